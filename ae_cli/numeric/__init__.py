@@ -1,0 +1,1 @@
+"""Exact numbers and matrices, with interval arithmetic where exact values outgrow use."""

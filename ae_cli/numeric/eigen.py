@@ -1,0 +1,120 @@
+"""Eigenvalues and eigenvectors of a symmetric matrix: real, sorted, and exact up to degree two."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from flint import ctx, fmpq_mat, fmpq_poly
+
+from ae_cli import limits
+from ae_cli.errors import Inapplicable
+from ae_cli.numeric import functions, linalg, spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, Number
+from ae_cli.numeric.precision import Undecided, working_bits
+
+# A Krylov sum cancels about this much for each power of the matrix in it.
+_BITS_LOST_PER_DEGREE = 16
+
+
+class _Factor(NamedTuple):
+    """An irreducible factor of the characteristic polynomial. Its roots share their rational workings."""
+
+    polynomial: Any
+    multiplicity: int
+    roots: list[Number]
+
+
+class Spectrum:
+    def __init__(self, matrix: Matrix) -> None:
+        if matrix.is_symbolic:
+            raise Inapplicable("eigenvalues cannot be ordered while S depends on the symbols; give numbers for them")
+        limits.SPECTRUM.enforce(matrix.rows)
+        self._matrix = matrix if matrix.rational is not None else matrix.map(spelling.recognised)
+        self._bits = working_bits() + _BITS_LOST_PER_DEGREE * matrix.rows
+        with ctx.workprec(self._bits):
+            self._factors = [] if self._matrix.rational is None else list(self._factorise())
+        values = [root for factor in self._factors for root in factor.roots for _ in range(factor.multiplicity)]
+        self.values = sorted(values, reverse=True) or self._enclosed_values()
+
+    @cached_property
+    def vectors(self) -> Matrix:
+        """Unit eigenvectors, one a row, in the order of `values`."""
+        with ctx.workprec(self._bits):
+            spaces = {id(root): basis for factor in self._factors for root, basis in self._eigenspaces(factor)}
+            rows = []
+            for key, run in groupby(self.values, key=id):
+                value, *repeats = run
+                basis = spaces.get(key) or self._null_space(value, 1 + len(repeats))
+                rows += map(linalg.oriented, linalg.orthogonalised(basis))
+        return Matrix.stack(rows)
+
+    def _factorise(self) -> Iterator[_Factor]:
+        for polynomial, multiplicity in self._matrix.rational.charpoly().factor()[1]:
+            monic = polynomial / polynomial.leading_coefficient()
+            match list(map(Number, monic.coeffs())):
+                case [c, _]:
+                    roots = [-c]
+                case [c, b, _]:
+                    gap = functions.sqrt(b * b - c * 4)
+                    roots = [(gap - b) / 2, (-gap - b) / 2]
+                case _:
+                    depth = self._matrix.fineness()
+                    roots = [Number(root.real, None, depth) for root, _ in monic.complex_roots()]
+            yield _Factor(monic, multiplicity, roots)
+
+    def _eigenspaces(self, factor: _Factor) -> Iterator[tuple[Number, list[Matrix]]]:
+        """If f(S) w = 0 and f(λ) = 0, then q(S) w is an eigenvector for λ, where q = f / (x - λ)."""
+        coefficients = list(map(Number, factor.polynomial.coeffs()))
+        quotients = []
+        for root in factor.roots:
+            quotient = [ONE]
+            for coefficient in coefficients[-2:0:-1]:
+                quotient.append(quotient[-1] * root + coefficient)
+            quotients.append(quotient[::-1])
+        blocks = [Matrix.of(quotients) @ krylov for krylov in self._krylov_blocks(factor)]
+        for i, root in enumerate(factor.roots):
+            yield root, [block.row(i) for block in blocks]
+
+    def _krylov_blocks(self, factor: _Factor) -> Iterator[Matrix]:
+        """The rows w, S w, S² w, ... for enough independent w that f(S) sends to zero."""
+        degree, size = factor.polynomial.degree(), self._matrix.rows
+        others = fmpq_poly([1])
+        for other in self._factors:
+            others *= 1 if other is factor else other.polynomial
+        if degree <= max(others.degree(), 1):
+            seeds = linalg.null_space(self._polynomial_of_matrix(factor.polynomial))
+        else:
+            seeds = self._polynomial_of_matrix(others).each_row()
+        spanned: list[Matrix] = []
+        for seed in seeds:
+            if len(spanned) < degree * factor.multiplicity and linalg.rank(Matrix.stack([*spanned, seed])) > len(spanned):
+                block = [seed.reshaped(1, size)]
+                while len(block) < degree:
+                    block.append(block[-1] @ self._matrix)
+                spanned += block
+                yield Matrix.stack(block)
+
+    def _polynomial_of_matrix(self, polynomial: Any) -> Matrix:
+        size = self._matrix.rows
+        unit, result = Matrix.identity(size).rational, fmpq_mat(size, size)
+        for coefficient in reversed(polynomial.coeffs()):
+            result = result * self._matrix.rational + unit * coefficient
+        return Matrix(size, size, result)
+
+    def _enclosed_values(self) -> list[Number]:
+        """The eigenvalues of a matrix with irrational entries. Equal ones are the same object."""
+        try:
+            enclosures = self._matrix.balls().eig(multiple=True)
+        except ValueError:
+            raise Undecided from None
+        depth = self._matrix.fineness()
+        values: list[Number] = []
+        for value in sorted((Number(ball.real, None, depth) for ball in enclosures), reverse=True):
+            values.append(values[-1] if values and values[-1].compare(value) == 0 else spelling.recognised(value))
+        return values
+
+    def _null_space(self, value: Number, multiplicity: int) -> list[Matrix]:
+        size = self._matrix.rows
+        return linalg.null_space(self._matrix - Matrix.identity(size) * value, size - multiplicity)

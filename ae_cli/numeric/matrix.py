@@ -1,0 +1,201 @@
+"""The one matrix type. Rational matrices are multiplied whole, by FLINT; others entry by entry."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from flint import arb_mat, fmpq, fmpq_mat
+
+from ae_cli import limits
+from ae_cli.errors import InputError
+from ae_cli.numeric.number import ONE, ZERO, Number, dot, total
+
+# Above these sizes exact forms are dropped, since SymPy takes a hundred times as long as Arb.
+_MOST_PRODUCTS_WITH_FORMS = 3_000
+_MOST_ENTRIES_WITH_FORMS = 400
+
+
+class Matrix:
+    """Indices count from 0 here. A `flat` matrix is a list: one row that may also stand for a column."""
+
+    __slots__ = ("_cells", "_rational", "cols", "flat", "rows")
+
+    def __init__(self, rows: int, cols: int, content: list[Number] | fmpq_mat, flat: bool = False) -> None:
+        self.rows, self.cols, self.flat = rows, cols, flat
+        self._cells = content if isinstance(content, list) else None
+        self._rational: Any = None if isinstance(content, list) else content
+
+    @staticmethod
+    def of(rows: Sequence[Sequence[Number | int]]) -> Matrix:
+        return Matrix(len(rows), len(rows[0]), [Number.of(entry) for row in rows for entry in row])
+
+    @staticmethod
+    def vector(entries: Iterable[Number]) -> Matrix:
+        cells = list(entries)
+        return Matrix(1, len(cells), cells, flat=True)
+
+    @staticmethod
+    def filled(rows: int, cols: int, entry: Number = ZERO) -> Matrix:
+        return Matrix(rows, cols, [entry] * (rows * cols))
+
+    @staticmethod
+    def diagonal(entries: Sequence[Number]) -> Matrix:
+        size = len(entries)
+        return Matrix(size, size, [entries[i] if i == j else ZERO for i in range(size) for j in range(size)])
+
+    @staticmethod
+    def identity(size: int) -> Matrix:
+        return Matrix.diagonal([ONE] * size)
+
+    @staticmethod
+    def stack(rows: Sequence[Matrix]) -> Matrix:
+        return Matrix(len(rows), len(rows[0]), [cell for row in rows for cell in row.cells])
+
+    @property
+    def cells(self) -> list[Number]:
+        """The entries, row after row."""
+        if self._cells is None:
+            self._cells = list(map(Number, self._rational.entries()))
+        return self._cells
+
+    @property
+    def rational(self) -> Any:
+        """FLINT's matrix if every entry is rational, else None."""
+        if self._rational is None and all(type(cell.value) is fmpq for cell in self.cells):
+            self._rational = fmpq_mat(self.rows, self.cols, [cell.value for cell in self.cells])
+        return self._rational
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.rows, self.cols
+
+    @property
+    def size_in_words(self) -> str:
+        return f"a list of {self.cols}" if self.flat else f"{self.rows} × {self.cols}"
+
+    @property
+    def is_vector(self) -> bool:
+        return self.rows == 1 or self.cols == 1
+
+    @property
+    def is_symbolic(self) -> bool:
+        return self._rational is None and any(cell.is_symbolic for cell in self.cells)
+
+    @property
+    def T(self) -> Matrix:
+        if self._rational is not None:
+            return Matrix(self.cols, self.rows, self._rational.transpose())
+        return Matrix(self.cols, self.rows, [cell for j in range(self.cols) for cell in self.cells[j :: self.cols]])
+
+    def __len__(self) -> int:
+        return self.rows * self.cols
+
+    def __getitem__(self, index: tuple[int, int]) -> Number:
+        return self.cells[index[0] * self.cols + index[1]]
+
+    def row(self, i: int) -> Matrix:
+        return Matrix.vector(self.cells[i * self.cols : (i + 1) * self.cols])
+
+    def column(self, j: int) -> Matrix:
+        return Matrix.vector(self.cells[j :: self.cols])
+
+    def each_row(self) -> list[Matrix]:
+        return [self.row(i) for i in range(self.rows)]
+
+    def reshaped(self, rows: int, cols: int, flat: bool = False) -> Matrix:
+        if (rows, cols, flat) == (self.rows, self.cols, self.flat):
+            return self
+        return Matrix(rows, cols, self.cells, flat)
+
+    def flattened(self) -> Matrix:
+        return self.reshaped(1, len(self), flat=True)
+
+    def repeated(self, rows: int) -> Matrix:
+        """This list as each of `rows` rows."""
+        return Matrix(rows, len(self), self.cells * rows)
+
+    def map(self, function: Callable[..., Number], *others: Matrix) -> Matrix:
+        for other in others:
+            if other.shape != self.shape:
+                raise InputError(f"the shapes do not fit: {self.size_in_words} beside {other.size_in_words}")
+        cells = map(function, self.cells, *(other.cells for other in others))
+        if len(self) > _MOST_ENTRIES_WITH_FORMS:
+            cells = map(Number.bare, cells)
+        return Matrix(self.rows, self.cols, list(cells), self.flat)
+
+    def times(self, other: Matrix) -> Matrix:
+        """The product entry by entry."""
+        return self.map(operator.mul, other)
+
+    def __add__(self, other: Matrix) -> Matrix:
+        if self.shape == other.shape and self.rational is not None and other.rational is not None:
+            return Matrix(self.rows, self.cols, self.rational + other.rational, self.flat)
+        return self.map(operator.add, other)
+
+    def __neg__(self) -> Matrix:
+        if self._rational is not None:
+            return Matrix(self.rows, self.cols, -self._rational, self.flat)
+        return self.map(operator.neg)
+
+    def __sub__(self, other: Matrix) -> Matrix:
+        return self + -other
+
+    def __mul__(self, scale: Number | int) -> Matrix:
+        factor = Number.of(scale)
+        if factor.is_rational and self.rational is not None:
+            return Matrix(self.rows, self.cols, self.rational * factor.value, self.flat)
+        return self.map(factor.__mul__)
+
+    def __truediv__(self, scale: Number | int) -> Matrix:
+        return self * Number.of(scale).reciprocal()
+
+    def __matmul__(self, other: Matrix) -> Matrix:
+        if self.cols != other.rows:
+            raise InputError(
+                f"the shapes do not fit: {self.size_in_words} times {other.size_in_words}; is a transpose missing?"
+            )
+        limits.ENTRIES.enforce(self.rows * other.cols)
+        if self.rational is not None and other.rational is not None:
+            return Matrix(self.rows, other.cols, self.rational * other.rational)
+        if len(self) * other.cols > _MOST_PRODUCTS_WITH_FORMS:
+            if all(cell.value is not None for cell in self.cells + other.cells):
+                return self._ball_product(other)
+            limits.EXPRESSION.enforce(len(self) * other.cols)
+        rows = [self.cells[start : start + self.cols] for start in range(0, len(self), self.cols)]
+        columns = [other.cells[j :: other.cols] for j in range(other.cols)]
+        return Matrix(self.rows, other.cols, [dot(row, column) for row in rows for column in columns])
+
+    def balls(self) -> Any:
+        return arb_mat(self.rows, self.cols, [cell.ball for cell in self.cells])
+
+    def fineness(self) -> int:
+        return max(cell.fineness for cell in self.cells)
+
+    def _ball_product(self, other: Matrix) -> Matrix:
+        depth = max(self.fineness(), other.fineness())
+        balls = (self.balls() * other.balls()).entries()
+        return Matrix(self.rows, other.cols, [ZERO if ball.is_zero() else Number(ball, None, depth) for ball in balls])
+
+    def dot(self, other: Matrix) -> Number:
+        """The sum of the products of matching entries."""
+        return dot(self.cells, other.cells)
+
+    def squared_norm(self) -> Number:
+        return self.dot(self)
+
+    def sum(self) -> Number:
+        return total(self.cells)
+
+    def row_sums(self) -> Matrix:
+        return (self @ Matrix.filled(self.cols, 1, ONE)).flattened()
+
+    def column_sums(self) -> Matrix:
+        return (Matrix.filled(1, self.rows, ONE) @ self).flattened()
+
+    def trace(self) -> Number:
+        return total(self.cells[:: self.cols + 1])
+
+    def __repr__(self) -> str:
+        return f"Matrix({[row.cells for row in self.each_row()]})"

@@ -1,0 +1,250 @@
+"""The one number type. `sign` is its only decision; every comparison goes through it."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+import sympy
+from flint import arb, fmpq, fmpz
+
+from ae_cli import limits
+from ae_cli.errors import Inapplicable, Undefined
+from ae_cli.numeric import forms
+from ae_cli.numeric.forms import Form
+from ae_cli.numeric.precision import EQUAL_BITS, Tally, Undecided, working_bits
+
+OUTGROWN = 1 << 40
+
+
+class Number:
+    """A rational, a real number in an Arb ball, an infinity, or an expression in symbols.
+
+    `value` is the rational or the ball, and None for the other two. `form` is the SymPy form of anything but a
+    rational; a ball keeps one only while it is short. `depth` is how many bits fine the finest thing that went into a
+    ball is: 1 - sigmoid(2000) is 2885 bits deep, so a ball must be far narrower than that to be taken for zero.
+    """
+
+    __slots__ = ("depth", "form", "value")
+
+    def __init__(self, value: fmpq | arb | None, form: Form = None, depth: int = 0) -> None:
+        self.value: Any = value
+        self.form = form
+        self.depth = depth
+
+    @staticmethod
+    def of(value: Number | int | fmpz | fmpq, denominator: int = 1) -> Number:
+        return value if isinstance(value, Number) else Number(fmpq(value) / denominator)
+
+    @staticmethod
+    def symbol(name: str) -> Number:
+        return Number(None, sympy.Symbol(name, real=True))
+
+    @staticmethod
+    def with_form(ball: arb | None, form: Form, depth: int = 0) -> Number:
+        """The simplest Number for a form and, unless it has symbols, its ball."""
+        if form.is_Rational:
+            return Number(fmpq(form.p, form.q))
+        if ball is not None:
+            return Number(ball, form if forms.size(form) <= forms.SHORT_FORM else None, depth)
+        limits.EXPRESSION.enforce(forms.size(form))
+        if form.has(sympy.nan, sympy.zoo, sympy.I):
+            raise Undefined("this expression has no real value")
+        return Number(None, form)
+
+    @property
+    def is_rational(self) -> bool:
+        return type(self.value) is fmpq
+
+    @property
+    def is_infinite(self) -> bool:
+        return self.form is sympy.oo or self.form is sympy.S.NegativeInfinity
+
+    @property
+    def is_symbolic(self) -> bool:
+        return self.value is None and not self.is_infinite
+
+    @property
+    def is_plain_zero(self) -> bool:
+        """Whether this is the rational 0, which takes no deciding."""
+        return type(self.value) is fmpq and not self.value
+
+    @property
+    def ball(self) -> arb:
+        if self.value is None:
+            kind = "is infinite" if self.is_infinite else "depends on the symbols"
+            raise Inapplicable(f"this needs the sign or size of a value that {kind}; give a number in its place")
+        return arb(self.value)
+
+    @property
+    def fineness(self) -> int:
+        return int(self.value.height_bits()) if type(self.value) is fmpq else self.depth
+
+    @property
+    def expression(self) -> Form:
+        if self.is_rational:
+            return forms.of_rational(self.value)
+        if self.form is None:
+            raise Inapplicable("symbols are mixed with a number that has no short exact form; use a rational there")
+        return self.form
+
+    @property
+    def short_form(self) -> Form:
+        """The form of a finite number if it is short, else None."""
+        if self.is_rational:
+            return self.expression if self.fineness <= forms.SHORT_BITS else None
+        return self.form
+
+    def bare(self) -> Number:
+        """The same number without the form that makes arithmetic on it slow."""
+        return self if self.value is None or self.form is None else Number(self.value, None, self.depth)
+
+    def bounded(self) -> Number:
+        """The same number, as a ball if it is a fraction too long to be worth keeping."""
+        if self.is_rational and self.fineness > 13 * working_bits():
+            return Number(self.ball, None, OUTGROWN)
+        return self
+
+    def sign(self) -> int:
+        value = self.value
+        if value is None:
+            value = (1 if self.form is sympy.oo else -1) if self.is_infinite else self.ball
+        if value > 0:
+            return 1
+        if value < 0:
+            return -1
+        if value == 0:
+            return 0
+        needed = EQUAL_BITS + 2 * self.depth
+        if working_bits() < needed or not value.rad() < arb(2) ** -needed:
+            raise Undecided
+        Tally.assumptions += 1
+        return 0
+
+    def __add__(self, other: Number | int) -> Number:
+        other = other if isinstance(other, Number) else Number(fmpq(other))
+        if type(self.value) is fmpq and type(other.value) is fmpq:
+            return Number(self.value + other.value)
+        if self.is_plain_zero or other.is_plain_zero:
+            return other if self.is_plain_zero else self
+        if self.is_infinite or other.is_infinite:
+            if self.is_infinite and other.is_infinite and self.form is not other.form:
+                raise Undefined("inf - inf has no value")
+            return self if self.is_infinite else other
+        return _combined(self, other, operator.add, operator.add)
+
+    def __mul__(self, other: Number | int) -> Number:
+        other = other if isinstance(other, Number) else Number(fmpq(other))
+        if type(self.value) is fmpq and type(other.value) is fmpq:
+            return Number(self.value * other.value)
+        if self.is_infinite or other.is_infinite:
+            if not (sign := self.sign() * other.sign()):
+                raise Undefined("0 * inf has no value")
+            return INFINITY if sign > 0 else -INFINITY
+        if self.is_plain_zero or other.is_plain_zero:
+            return ZERO
+        return _combined(self, other, operator.mul, forms.product)
+
+    def reciprocal(self) -> Number:
+        if self.is_infinite:
+            return ZERO
+        if self.is_symbolic:
+            return Number.with_form(None, 1 / self.form)
+        if not self.sign():
+            raise Undefined("division by zero; change the value that makes the divisor 0")
+        if self.form is None:
+            return Number(1 / self.value, None, self.depth)
+        return Number.with_form(1 / self.value, forms.reciprocal(self.form), self.depth)
+
+    def __neg__(self) -> Number:
+        value = None if self.value is None else -self.value
+        return Number(value, None if self.form is None else -self.form, self.depth)
+
+    def __abs__(self) -> Number:
+        if self.is_symbolic:
+            return Number.with_form(None, sympy.Abs(self.form, evaluate=self.form.is_Symbol))
+        return -self if self.sign() < 0 else self
+
+    def __sub__(self, other: Number | int) -> Number:
+        return self + -other
+
+    def __rsub__(self, other: int) -> Number:
+        return -self + other
+
+    def __truediv__(self, other: Number | int) -> Number:
+        return self * Number.of(other).reciprocal()
+
+    def __rtruediv__(self, other: int) -> Number:
+        return self.reciprocal() * other
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+    def compare(self, other: Number | int) -> int:
+        other = Number.of(other)
+        if self.is_infinite and self.form is other.form:
+            return 0
+        if self.value is not None and other.value is not None:
+            # Values that are plainly apart need no work on their forms.
+            if self.value > other.value:
+                return 1
+            if self.value < other.value:
+                return -1
+        return (self - other).sign()
+
+    def __lt__(self, other: Number | int) -> bool:
+        return self.compare(other) < 0
+
+    def __le__(self, other: Number | int) -> bool:
+        return self.compare(other) <= 0
+
+    def __gt__(self, other: Number | int) -> bool:
+        return self.compare(other) > 0
+
+    def __ge__(self, other: Number | int) -> bool:
+        return self.compare(other) >= 0
+
+    def __float__(self) -> float:
+        """For drawing and for choosing pivots, never for a printed digit."""
+        return float(self.sign()) * float("inf") if self.is_infinite else float(self.ball.mid())
+
+    def __repr__(self) -> str:
+        return f"Number({self.value if self.form is None else self.form})"
+
+
+def _combined(
+    left: Number, right: Number, on_values: Callable[[Any, Any], arb], on_forms: Callable[[Form, Form], Form]
+) -> Number:
+    if left.value is None or right.value is None:
+        form = on_values(left.expression, right.expression)
+        return Number.with_form(None, form)
+    ball, depth = on_values(left.value, right.value), max(left.fineness, right.fineness)
+    if left.form is not None or right.form is not None:
+        first, second = left.short_form, right.short_form
+        if first is not None and second is not None:
+            return Number.with_form(ball, on_forms(first, second), depth)
+    return Number(ball, None, depth)
+
+
+def total(terms: Iterable[Number]) -> Number:
+    return sum(terms, ZERO)
+
+
+def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
+    """The sum of products. Plain rationals and balls are summed directly, as this is the inner loop of descent."""
+    plain: Any = fmpq()
+    depth, rest = 0, ZERO
+    for first, second in zip(left, right, strict=True):
+        if first.form is not None or second.form is not None:
+            rest += first * second
+        elif not (first.is_plain_zero or second.is_plain_zero):
+            plain += first.value * second.value
+            depth = max(depth, first.fineness, second.fineness)
+    return Number(plain, None, 0 if type(plain) is fmpq else depth) + rest
+
+
+ZERO = Number.of(0)
+ONE = Number.of(1)
+HALF = Number.of(1, 2)
+INFINITY = Number(None, sympy.oo)

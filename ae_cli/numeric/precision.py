@@ -1,0 +1,54 @@
+"""The one driver that raises the working precision, so that no rule has to know about it."""
+
+from collections.abc import Callable
+from typing import TypeVar
+
+from flint import ctx
+
+from ae_cli import limits
+from ae_cli.errors import PastLimit
+
+T = TypeVar("T")
+
+FIRST_BITS = 320
+EQUAL_PLACES = 300
+EQUAL_BITS = 1000
+EQUALITY_NOTE = f"Two values that cannot be told apart at {EQUAL_PLACES} places were taken as equal."
+
+
+class Undecided(Exception):
+    """A ball is too wide to settle a sign. `bits` is an estimate of the precision that would do."""
+
+    def __init__(self, bits: int = 0) -> None:
+        self.bits = bits
+
+
+class Tally:
+    """Counts the times that two values were taken as equal without proof, so that the output can say so."""
+
+    assumptions = 0
+
+
+def working_bits() -> int:
+    return int(ctx.prec)
+
+
+def proved(work: Callable[[], T]) -> T:
+    """Run `work` at a rising precision until every decision in it is certain."""
+    outer = working_bits()
+    bits = max(outer, FIRST_BITS)
+    try:
+        while True:
+            ctx.prec = bits
+            try:
+                return work()
+            except Undecided as doubt:
+                if max(bits + 1, doubt.bits) > limits.PRECISION.most:
+                    break
+                bits = min(max(2 * bits, doubt.bits or 4 * bits), limits.PRECISION.most)
+    finally:
+        ctx.prec = outer
+    raise PastLimit(
+        f"the digits cannot be proved within the limit of {limits.PRECISION.most:,} {limits.PRECISION.what}; "
+        "ask for fewer steps or smaller numbers, or compare rounded values"
+    )

@@ -1,0 +1,140 @@
+"""A number as text: its correctly rounded decimal, and its exact value where it has a short one."""
+
+from typing import Any
+
+import sympy
+from flint import fmpq, fmpz, fmpz_mat
+from sympy.printing.str import StrPrinter
+
+from ae_cli.numeric import forms, functions, symbolic
+from ae_cli.numeric.forms import Form
+from ae_cli.numeric.number import HALF, Number
+from ae_cli.numeric.precision import Undecided
+
+PLACES = 6
+
+_LONGEST_RATIONAL_BITS = 700
+_DEEPEST_TO_RECOGNISE = 700
+_RELATION_BITS = 160
+_COEFFICIENT_BITS = 32
+
+
+def _units(x: Number, places: int) -> fmpz:
+    """x in units of the last place, rounded with ties away from zero."""
+    if x.value is None:
+        raise Undecided
+    negative = (x.value if x.is_rational else x.value.mid()) < 0
+    size = (-x if negative else x).bare() * Number(fmpq(10) ** places) + HALF
+    units: fmpz = functions.floor(size).value.p
+    return -units if negative else units
+
+
+def rounded(x: Number, places: int) -> Number:
+    return x if x.value is None else Number(fmpq(_units(x, places)) / fmpq(10) ** places)
+
+
+def decimal(x: Number, places: int = PLACES) -> str | None:
+    """None where a symbol remains."""
+    x = tidy(x)
+    if x.value is None:
+        return exact(x) if x.is_infinite else None
+    units = _units(x, places)
+    digits = str(abs(units)).rjust(places + 1, "0")
+    return "-" * (units < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+
+
+def terminating(x: Number, most_places: int = PLACES) -> str | None:
+    """The decimal that is exactly x, if it ends within `most_places`."""
+    if not x.is_rational or (x.value * fmpq(10) ** most_places).q != 1:
+        return None
+    digits = decimal(x, most_places) or ""
+    return digits.rstrip("0").rstrip(".") if most_places else digits
+
+
+def brief(x: Number) -> str:
+    """For messages: the short decimal that is x, else six places, else the expression."""
+    return terminating(x, 12) or decimal(x) or exact(x) or ""
+
+
+def tidy(x: Number) -> Number:
+    return symbolic.resolved(Number.with_form(None, symbolic.tidied(x.form))) if x.is_symbolic else x
+
+
+def recognised(x: Number) -> Number:
+    """The short rational or quadratic surd that equals x, if there is one; else x."""
+    x = tidy(x)
+    if x.is_rational or x.value is None or x.depth > _DEEPEST_TO_RECOGNISE:
+        return x
+    if not abs(x.ball) < 1 << _COEFFICIENT_BITS:
+        return x
+    if not x.ball.rad() < fmpq(1, 1 << (_RELATION_BITS + _COEFFICIENT_BITS)):
+        raise Undecided
+    for degree in (1, 2):
+        for root in _roots(_relation(x, degree)):
+            if root.compare(x) == 0:
+                return root
+    return x
+
+
+def _relation(x: Number, degree: int) -> list[int]:
+    """Small whole numbers c with c[0] + c[1] x + ... nearly 0, or none."""
+    powers = [(x.ball**k * (1 << _RELATION_BITS)).mid().floor().unique_fmpz() for k in range(degree + 1)]
+    lattice: Any = fmpz_mat([[*(int(j == k) for j in range(degree + 1)), power or 0] for k, power in enumerate(powers)])
+    shortest = [int(entry) for entry in lattice.lll().tolist()[0]]
+    return shortest[:-1] if max(map(abs, shortest)).bit_length() <= _COEFFICIENT_BITS else []
+
+
+def _roots(coefficients: list[int]) -> list[Number]:
+    match coefficients:
+        case [c, b] if b:
+            return [Number.of(-c, b)]
+        case [c, b, a] if a and b * b > 4 * a * c:
+            surd = functions.sqrt(Number.of(b * b - 4 * a * c))
+            return [(surd - b) / (2 * a), (-surd - b) / (2 * a)]
+    return []
+
+
+def exact(x: Number) -> str | None:
+    """x in the formula language, or None if it has no form of a readable length."""
+    x = recognised(x)
+    if x.is_rational:
+        return str(x.value) if x.fineness <= _LONGEST_RATIONAL_BITS else None
+    if x.form is None:
+        return None
+    form = x.form if x.is_symbolic else _over_one_denominator(x.form)
+    return str(_FormulaPrinter().doprint(form)).replace("**", "^")
+
+
+def _over_one_denominator(form: Form) -> Form:
+    if not form.is_Add:
+        return form
+    content, rest = form.primitive()
+    if content.q == 1 or forms.size(rest) >= forms.size(form) + 2:
+        return form
+    return sympy.Mul(sympy.Rational(1, content.q), rest * content.p, evaluate=False)
+
+
+class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
+    def _as_ordered_terms(self, expr: Form, order: object = None) -> list[Form]:
+        """As a person orders a sum: 1 + 3 sin²φ and x - w x, but x² + 1."""
+        leads = not expr.free_symbols or expr.has(sympy.Function)
+        terms = expr.as_ordered_terms()
+        return sorted(terms, key=lambda term: (term.could_extract_minus_sign(), not (leads and term.is_Rational)))
+
+    def _print_log(self, expr: Form) -> str:
+        return f"ln({self._print(expr.args[0])})"
+
+    def _print_cot(self, expr: Form) -> str:
+        return f"(1/tan({self._print(expr.args[0])}))"
+
+    def _print_Abs(self, expr: Form) -> str:
+        return f"abs({self._print(expr.args[0])})"
+
+    def _print_Exp1(self, expr: Form) -> str:
+        return "exp(1)"
+
+    def _print_Infinity(self, expr: Form) -> str:
+        return "inf"
+
+    def _print_NegativeInfinity(self, expr: Form) -> str:
+        return "-inf"

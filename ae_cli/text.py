@@ -1,0 +1,39 @@
+"""Small tools for the words in messages."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+# Control characters but for tab and newline, the marks that reorder a line, and halves of surrogate pairs.
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub("\N{REPLACEMENT CHARACTER}", text)
+
+
+def quoted(text: str) -> str:
+    """A user's text, short enough for a message."""
+    line = " ".join(printable(text[:200]).split())
+    return f"`{line}`" if len(line) <= 60 else f"`{line[:57]}...`"
+
+
+def listed(words: Sequence[str], joint: str = "and") -> str:
+    return f"{', '.join(words[:-1])} {joint} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    return f"{count:,} {one if count == 1 else many or one + 's'}"
+
+
+def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
+    """The end of a message about an unknown word: the nearest known one, if any is near."""
+    spellings = {name.casefold(): name for name in known}
+    near = difflib.get_close_matches(word[:100].casefold(), spellings, n=1)
+    mend = f"did you mean `{spellings[near[0]]}`?" if near else otherwise
+    return f"; {mend}" if mend else ""
+
+
+def natural_order(name: str) -> list[tuple[str, int]]:
+    """A sort key that puts `ex2` before `ex10`."""
+    return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", name.casefold())]
