@@ -1,0 +1,106 @@
+"""Tree to value."""
+
+import operator
+from collections.abc import Callable, Mapping
+from typing import TypeAlias
+
+from ae_cli import limits
+from ae_cli.errors import InputError
+from ae_cli.formula import syntax, values
+from ae_cli.formula.operations import FUNCTIONS, OPERATORS
+from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick
+from ae_cli.formula.values import Value
+from ae_cli.numeric import functions, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import INFINITY, Number
+from ae_cli.text import counted, quoted, suggestion
+
+Resolver: TypeAlias = Callable[[Address], Value]
+
+CONSTANTS: dict[str, Callable[[], Value]] = {
+    "pi": functions.pi,
+    "inf": lambda: INFINITY,
+    "true": lambda: True,
+    "false": lambda: False,
+}
+_LARGEST_BITS = int(limits.EXPONENT.most * 3.33)
+
+
+def evaluate(node: Node, resolve: Resolver) -> Value:
+    try:
+        return _value(node, resolve)
+    except InputError as error:
+        raise error.at(node.place) from None
+
+
+def among(names: Mapping[str, Value]) -> Resolver:
+    """A resolver that knows only these names and the constants."""
+
+    def resolve(address: Address) -> Value:
+        (name, indices), *rest = address.segments
+        if rest or (name not in names and name not in CONSTANTS):
+            raise InputError(f"{quoted(syntax.source(address))} is not a number or a known symbol")
+        value = names[name] if name in names else CONSTANTS[name]()
+        return values.pick(value, integers(indices, resolve))
+
+    return resolve
+
+
+def integers(nodes: tuple[Node, ...], resolve: Resolver) -> tuple[int, ...]:
+    return tuple(values.as_integer(evaluate(node, resolve)) for node in nodes)
+
+
+def _value(node: Node, resolve: Resolver) -> Value:
+    match node:
+        case Literal(digits):
+            return digits.value
+        case Address():
+            return resolve(node)
+        case Listing(items):
+            return _listed(items, [evaluate(item, resolve) for item in items])
+        case Constant(value):
+            return value
+        case Negation(operand):
+            return values.mapped(values.numeric(evaluate(operand, resolve)), operator.neg)
+        case Pick(operand, indices):
+            return values.pick(evaluate(operand, resolve), integers(indices, resolve))
+        case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
+            # Going by way of the root would lose the exact value of a long sum of squares.
+            return Matrix.vector(values.cells(values.numeric(evaluate(vector, resolve)))).squared_norm()
+        case Operation(sign, left, right):
+            return _kept_in_bounds(OPERATORS[sign](evaluate(left, resolve), evaluate(right, resolve)))
+        case Call(name, arguments):
+            return _kept_in_bounds(_function(name, len(arguments))(*(evaluate(item, resolve) for item in arguments)))
+    raise InputError("a number, list or formula is needed here, not a mapping of names to values")
+
+
+def _function(name: str, count: int) -> Callable[..., Value]:
+    if not (function := FUNCTIONS.get(name.casefold())):
+        raise InputError(f"there is no function {quoted(name)}{suggestion(name, FUNCTIONS, 'write `*` to multiply')}")
+    if count != (function.arguments or max(count, 1)):
+        raise InputError(f"{name} takes {counted(function.arguments or 1, 'argument')}, not {count}")
+    return function.apply
+
+
+def _kept_in_bounds(value: Value) -> Value:
+    def kept(x: Number) -> Number:
+        if x.value is not None and x.fineness > _LARGEST_BITS * x.is_rational - 1:
+            limits.EXPONENT.enforce(functions.magnitude(x) - 1e-6)
+        return symbolic.resolved(x).bounded()
+
+    return value if isinstance(value, str | bool) else values.mapped(value, kept)
+
+
+def _listed(nodes: tuple[Node, ...], items: list[Value]) -> Value:
+    if all(isinstance(item, Number) for item in items):
+        return Matrix.vector(map(values.as_number, items))
+    matrices = [values.as_matrix(item) for item in items]
+    limits.ENTRIES.enforce(sum(map(len, matrices)))
+    for position, (node, matrix) in enumerate(zip(nodes, matrices, strict=True), 1):
+        if values.extents(matrix) != values.extents(matrices[0]):
+            raise InputError(
+                f"row {position} is {values.size_in_words(matrix)}, but row 1 is {values.size_in_words(matrices[0])}; "
+                "give every row the same length",
+                node.place,
+            )
+    return Matrix.stack(matrices) if matrices[0].is_vector else tuple(matrices)

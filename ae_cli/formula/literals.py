@@ -1,0 +1,44 @@
+"""Numbers read from their text, so that 2.2 is 11/5 and no float ever holds one."""
+
+import re
+from functools import lru_cache
+
+from flint import fmpq, fmpz
+
+from ae_cli import limits
+from ae_cli.errors import InputError
+from ae_cli.formula.syntax import Digits
+from ae_cli.numeric.number import Number
+
+UNSIGNED = r"(?:[0-9]+(?:\.(?!\.\.)[0-9]*)?|\.[0-9]+)(?:\.\.\.)?(?:[eE][-+]?[0-9]+)?(?:\ ?%)?"
+_NUMBER = re.compile(rf"~?\ ?[-+]?{UNSIGNED}")
+_PARTS = re.compile(r"(~?) ?([-+]?)([0-9]*)(\.(?!\.\.)[0-9]*)?(\.\.\.)?(?:[eE]([-+]?[0-9]+))? ?(%?)")
+
+
+@lru_cache(maxsize=100_000)
+def read_digits(text: str) -> Digits | None:
+    """The number that `text` is, or None if it is anything more or less than a number."""
+    text = text.replace("−", "-")
+    if not _NUMBER.fullmatch(text) or not (parts := _PARTS.fullmatch(text)):
+        return None
+    about, sign, whole, point, cut, exponent, percent = parts.groups("")
+    figures = whole + point[1:]
+    limits.DIGITS.enforce(len(figures))
+    limits.EXPONENT.enforce(abs(float(exponent or 0)))
+    unit = fmpq(10) ** (int(float(exponent or 0)) - len(point[1:]) - 2 * bool(percent))
+    value = fmpz(figures) * unit * (-1 if sign == "-" else 1)
+    is_whole = not (about or point[1:] or cut or exponent or percent)
+    return Digits(text, Number(value), Number(unit), len(figures.lstrip("0")), is_whole, bool(cut))
+
+
+def refuse_decimal_commas(items: str) -> None:
+    """`items` is the text between one pair of brackets."""
+    if re.search(r", +\S", items) and (tight := re.search(r"[0-9]+,[0-9]+", items)):
+        raise decimal_comma(tight[0])
+
+
+def decimal_comma(text: str) -> InputError:
+    return InputError(
+        f"`{text[:40]}` looks like a decimal comma; write `{text[:40].replace(',', '.')}` for one number, "
+        f"or `{text[:40].replace(',', ', ')}` for two"
+    )

@@ -1,0 +1,158 @@
+"""The tree that formulas, and the lists and mappings of a problem file, are read into."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ae_cli.errors import Place
+from ae_cli.formula.values import Value
+from ae_cli.numeric.number import Number
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    place: Place | None = field(default=None, kw_only=True, compare=False)
+
+
+class Digits(NamedTuple):
+    """How a number was typed. `unit` is the worth of its last digit."""
+
+    text: str
+    value: Number
+    unit: Number
+    significant: int
+    is_whole: bool
+    is_cut: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Literal(Node):
+    digits: Digits
+
+
+class Segment(NamedTuple):
+    name: str
+    indices: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Address(Node):
+    segments: tuple[Segment, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Call(Node):
+    function: str
+    arguments: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Operation(Node):
+    operator: str
+    left: Node
+    right: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Negation(Node):
+    operand: Node
+
+
+@dataclass(frozen=True, slots=True)
+class Pick(Node):
+    operand: Node
+    indices: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Listing(Node):
+    items: tuple[Node, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Record(Node):
+    fields: Mapping[str, Node]
+
+
+@dataclass(frozen=True, slots=True)
+class Constant(Node):
+    """A value that was not typed as a formula, such as the contents of a CSV file."""
+
+    value: Value
+
+
+def children(node: Node) -> tuple[Node, ...]:
+    match node:
+        case Address(segments):
+            return tuple(index for segment in segments for index in segment.indices)
+        case Call(_, items) | Listing(items):
+            return items
+        case Operation(_, left, right):
+            return left, right
+        case Negation(operand):
+            return (operand,)
+        case Pick(operand, indices):
+            return operand, *indices
+        case Record(fields):
+            return tuple(fields.values())
+    return ()
+
+
+def walk(node: Node) -> Iterator[Node]:
+    pending = [node]
+    while pending:
+        yield (current := pending.pop())
+        pending += reversed(children(current))
+
+
+def addresses(node: Node) -> Iterator[Address]:
+    return (item for item in walk(node) if isinstance(item, Address))
+
+
+def bare_name(node: Node | None) -> str | None:
+    """The name, if the node is nothing but one: this is how a word such as `relu` is read."""
+    if isinstance(node, Address) and len(node.segments) == 1 and not node.segments[0].indices:
+        return node.segments[0].name
+    return None
+
+
+BINDING = {"and": 0, "<": 1, "<=": 1, ">": 1, ">=": 1, "==": 1, "!=": 1, "+": 2, "-": 2, "*": 3, "/": 3, "^": 5}
+
+
+def binding(node: Node) -> int:
+    """How tightly a node holds together, for deciding on brackets."""
+    if isinstance(node, Negation) or (isinstance(node, Literal) and node.digits.text.startswith("-")):
+        return 2
+    return BINDING[node.operator] if isinstance(node, Operation) else 9
+
+
+def source(node: Node) -> str:
+    """The node as a formula again."""
+
+    def joined(items: tuple[Node, ...], gap: str = ", ") -> str:
+        return gap.join(map(source, items))
+
+    def within(operand: Node, least: int) -> str:
+        return source(operand) if binding(operand) >= least else f"({source(operand)})"
+
+    match node:
+        case Literal(digits):
+            return digits.text
+        case Address(segments):
+            return ".".join(name + (f"[{joined(indices, ',')}]" if indices else "") for name, indices in segments)
+        case Call(function, arguments):
+            return f"{function}({joined(arguments)})"
+        case Operation(operator, left, right):
+            level = BINDING[operator]
+            sign = operator if level >= 3 else f" {operator} "
+            least = 2 if level == 3 and not isinstance(left, Operation) else level + (operator == "^")
+            return within(left, least) + sign + within(right, level + (operator != "^"))
+        case Negation(operand):
+            return "-" + within(operand, 3)
+        case Pick(operand, indices):
+            return f"{within(operand, 9)}[{joined(indices, ',')}]"
+        case Listing(items):
+            return f"[{joined(items)}]"
+        case Record(fields):
+            return "{" + ", ".join(f"{name}: {source(value)}" for name, value in fields.items()) + "}"
+    return "…"

@@ -1,0 +1,71 @@
+"""An answer as somebody wrote it, with the digits that each entry shows."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ae_cli.formula import values
+from ae_cli.formula.evaluate import Resolver, evaluate
+from ae_cli.formula.syntax import Digits, Listing, Literal, Node
+from ae_cli.formula.values import Numeric
+from ae_cli.numeric import symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+
+
+class Entry(NamedTuple):
+    """`digits` is None for a formula, which claims to be exact."""
+
+    value: Number
+    digits: Digits | None = None
+
+    @property
+    def is_exact(self) -> bool:
+        return self.digits is None or self.digits.is_whole
+
+    @property
+    def bounds(self) -> tuple[Number, Number]:
+        """The least and greatest values that could be printed this way."""
+        if self.digits is None or self.digits.is_whole:
+            return self.value, self.value
+        unit = self.digits.unit
+        if not self.digits.is_cut:
+            return self.value - unit / 2, self.value + unit / 2
+        return (self.value - unit, self.value) if self.digits.text[0] == "-" else (self.value, self.value + unit)
+
+    def holds(self, true: Number) -> bool:
+        """The rule for printed answers: equal if exact, else right at the digits shown."""
+        if self.digits is None or self.digits.is_whole or true.value is None:
+            return symbolic.equal(self.value, true)
+        low, high = self.bounds
+        if self.digits.is_cut and true.compare(low if self.digits.text[0] == "-" else high) == 0:
+            return False
+        return low <= true and true <= high
+
+
+class Written(NamedTuple):
+    value: Numeric
+    entries: list[Entry]
+
+    @staticmethod
+    def read(node: Node, resolve: Resolver) -> "Written":
+        value = values.numeric(evaluate(node, resolve))
+
+        def entries(item: Node) -> Iterator[Entry]:
+            if isinstance(item, Literal):
+                yield Entry(item.digits.value, item.digits)
+            elif isinstance(item, Listing):
+                for member in item.items:
+                    yield from entries(member)
+            else:
+                yield from map(Entry, values.cells(value if item is node else values.numeric(evaluate(item, resolve))))
+
+        return Written(value, list(entries(node)))
+
+    def fits(self, true: Numeric) -> bool:
+        """Whether it has the value's shape. A flat list fits a row or a column."""
+        if isinstance(self.value, Matrix) and isinstance(true, Matrix) and not (self.value.flat or true.flat):
+            return self.value.shape == true.shape
+        return values.extents(self.value) == values.extents(true)
+
+    def holds(self, true: Numeric) -> bool:
+        return self.fits(true) and all(map(Entry.holds, self.entries, values.cells(true)))
