@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias, TypeVar
 
 from ae_cli.errors import InputError
-from ae_cli.numeric import linalg
+from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.text import counted
@@ -82,6 +82,17 @@ def nested(value: Numeric, convert: Callable[[Number], T]) -> "Nested[T]":
     for size in reversed(extents(value)):
         items = [items[at : at + size] for at in range(0, len(items), size)]
     return items[0]
+
+
+def as_text(value: Value, spell: Callable[[Number], str] = spelling.brief, most: int | None = None) -> str:
+    """The value in the formula language, with lists cut short after `most` items."""
+
+    def joined(item: "Nested[str]") -> str:
+        if isinstance(item, str):
+            return item
+        return f"[{', '.join([*map(joined, item[:most]), *['...'] * (len(item) > len(item[:most]))])}]"
+
+    return word(value) or joined(nested(numeric(value), spell))
 
 
 def size_in_words(value: Numeric) -> str:

@@ -197,5 +197,8 @@ class Matrix:
     def trace(self) -> Number:
         return total(self.cells[:: self.cols + 1])
 
+    def is_negligible(self) -> bool:
+        return all(cell.is_negligible() for cell in self.cells)
+
     def __repr__(self) -> str:
         return f"Matrix({[row.cells for row in self.each_row()]})"

@@ -15,7 +15,9 @@ from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.precision import EQUAL_BITS, Tally, Undecided, working_bits
 
-OUTGROWN = 1 << 40
+# The depth of a fraction that became a ball. Rationals are compared exactly, so closeness never makes it equal.
+_OUTGROWN = 1 << 40
+_BITS_PER_STEP = 8
 
 
 class Number:
@@ -103,8 +105,15 @@ class Number:
     def bounded(self) -> Number:
         """The same number, as a ball if it is a fraction too long to be worth keeping."""
         if self.is_rational and self.fineness > 13 * working_bits():
-            return Number(self.ball, None, OUTGROWN)
+            return Number(self.ball, None, _OUTGROWN)
         return self
+
+    def iterated(self, steps: int) -> Number:
+        """The same number, known to come from an iteration: it may lie very close to its limit without being it."""
+        x = self.bounded()
+        if x.is_rational or x.value is None or x.depth >= _BITS_PER_STEP * steps:
+            return x
+        return Number(x.value, x.form, _BITS_PER_STEP * steps)
 
     def sign(self) -> int:
         value = self.value
@@ -121,6 +130,15 @@ class Number:
             raise Undecided
         Tally.assumptions += 1
         return 0
+
+    def is_negligible(self, bits: int = 80) -> bool:
+        """Whether two routes to one value agree: exactly for rationals, else to 2^-bits. Never decides a digit."""
+        if self.is_rational:
+            return not self.value
+        size, bound = abs(self.ball), arb(2) ** -bits
+        if not (size < bound or size >= bound):
+            raise Undecided
+        return bool(size < bound)
 
     def __add__(self, other: Number | int) -> Number:
         other = other if isinstance(other, Number) else Number(fmpq(other))

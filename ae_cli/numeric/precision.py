@@ -11,6 +11,7 @@ from ae_cli.errors import PastLimit
 T = TypeVar("T")
 
 FIRST_BITS = 320
+_TRUSTED_ESTIMATE_BITS = 5_000
 EQUAL_PLACES = 300
 EQUAL_BITS = 1000
 EQUALITY_NOTE = f"Two values that cannot be told apart at {EQUAL_PLACES} places were taken as equal."
@@ -43,9 +44,10 @@ def proved(work: Callable[[], T]) -> T:
             try:
                 return work()
             except Undecided as doubt:
-                if max(bits + 1, doubt.bits) > limits.PRECISION.most:
+                cap = limits.PRECISION.most
+                if bits >= cap or (doubt.bits > cap and bits >= _TRUSTED_ESTIMATE_BITS):
                     break
-                bits = min(max(2 * bits, doubt.bits or 4 * bits), limits.PRECISION.most)
+                bits = min(max(2 * bits, doubt.bits or 4 * bits), 32 * bits, cap)
     finally:
         ctx.prec = outer
     raise PastLimit(

@@ -1,0 +1,190 @@
+"""What kind of value a quantity holds: how a given is read into it, and how it appears in formulas and output."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from ae_cli import limits
+from ae_cli.errors import InputError
+from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Node
+from ae_cli.formula.values import Value
+from ae_cli.numeric import spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.text import listed, quoted
+
+if TYPE_CHECKING:
+    from ae_cli.graph.scope import Scope
+
+
+class Shape:
+    """Any value, as it is. The author's own names have this shape."""
+
+    description = "any value"
+    axes: tuple[str | None, str | None] = (None, None)
+    """The quantities that its rows and its columns are counted by."""
+    is_value = True
+    """False for a structure, such as a list of layers, that no formula can read."""
+
+    def read(self, node: Node, s: Scope) -> Any:
+        return self.accept(s.evaluate(node), s)
+
+    def accept(self, value: Value, s: Scope) -> Any:
+        return value
+
+    def present(self, held: Any) -> Value:
+        value: Value = held
+        return value
+
+    def pick(self, value: Value, indices: tuple[int, ...]) -> Value:
+        return values.pick(value, indices)
+
+
+@dataclass(frozen=True)
+class Bounds:
+    words: str = ""
+    admits: Callable[[Number], bool] = lambda x: True
+
+    def check(self, x: Number) -> Number:
+        if x.is_infinite and self is not EXTENDED:
+            raise InputError("must be finite, not inf")
+        if not x.is_symbolic and not self.admits(x):
+            raise InputError(f"must be {self.words}, not {spelling.brief(x)}")
+        return x
+
+
+REAL = Bounds()
+EXTENDED = Bounds()
+POSITIVE = Bounds("positive", lambda x: x > 0)
+NOT_NEGATIVE = Bounds("zero or more (never negative)", lambda x: x >= 0)
+PROBABILITY = Bounds("between 0 and 1", lambda x: x > 0 and x < 1)
+
+
+class Scalar(Shape):
+    def __init__(self, bounds: Bounds = REAL) -> None:
+        self.bounds = bounds
+        self.description = f"a number, {bounds.words}" if bounds.words else "a number"
+
+    def accept(self, value: Value, s: Scope) -> Number:
+        if values.extents(values.numeric(value)):
+            raise InputError(f"must be one number, not {values.size_in_words(values.numeric(value))}")
+        return self.bounds.check(values.as_number(value))
+
+
+class Count(Shape):
+    description = "a whole number"
+
+    def __init__(self, least: int = 1, limit: limits.Limit | None = None) -> None:
+        self.least, self.limit = least, limit
+
+    def accept(self, value: Value, s: Scope) -> int:
+        number = Scalar().accept(value, s)
+        if not number.is_rational or number.value.q != 1 or number < self.least:
+            raise InputError(f"must be a whole number, {self.least} or more, not {spelling.brief(number)}")
+        if self.limit:
+            self.limit.enforce(int(number.value.p))
+        return int(number.value.p)
+
+    def present(self, held: int) -> Value:
+        return Number.of(held)
+
+
+class Word(Shape):
+    def __init__(self, *options: str) -> None:
+        self.options = options
+        self.description = listed([f"`{option}`" for option in options], "or")
+
+    def read(self, node: Node, s: Scope) -> Any:
+        return self.accept(syntax.source(node).replace(" ", ""), s)
+
+    def accept(self, value: Value, s: Scope) -> Any:
+        word = values.word(value)
+        for option in self.options:
+            if option.lower() == word:
+                return option
+        raise InputError(f"must be {self.description}, not {quoted(word or 'a number')}")
+
+
+class Flag(Word):
+    def __init__(self) -> None:
+        super().__init__("true", "false")
+
+    def accept(self, value: Value, s: Scope) -> bool:
+        word = values.word(value) or ""
+        return bool(super().accept({"yes": "true", "no": "false"}.get(word, word), s) == "true")
+
+
+class Grid(Shape):
+    """A matrix. A flat list is its one row, or its one column if `upright`."""
+
+    def __init__(
+        self,
+        rows: str | None = None,
+        cols: str | None = None,
+        *,
+        upright: bool = False,
+        bounds: Bounds = REAL,
+        check: Callable[[Matrix, Scope], Matrix] | None = None,
+    ) -> None:
+        self.axes, self.upright, self.bounds, self.check = (rows, cols), upright, bounds, check
+        self.description = f"a matrix, {rows} × {cols}" if rows and cols else "a matrix"
+
+    def accept(self, value: Value, s: Scope) -> Matrix:
+        matrix = self.arranged(values.as_matrix(value), s)
+        if self.bounds.words or matrix.rational is None:
+            matrix.map(self.bounds.check)
+        return self.check(matrix, s) if self.check else matrix
+
+    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
+        limits.DIMENSION.enforce(matrix.cols)
+        return matrix.reshaped(len(matrix), 1) if matrix.flat and self.upright else matrix.reshaped(*matrix.shape)
+
+    def present(self, held: Matrix) -> Value:
+        return held.reshaped(*held.shape)
+
+
+class Weights(Grid):
+    """E, D and their kin, where one index picks an entry if there is only one row."""
+
+    def pick(self, value: Value, indices: tuple[int, ...]) -> Value:
+        matrix = values.as_matrix(value)
+        return values.pick(matrix.flattened() if len(indices) == 1 and matrix.rows == 1 else matrix, indices)
+
+
+class Vector(Grid):
+    def __init__(
+        self, length: str | None = None, bounds: Bounds = REAL, check: Callable[[Matrix, Scope], Matrix] | None = None
+    ) -> None:
+        super().__init__(None, length, bounds=bounds, check=check)
+        self.description = f"a list of {length}" if length else "a list"
+
+    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
+        if not matrix.is_vector:
+            raise InputError(f"must be a flat list, not {matrix.size_in_words}")
+        return matrix.flattened()
+
+    def present(self, held: Matrix) -> Value:
+        return held.flattened()
+
+
+class PerPoint(Grid):
+    """A row for each point. A flat list is one point, unless there are several and it has an entry for each."""
+
+    def __init__(self, cols: str | None = None, bounds: Bounds = REAL) -> None:
+        super().__init__("n", cols, bounds=bounds)
+        self.description = f"a row of {cols} for each point" if cols else "a row for each point"
+
+    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
+        if matrix.flat and len(matrix) > 1 and (source := s.axis_source("n")) and source[1] == len(matrix):
+            return matrix.reshaped(len(matrix), 1)
+        return super().arranged(matrix, s)
+
+
+class MatrixPerPoint(Shape):
+    description = "a matrix for each point"
+
+    def accept(self, value: Value, s: Scope) -> values.Stack:
+        return value if isinstance(value, tuple) else (Grid().accept(value, s),)
