@@ -1,0 +1,286 @@
+"""How the gradients are explained, checked and got wrong. Their rules are in `gradients`."""
+
+import random
+from collections.abc import Callable
+from functools import partial
+
+from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Line, Lines, Operand, Term, Working, first_point, for_each_point
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.quantities import gradients, scale, variational
+from ae_cli.quantities.conventions import clamp, error, factor
+from ae_cli.quantities.data import S, d_x, data, n
+from ae_cli.quantities.descent import reweighted
+from ae_cli.quantities.errors import residuals
+from ae_cli.quantities.forward import (
+    code_layer,
+    feeder,
+    last_layer,
+    layer_input,
+    output_name,
+    pre_name,
+    reconstructions,
+    table_name,
+    weights_in_formula,
+)
+from ae_cli.quantities.gradients import grad_b, grad_codes, grad_out, grad_pre, grad_W, through_layer
+from ae_cli.quantities.network import MU_HEAD, D, E, Layer, as_written, every_layer, heads, layer, twin, whole_map
+from ae_cli.quantities.penalties import objective, slopes, weight_decay
+
+_NUDGE = Number.of(1, 10**30)
+_AGREEMENT_BITS = 50
+_MOST_POINTS_WRITTEN = 2
+
+
+def _by(s: Scope, name: str) -> str:
+    return gradients.of(name)(s)
+
+
+def _point_line(s: Scope, name: str, formula: str, whole: Matrix, **operands: Operand) -> Working:
+    """The gradient by `name` for the first point, and the table for all."""
+    yield first_point(n(s))(f"{_by(s, name)} = {formula}", **operands)
+    yield from for_each_point(table_name(_by(s, name)), whole)
+
+
+def _first(s: Scope, name: str, whole: Matrix) -> Term:
+    return Term(first_point(n(s)).symbol(name), whole.row(0))
+
+
+def _weighted(s: Scope, formula: str) -> tuple[str, dict[str, Operand]]:
+    weight = gradients.error_weight(s)
+    return (formula, {}) if scale.is_one(weight) else (f"omega * ({formula})", {"omega": weight})
+
+
+def _weight_in_words(s: Scope) -> str:
+    plain = scale.is_one(gradients.error_weight(s))
+    return "" if plain else " Under these conventions an entry's error counts $\\omega$ times in the loss."
+
+
+def _back_through(s: Scope, i: int, tag: str = "") -> tuple[str, dict[str, Operand]]:
+    name, W, on_right = weights_in_formula(s, i)
+    formula = f"delta{tag} * transpose({name})" if on_right else f"transpose({name}) * delta{tag}"
+    return formula, {name: W, f"delta{tag}": _first(s, _by(s, pre_name(s, i)), grad_pre(s, i))}
+
+
+def _output_working(s: Scope, i: int) -> Working:
+    x, name = data(s).row(0), output_name(s, i)
+    if error(s) == "squared":
+        residuals(s)
+        yield f"Start at the output. The slope of $(x - \\hat{{x}})^2$ is $-2(x - \\hat{{x}})$.{_weight_in_words(s)}"
+        formula, operands = _weighted(s, "-2 * (x_p - xhat_p)")
+    elif clamp(s) is None and all(cell.is_symbolic or 0 < float(cell) < 1 for cell in reconstructions(s).row(0).cells):
+        yield f"Start at the output, with the slope of the cross-entropy.{_weight_in_words(s)}"
+        formula, operands = _weighted(s, "(1 - x_p) / (1 - xhat_p) - x_p / xhat_p")
+    else:
+        reconstructions(s)
+        yield (
+            "Start at the output. The cross-entropy's slope is $(1 - x)/(1 - \\hat{x}) - x/\\hat{x}$"
+            f"{', and 0 where the clamp acts' * (clamp(s) is not None)}.{_weight_in_words(s)}"
+        )
+        formula, operands = "slope", {"slope": Term(r"\text{slope}", s.unwatched(grad_out, i).row(0))}
+    whole = s.unwatched(grad_out, i)
+    yield from _point_line(s, name, formula, whole, x_p=x, xhat_p=reconstructions(s).row(0), **operands)
+
+
+def _head_working(s: Scope, i: int) -> Working:
+    operands: dict[str, Operand] = {"back": _first(s, _by(s, "z_p"), grad_codes(s)), "k": gradients.kl_scale(s)}
+    if i == MU_HEAD:
+        yield "The sample moves with $\\mu$ one for one, and the KL term, of weight $k$, pulls $\\mu$ towards 0."
+        formula, operands["mu_p"] = "back + k * mu_p", variational.mu(s).row(0)
+    else:
+        yield "The sample moves by $\\sigma\\epsilon/2$ for each unit of $\\ell$, and the KL term pulls $\\sigma$ to 1."
+        formula = "hadamard(back, hadamard(sigma_p, epsilon_p)) / 2 + k * (sigma_p^2 - 1) / 2"
+        for each in (variational.sigma, variational.epsilon):
+            operands[f"{each.name}_p"] = variational.like_mu(s, each).row(0)
+    yield from _point_line(s, output_name(s, i), formula, s.unwatched(grad_out, i), **operands)
+
+
+@grad_out.worked
+def _(s: Scope, i: int) -> Working:
+    if i == last_layer(s):
+        yield from _output_working(s, i)
+    elif i < 0:
+        yield from _head_working(s, i)
+    elif i != code_layer(s) or heads(s):
+        readers = [head for head, _ in heads(s)] if i == code_layer(s) else [i + 1]
+        yield "The gradient goes back through the same weights that carried the values forward."
+        parts = [_back_through(s, reader, str(tag)) for tag, reader in enumerate(readers)]
+        operands = {name: operand for _, more in parts for name, operand in more.items()}
+        formula = " + ".join(formula for formula, _ in parts)
+        yield from _point_line(s, output_name(s, i), formula, s.unwatched(grad_out, i), **operands)
+
+
+_PULLS = {
+    "l1": "The L1 term adds a push of fixed size, with the sign of each entry.",
+    "sparsity": "Sparsity adds $(1 - \\rho)/(1 - \\hat{\\rho}) - \\rho/\\hat{\\rho}$, weighted and shared among the points.",
+    "noise": "The expected noise adds the gradient of its term $\\nu\\|M\\|^2$.",
+    "contraction": "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian.",
+}
+
+
+def _pull_terms(pulls: dict[str, Matrix]) -> tuple[str, dict[str, Operand]]:
+    operands: dict[str, Operand] = {name: Term(rf"g_{{\text{{{name}}}}}", pull) for name, pull in pulls.items()}
+    return "".join(f" + {name}" for name in pulls), operands
+
+
+@grad_codes.worked
+def _(s: Scope) -> Working:
+    formula, operands = _back_through(s, code_layer(s) + 1)
+    pulls = {name: pull.row(0) for name, pull in gradients.code_pulls(s).items()}
+    yield " ".join(["The code affects the loss only through the decoder, so pass back through it.", *map(_PULLS.get, pulls)])
+    added, more = _pull_terms(pulls)
+    yield from _point_line(s, "z_p", formula + added, s.unwatched(grad_codes), **operands, **more)
+
+
+@grad_pre.worked
+def _(s: Scope, i: int) -> Working:
+    if layer(s, i).activation == "linear":
+        return
+    if gradients.is_logit(s, i):
+        yield f"The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss.{_weight_in_words(s)}"
+        formula, operands = _weighted(s, "xhat_p - x_p")
+        operands |= {"xhat_p": reconstructions(s).row(0), "x_p": data(s).row(0)}
+    else:
+        yield "Multiply by the activation's slope, entry by entry."
+        back = _first(s, _by(s, output_name(s, i)), grad_out(s, i))
+        formula, operands = "hadamard(back, slope)", {"back": back, "slope": _first(s, f"s_p__{i}", slopes(s, i))}
+        if gradients.is_contracted(s, i):
+            yield "The contraction term depends on the slopes too, and adds its own gradient $g$ through them."
+            with s.graph.watching():
+                formula, operands["g"] = f"{formula} + g", gradients.contraction_at_pre(s, i).row(0)
+    yield from _point_line(s, pre_name(s, i), formula, s.unwatched(grad_pre, i), **operands)
+
+
+def _outer_products(s: Scope, i: int, on_right: bool) -> tuple[str, dict[str, Operand]]:
+    """The sum over the points of gradient times input, in the orientation that the weights are written in."""
+    back, inputs, source = grad_pre(s, i), layer_input(s, i), output_name(s, feeder(s, i))
+    if n(s) > _MOST_POINTS_WRITTEN:
+        formula = "transpose(H) * Delta" if on_right else "transpose(Delta) * H"
+        return formula, {"Delta": back, "H": Term("X" if source == "x_p" else "Z" if source == "z_p" else "H", inputs)}
+    operands: dict[str, Operand] = {}
+    for p in range(n(s)):
+        at = Lines(p=p + 1 if n(s) > 1 else "")
+        operands[f"back{p}"] = Term(at.symbol(_by(s, pre_name(s, i))), back.row(p))
+        operands[f"input{p}"] = Term(at.symbol(source), inputs.row(p))
+    if on_right:
+        operands = {name: term._replace(value=term.value.reshaped(1, len(term.value))) for name, term in operands.items()}
+    product = "transpose(input{0}) * back{0}" if on_right else "back{0} * transpose(input{0})"
+    return " + ".join(map(product.format, range(n(s)))), operands
+
+
+def _weights_line(s: Scope, i: int) -> Line:
+    name, W, on_right = weights_in_formula(s, i)
+
+    def oriented(matrix: Matrix) -> Matrix:
+        return matrix.T if on_right else matrix
+
+    if s.gives(data):
+        formula, operands = _outer_products(s, i, on_right)
+    elif name in "ED" and len(every_layer(s)) == 2:
+        missed = "(I - M) * S"
+        formula = f"-2 * transpose(D) * {missed}" if name == "E" else f"-2 * {missed} * transpose(E)"
+        formula, operands = scale.in_loss_units(s, formula)
+        operands |= {"I": Matrix.identity(d_x(s)), "M": whole_map(s), "S": S(s), "D": D(s), "E": E(s)}
+    else:
+        formula, operands = "g", {"g": oriented(through_layer(s, i))}
+    with s.graph.watching():
+        added, more = _pull_terms({label: oriented(pull) for label, pull in gradients.weight_pulls(s, i).items()})
+    if not gradients.is_borrowed(s, i):
+        if other := twin(s, i):
+            share = oriented(as_written(s, grad_W(s, other)))
+            added, more["share"] = f"{added} + transpose(share)", Term(_by(s, weights_in_formula(s, other)[0]), share)
+        if scale.is_on(s, weight_decay):
+            added, more = f"{added} + 2 * lambda_w * {name}", more | {"lambda_w": weight_decay(s), name: W}
+    return Lines()(f"{_by(s, name)} = {formula}{added}", **operands | more)
+
+
+@grad_W.worked
+def _(s: Scope, i: int) -> Working:
+    sentences = ["A weight's gradient is the gradient at the unit that it feeds, times the input that it carries."]
+    if not s.gives(data):
+        sentences = ["Differentiate the loss, written as a trace with $S$."]
+    elif n(s) > _MOST_POINTS_WRITTEN:
+        sentences.append("With a row for each point, and the gradients in $\\Delta$, one product adds up the points.")
+    with s.graph.watching():
+        sentences += map(_PULLS.__getitem__, gradients.weight_pulls(s, i))
+    if gradients.is_borrowed(s, i):
+        sentences.append("This is the decoder's share of the gradient for the tied matrix.")
+    elif twin(s, i):
+        sentences.append("The tied matrix is used twice, so add the decoder's share, transposed.")
+    if scale.is_on(s, weight_decay) and not gradients.is_borrowed(s, i):
+        sentences.append("Decay adds a pull towards 0.")
+    yield " ".join(sentences)
+    yield _weights_line(s, i)
+
+
+@grad_W.titled
+def _(s: Scope, i: int) -> str | None:
+    return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(weights_in_formula(s, i)[0])
+
+
+@grad_b.worked
+def _(s: Scope, i: int) -> Working:
+    yield "A bias is a weight on a constant 1, so its gradient is that of its unit" + (
+        ", summed over the points." if n(s) > 1 else "."
+    )
+    back = _first(s, _by(s, pre_name(s, i)), grad_pre(s, i))
+    summed = back if n(s) == 1 else Term(r"\text{column sum}", grad_pre(s, i).column_sums())
+    yield Lines()(f"{_by(s, f'b_{i}')} = back", back=summed)
+
+
+def _agrees_with_differences(s: Scope, gradient: Matrix, nudged: Callable[[Matrix], dict[int, Layer]]) -> bool | None:
+    """Compare the slope along one fixed direction with finite differences. At a kink there is nothing to compare."""
+    draw = random.Random(0)
+    way = Matrix(*gradient.shape, [Number.of(draw.randrange(1, 10)) for _ in gradient.cells])
+    below, here, above = (objective(s.moved(reweighted(s, nudged(way * _NUDGE * k)))) for k in (-1, 0, 1))
+    slope = gradient.dot(way)
+    size = abs(slope) + 1
+
+    def is_small(difference: Number) -> bool:
+        return Number((difference / size).ball).is_negligible(_AGREEMENT_BITS)
+
+    if not is_small((above + below - here * 2) / _NUDGE):
+        return None
+    return is_small((above - below) / _NUDGE / 2 - slope)
+
+
+@grad_W.route("each gradient agrees with finite differences of the objective")
+def _(s: Scope, i: int) -> bool | None:
+    if gradients.is_borrowed(s, i):
+        return None
+    this = layer(s, i)
+    return _agrees_with_differences(s, as_written(s, grad_W(s, i)), lambda step: {i: this._replace(W=this.W + step)})
+
+
+@grad_b.route("each gradient agrees with finite differences of the objective")
+def _(s: Scope, i: int) -> bool | None:
+    this = layer(s, i)
+    return this.b and _agrees_with_differences(s, grad_b(s, i), lambda step: {i: this._replace(b=step + this.b)})
+
+
+def _rescaled(gradient: Quantity[Matrix], by: Number, s: Scope, i: int) -> Matrix | None:
+    """Only where backpropagation starts, so that the mistake is made once."""
+    return gradient(s, i) * by if i == last_layer(s) else None
+
+
+grad_pre.slip("lost the sign of the gradient")(partial(_rescaled, grad_pre, Number.of(-1)))
+grad_out.slip("lost the sign of the gradient")(partial(_rescaled, grad_out, Number.of(-1)))
+grad_W.slip("lost the sign of the gradient")(lambda s, i: -grad_W(s, i))
+
+
+@grad_out.slip("lost the factor 2 of the squared error")
+def _(s: Scope, i: int) -> Matrix | None:
+    return grad_out(s, i) / 2 if i == last_layer(s) and error(s) == "squared" and scale.is_one(factor(s)) else None
+
+
+@grad_pre.slip("left out the activation's slope")
+def _(s: Scope, i: int) -> Matrix | None:
+    return grad_out(s, i) if layer(s, i).activation != "linear" else None
+
+
+@grad_W.slip("left out the decoder's share of the tied gradient")
+def _(s: Scope, i: int) -> Matrix | None:
+    other = twin(s, i)
+    return grad_W(s, i) - grad_W(s, other).T if other and not gradients.is_borrowed(s, i) else None

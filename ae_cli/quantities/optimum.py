@@ -1,0 +1,275 @@
+"""The best linear model of a given width, in closed form from the spectrum."""
+
+from collections.abc import Hashable, Iterator
+from itertools import accumulate
+
+from ae_cli import limits
+from ae_cli.errors import Inapplicable
+from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
+from ae_cli.graph.working import Cell, Lines, Operand, Term, Working, line, written_sum
+from ae_cli.numeric import functions, linalg, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number, total
+from ae_cli.quantities import freedoms, scale
+from ae_cli.quantities.data import S, d_x, total_variance
+from ae_cli.quantities.errors import loss
+from ae_cli.quantities.network import bare_halves, d_z, tied
+from ae_cli.quantities.penalties import active_penalties, objective, weight_decay
+from ae_cli.quantities.scale import corrupted, is_on, noise, noise_weight, trace_scale
+from ae_cli.quantities.spectrum import SPECTRUM, eigenvalues, leading
+
+BEST_MODEL = Family("Best model")
+BEST_MODEL.group(
+    "optimum",
+    lambda s: [s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_objective)],
+    lambda s: [s.key(optimum_loss)],
+)
+
+_MOST_GAINS_WORKED = 3
+
+
+def _require_closed_form(s: Scope, what: str) -> None:
+    scale.require_squared(s, what)
+    if s.gives(corrupted):
+        raise Inapplicable(f"{what} has a closed form for Gaussian `noise`, not for `corrupted`", s.place(corrupted))
+
+
+def _decay(s: Scope) -> Number:
+    """A tied matrix is decayed once where two free ones are decayed twice."""
+    return weight_decay(s) / (2 if tied(s) else 1)
+
+
+def _gain(s: Scope, value: Number, decay: Number) -> Number:
+    if not is_on(s, noise) and decay.is_plain_zero:
+        return ONE
+    surplus = value * trace_scale(s) - decay
+    if not (surplus.is_symbolic and decay.is_plain_zero) and surplus <= 0:
+        return ZERO
+    return surplus / (value * trace_scale(s) + noise_weight(s))
+
+
+def _loss_along(s: Scope, value: Number, gain: Number) -> Number:
+    return (1 - gain) * (1 - gain) * value * trace_scale(s) + gain * gain * noise_weight(s)
+
+
+def _is_shrunk(s: Scope) -> bool:
+    return is_on(s, noise) or is_on(s, weight_decay)
+
+
+@BEST_MODEL.step("how much of each direction is kept")
+def gains(s: Scope) -> Matrix:
+    _require_closed_form(s, "`optimum`")
+    if others := [name for name in active_penalties(s) if name != "weight_decay"]:
+        raise Inapplicable(
+            f"`optimum` does not apply under `{others[0]}`: the encoder can shrink for ever while the decoder grows, "
+            "so no minimum is reached"
+            if others[0] in ("l1", "contraction")
+            else f"`optimum` is the best linear model, and has no closed form under `{others[0]}`"
+        )
+    return Matrix.vector(_gain(s, value, _decay(s)) for value in eigenvalues(s).cells[: d_z(s)])
+
+
+@gains.worked
+def _(s: Scope) -> Working:
+    if not _is_shrunk(s):
+        return
+    yield (
+        "The best model treats each eigenvector separately, and passes a fraction $m$ of it. "
+        + "Noise makes a weak direction less worth trusting. " * is_on(s, noise)
+        + "Decay charges for every direction, and one that cannot pay is dropped. " * is_on(s, weight_decay)
+    ).strip()
+    signal = "lambda_i" if scale.is_one(trace_scale(s)) else "kappa * lambda_i"
+    weight = noise_weight(s) / noise(s) if is_on(s, noise) else ONE
+    below = f"({signal} + {'' if scale.is_one(weight) else 'k * '}nu)" if is_on(s, noise) else f"({signal})"
+    decay = "lambda_w / 2" if tied(s) else "lambda_w"
+    formula = f"max(0, ({signal} - {decay}) / {below})" if is_on(s, weight_decay) else f"{signal} / {below}"
+    operands: dict[str, Operand] = {"kappa": trace_scale(s), "k": weight, "nu": noise(s), "lambda_w": weight_decay(s)}
+    for i, value in enumerate(eigenvalues(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
+        yield Lines(i=i)(f"m_i = {formula}", lambda_i=value, **operands) if value > 0 else line.state(f"m_{i}", ZERO)
+    if len(gains(s)) > _MOST_GAINS_WORKED:
+        yield line.state("m", gains(s))
+
+
+@gains.teaches
+def _(s: Scope) -> Hashable:
+    """Which directions are dropped."""
+    return tuple(gain.is_plain_zero for gain in gains(s).cells)
+
+
+@BEST_MODEL.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best model", "E_best")
+def optimum_E(s: Scope) -> Matrix:
+    """The transpose of `optimum.D`."""
+    limits.DIMENSION.enforce(d_z(s))
+    kept = Matrix.diagonal(gains(s).map(functions.sqrt).cells) @ leading(s, len(gains(s)))
+    return Matrix(d_z(s), d_x(s), kept.cells + [ZERO] * (d_z(s) * d_x(s) - len(kept)))
+
+
+@optimum_E.worked
+def _(s: Scope) -> Working:
+    rows = leading(s, len(gains(s)))
+    if _is_shrunk(s) and d_z(s) <= d_x(s):
+        yield "With the leading eigenvectors as the rows of $U$, each half takes the root of each fraction."
+        yield line("E_best = diag(sqrt(m)) * U", m=gains(s), U=rows)
+        return
+    spare = " The code is wider than the input, so the spare rows are 0." * (d_z(s) > d_x(s))
+    yield f"The best code measures a point along the leading eigenvectors, so they are the encoder's rows.{spare}"
+    yield line.state("E_best", optimum_E(s))
+
+
+@BEST_MODEL.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best model", "D_best")
+def optimum_D(s: Scope) -> Matrix:
+    """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
+    (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
+    return optimum_E(s).T
+
+
+@optimum_D.worked
+def _(s: Scope) -> Working:
+    yield "The decoder puts each number back along the direction that it was measured on."
+    yield line("D_best = transpose(E_best)", E_best=optimum_E(s))
+
+
+@BEST_MODEL.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best model", "M_best")
+def optimum_map(s: Scope) -> Matrix:
+    """`optimum.D` times `optimum.E`."""
+    rows = leading(s, len(gains(s)))
+    return rows.T @ Matrix.diagonal(gains(s).cells) @ rows
+
+
+@optimum_map.worked
+def _(s: Scope) -> Working:
+    rows = leading(s, len(gains(s)))
+    yield f"With the leading eigenvectors as the rows of $U$, project onto them{' and shrink' * _is_shrunk(s)}."
+    yield line(f"M_best = transpose(U) * {'diag(m) * ' * _is_shrunk(s)}U", U=rows, m=gains(s))
+
+
+@BEST_MODEL.rule("optimum.loss", Scalar(), "the loss of a best model", "L_best")
+def optimum_loss(s: Scope) -> Number:
+    """The loss of the linear model of least `objective` at width `d_z`: without noise or decay, the sum of the
+    eigenvalues that are dropped."""
+    passed = gains(s).cells + [ZERO] * (len(eigenvalues(s)) - len(gains(s)))
+    return total(_loss_along(s, value, gain) for value, gain in zip(eigenvalues(s).cells, passed, strict=True))
+
+
+@optimum_loss.worked
+def _(s: Scope) -> Working:
+    width, values = len(gains(s)), eigenvalues(s).cells
+    dropped, operands = written_sum("lambda", values[width:], rf"\sum_{{i > {width}}} \lambda_i", width + 1)
+    if _is_shrunk(s):
+        yield f"Each direction loses the part that is not passed{', and lets in some noise' * is_on(s, noise)}."
+        kept = Term("lambda", Matrix.vector(values[:width]))
+        formula, units = scale.in_loss_units(s, "dot((1 - m)^2, kept)" + f" + {dropped}" * (width < len(values)))
+        let_in = (" + nu" if symbolic.equal(noise_weight(s), noise(s)) else " + k * nu") + " * norm(m)^2"
+        more: dict[str, Operand] = {"nu": noise(s), "k": noise_weight(s) / noise(s)} if is_on(s, noise) else {}
+        yield line(f"L_best = {formula}{let_in * bool(more)}", m=gains(s), kept=kept, **operands, **units, **more)
+    elif width == len(values):
+        yield "The code is at least as wide as the input, so it can copy every point and nothing is lost."
+        yield line.state("L_best", ZERO)
+    else:
+        tie = " Here the cut falls in a tie, so more than one choice is best." * (values[width - 1] <= values[width])
+        kept_words = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
+        yield f"The best code of width {width} keeps the {kept_words} and loses the rest.{tie}"
+        formula, units = scale.in_loss_units(s, dropped)
+        yield line(f"L_best = {formula}", **operands, **units)
+
+
+@optimum_loss.route("the best loss equals the trace formula at the best E and D")
+def _(s: Scope) -> Number:
+    return scale.linear_loss(s, optimum_D(s), optimum_E(s))
+
+
+@optimum_loss.route("the best loss is the total variance less what is kept")
+def _(s: Scope) -> Number | None:
+    return None if _is_shrunk(s) else (total_variance(s) - total(eigenvalues(s).cells[: d_z(s)])) * trace_scale(s)
+
+
+@optimum_loss.slip("gave the eigenvalue that is kept, not the one that is dropped")
+def _(s: Scope) -> Number:
+    return total(eigenvalues(s).cells[: d_z(s)]) * trace_scale(s)
+
+
+@BEST_MODEL.rule("optimum.objective", Scalar(), "the least objective", "J_best")
+def optimum_objective(s: Scope) -> Number:
+    """`optimum.loss` with the best model's weight decay."""
+    return optimum_loss(s) + _decay(s) * gains(s).sum() * 2
+
+
+@optimum_objective.worked
+def _(s: Scope) -> Working:
+    yield "The squared weights of a half add up to the sum of the fractions, and decay is charged on " + (
+        "the one tied matrix." if tied(s) else "both halves."
+    )
+    formula = f"L_best + {'' if tied(s) else '2 * '}lambda_w * total"
+    fractions = Term(r"\sum m", gains(s).sum())
+    yield line(f"J_best = {formula}", L_best=optimum_loss(s), lambda_w=weight_decay(s), total=fractions)
+
+
+@loss.route("the objective is not below the best linear model's")
+def _(s: Scope) -> bool:
+    bare_halves(s, "this bound")
+    excess = objective(s) - optimum_objective(s)
+    return excess.is_negligible() or excess > 0
+
+
+def _is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
+    if tied(s) and not linalg.equal(D, E.T):
+        return False
+    decay = _decay(s) * (D.squared_norm() + E.squared_norm())
+    return symbolic.equal(scale.linear_loss(s, D, E) + decay, optimum_objective(s))
+
+
+def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
+    """E and D are judged together. Written alone, a half is right if some other half would make it best."""
+    E, D, written_E, written_D = optimum_E(s), optimum_D(s), sheet.get(s.key(optimum_E)), sheet.get(s.key(optimum_D))
+    flips = freedoms.signs(E, written_E) if written_E else freedoms.signs(D, written_D or [], by_column=True)
+    yield D @ flips, flips @ E
+    balanced = tied(s) or is_on(s, weight_decay)
+    noisy = S(s) + Matrix.identity(d_x(s)) * (noise_weight(s) / trace_scale(s))
+    if written_E:
+        E = freedoms.at_face_value(E, written_E)
+        D = E.T if balanced else S(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
+    if written_D:
+        D = freedoms.at_face_value(optimum_D(s), written_D)
+    if not written_E:
+        E = D.T if balanced else linalg.pseudo_inverse(D) @ S(s) @ linalg.pseudo_inverse(noisy)
+    if _is_best(s, D, E):
+        yield D, E
+
+
+optimum_D.not_unique(lambda s, sheet: (D for D, _ in _best_pairs(s, sheet)))
+optimum_E.not_unique(lambda s, sheet: (E for _, E in _best_pairs(s, sheet)))
+
+
+@optimum_map.not_unique
+def _(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    yield optimum_map(s)
+    given = freedoms.at_face_value(optimum_map(s), sheet[s.key(optimum_map)])
+    if linalg.rank(given) <= d_z(s) and (linalg.equal(given, given.T) or not (tied(s) or is_on(s, weight_decay))):
+        least = scale.linear_loss(s, given, Matrix.identity(d_x(s))) + _decay(s) * given.trace() * 2
+        if symbolic.equal(least, optimum_objective(s)):
+            yield given
+
+
+@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss at each width", r"\text{least loss}")
+def elbow(s: Scope) -> Matrix:
+    """The least loss of a linear model at widths 1 to d_x."""
+    _require_closed_form(s, "`elbow`")
+    values = eigenvalues(s).cells
+    kept = accumulate(_loss_along(s, value, _gain(s, value, ZERO)) for value in values)
+    dropped = list(accumulate(reversed(values), initial=ZERO))[-2::-1]
+    return Matrix.vector(cost + lost * trace_scale(s) for cost, lost in zip(kept, dropped, strict=True))
+
+
+@elbow.worked
+def _(s: Scope) -> Working:
+    values = eigenvalues(s).cells
+    if is_on(s, noise):
+        yield "A direction that is kept still loses a little to the noise; one that is dropped loses all its variance."
+    else:
+        yield "At each width the least loss is the sum of the eigenvalues left out; at full width that is none."
+        dropped, operands = written_sum("lambda", values[1:], r"\sum_{i > 1} \lambda_i", 2)
+        formula, units = scale.in_loss_units(s, dropped)
+        yield line(rf"\text{{at width 1}} = {formula}", **operands, **units)
+    yield from (Cell("width", i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))

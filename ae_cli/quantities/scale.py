@@ -1,0 +1,93 @@
+"""What the conventions multiply a loss by, and the loss of a linear model in terms of S."""
+
+from ae_cli.errors import Inapplicable
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
+from ae_cli.graph.working import Operand, Working, line
+from ae_cli.numeric import symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number
+from ae_cli.quantities.conventions import divisor, entries, error, factor, points
+from ae_cli.quantities.data import S, d_x, divisor_value, n, total_variance
+
+NOISE = Family("Regularised")
+
+corrupted: Quantity[Matrix] = NOISE.given(
+    "corrupted", PerPoint("d_x"), "the corrupted inputs", "xtilde", "Noisy inputs. The target stays `data`."
+)
+noise: Quantity[Number] = NOISE.given(
+    "noise",
+    Scalar(NOT_NEGATIVE),
+    "the variance of the input noise",
+    "nu",
+    "The variance of Gaussian noise on each input entry, for a linear model. `loss` is then its expectation.",
+    default=ZERO,
+)
+
+
+def is_on(s: Scope, weight: Quantity[Number]) -> bool:
+    return not weight(s).is_plain_zero
+
+
+def is_one(x: Number) -> bool:
+    return symbolic.equal(x, ONE)
+
+
+def point_weight(s: Scope, count: int) -> Number:
+    """What a term that belongs to one of `count` points counts for."""
+    return Number.of(1, count) if count > 1 and points(s) == "mean" else ONE
+
+
+def over_points(s: Scope, formula: str, count: int) -> str:
+    return f"{formula} / n" if count > 1 and points(s) == "mean" else formula
+
+
+@NOISE.step()
+def entry_weight(s: Scope) -> Number:
+    """What an entry's error counts for in its point's."""
+    return factor(s) / (d_x(s) if entries(s) == "mean" else 1)
+
+
+def over_entries(s: Scope, formula: str) -> tuple[str, dict[str, Operand]]:
+    """A formula for a sum over a point's entries, with the factor and divisor that the conventions put on it."""
+    formula = formula if is_one(factor(s)) else f"c * {formula}"
+    return f"{formula} / d_x" if entries(s) == "mean" else formula, {"c": factor(s), "d_x": d_x(s)}
+
+
+def noise_weight(s: Scope) -> Number:
+    """The expected loss grows by this times the sum of the squared entries of the model's map."""
+    if not is_on(s, noise):
+        return ZERO
+    return noise(s) * entry_weight(s) * (n(s) if points(s) == "sum" else 1)
+
+
+@NOISE.step("the units of the loss")
+def trace_scale(s: Scope) -> Number:
+    """What turns a variance, as S measures it, into loss. It reads n only where n does not cancel."""
+    if (divisor(s), points(s)) in (("n", "mean"), ("1", "sum")):
+        return entry_weight(s)
+    return entry_weight(s) * divisor_value(s) / (n(s) if points(s) == "mean" else 1)
+
+
+@trace_scale.worked
+def _(s: Scope) -> Working:
+    if not is_one(trace_scale(s)):
+        yield "Under these conventions, variance that is lost counts $\\kappa$ times in the loss."
+        yield line.state("kappa", trace_scale(s))
+
+
+def in_loss_units(s: Scope, formula: str) -> tuple[str, dict[str, Operand]]:
+    return formula if is_one(trace_scale(s)) else f"kappa * ({formula})", {"kappa": trace_scale(s)}
+
+
+def require_squared(s: Scope, what: str) -> None:
+    if error(s) != "squared":
+        raise Inapplicable(f"{what} needs the squared error, and this problem has `error: bce`", s.place(error))
+
+
+def linear_loss(s: Scope, D: Matrix, E: Matrix) -> Number:
+    """tr((I − DE) S (I − DE)ᵀ) in the units of `loss`, multiplied out so that nothing is d_x × d_x."""
+    ES, gram = E @ S(s), D.T @ D
+    lost = total_variance(s) - ES.dot(D.T) * 2 + (ES @ E.T).dot(gram)
+    return lost * trace_scale(s) + (noise_weight(s) * (E @ E.T).dot(gram) if is_on(s, noise) else 0)

@@ -1,0 +1,210 @@
+"""The eigenvalues and eigenvectors of S."""
+
+from collections.abc import Hashable, Iterator
+from itertools import pairwise
+
+from ae_cli.errors import InputError, Missing
+from ae_cli.formula.values import as_matrix
+from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
+from ae_cli.graph.working import Lines, Term, Working, first_point, for_each_point, line
+from ae_cli.numeric import linalg
+from ae_cli.numeric.eigen import Spectrum
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.quantities import freedoms
+from ae_cli.quantities.conventions import centre
+from ae_cli.quantities.data import S, centred, d_x, data, n, rank, total_variance
+from ae_cli.quantities.network import d_z
+
+SPECTRUM = Family("Spectrum")
+
+_MOST_VECTORS_SHOWN = 4
+
+
+@SPECTRUM.step()
+def spectrum(s: Scope) -> Spectrum:
+    return Spectrum(S(s))
+
+
+def _largest_first(given: Matrix, s: Scope) -> Matrix:
+    if given.is_symbolic:
+        raise InputError("must be numbers, since symbols cannot be put in order")
+    ordered = Matrix.vector(sorted(given.cells, reverse=True))
+    if s.gives(eigenvectors) and not linalg.equal(given, ordered):
+        raise InputError("must be listed largest first, with `eigenvectors` in the same order")
+    return ordered
+
+
+@SPECTRUM.rule("eigenvalues", Vector("d_x", NOT_NEGATIVE, _largest_first), "the eigenvalues of S", "lambda")
+def eigenvalues(s: Scope) -> Matrix:
+    """The eigenvalues of S, largest first."""
+    return Matrix.vector(spectrum(s).values)
+
+
+def _is_diagonal(matrix: Matrix) -> bool:
+    return linalg.equal(matrix, Matrix.diagonal(matrix.cells[:: matrix.cols + 1]))
+
+
+def has_ties(s: Scope) -> bool:
+    return any(larger.compare(smaller) == 0 for larger, smaller in pairwise(eigenvalues(s).cells))
+
+
+@eigenvalues.worked
+def _(s: Scope) -> Working:
+    yield "Each eigenvalue of $S$ is the variance of the points along one principal direction."
+    if _is_diagonal(S(s)):
+        yield "Here $S$ is diagonal, so they can be read off and put in order."
+    elif d_x(s) == 2:
+        yield "For a 2 × 2 matrix they are the roots of $\\lambda^2 - t\\lambda + \\Delta = 0$, with $t$ the trace."
+        entries = {"S_11": S(s)[0, 0], "S_22": S(s)[1, 1], "S_12": S(s)[0, 1]}
+        yield (trace := line("t = S_11 + S_22", **entries))
+        yield (determinant := line("Delta = S_11 * S_22 - S_12^2", **entries))
+        for i, sign in ((1, "+"), (2, "-")):
+            yield line(f"lambda_{i} = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
+        return
+    else:
+        yield "They are the roots of $\\det(S - \\lambda I) = 0$, largest first."
+    yield line.state("lambda", eigenvalues(s))
+
+
+@eigenvalues.route("the eigenvalues add up to the trace of S")
+def _(s: Scope) -> bool:
+    return (eigenvalues(s).sum() - S(s).trace()).is_negligible()
+
+
+@eigenvalues.teaches
+def _(s: Scope) -> Hashable:
+    """Which eigenvalues tie, and which are zero."""
+    return tuple(larger.compare(smaller) for larger, smaller in pairwise([*eigenvalues(s).cells, Number.of(0)]))
+
+
+@total_variance.way
+def _(s: Scope) -> Number:
+    return eigenvalues(s).sum()
+
+
+@rank.way
+def _(s: Scope) -> int:
+    return sum(value > 0 for value in eigenvalues(s).cells)
+
+
+@SPECTRUM.rule("eigenvectors", Grid(None, "d_x"), "the unit eigenvectors of S", "u")
+def eigenvectors(s: Scope) -> Matrix:
+    """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
+    return spectrum(s).vectors
+
+
+def full_basis(s: Scope) -> Matrix:
+    """The eigenvectors, for a rule that needs every one of them to be exactly that."""
+    vectors = eigenvectors(s)
+    if s.gives(eigenvectors) and not linalg.equal(vectors @ vectors.T, Matrix.identity(vectors.cols)):
+        raise Missing(
+            f"it needs all {vectors.cols} `eigenvectors`, exactly of length 1 and at right angles; "
+            "write them exactly, as in 1/sqrt(2), or give `S`",
+            s.place(eigenvectors),
+        )
+    return vectors
+
+
+def leading(s: Scope, count: int) -> Matrix:
+    """The first `count` eigenvectors."""
+    if count > eigenvectors(s).rows:
+        raise Missing(f"it needs {count} `eigenvectors`; add the others", s.place(eigenvectors))
+    return Matrix.stack(eigenvectors(s).each_row()[:count])
+
+
+@S.way
+def _(s: Scope) -> Matrix:
+    if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
+        raise Missing("it needs `eigenvalues` and `eigenvectors`")
+    return full_basis(s).T @ Matrix.diagonal(eigenvalues(s).cells) @ full_basis(s)
+
+
+@eigenvectors.worked
+def _(s: Scope) -> Working:
+    matrix, vectors = S(s), eigenvectors(s).each_row()
+    if has_ties(s):
+        yield "An eigenvalue is repeated, so any perpendicular unit vectors in its eigenspace will do. Take these."
+    elif _is_diagonal(matrix):
+        yield "The eigenvectors of a diagonal matrix are the coordinate axes, in the order of their eigenvalues."
+    elif d_x(s) == 2:
+        yield "Solve the first row of $(S - \\lambda I)v = 0$, then scale $v$ to length 1. Either sign is right."
+        for i, (value, vector) in enumerate(zip(eigenvalues(s).cells, vectors, strict=True), 1):
+            at = Lines(i=i)
+            yield (v := at("v_i = [S_12, lambda_i - S_11]", S_12=matrix[0, 1], S_11=matrix[0, 0], lambda_i=value))
+            yield at(f"u_i = {'-' * (as_matrix(v.result).dot(vector) < 0)}v_i / norm(v_i)", v_i=v.result)
+        return
+    else:
+        yield "Solve $(S - \\lambda I)u = 0$ for each eigenvalue, and scale to length 1. Either sign is right."
+    for i, vector in enumerate(vectors[:_MOST_VECTORS_SHOWN], 1):
+        yield line.state(f"u_{i}", vector)
+
+
+@eigenvectors.route("S u = λ u for each eigenvector, and they are orthonormal")
+def _(s: Scope) -> bool:
+    vectors = eigenvectors(s)
+    misses = vectors @ S(s) - Matrix.diagonal(eigenvalues(s).cells) @ vectors
+    return misses.is_negligible() and (vectors @ vectors.T - Matrix.identity(d_x(s))).is_negligible()
+
+
+@eigenvectors.commented
+def _(s: Scope) -> str | None:
+    return "An eigenvalue is repeated, so any orthonormal basis of its eigenspace is right." if has_ties(s) else None
+
+
+@eigenvectors.not_unique
+def _(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    ours, written = eigenvectors(s), sheet[s.key(eigenvectors)]
+    yield freedoms.signs(ours, written) @ ours
+    rows = freedoms.at_face_value(ours, written).each_row()
+    chosen = {i: row for i, row in enumerate(rows) if any(written[i * ours.cols : (i + 1) * ours.cols])}
+    given, values = Matrix.stack(list(chosen.values())), eigenvalues(s).cells
+    are_eigenvectors = linalg.equal(given @ S(s), Matrix.diagonal([values[i] for i in chosen]) @ given)
+    if are_eigenvectors and linalg.equal(given @ given.T, Matrix.identity(given.rows)):
+        others = iter(linalg.orthogonalised([*chosen.values(), *ours.each_row()])[len(chosen) :])
+        yield Matrix.stack([chosen[i] if i in chosen else linalg.oriented(next(others)) for i in range(ours.rows)])
+
+
+@SPECTRUM.rule("explained", Vector("d_x"), "each eigenvalue's share of the variance", r"\text{shares}")
+def explained(s: Scope) -> Matrix:
+    """Each eigenvalue's share of their sum."""
+    return eigenvalues(s) / total_variance(s)
+
+
+@explained.worked
+def _(s: Scope) -> Working:
+    yield "A direction's share is its eigenvalue over the total variance."
+    trace = Term(r"\operatorname{tr} S", total_variance(s))
+    yield line(r"\text{shares} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
+
+
+@explained.route("the shares add up to 1")
+def _(s: Scope) -> bool:
+    return (explained(s).sum() - 1).is_negligible()
+
+
+@SPECTRUM.rule("scores", PerPoint(), "the points' scores along the leading eigenvectors", "y")
+def scores(s: Scope) -> Matrix:
+    """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
+    return centred(s) @ leading(s, min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows).T
+
+
+@scores.worked
+def _(s: Scope) -> Working:
+    yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
+    x = "xcheck_p" if centre(s) else "x_p"
+    yield first_point(n(s))(f"y_p = U * {x}", U=leading(s, scores(s).cols), **{x: centred(s).row(0)})
+    yield from for_each_point("y", scores(s))
+
+
+@scores.not_unique
+def _(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    ours, written = scores(s), sheet[s.key(scores)]
+    yield ours @ freedoms.signs(ours, written, by_column=True)
+    if s.gives(data) and has_ties(s):
+        # The scores along any orthonormal eigenvectors: they have our Gram matrix, and X Xᵀ scales them by it.
+        given, points, gram = freedoms.at_face_value(ours, written), centred(s), ours.T @ ours
+        if linalg.equal(given.T @ given, gram) and linalg.equal(points @ (points.T @ given), given @ gram):
+            yield given
