@@ -1,7 +1,7 @@
 """The tree that formulas, and the lists and mappings of a problem file, are read into."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from ae_cli.errors import Place
@@ -96,6 +96,20 @@ def children(node: Node) -> tuple[Node, ...]:
         case Record(fields):
             return tuple(fields.values())
     return ()
+
+
+def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
+    """The node with `change` applied to its operands."""
+    match node:
+        case Call(_, arguments):
+            return replace(node, arguments=tuple(map(change, arguments)))
+        case Listing(items):
+            return replace(node, items=tuple(map(change, items)))
+        case Operation(_, left, right):
+            return replace(node, left=change(left), right=change(right))
+        case Negation(operand) | Pick(operand):
+            return replace(node, operand=change(operand))
+    return node
 
 
 def walk(node: Node) -> Iterator[Node]:

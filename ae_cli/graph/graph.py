@@ -112,6 +112,10 @@ class Graph:
     def needs(self, key: Key) -> list[Key]:
         return [Key(*need) for need in self._records[key].needs if need in self._records]
 
+    def largest_matrix(self, keys: Iterable[Key]) -> int:
+        held = (self._records[key].value for key in keys if key in self._records)
+        return max((len(value) for value in held if isinstance(value, Matrix)), default=0)
+
     def assumed_equal(self, keys: Iterable[Key]) -> bool:
         return any(key in self._records and self._records[key].assumed_equal for key in keys)
 

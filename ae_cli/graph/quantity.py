@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar
 
+from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.formula.written import Entry
 from ae_cli.graph.shapes import Shape
@@ -106,6 +107,8 @@ class Quantity(Generic[T]):
     """Whether it is the previous step's value plus a change, so that an answer is judged on the change."""
     replaces: tuple[str, ...] = ()
     """Other spellings of the same given, which a part no longer inherits once it gives this one."""
+    formula: Node | None = None
+    """Its definition, if the author made it."""
     ways: list[Callable[..., T]] = field(default_factory=list)
     routes: list[Route] = field(default_factory=list)
     slips: list[Slip] = field(default_factory=list)
@@ -167,7 +170,7 @@ class Quantity(Generic[T]):
         return function
 
 
-Members: TypeAlias = Callable[..., Iterable[Key]]
+Members: TypeAlias = Callable[..., list[Key]]
 
 
 class Group(NamedTuple):

@@ -14,6 +14,7 @@ from ae_cli.graph.catalogue import Match
 from ae_cli.graph.quantity import Group, Key, Quantity
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Shape
+from ae_cli.graph.working import QUALIFIER
 from ae_cli.numeric.number import Number
 from ae_cli.text import quoted, suggestion
 
@@ -99,6 +100,13 @@ class Scope:
                 except Circular:
                     return None
         return None
+
+    def symbol(self, target: Target) -> str:
+        """How the target is written in a formula of this part."""
+        key, scope = target.key, self.graph.scope(target.key.part)
+        symbol = key.quantity.symbol(scope) if callable(key.quantity.symbol) else key.quantity.symbol
+        part = "" if key.part == self.part else key.part or TOP
+        return QUALIFIER.join([key.filled(symbol), ",".join(map(str, target.picks)), part]).rstrip(QUALIFIER)
 
     def evaluate(self, node: Node) -> Value:
         return evaluate(node, self.resolve)

@@ -26,6 +26,7 @@ class Shape:
     description = "any value"
     axes: tuple[str | None, str | None] = (None, None)
     """The quantities that its rows and its columns are counted by."""
+    is_count = False
     is_value = True
     """False for a structure, such as a list of layers, that no formula can read."""
 
@@ -76,6 +77,7 @@ class Scalar(Shape):
 
 class Count(Shape):
     description = "a whole number"
+    is_count = True
 
     def __init__(self, least: int = 1, limit: limits.Limit | None = None) -> None:
         self.least, self.limit = least, limit

@@ -11,6 +11,11 @@ from ae_cli.formula.values import Value
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 
+AUTHORS = "="
+"""Marks a symbol that is the author's own name, to be shown as it is spelled."""
+QUALIFIER = "\t"
+"""Separates a symbol from the entry that it picks and the part that it belongs to."""
+
 _LONGEST_WRITTEN_SUM = 6
 
 

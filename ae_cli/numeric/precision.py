@@ -1,13 +1,14 @@
 """The one driver that raises the working precision, so that no rule has to know about it."""
 
 from collections.abc import Callable
-from typing import TypeVar
+from typing import ParamSpec, TypeVar
 
 from flint import ctx
 
 from ae_cli import limits
 from ae_cli.errors import PastLimit
 
+P = ParamSpec("P")
 T = TypeVar("T")
 
 FIRST_BITS = 320
@@ -34,7 +35,7 @@ def working_bits() -> int:
     return int(ctx.prec)
 
 
-def proved(work: Callable[[], T]) -> T:
+def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     """Run `work` at a rising precision until every decision in it is certain."""
     outer = working_bits()
     bits = max(outer, FIRST_BITS)
@@ -42,7 +43,7 @@ def proved(work: Callable[[], T]) -> T:
         while True:
             ctx.prec = bits
             try:
-                return work()
+                return work(*arguments, **named)
             except Undecided as doubt:
                 cap = limits.PRECISION.most
                 if bits >= cap or (doubt.bits > cap and bits >= _TRUSTED_ESTIMATE_BITS):

@@ -11,7 +11,7 @@ from ae_cli.numeric.number import ZERO, Number
 from ae_cli.quantities import scale
 from ae_cli.quantities.conventions import centre, clamp, entries, error, log_name, log_unit, points
 from ae_cli.quantities.data import S, d_x, data, n
-from ae_cli.quantities.forward import last_layer, pre, reconstructions
+from ae_cli.quantities.forward import codes, last_layer, pre, reconstructions
 from ae_cli.quantities.network import D, E, decoder, decoder_layers, every_layer, require_linear, whole_map
 from ae_cli.quantities.scale import corrupted, is_on, noise
 
@@ -181,7 +181,13 @@ def _noise_term(s: Scope) -> Number:
 
 
 @loss.way
-def loss_from_S(s: Scope) -> Number:
+def _(s: Scope) -> Number:
+    if s.gives(data):
+        raise Missing("it needs a model")
+    return _loss_from_S(s)
+
+
+def _loss_from_S(s: Scope) -> Number:
     if s.gives(corrupted) or not s.has(S):
         raise Missing("it needs `data`")
     missed = missed_map(s)
@@ -220,7 +226,7 @@ def _(s: Scope) -> Working:
 
 @loss.route("the loss point by point equals the trace formula")
 def _(s: Scope) -> Number | None:
-    return loss_from_S(s) if s.gives(data) else None
+    return _loss_from_S(s) if s.gives(data) and not s.gives(reconstructions, codes) else None
 
 
 @loss.route("the loss equals the trace formula multiplied out")

@@ -10,7 +10,7 @@ from ae_cli.graph.working import Line, Operand, Working, first_point, for_each_p
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.quantities import variational
 from ae_cli.quantities.activations import ACTIVATIONS
-from ae_cli.quantities.conventions import centre, product
+from ae_cli.quantities.conventions import centre
 from ae_cli.quantities.data import centred, less_mean, mean
 from ae_cli.quantities.network import (
     LOG_VARIANCE_HEAD,
@@ -22,6 +22,7 @@ from ae_cli.quantities.network import (
     encoder_layers,
     heads,
     is_bare,
+    is_xW,
     layer,
     layer_W,
 )
@@ -73,11 +74,11 @@ def pre_name(s: Scope, i: int) -> str:
 
 def weights_in_formula(s: Scope, i: int) -> tuple[str, Matrix, bool]:
     """Layer i's name for its weights in the key, their value, and whether they stand to the right of a row."""
-    if product(s) == "Wx" or s.gives(E if 0 < i <= code_layer(s) else D):
-        half = encoder_layers(s) if 0 < i <= code_layer(s) else decoder_layers(s) if i > 0 else ()
-        if len(half) == 1 and not heads(s) and (product(s) == "Wx" or is_bare(half)):
-            return "E" if i == code_layer(s) else "D", layer(s, i).W, False
-    return f"W_{i}", layer_W(s, i), product(s) == "xW"
+    short = E if 0 < i <= code_layer(s) else D
+    is_shallow = code_layer(s) <= 1 and len(decoder_layers(s)) <= 1 and not heads(s) and not is_xW(s)
+    if i > 0 and (s.gives(short) or is_shallow):
+        return short.name, layer(s, i).W, False
+    return f"W_{i}", layer_W(s, i), is_xW(s)
 
 
 def table_name(name: str) -> str:

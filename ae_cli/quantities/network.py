@@ -117,9 +117,14 @@ def D(s: Scope) -> Matrix:
     return _only_weights(decoder_layers(s), "D", "decoder")
 
 
+def is_xW(s: Scope) -> bool:
+    """The convention is not read, and so not stated in the output, where there are only E and D."""
+    return s.gives(product, encoder, decoder, mu_head) and product(s) == "xW"
+
+
 def as_written(s: Scope, W: Matrix) -> Matrix:
     """Turns a layer's weights between the problem's convention and ours, either way."""
-    return W.T if product(s) == "xW" else W
+    return W.T if is_xW(s) else W
 
 
 def _built(s: Scope, spec: Spec, inputs: int | None, supplied: Matrix | None = None) -> Layer:

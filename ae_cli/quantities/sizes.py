@@ -112,7 +112,13 @@ def _counts(s: Scope) -> list[tuple[Number, Number]]:
     ]
 
 
-@SIZES.rule("parameters", Scalar(), "the number of trainable parameters", r"\text{parameters}")
+class _Tally(Scalar):
+    """A count that may be an expression in symbols."""
+
+    is_count = True
+
+
+@SIZES.rule("parameters", _Tally(), "the number of trainable parameters", r"\text{parameters}")
 def parameters(s: Scope) -> Number:
     """How many weights and biases are trained, from the model or from `widths`. A tied matrix counts once."""
     return total(weights + units for weights, units in _counts(s))

@@ -1,0 +1,65 @@
+"""Reading users' files, and writing ours so that a failure leaves nothing half done."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from ae_cli.errors import InputError, Place
+from ae_cli.limits import Limit
+
+
+def read_text(path: Path, limit: Limit) -> str:
+    """The text with its line ends as they are, less any byte-order mark."""
+    place = Place(str(path))
+    try:
+        if not path.is_file():
+            raise InputError("this is not a file" if path.exists() else "there is no such file; check the path", place)
+        limit.enforce(path.stat().st_size, place)
+        return path.read_bytes().decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read this file: {error.strerror}", place) from None
+    except UnicodeDecodeError as error:
+        line = error.object[: error.start].count(b"\n") + 1
+        mend = "save it with the encoding UTF-8 (in a spreadsheet, as “CSV UTF-8”)"
+        raise InputError(f"this file is not UTF-8 text; {mend}", Place(str(path), line)) from None
+
+
+@contextmanager
+def _reporting(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        cause = f"cannot write here: {error.strerror}; choose another place, or make room"
+        raise InputError(cause, Place(str(path))) from None
+
+
+def write_files(contents: dict[Path, bytes]) -> None:
+    """Write every file in full under a temporary name, and only then put them all in place."""
+    staged: list[tuple[Path, Path]] = []
+    try:
+        for path, content in contents.items():
+            with _reporting(path):
+                target = path.resolve()
+                target.parent.mkdir(parents=True, exist_ok=True)
+                handle, name = tempfile.mkstemp(dir=target.parent, prefix=".ae-", suffix=".tmp")
+                staged.append((Path(name), target))
+                with os.fdopen(handle, "wb") as file:
+                    file.write(content)
+                _give_permissions(Path(name), target)
+        for temporary, target in staged:
+            with _reporting(target):
+                temporary.replace(target)
+    finally:
+        for temporary, _ in staged:
+            temporary.unlink(missing_ok=True)
+
+
+def _give_permissions(temporary: Path, target: Path) -> None:
+    if target.exists():
+        shutil.copymode(target, temporary)
+    else:
+        os.umask(mask := os.umask(0o077))
+        temporary.chmod(0o666 & ~mask)

@@ -1,0 +1,50 @@
+"""Finding problem files, and the course that they belong to."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from ae_cli.errors import InputError, Place
+from ae_cli.text import natural_order
+
+SUFFIXES = (".yaml", ".yml")
+
+
+def _ancestors(folder: Path) -> list[Path]:
+    """The folder and those above it, short of any that holds the home folder: no course is that large."""
+    home = Path("~").expanduser().resolve()
+    return [each for each in (folder, *folder.parents) if not home.is_relative_to(each)]
+
+
+def course_folder(problem: Path) -> Path:
+    """The nearest folder above the problem that is a git checkout, or whose `problems/` holds it; else its own."""
+    own = problem.resolve().parent
+    for folder in _ancestors(own):
+        if own.is_relative_to(folder / "problems") or (folder / ".git").exists():
+            return folder
+    return own
+
+
+def project_problems(start: Path) -> Path:
+    """The `problems/` folder of the project that `start` is in, as a path from there."""
+    for depth, folder in enumerate((start, *start.parents)):
+        if (folder / "problems").is_dir():
+            return Path(*[".."] * depth, "problems")
+        if (folder / ".git").exists():
+            break
+    raise InputError("there is no `problems` folder here or above; make one, or run `ae init`", Place("problems"))
+
+
+def problem_files(paths: Iterable[Path]) -> list[Path]:
+    """Files as they are named, and the problem files under folders in natural order."""
+    found: dict[Path, Path] = {}
+    for path in paths:
+        inside = [
+            file
+            for file in (path.rglob("*") if path.is_dir() else ())
+            if file.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in file.relative_to(path).parts)
+        ]
+        if path.is_dir() and not inside:
+            raise InputError("there are no problem files (.yaml) in this folder; add one", Place(str(path)))
+        for file in sorted(inside, key=lambda file: (natural_order(file.as_posix()), file)) or [path]:
+            found.setdefault(file.absolute(), file)
+    return list(found.values())

@@ -1,0 +1,58 @@
+"""Taking a YAML tree apart, with an error for each way that it can have the wrong form."""
+
+from collections.abc import Collection, Mapping
+
+from ae_cli.errors import InputError
+from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Listing, Node, Record
+from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree, given_twice
+from ae_cli.text import quoted, suggestion
+
+
+def is_blank(tree: Tree | None) -> bool:
+    return tree is None or (isinstance(tree, Text) and not tree.text)
+
+
+def pairs(tree: Tree | None, what: str) -> list[tuple[Text, Tree]]:
+    if tree is None or is_blank(tree):
+        return []
+    if not isinstance(tree, Fields):
+        raise InputError(f"{what} must be lines of `name: value`, with a space after each colon", tree.place)
+    return tree.pairs
+
+
+def known_keys(
+    tree: Tree | None, what: str, known: Collection[str], spellings: Mapping[str, str] | None = None
+) -> dict[str, Tree]:
+    """The mapping's values by key, in any letter case. An unknown key is refused."""
+    found: dict[str, Tree] = {}
+    for key, value in pairs(tree, what):
+        name = (spellings or {}).get(key.text.casefold(), key.text.casefold())
+        if name not in known:
+            mend = suggestion(name, known, f"it may have {', '.join(known)}")
+            raise InputError(f"{what} has no key {quoted(key.text)}{mend}", key.place)
+        if name in found:
+            raise given_twice(key, found[name].place.line)
+        found[name] = value
+    return found
+
+
+def items(tree: Tree | None) -> list[Tree]:
+    """A list's items. One item needs no brackets."""
+    return [] if tree is None or is_blank(tree) else tree.items if isinstance(tree, Items) else [tree]
+
+
+def text(tree: Tree, what: str) -> Text:
+    if not isinstance(tree, Text):
+        raise InputError(f"{what} must be text; put it in quotes", tree.place)
+    return tree
+
+
+def formula(tree: Tree) -> Node:
+    if isinstance(tree, Fields):
+        return Record({key.text: formula(value) for key, value in tree.pairs}, place=tree.place)
+    if isinstance(tree, Items) and tree.items:
+        return Listing(tuple(map(formula, tree.items)), place=tree.place)
+    if isinstance(tree, Items) or not tree.text:
+        raise InputError("a value is missing here; fill it in or remove the line", tree.place)
+    return parse(tree.text, tree.place)

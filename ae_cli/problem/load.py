@@ -1,0 +1,168 @@
+"""Reading a problem file: its keys, its parts and its questions."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ae_cli import limits
+from ae_cli.errors import InputError, Place, blaming
+from ae_cli.files import read_text
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.formula.parser import NAME, parse
+from ae_cli.formula.syntax import Address, Node, Segment
+from ae_cli.graph.scope import TOP
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
+from ae_cli.problem import keys
+from ae_cli.problem.givens import Declared, declare, refuse_unread, setups_of
+from ae_cli.problem.model import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
+from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
+from ae_cli.quantities import CATALOGUE
+from ae_cli.text import printable, quoted
+
+PART_KEYS = (
+    *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
+    *("vary", "require", "marks", "tolerance"),
+)
+TOP_KEYS = ("format", "id", "variant", *PART_KEYS, "parts")
+
+_DEFAULT_TOLERANCE = Number.of(1, 1000)
+
+
+def load(path: Path, find: Sequence[str] = ()) -> Problem:
+    """`find` takes the place of every question in the file."""
+    return read_problem(read_text(path, limits.PROBLEM_BYTES), path, find)
+
+
+def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
+    tree = read_yaml(text, printable(str(path)))
+    if not isinstance(tree, Fields):
+        raise InputError("a problem is lines of `key: value`, such as `given:` and `find:`", tree.place)
+    _refuse_later_format(tree)
+    fields = keys.known_keys(tree, "a problem", TOP_KEYS)
+    sections = [("", tree.place, tree, fields)]
+    limits.PARTS.enforce(len(named := keys.pairs(fields.get("parts"), "`parts`")), tree.place)
+    for name, body in named:
+        sections.append((_part_name(name), name.place, body, keys.known_keys(body, "a part", PART_KEYS)))
+    formulas: dict[str, dict[str, Node]] = {name: {} for name, *_ in sections}
+    parts: list[Part] = []
+    for section in sections:
+        parts.append(_part(*section, formulas[section[0]], parts[0].tolerance if parts else _DEFAULT_TOLERANCE))
+    declared: dict[str, Declared] = declare(parts, formulas, path)
+    refuse_unread(parts, declared)
+    if find:
+        asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
+        parts = [replace(part, find=[] if part.name else asks) for part in parts]
+    name = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
+    data_files = [file for each in declared.values() for file in each.data_files]
+    return Problem(path, name, parts, setups_of(parts, declared), _variant(fields.get("variant")), data_files, text, tree)
+
+
+def _refuse_later_format(tree: Fields) -> None:
+    for key, value in tree.pairs:
+        if key.text.casefold() == "format" and (stated := keys.text(value, "`format`").text) != str(FORMAT):
+            raise InputError(
+                f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}; upgrade ae",
+                key.place,
+            )
+
+
+def _part_name(name: Text) -> str:
+    if name.text == TOP or CATALOGUE.head(name.text) == name.text:
+        raise InputError(f"a part cannot be called `{name.text}`, which formulas already use; rename it", name.place)
+    if not re.fullmatch(r"[\w(][\w ()-]*", name.text):
+        raise InputError(f"{quoted(name.text)} cannot name a part; use letters, digits and _", name.place)
+    return name.text
+
+
+def _variant(tree: Tree | None) -> Variant | None:
+    fields = keys.known_keys(tree, "`variant`", Variant._fields)
+    texts = [keys.text(fields[name], f"`{name}`").text if name in fields else "" for name in Variant._fields]
+    return Variant(*texts) if fields else None
+
+
+def _prose(fields: Mapping[str, Tree], key: str) -> Prose | None:
+    if keys.is_blank(fields.get(key)):
+        return None
+    text = keys.text(fields[key], f"`{key}`")
+    return Prose(text.text, text.place)
+
+
+def _ask(key: Text) -> Ask:
+    return Ask(key.text, parse(key.text, key.place), key.place)
+
+
+def _question(text: Text, formulas: dict[str, Node]) -> Ask:
+    """An address, or a formula that goes by its own text."""
+    ask = _ask(text)
+    if isinstance(ask.address, Address):
+        return ask
+    formulas[text.text] = ask.address
+    return ask._replace(address=Address((Segment(text.text),), place=text.place))
+
+
+def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
+    asks = []
+    for item in keys.items(tree):
+        if isinstance(item, Text):
+            listing = parse(item.text, item.place) if item.text[:1] not in "[(" else None
+            names = map(syntax.source, listing.items) if isinstance(listing, syntax.Listing) else [item.text]
+            asks += [_question(replace(item, text=name), formulas) for name in names]
+            continue
+        for name, formula in keys.pairs(item, "an item of `find`"):
+            if not re.fullmatch(NAME, name.text) or CATALOGUE.head(name.text) == name.text or name.text in formulas:
+                mend = "choose a new name, or put a value for it under `given` or `answers`"
+                raise InputError(f"{quoted(name.text)} cannot name a formula; {mend}", name.place)
+            formulas[name.text] = keys.formula(formula)
+            asks.append(_ask(name))
+    return asks
+
+
+def _discussion(tree: Tree, number: int) -> Discussion:
+    fields = {"ask": tree} if isinstance(tree, Text) else keys.known_keys(tree, "a question", ("id", "ask", "answer"))
+    if not (ask := _prose(fields, "ask")):
+        raise InputError("this question has no `ask`; add its words", tree.place)
+    name = _prose(fields, "id")
+    return Discussion(name.text if name else f"discuss{number}", ask, _prose(fields, "answer"))
+
+
+def _amount(tree: Tree, what: str) -> Number:
+    with blaming(tree.place):
+        amount = proved(lambda: values.as_number(evaluate(keys.formula(tree), among({}))))
+        if not amount.is_rational or amount < 0:
+            raise InputError(f"{what} must be a plain number, zero or more")
+    return amount
+
+
+def _part(
+    name: str, place: Place, tree: Tree, fields: Mapping[str, Tree], formulas: dict[str, Node], tolerance: Number
+) -> Part:
+    find = _find(fields.get("find"), formulas)
+    answers = [
+        Printed(_question(key, formulas), keys.formula(value))
+        for key, value in keys.pairs(fields.get("answers"), "`answers`")
+    ]
+    discuss = [_discussion(item, number) for number, item in enumerate(keys.items(fields.get("discuss")), 1)]
+    marks = [
+        (key, _amount(value, "a question's marks"))
+        for key, value in keys.pairs(fields.get("marks"), "`marks`")
+    ]
+    return Part(
+        name=name,
+        place=place,
+        title=_prose(fields, "title"),
+        statement=_prose(fields, "statement"),
+        source=_prose(fields, "source"),
+        remarks=_prose(fields, "remarks"),
+        find=find or [printed.ask for printed in answers],
+        answers=answers,
+        discuss=discuss,
+        marks=marks,
+        tolerance=_amount(fields["tolerance"], "`tolerance`") if "tolerance" in fields else tolerance,
+        vary=keys.pairs(fields.get("vary"), "`vary`"),
+        require=[keys.formula(item) for item in keys.items(fields.get("require"))],
+        fields=fields,
+        tree=tree,
+    )
