@@ -1,0 +1,1 @@
+"""`ae check`: printed answers against the graph, and the graph against its own second routes."""

@@ -1,0 +1,142 @@
+"""Why a printed answer might be what it is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, islice
+
+from ae_cli.errors import InputError
+from ae_cli.formula import values
+from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.written import Written
+from ae_cli.graph import answers
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistakes, is_by_hand
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.text import listed
+
+_POWERS_OF_TEN = (1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6)
+_MOST_CAUSES = 2
+_NEARBY_STEPS = 5
+
+
+def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric) -> list[str]:
+    if not written.fits(true):
+        return [*_transposed(written, true)] or [f"the value is {values.size_in_words(true)}"]
+    searches = (
+        _known_mistakes(graph, target, written),
+        _transposed(written, true),
+        _signs(written, true),
+        _powers_of_ten(written, true),
+        _other_quantities(graph, target, written),
+        _early_rounding(graph, target, written),
+        _last_digit(written, true),
+        _multiple(written, true),
+    )
+    return list(islice((cause for search in searches for cause in islice(search, 1)), _MOST_CAUSES))
+
+
+def _holds(written: Written, value: Value | None) -> bool:
+    return not (value is None or isinstance(value, str | bool)) and written.holds(value)
+
+
+def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
+    with suppress(InputError):
+        sheet = answers.sheet_of(graph, [answers.Claim(target, written)])
+        return written.holds(answers.portion(target, answers.meant(graph, target.key, sheet)))
+    return False
+
+
+def _known_mistakes(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    mistakes = Mistakes(graph)
+    known = mistakes.behind(target.key)
+    pairs = [pair for pair in combinations([each for each in known if each.setting], 2) if pair[0].key != pair[1].key]
+    for made in [*((mistake,) for mistake in known), *pairs]:
+        if _holds_in(mistakes.graph_with(*made), target, written):
+            if made[0].setting:
+                yield f"it would hold under {listed([f'`{mistake.setting}`' for mistake in made])}"
+            else:
+                yield f"it is what one gets who {made[0].words}"
+
+
+def _transposed(written: Written, true: Numeric) -> Iterator[str]:
+    if isinstance(true, Matrix) and not true.flat and written.holds(true.T):
+        yield "it is transposed"
+
+
+def _wrong_entries(written: Written, true: Numeric) -> list[int]:
+    pairs = zip(written.entries, values.cells(true), strict=True)
+    return [position for position, (entry, cell) in enumerate(pairs) if not entry.holds(cell)]
+
+
+def _signs(written: Written, true: Numeric) -> Iterator[str]:
+    wrong, cells = _wrong_entries(written, true), values.cells(true)
+    if all(written.entries[position].holds(-cells[position]) for position in wrong):
+        partly = len(wrong) < sum(not cell.is_plain_zero for cell in cells)
+        yield f"the sign of entry {listed([str(at + 1) for at in wrong[:8]])} is off" if partly else "its sign is off"
+
+
+def _powers_of_ten(written: Written, true: Numeric) -> Iterator[str]:
+    wrong, cells = _wrong_entries(written, true), values.cells(true)
+    for power in _POWERS_OF_TEN:
+        factor = Number.of(10 ** max(power, 0), 10 ** max(-power, 0))
+        entries = [(written.entries[position], cells[position]) for position in wrong]
+        if all(entry.holds(cell * factor) and not entry.value.is_plain_zero for entry, cell in entries):
+            yield f"a power of ten is off: it is {10 ** abs(power):,} times too {'large' if power > 0 else 'small'}"
+
+
+def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
+    """Every other quantity that it could be confused with, the likeliest first."""
+    member = key.quantity.name.rsplit(".")[-1]
+    yield from (key._replace(part=part) for part in graph.setups if part != key.part)
+    for quantity in sorted(graph.catalogue.quantities, key=lambda each: each.name.rsplit(".")[-1] != member):
+        arity = quantity.name.count("[")
+        if quantity.ways and quantity.shape and arity < 2 and quantity.shape.is_count == Target(key).shape.is_count:
+            steps = range(_NEARBY_STEPS) if "[t]" in quantity.name else range(1, _NEARBY_STEPS)
+            yield from (Key(key.part, quantity, (step,) * arity) for step in (steps if arity else [0]))
+
+
+def _other_quantities(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    if not is_by_hand(graph, graph.closure([target.key])):
+        return
+    others = [Target(key, picks) for key in _relatives(graph, target.key) for picks in dict.fromkeys([(), target.picks])]
+    if len(target.picks) == 1:
+        others[:0] = [Target(target.key, (index,)) for index in range(1, _NEARBY_STEPS)]
+    for other in others:
+        with suppress(InputError):
+            if _holds(written, graph.value(other)) and not all(entry.value.is_plain_zero for entry in written.entries):
+                address = other.key.local_address if other.key.part == target.key.part else other.key.address
+                yield f"it is the value of `{'main.' * (address == target.key.local_address)}{address}{other.suffix}`"
+
+
+def _early_rounding(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    if not is_by_hand(graph, graph.closure([target.key])) or all(entry.is_exact for entry in written.entries):
+        return
+    for places in (6, 5, 4, 3, 2):
+        if _holds_in(Graph(graph.catalogue, graph.setups, rounding=places), target, written):
+            yield f"it was rounded too early: it follows if every step is rounded to {places} places"
+
+
+def _last_digit(written: Written, true: Numeric) -> Iterator[str]:
+    cells = values.cells(true)
+    entries = [(written.entries[position], cells[position]) for position in _wrong_entries(written, true)]
+    if not all(entry.digits and cell.value is not None for entry, cell in entries):
+        return
+    distances = [abs(entry.value - cell) / entry.digits.unit for entry, cell in entries if entry.digits]
+    if all(entry.is_exact for entry, _ in entries):
+        if max(distances) * 2 <= 1:
+            yield f"a whole number claims to be exact; write `~{entries[0][0].value.value}` for a rounded one"
+    elif max(distances) < 1 and all(abs(entry.value) < abs(cell) for entry, cell in entries):
+        yield "only the last digit is off: it was cut off, not rounded; end it with `...` if that is meant"
+    elif max(distances) < 10 and all(entry.digits and entry.digits.significant > 2 for entry, _ in entries):
+        yield "only the last digit is off"
+
+
+def _multiple(written: Written, true: Numeric) -> Iterator[str]:
+    stated, cells = Matrix.vector(values.cells(written.value)), Matrix.vector(values.cells(true))
+    if len(cells) > 1 and all(cell.value is not None for cell in stated.cells + cells.cells) and cells.dot(stated) > 0:
+        factor = stated.squared_norm() / cells.dot(stated)
+        if written.holds(values.with_cells(true, (cells * factor).cells)):
+            yield "it points the right way, but has the wrong length"

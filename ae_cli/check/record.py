@@ -1,0 +1,107 @@
+"""`--record`: adding the missing answers to a file, and touching nothing else in it."""
+
+import codecs
+import json
+import re
+from pathlib import Path
+
+from ae_cli.check.report import check
+from ae_cli.errors import InputError
+from ae_cli.files import write_files
+from ae_cli.formula import values
+from ae_cli.formula.values import Value
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.problem.load import load, read_problem
+from ae_cli.problem.model import Part
+from ae_cli.problem.yaml_tree import Fields, Span
+from ae_cli.solve import Solution
+
+_LONGEST_EXACT = 24
+
+
+def printed_form(value: Value) -> str:
+    """Exact where that is short, since that is the stricter check; else six places."""
+
+    def spelled(x: Number) -> str:
+        exact, decimal = spelling.exact(x), spelling.decimal(x)
+        return exact if exact and (len(exact) <= _LONGEST_EXACT or not decimal) else decimal or ""
+
+    return values.as_text(value, spelled)
+
+
+def missing_answers(solution: Solution, part: Part) -> dict[str, str]:
+    present = {solution.single(each, printed.ask).target for each in solution.problem.parts for printed in each.answers}
+    return {
+        question.address: solution.find(question, printed_form)
+        for question in solution.all_questions
+        if question.part is part and question.target not in present
+    }
+
+
+def record(path: Path) -> list[str]:
+    """Returns the addresses that were added."""
+    solution = Solution(load(path))
+    text = solution.problem.text
+    missing = [(part, answers) for part in solution.problem.parts if (answers := missing_answers(solution, part))]
+    if not missing:
+        return []
+    # Where a part ends with the file, its own answers must come before those of the top.
+    for at, _, insertion in sorted(((*_insertion(text, *each),) for each in missing), reverse=True):
+        text = text[:at] + insertion + text[at:]
+    added = [part.prefixed(address) for part, answers in missing for address in answers]
+    _confirm(solution, text, added)
+    mark = codecs.BOM_UTF8 * path.read_bytes().startswith(codecs.BOM_UTF8)
+    write_files({path: mark + text.encode()})
+    return added
+
+
+def _confirm(before: Solution, text: str, added: list[str]) -> None:
+    """Read the new text back: it must have the old answers and the new ones, and no others."""
+    problem = before.problem
+    refusal = InputError("the answers cannot be added to this layout safely; add them by hand", problem.place)
+    try:
+        after = Solution(read_problem(text, problem.path))
+        holding = {finding.address for finding in check(after).findings if finding.holds}
+    except InputError:
+        raise refusal from None
+    old, new = ({part.prefixed(ask.text): node for part in each.parts for ask, node in part.answers} for each in (problem, after.problem))
+    if new != old | {address: new.get(address) for address in added} or not holding.issuperset(added):
+        raise refusal
+
+
+def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int, str]:
+    """Where new text goes, how shallow it lies, and the text."""
+    newline = "\r\n" if "\r\n" in text else "\n"
+    lines = [f"{_as_key(address)}: {value}" for address, value in answers.items()]
+    assert isinstance(part.tree, Fields)
+    existing = part.fields.get("answers")
+    if isinstance(existing, Fields) and existing.is_flow:
+        return _in_braces(existing, ", ".join(lines))
+    if part.tree.is_flow:
+        return _in_braces(part.tree, f"answers: {{{', '.join(lines)}}}")
+    column = part.tree.pairs[0][0].column
+    if isinstance(existing, Fields):
+        indent, after = existing.pairs[0][0].column, existing
+    else:
+        nested = [value.pairs[0][0].column for _, value in part.tree.pairs if isinstance(value, Fields) and not value.is_flow]
+        indent, after = min(nested, default=column + 2), existing or part.fields["find"]
+    block = [" " * indent + line for line in lines]
+    block = block if existing else [" " * column + "answers:", *block]
+    return _line_end(text, after), -column, "".join(newline + line for line in block)
+
+
+def _as_key(address: str) -> str:
+    return address if re.fullmatch(r"[\w.\[\],]+", address) else json.dumps(address, ensure_ascii=False)
+
+
+def _in_braces(mapping: Fields, addition: str) -> tuple[int, int, str]:
+    if not mapping.pairs:
+        return mapping.end - 1, 0, addition
+    return mapping.pairs[-1][1].end, 0, f", {addition}"
+
+
+def _line_end(text: str, span: Span) -> int:
+    last = len(text[: span.end].rstrip())
+    rest = re.compile(r"[^\r\n]*").match(text, last)
+    return rest.end() if rest else last

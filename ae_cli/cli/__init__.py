@@ -1,0 +1,1 @@
+"""The command line: the only layer that prints. Each command imports what it needs, so that start-up is quick."""

@@ -1,0 +1,104 @@
+"""The commands and their options."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from typer import Argument, Option
+
+from ae_cli import __version__, limits
+from ae_cli.cli.console import command
+
+app = typer.Typer(
+    help="Solve, check, write up and mark by-hand autoencoder problems.",
+    epilog="Exit status: 0 all is well, 1 an answer does not hold, 2 bad input.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+class Format(StrEnum):
+    table = "table"
+    json = "json"
+
+
+class CheckFormat(StrEnum):
+    table = "table"
+    json = "json"
+    junit = "junit"
+    github = "github"
+
+
+Problems = Annotated[list[Path], Argument(metavar="PATH...", help="Problem files, or folders of them.", readable=False)]
+Places = Annotated[int, Option(min=0, help=f"Decimal places, up to a limit of {limits.PLACES.most:,}.")]
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"ae {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[bool, Option("--version", callback=_print_version, is_eager=True, help="Show the version.")] = False,
+) -> None:
+    pass
+
+
+@app.command()
+def solve(
+    paths: Problems,
+    find: Annotated[list[str] | None, Option(metavar="ADDRESS", help="Ask this, not what the file asks.")] = None,
+    places: Places = 6,
+    explain: Annotated[bool, Option("--explain", help="Show the working.")] = False,
+    format: Format = Format.table,
+) -> None:
+    """Answer a problem, exactly and to six places."""
+    from ae_cli.cli.solving import run_solve
+
+    with command():
+        raise typer.Exit(run_solve(paths, find or [], places, explain, format))
+
+
+@app.command()
+def check(
+    paths: Annotated[list[Path] | None, Argument(metavar="PATH...", help="Files or folders.", readable=False)] = None,
+    everything: Annotated[bool, Option("--all", help="Check every problem under problems/.")] = False,
+    format: CheckFormat = CheckFormat.table,
+    record: Annotated[bool, Option("--record", help="First add the answers that a file lacks.")] = False,
+) -> None:
+    """Hold the answers printed in problem files to the solver."""
+    from ae_cli.cli.checking import run_check
+
+    with command():
+        raise typer.Exit(run_check(paths or [], everything, format, record))
+
+
+@app.command()
+def init(folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put problems/.")] = Path()) -> None:
+    """Copy the bundled problems, to start from. Never overwrites."""
+    from ae_cli.cli.starting import run_init
+
+    with command():
+        run_init(folder)
+
+
+@app.command()
+def quantities(
+    name: Annotated[str | None, Argument(help="A quantity, group or family.")] = None,
+    markdown: Annotated[bool, Option("--markdown", help="Write the whole reference as Markdown.")] = False,
+) -> None:
+    """List what can be given and asked."""
+    from ae_cli.cli.console import show
+    from ae_cli.reference import as_markdown
+    from ae_cli.terminal.catalogue import catalogue
+
+    with command():
+        if markdown:
+            print(as_markdown(), end="")
+        else:
+            show(catalogue(name))

@@ -1,0 +1,1 @@
+"""What checking, marking and variants share: how near is right, and what each known mistake gives."""

@@ -1,0 +1,1 @@
+"""Results as a person reads them in a terminal. Users' text is always `Text`, never markup."""

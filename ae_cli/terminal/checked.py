@@ -1,0 +1,28 @@
+"""`ae check` for a person."""
+
+from collections.abc import Iterator
+
+from rich.text import Text
+
+from ae_cli.check.report import Report
+from ae_cli.text import counted, printable
+
+
+def checked(report: Report) -> Iterator[Text]:
+    """One line for the file, and one for each thing wrong with it, which starts `file:line:` for an editor."""
+    verdict = (("holds  ", "green"), ("FAILS  ", "bold red"), ("REFUSED", "bold red"))[report.status]
+    counts = f"  {counted(len(report.findings), 'answer')}, {counted(len(report.routes), 'second route')}"
+    yield Text.assemble(verdict, " ", printable(str(report.path)), "" if report.error else (counts, "dim"))
+    if report.recorded:
+        yield Text(f"  recorded {counted(len(report.recorded), 'answer')}")
+    for finding in report.findings:
+        if not finding.holds:
+            yield Text(f"{finding.place}: {finding.address} does not hold", "bold")
+            yield Text(f"  printed  {finding.printed}\n  true     {finding.true}")
+            yield from (Text(f"  cause    {cause}") for cause in finding.causes)
+    for place, message in report.failures[sum(not finding.holds for finding in report.findings) :]:
+        yield Text(f"{place}: {message}", "bold")
+    if report.failures:
+        yield from (Text(f"  {sentence}", "dim") for sentence in report.conventions + report.notes)
+    for place, message in report.warnings:
+        yield Text(f"{place}: warning: {message}", "yellow")

@@ -1,0 +1,180 @@
+"""`ae solve` as tables that a person can check their own paper against."""
+
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from contextlib import suppress
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from ae_cli.errors import InputError
+from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Constant, Listing, Literal, Node
+from ae_cli.graph.quantity import Convention, Key
+from ae_cli.graph.scope import Target
+from ae_cli.graph.setup import Given
+from ae_cli.numeric import spelling
+from ae_cli.numeric.precision import proved
+from ae_cli.problem.model import Part
+from ae_cli.prose import filled_in
+from ae_cli.quantities.data import data
+from ae_cli.solve import Result, Solution
+from ae_cli.terminal import grid
+from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
+
+_MOST_ROWS = 14
+_MOST_POINTS = 9
+
+
+def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
+    problem, stated = solution.problem, list[str]()
+    for part in problem.parts:
+        results = [solution.result(question, places) for question in solution.questions(part, "shown")]
+        if part.name and not results:
+            continue
+        title = filled_in(solution, part, part.title) if part.title else ""
+        yield Text(": ".join(filter(None, [f"Part {part.name}" if part.name else problem.id, title])), "bold underline")
+        yield from _givens(solution, part, width)
+        questions = [result.question for result in results]
+        if (conventions := solution.conventions(questions)) and not set(conventions) <= set(stated):
+            yield Text.assemble(("Conventions. ", "bold"), " ".join(conventions))
+            stated = conventions
+        for section in _grouped(results, _section).values():
+            yield from _section_tables(solution, section, width)
+        if comments := solution.comments(questions):
+            yield Text("\n".join(comments))
+
+
+def _grouped(results: Iterable[Result], by: Callable[[Result], Hashable]) -> dict[Hashable, list[Result]]:
+    groups: dict[Hashable, list[Result]] = {}
+    for result in results:
+        groups.setdefault(by(result), []).append(result)
+    return groups
+
+
+def _is_per_point(result: Result) -> bool:
+    target = result.question.target
+    if target.picks or "n" not in target.shape.axes:
+        return False
+    return values.as_matrix(result.value).shape[target.shape.axes.index("n")] > 1
+
+
+def _section(result: Result) -> tuple[str, str, str]:
+    target = result.question.target
+    quantity, part = target.key.quantity, target.key.part
+    if _is_per_point(result):
+        return "points", "", part
+    return ("steps" if "[t]" in quantity.name and not target.picks else "values", quantity.family.name, part)
+
+
+def _section_tables(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
+    kind, family, _ = _section(results[0])
+    if kind == "points":
+        yield from _points(solution, results, width)
+    elif kind == "steps" and len(results) > 3 and len({each.question.target.key.indices[0] for each in results}) > 1:
+        yield from _steps(solution, results, width)
+    else:
+        table = plain_table(family, "Exact", "Decimal")
+        room = width - max(len(family), *(len(result.question.address) for result in results)) - 3
+        cells = [_cells(result, room) for result in results]
+        # Each row fits, but the widest exact value and the widest decimal may be in different rows.
+        widest = max(grid.width_of(right) for _, right in cells)
+        for result, (left, right) in zip(results, cells, strict=True):
+            gives_way = any(right) and grid.width_of(left) + widest + 2 > room
+            add_row(table, result.question.address, [] if gives_way else left, right)
+        yield table
+
+
+def _cells(result: Result, width: int) -> tuple[Lines, Lines]:
+    if result.spelled is None:
+        return [values.word(result.value) or ""], []
+    exact, decimal = grid.exact_and_decimal(result.spelled, width)
+    return exact, [] if result.question.target.shape.is_count else decimal
+
+
+def _points(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
+    by_point = {result.question.address: result.spelled for result in results if isinstance(result.spelled, list)}
+    shown = grid.elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
+    columns: dict[str, list[grid.Entry | None]] = {}
+    scope = solution.graph.scope(results[0].question.target.key.part)
+    if scope.gives(data) and "data" not in by_point:
+        columns["data"] = [None if at is None else proved(_point, solution, scope.key(data), at) for at in shown]
+    columns |= {name: [None if at is None else rows[at] for at in shown] for name, rows in by_point.items()}
+    yield from grid.series_tables("", ("Point", [GAP if at is None else str(at + 1) for at in shown]), columns, width)
+
+
+def _point(solution: Solution, key: Key, at: int) -> str:
+    entries = [spelling.brief(x) if x else GAP for x in grid.elided(solution.graph.get(key).row(at).cells, 12)]
+    return "\n".join(entry.rjust(max(map(len, entries))) for entry in entries)
+
+
+def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
+    by_step = _grouped(results, lambda result: result.question.target.key.indices[0])
+    steps = grid.elided(sorted(by_step), _MOST_ROWS)  # type: ignore[type-var]
+    key = results[0].question.target.key
+    columns: dict[str, list[grid.Entry | None]] = {}
+    for row, step in enumerate(steps):
+        for result in by_step.get(step, ()):
+            member = re.sub(r"^\w+\[\d+\]\.", "", result.question.target.key.local_address)
+            columns.setdefault(member, [None] * len(steps))[row] = result.spelled
+    describe, scope = key.quantity.family.step_label, solution.graph.scope(key.part)
+    labels = [GAP if step is None else f"{step} {describe(scope, step)}" if describe else str(step) for step in steps]
+    yield from grid.series_tables("", (key.quantity.name.split("[")[0].capitalize(), labels), columns, width)
+
+
+def _givens(solution: Solution, part: Part, width: int) -> Iterator[RenderableType]:
+    setup = solution.problem.setups[part.name]
+    own = {key: given for key, given in setup.givens.items() if not (given.inherited or isinstance(key.quantity, Convention))}
+    table = plain_table("Given", " ")
+    room = width - max((len(key.local_address) for key in own), default=0) - 8
+    for key, given in own.items():
+        add_row(table, key.local_address, _given_lines(solution, key, given, room))
+    if setup.symbols:
+        add_row(table, "symbols", ", ".join(setup.symbols))
+    if table.row_count:
+        yield table
+
+
+def _as_typed(node: Node, width: int) -> Lines | None:
+    """Numbers and lists of them, in the author's own digits."""
+    rows = node.items if isinstance(node, Listing) and isinstance(node.items[0], Listing) else (node,)
+    entries = [row.items if isinstance(row, Listing) else (row,) for row in rows]
+    if len(set(map(len, entries))) > 1 or not all(isinstance(entry, Literal) for row in entries for entry in row):
+        return None
+    texts = [[syntax.source(entry) for entry in row] for row in entries]
+    return texts[0] if isinstance(node, Literal) else grid.aligned(texts, width)
+
+
+def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Lines:
+    node = given.node
+    if not Target(key).shape.is_value:
+        layers = node.items if isinstance(node, Listing) else (node,)
+        return [line for layer in layers for line in _layer_lines(layer, width)]
+    if typed := _as_typed(node, width):
+        return typed
+    formula = "" if isinstance(node, Constant) else syntax.source(node)
+    with suppress(InputError):
+        lines = proved(_value_lines, solution, key, width - min(len(formula) + 3, 30))
+        if "".join(lines).strip("()") != formula.strip("[]") and any(map(str.isdigit, "".join(lines))):
+            joined = [f"{formula} → {lines[0]}"] if len(lines) == 1 and len(formula) < 27 else [formula, *lines]
+            return joined if formula else lines
+    return [formula]
+
+
+def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
+    value = solution.graph.value(Target(key))
+    if isinstance(value, str | bool):
+        return []
+    rows = grid.rows_of(values.nested(value, lambda x: x))
+    kept = {at for at in grid.elided(range(len(rows)), 30) if at is not None}
+    texts = [[spelling.brief(x) if at in kept else "" for x in row] for at, row in enumerate(rows)]
+    return grid.aligned(texts, width) if values.extents(value) else texts[0]
+
+
+def _layer_lines(layer: Node, width: int) -> Lines:
+    fields = layer.fields.items() if isinstance(layer, syntax.Record) else ()
+    lines = []
+    for name, node in fields:
+        shown = _as_typed(node, width - 14) or [syntax.source(node)]
+        lines += [f"{name if at == 0 else '':<10} {line}" for at, line in enumerate(shown)]
+    return [("- " if at == 0 else "  ") + line for at, line in enumerate(lines)]
