@@ -1,6 +1,8 @@
 """Reading users' files, and writing ours so that a failure leaves nothing half done."""
 
+import hashlib
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -25,6 +27,22 @@ def read_text(path: Path, limit: Limit) -> str:
         line = error.object[: error.start].count(b"\n") + 1
         mend = "save it with the encoding UTF-8 (in a spreadsheet, as “CSV UTF-8”)"
         raise InputError(f"this file is not UTF-8 text; {mend}", Place(str(path), line)) from None
+
+
+def safe_name(text: str) -> str:
+    """A piece of a file name for any text. Text that had to be changed gets a hash, so that two never meet."""
+    kept = re.sub(r"[^A-Za-z0-9_@.-]+|^[.-]+|\.{2,}", "_", text)[:60]
+    return kept if kept == text and text else f"{kept}_{hashlib.sha256(text.encode()).hexdigest()[:8]}"
+
+
+def distinct_names(texts: list[str]) -> list[str]:
+    """Safe names that differ even on a disk that ignores letter case."""
+    names: dict[str, str] = {}
+    for name in map(safe_name, texts):
+        numbered = (name if number == 1 else f"{name}-{number}" for number in range(1, len(texts) + 2))
+        free = next(each for each in numbered if each.casefold() not in names)
+        names[free.casefold()] = free
+    return list(names.values())
 
 
 @contextmanager

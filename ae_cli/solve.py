@@ -1,6 +1,6 @@
 """A problem joined to the graph: its questions, their values, and what an output must say about them."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
@@ -11,7 +11,7 @@ from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Nested, Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Group, Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import TOP, Target
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
@@ -73,6 +73,10 @@ class Solution:
                 with blaming(given.place):
                     proved(self.graph.get, key)
 
+    def require_questions(self) -> None:
+        if not any(part.find or part.discuss for part in self.problem.parts):
+            raise InputError("nothing is asked; add `find: [loss]` or the like", self.problem.place)
+
     def find(self, question: Question, then: Callable[[Value], T]) -> T:
         """`then` of the question's value, at whatever precision that takes."""
         assumptions = Tally.assumptions
@@ -125,8 +129,8 @@ class Solution:
                 self.value(question)
                 yield question
 
-    def conventions(self, questions: Iterable[Question]) -> list[str]:
-        """The conventions that these answers depend on, in words."""
+    def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] | None = None) -> list[str]:
+        """The conventions that these answers depend on, in words. `labels` renames the parts."""
         used = set(self.graph.closure(question.target.key for question in questions))
         sentences = {
             key: proved(convention.in_words, proved(self.graph.get, key))
@@ -137,7 +141,8 @@ class Solution:
         stated: dict[str, None] = {}
         for key, sentence in sentences.items():
             differs = any(other.quantity is key.quantity and said != sentence for other, said in sentences.items())
-            stated[f"In `{key.part or 'main'}`: {sentence}" if differs and sentence else sentence] = None
+            label = (labels or {}).get(key.part or TOP) or key.part or TOP
+            stated[f"In ({label}): {sentence}" if differs and sentence else sentence] = None
         return list(filter(None, stated))
 
     def comments(self, questions: Iterable[Question]) -> list[str]:

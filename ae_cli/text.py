@@ -3,6 +3,9 @@
 import difflib
 import re
 from collections.abc import Iterable, Sequence
+from typing import TypeVar
+
+T = TypeVar("T")
 
 # Control characters but for tab and newline, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -32,6 +35,11 @@ def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
     near = difflib.get_close_matches(word[:100].casefold(), spellings, n=1)
     mend = f"did you mean `{spellings[near[0]]}`?" if near else otherwise
     return f"; {mend}" if mend else ""
+
+
+def elided(items: Sequence[T], most: int) -> list[T | None]:
+    """At most about `most` items, with None in place of the middle ones."""
+    return list(items) if len(items) <= most + 1 else [*items[: most - most // 3], None, *items[len(items) - most // 3 :]]
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:

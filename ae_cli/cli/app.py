@@ -79,6 +79,21 @@ def check(
 
 
 @app.command()
+def key(
+    paths: Problems,
+    output: Annotated[Path, Option("--output", "-o", help="A .pdf, .html, .tex or .md file.", readable=False)],
+    worksheet: Annotated[bool, Option("--worksheet", help="The questions alone, for students.")] = False,
+    answers_only: Annotated[bool, Option("--answers-only", help="A compact sheet for markers.")] = False,
+    split: Annotated[bool, Option("--split", help="A document for each problem, or each student.")] = False,
+) -> None:
+    """Write the worked answer key, or the worksheet."""
+    from ae_cli.cli.writing import run_key
+
+    with command():
+        raise typer.Exit(run_key(paths, output, worksheet, answers_only, split))
+
+
+@app.command()
 def init(folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put problems/.")] = Path()) -> None:
     """Copy the bundled problems, to start from. Never overwrites."""
     from ae_cli.cli.starting import run_init

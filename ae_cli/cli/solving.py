@@ -30,8 +30,7 @@ def run_solve(paths: list[Path], find: list[str], places: int, explain: bool, fo
 def _solve_file(path: Path, find: list[str], places: int, explain: bool, format: str, position: int) -> None:
     with working():
         solution = Solution(load(path, find))
-        if not any(part.find or part.discuss for part in solution.problem.parts):
-            raise InputError("nothing is asked; add `find: [loss]` or the like, or use `--find`")
+        solution.require_questions()
         if format == "json":
             if explain:
                 raise InputError("`--explain` writes for a person; leave out `--format json`")

@@ -13,6 +13,7 @@ from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import NAME, parse
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.graph.scope import TOP
+from ae_cli.graph.setup import Setup
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
@@ -20,7 +21,7 @@ from ae_cli.problem.givens import Declared, declare, refuse_unread, setups_of
 from ae_cli.problem.model import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
 from ae_cli.quantities import CATALOGUE
-from ae_cli.text import printable, quoted
+from ae_cli.text import printable, quoted, suggestion
 
 PART_KEYS = (
     *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
@@ -55,9 +56,12 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     if find:
         asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
         parts = [replace(part, find=[] if part.name else asks) for part in parts]
+    setups = setups_of(parts, declared)
+    for part in parts:
+        _refuse_answers_in_questions(part, setups[part.name])
     name = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
     data_files = [file for each in declared.values() for file in each.data_files]
-    return Problem(path, name, parts, setups_of(parts, declared), _variant(fields.get("variant")), data_files, text, tree)
+    return Problem(path, name, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
 
 
 def _refuse_later_format(tree: Fields) -> None:
@@ -67,6 +71,16 @@ def _refuse_later_format(tree: Fields) -> None:
                 f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}; upgrade ae",
                 key.place,
             )
+
+
+def _refuse_answers_in_questions(part: Part, setup: Setup) -> None:
+    """Students see the title, statement and questions, so only givens may fill their slots."""
+    allowed = {key.quantity.name.casefold() for key in setup.givens} | {name.casefold() for name in setup.symbols}
+    slots = [slot for prose in part.shown_to_students() for slot in prose.slots()]
+    for address in (address for slot in slots for address in syntax.addresses(slot)):
+        if (name := ".".join(segment.name for segment in address.segments)).casefold() not in allowed:
+            mend = suggestion(name, allowed - set(CATALOGUE.heads), "give it, or move this to `remarks`")
+            raise InputError(f"students see this text, and {quoted(name)} is not a given{mend}", address.place)
 
 
 def _part_name(name: Text) -> str:

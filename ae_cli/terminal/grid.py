@@ -12,6 +12,7 @@ from rich.text import Text
 
 from ae_cli.formula.values import Nested
 from ae_cli.solve import Spelled
+from ae_cli.text import elided
 
 T = TypeVar("T")
 
@@ -22,11 +23,6 @@ Entry: TypeAlias = "Nested[Spelled] | str"
 LONGEST_EXACT = 32
 _MOST_LINES = 12
 _PADDING = 2
-
-
-def elided(items: Sequence[T], most: int) -> list[T | None]:
-    """At most about `most` items, with None in place of the middle ones."""
-    return list(items) if len(items) <= most + 1 else [*items[: most - most // 3], None, *items[len(items) - most // 3 :]]
 
 
 def width_of(lines: Lines) -> int:

@@ -21,6 +21,7 @@ from ae_cli.quantities.data import data
 from ae_cli.solve import Result, Solution
 from ae_cli.terminal import grid
 from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
+from ae_cli.text import elided
 
 _MOST_ROWS = 14
 _MOST_POINTS = 9
@@ -94,7 +95,7 @@ def _cells(result: Result, width: int) -> tuple[Lines, Lines]:
 
 def _points(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
     by_point = {result.question.address: result.spelled for result in results if isinstance(result.spelled, list)}
-    shown = grid.elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
+    shown = elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
     columns: dict[str, list[grid.Entry | None]] = {}
     scope = solution.graph.scope(results[0].question.target.key.part)
     if scope.gives(data) and "data" not in by_point:
@@ -104,13 +105,13 @@ def _points(solution: Solution, results: list[Result], width: int) -> Iterator[R
 
 
 def _point(solution: Solution, key: Key, at: int) -> str:
-    entries = [spelling.brief(x) if x else GAP for x in grid.elided(solution.graph.get(key).row(at).cells, 12)]
+    entries = [spelling.brief(x) if x else GAP for x in elided(solution.graph.get(key).row(at).cells, 12)]
     return "\n".join(entry.rjust(max(map(len, entries))) for entry in entries)
 
 
 def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
     by_step = _grouped(results, lambda result: result.question.target.key.indices[0])
-    steps = grid.elided(sorted(by_step), _MOST_ROWS)  # type: ignore[type-var]
+    steps = elided(sorted(by_step), _MOST_ROWS)  # type: ignore[type-var]
     key = results[0].question.target.key
     columns: dict[str, list[grid.Entry | None]] = {}
     for row, step in enumerate(steps):
@@ -166,7 +167,7 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
     if isinstance(value, str | bool):
         return []
     rows = grid.rows_of(values.nested(value, lambda x: x))
-    kept = {at for at in grid.elided(range(len(rows)), 30) if at is not None}
+    kept = {at for at in elided(range(len(rows)), 30) if at is not None}
     texts = [[spelling.brief(x) if at in kept else "" for x in row] for at, row in enumerate(rows)]
     return grid.aligned(texts, width) if values.extents(value) else texts[0]
 

@@ -1,0 +1,223 @@
+"""A problem as a section of a key, of a marker's sheet, or of a worksheet."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ae_cli.check.routes import run_routes
+from ae_cli.errors import blaming
+from ae_cli.formula import values
+from ae_cli.graph.working import Line
+from ae_cli.key.author import Author, capitalised, described
+from ae_cli.key.document import Block, Box, Equation, Heading, Listing, PageBreak, Paragraph, Room, Run, plain
+from ae_cli.key.figures import View, figures
+from ae_cli.key.steps import Walk, solution_blocks
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import total
+from ae_cli.numeric.precision import proved
+from ae_cli.problem.model import Discussion, Part
+from ae_cli.questions import Item, part_letter, worksheet_questions
+from ae_cli.solve import Question, Solution
+from ae_cli.text import listed
+
+Kind = Literal["key", "answers", "worksheet"]
+
+_STEPS_LISTED = 6
+
+
+def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PLACES) -> Iterator[Block]:
+    previous = None
+    for position, solution in enumerate(solutions):
+        student = solution.problem.variant.student if solution.problem.variant else ""
+        is_new_student = position == 0 or student != previous
+        if position and (kind == "key" or (kind == "worksheet" and is_new_student)):
+            yield PageBreak()
+        if kind == "worksheet" and is_new_student:
+            yield Paragraph(plain(f"For student {student}" if student else "Name:", bold=True))
+        with blaming(solution.problem.place):
+            yield from _Section(solution, kind, places).blocks(student)
+        previous = student
+
+
+def _questions(items: list[Item]) -> list[Question]:
+    return [item.question for item in items if isinstance(item.question, Question)]
+
+
+def _step_of(item: Item) -> int | None:
+    asked = item.question
+    return asked.target.key.indices[0] if isinstance(asked, Question) and "[t]" in asked.target.key.quantity.name else None
+
+
+def _abridged(items: list[Item]) -> list[Item | list[Item]]:
+    """The middle steps of a long run are gathered into one list."""
+    steps = sorted({step for item in items if (step := _step_of(item)) is not None})
+    middle = set(steps[_STEPS_LISTED - 2 : -1]) if len(steps) > 2 * _STEPS_LISTED else set()
+    entries: list[Item | list[Item]] = []
+    for item in items:
+        if _step_of(item) not in middle:
+            entries.append(item)
+        elif entries and isinstance(last := entries[-1], list):
+            last.append(item)
+        else:
+            entries.append([item])
+    return entries
+
+
+def _marks(items: list[Item]) -> str:
+    amount = spelling.brief(total(item.marks for item in items))
+    return f"{amount} mark{'s' * (amount != '1')}"
+
+
+class _Section:
+    def __init__(self, solution: Solution, kind: Kind, places: int) -> None:
+        self.solution, self.kind, self.problem = solution, kind, solution.problem
+        self.author = Author(solution, places, for_students=kind == "worksheet")
+        self.items = worksheet_questions(solution)
+        self.walk = Walk(solution.graph)
+        self.stated: list[str] = []
+
+    def of(self, part: Part) -> list[Item]:
+        return [item for item in self.items if item.part is part]
+
+    def blocks(self, student: str) -> Iterator[Block]:
+        problem, top = self.problem, self.problem.top
+        for question in _questions(self.items):
+            self.solution.value(question)
+        title = self.author.inline(top, top.title)
+        whose = f" (student {student})" * bool(student and self.kind != "worksheet")
+        yield Heading(1, [Run(problem.id + ": " * bool(title)), *title, Run(whose)])
+        if self.kind == "answers":
+            yield from self.marker_sheet()
+            return
+        if self.kind == "key" and top.source:
+            yield Paragraph([Run("Source: "), *self.author.inline(top, top.source)], is_aside=True)
+        if self.kind == "worksheet":
+            yield Paragraph(plain(self.instructions()), is_aside=True)
+        drawn = figures([self.view(part) for part in problem.parts]) if self.kind == "key" else []
+        for position, part in enumerate(problem.parts):
+            yield from self.setting(part)
+            if self.kind == "worksheet":
+                yield from self.worksheet(part)
+            else:
+                yield from self.worked(part, list(drawn[position]))
+        if self.kind == "key" and top.remarks:
+            yield Heading(3 if len(problem.parts) == 1 else 2, plain("Remarks"))
+            yield from self.author.blocks(top, top.remarks)
+
+    def view(self, part: Part) -> View:
+        used = self.solution.graph.closure(question.target.key for question in _questions(self.items))
+        return View(self.author.scope(part), [key for key in used if key.part == part.name])
+
+    def instructions(self) -> str:
+        steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
+        return (
+            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least three significant "
+            f"figures{' (and weights after a step to six places)' * steps}. Keep more figures as you work."
+        )
+
+    def part_heading(self, part: Part) -> Heading:
+        title = self.author.inline(part, part.title) if self.kind != "worksheet" and part.name else []
+        name = f" {capitalised(part.name.replace('_', ' '))}" if self.kind != "worksheet" and not title else " "
+        return Heading(2, [Run(f"({part_letter(self.problem, part)}){name}"), *title])
+
+    def setting(self, part: Part) -> Iterator[Block]:
+        """The statement, the givens and the conventions."""
+        if part.name:
+            yield self.part_heading(part)
+            if self.kind == "key" and part.source:
+                yield Paragraph([Run("Source: "), *self.author.inline(part, part.source)], is_aside=True)
+        elif part.statement:
+            yield Heading(3, plain("Statement"))
+        yield from self.author.blocks(part, part.statement)
+        inherits = any(given.inherited for given in self.problem.setups[part.name].givens.values())
+        if givens := list(self.author.givens(part)):
+            yield Heading(3, plain("Given, with the rest as at the start" if inherits else "Given"))
+            yield from givens
+        conventions = self.solution.conventions(_questions(self.of(part)), self.author.letters)
+        if not set(conventions) <= set(self.stated):
+            yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join(conventions))])
+            self.stated = conventions
+
+    def asked(self, entry: Item | list[Item]) -> Equation:
+        if isinstance(entry, Item):
+            return self.author.question(entry)
+        label = Run(f"{entry[0].label} to {entry[-1].label}. ", bold=True)
+        return Equation([], [label, Run(f"The same, for steps {_step_of(entry[0])} to {_step_of(entry[-1])}.")])
+
+    def worksheet(self, part: Part) -> Iterator[Block]:
+        if items := self.of(part):
+            yield Heading(3, plain("Questions"))
+            yield from self.author.legends(items)
+        for entry in _abridged(items):
+            # The same room for every answer of a kind, so that its size gives nothing away.
+            is_essay = isinstance(entry, Item) and isinstance(entry.question, Discussion)
+            yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), 6 if is_essay else 4)
+
+    def worked(self, part: Part, drawn: list[Block]) -> Iterator[Block]:
+        items = self.of(part)
+        numeric, questions = [item for item in items if isinstance(item.question, Question)], _questions(items)
+        if numeric:
+            yield Heading(3, plain("Find"))
+            yield from map(self.asked, _abridged(numeric))
+            yield from self.author.legends(numeric)
+            if steps := self.walk.steps_to(question.target.key for question in questions):
+                yield Heading(3, plain("Solution"))
+                yield from solution_blocks(self.author, part.name, steps)
+        yield from drawn
+        if numeric:
+            yield Heading(3, plain("Answer"))
+            yield Box([self.answer(entry) for entry in _abridged(numeric)])
+            yield from self.notes(questions)
+            runs = run_routes(self.solution.graph, [question.target.key for question in questions])
+            if checks := list(dict.fromkeys(run.words for run in runs if run.holds)):
+                yield Heading(3, plain("Check"))
+                yield Listing([[Paragraph(plain(f"{capitalised(words)}."))] for words in checks])
+        if essays := [item for item in items if isinstance(item.question, Discussion)]:
+            yield Heading(3, plain("Discussion"))
+            for item in essays:
+                yield from self.essay(item)
+        if part.name and part.remarks:
+            yield Heading(3, plain("Remarks"))
+            yield from self.author.blocks(part, part.remarks)
+
+    def notes(self, questions: list[Question]) -> Iterator[Block]:
+        if comments := self.solution.comments(questions):
+            yield Paragraph(plain(" ".join(comments)), is_aside=True)
+
+    def essay(self, item: Item) -> Iterator[Block]:
+        assert isinstance(item.question, Discussion)
+        yield self.author.question(item)
+        if answer := self.author.blocks(item.part, item.question.answer):
+            yield Box(answer)
+
+    def answer(self, entry: Item | list[Item], with_marks: bool = False) -> Equation:
+        if isinstance(entry, list):
+            label = self.asked(entry).lead[0]
+            return Equation([], [label, Run("These are left out for length; "), Run("ae solve", code=True), Run(" gives them.")])
+        question = entry.question
+        assert isinstance(question, Question)
+        target, s = question.target, self.author.scope(question.part)
+        lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " * with_marks)]
+        words = capitalised(described(target)) if target.key.quantity.formula is None else ""
+
+        def stated(value: values.Value) -> Equation:
+            if word := values.word(value):
+                return Equation([], [*lead, Run(f"{words or capitalised(target.key.phrase)}: "), Run(word, bold=True)])
+            symbol = s.symbol(target)
+            if "n" in target.shape.axes and len(values.extents(values.numeric(value))) == 1:
+                value = values.as_matrix(value).flattened()
+            is_named = symbol.startswith(("\\text", "=")) and words
+            return self.author.equation(Line("" if is_named else symbol, value), [*lead, Run(f"{words}: " * bool(words))])
+
+        return self.solution.find(question, stated)
+
+    def marker_sheet(self) -> Iterator[Block]:
+        for entry in _abridged(self.items):
+            if isinstance(entry, Item) and isinstance(entry.question, Discussion):
+                label, *words = self.author.question(entry).lead
+                yield Equation([], [label, Run(f"[{spelling.brief(entry.marks)}] "), *words])
+                yield from self.author.blocks(entry.part, entry.question.answer)
+            else:
+                yield self.answer(entry, with_marks=True)
+        questions = _questions(self.items)
+        said = [*self.solution.conventions(questions, self.author.letters), *self.solution.comments(questions)]
+        yield Paragraph(plain(" ".join([f"{capitalised(_marks(self.items))} in all.", *said])), is_aside=True)

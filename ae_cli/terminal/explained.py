@@ -1,0 +1,70 @@
+"""`ae solve --explain`: the key's working, in a terminal."""
+
+from collections.abc import Iterable, Iterator
+
+from rich.console import Group, RenderableType
+from rich.padding import Padding
+from rich.panel import Panel
+from rich.text import Text
+
+from ae_cli.key.compose import compose
+from ae_cli.key.document import Block, Box, Equation, Heading, Inline, Listing, Paragraph, Run, Table, Verbatim
+from ae_cli.key.markup import as_plain_text
+from ae_cli.maths.to_text import to_text
+from ae_cli.solve import Solution
+from ae_cli.terminal.grid import add_row, plain_table
+
+_HEADINGS = {1: "bold underline", 2: "bold underline", 3: "bold", 4: "bold italic"}
+_INDENT = 4
+
+
+def explained(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
+    """A group for each heading and what stands under it."""
+    section: list[Block] = []
+    for block in compose([solution], "key", places):
+        if isinstance(block, Heading) and section:
+            yield Group(*_blocks(section, width))
+            section = []
+        section.append(block)
+    yield Group(*_blocks(section, width))
+
+
+def _text(inline: Inline, style: str = "") -> Text:
+    spans = [(as_plain_text([span]), "bold" if isinstance(span, Run) and span.bold else "") for span in inline]
+    return Text.assemble(*spans, style=style, overflow="fold")
+
+
+def _equation(equation: Equation, width: int) -> Text:
+    """Lines break before a relation where they can."""
+    text = _text(equation.lead) if equation.lead else Text(" " * _INDENT)
+    for piece in map(to_text, equation.pieces):
+        last = text.plain.rsplit("\n")[-1]
+        is_full = len(last) + len(piece) >= width and len(last) > 4 * _INDENT
+        text.append("\n" + " " * (_INDENT + 2) if is_full else " " * (not last.endswith(" ")))
+        text.append(piece)
+    return text
+
+
+def _blocks(blocks: Iterable[Block], width: int) -> Iterator[RenderableType]:
+    for block in blocks:
+        match block:
+            case Heading(level, text):
+                yield _text(text, _HEADINGS[level])
+            case Paragraph(text):
+                yield _text(text)
+            case Equation():
+                yield _equation(block, width)
+            case Table(head, rows):
+                table = plain_table(*map(as_plain_text, head))
+                for row in rows:
+                    add_row(table, *map(as_plain_text, row))
+                yield Padding.indent(table, 2)
+            case Listing(items, start):
+                table = plain_table("", "")
+                for at, item in enumerate(items):
+                    table.add_row("-" if start is None else f"{start + at}.", Group(*_blocks(item, width - _INDENT)))
+                yield table
+            case Verbatim(text):
+                yield Text(text)
+            case Box(inner):
+                yield Panel(Group(*_blocks(inner, width - _INDENT)), expand=False)
