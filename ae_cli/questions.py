@@ -4,6 +4,7 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from ae_cli.errors import InputError
+from ae_cli.formula import syntax
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.problem.model import Discussion, Part, Problem
 from ae_cli.solve import Question, Solution
@@ -20,9 +21,21 @@ class Item(NamedTuple):
     question: Question | Discussion
 
 
+def top_comes_last(problem: Problem) -> bool:
+    """Whether the top's questions only make sense after the parts: they read a part, or only discuss."""
+    top, names = problem.top, [part.name for part in problem.parts]
+    nodes = [ask.address for ask in top.find] + [own.formula for own in problem.setups[""].own.values() if own.formula]
+    reads_a_part = any(address.segments[0].name in names for node in nodes for address in syntax.addresses(node))
+    return len(names) > 1 and (reads_a_part or not top.find)
+
+
+def asking_order(problem: Problem) -> list[Part]:
+    return [*problem.parts[1:], problem.top] if top_comes_last(problem) else problem.parts
+
+
 def part_letter(problem: Problem, part: Part) -> str:
-    """Parts go by letter, as a name such as `saddle` gives the answer away. The top is (a) if it asks anything."""
-    asking = [each.name for each in problem.parts if each.name or each.find or each.discuss]
+    """Parts go by letter, as a name such as `saddle` gives the answer away. The top has one if it asks anything."""
+    asking = [each.name for each in asking_order(problem) if each.name or each.find or each.discuss]
     if len(problem.parts) == 1 or part.name not in asking:
         return ""
     rounds, letter = divmod(asking.index(part.name), len(ascii_lowercase))
@@ -37,7 +50,8 @@ def worksheet_questions(solution: Solution) -> list[Item]:
     problem, items = solution.problem, list[Item]()
     marks = {squeezed(part.prefixed(key.text)): (key, amount) for part in problem.parts for key, amount in part.marks}
     used = set()
-    for part in problem.parts:
+    for part in asking_order(problem):
+        letter = part_letter(problem, part)
         asked: list[tuple[str, Question | Discussion]] = [
             (question.full_address, question) for question in solution.all_questions if question.part is part
         ]
@@ -51,7 +65,7 @@ def worksheet_questions(solution: Solution) -> list[Item]:
             owners = [key for key in marks if name == key or (name.startswith(key) and name[len(key)] in ".[")]
             used.update(owners)
             worth = marks[max(owners, key=len)][1] if owners else ONE
-            items.append(Item(f"{part_letter(problem, part)}{number}", address, worth, part, question))
+            items.append(Item(f"{letter}{number}", address, worth, part, question))
     for name, (key, _) in marks.items():
         if name not in used:
             mend = suggestion(name, [item.address for item in items], "add it to `find`")

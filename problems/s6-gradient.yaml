@@ -9,18 +9,12 @@ parts:
     title: In symbols
     symbols: [x, w, u]
     given: {data: x, E: w, D: u}
-    find:
-      - layers[2].grad_out
-      - through_decoder: diff(reconstructions, w) / diff(codes, w)
-      - through_encoder: diff(codes, w)
-      - grad_E
     answers:
       layers[2].grad_out: -2*(x - u*w*x)
-      through_decoder: u
-      through_encoder: x
+      layers[1].grad_out: -2*(x - u*w*x)*u
       grad_E: -2*(x - u*w*x)*u*x
     remarks: |
-      Multiply the three links of the chain:
+      Each answer adds one link to the chain:
       $$\frac{\partial L}{\partial w}
       = \frac{\partial L}{\partial \hat{x}} \cdot \frac{\partial \hat{x}}{\partial z} \cdot \frac{\partial z}{\partial w}
       = -2(x - \hat{x}) \cdot u \cdot x.$$

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from ae_cli.formula import syntax
-from ae_cli.formula.evaluate import CONSTANTS
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Family, Quantity
@@ -39,7 +38,7 @@ def formula_line(s: Scope, symbol: str, formula: Node) -> Line:
         if not isinstance(node, Address):
             return syntax.rebuilt(node, renamed)
         name = node.segments[0].name
-        is_plain = name in s.setup.symbols or name.casefold() in CONSTANTS
+        is_plain = s.is_plain_name(node)
         shown = AUTHORS + name if is_plain else s.symbol(s.target(node))
         terms[alias := f"term{len(terms)}"] = Term(shown, s.resolve(node), stays_symbol=is_plain)
         return replace(node, segments=(Segment(alias),))

@@ -98,9 +98,11 @@ class Quantity(Generic[T]):
     shape: Shape | None
     """None for a step on the way that has no address."""
     phrase: str = ""
-    symbol: str | Callable[[Scope], str] = ""
+    symbol: str | Callable[..., str] = ""
     doc: str = ""
     default: T = NO_DEFAULT
+    choice: str = ""
+    """Which of the right values is ours, for a worksheet that builds on it."""
     steps: str = ""
     """What a step is called, if the first index counts steps that each need the one before."""
     is_update: bool = False

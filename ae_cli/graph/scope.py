@@ -101,23 +101,32 @@ class Scope:
                     return None
         return None
 
+    def phrase(self, key: Key) -> str:
+        """What the quantity is called in this problem."""
+        title = key.quantity.title
+        return (title and title(self.graph.scope(key.part), *key.indices)) or key.phrase
+
     def symbol(self, target: Target) -> str:
         """How the target is written in a formula of this part."""
         key, scope = target.key, self.graph.scope(target.key.part)
-        symbol = key.quantity.symbol(scope) if callable(key.quantity.symbol) else key.quantity.symbol
+        symbol = key.quantity.symbol(scope, *key.indices) if callable(key.quantity.symbol) else key.quantity.symbol
         part = "" if key.part == self.part else key.part or TOP
         return QUALIFIER.join([key.filled(symbol), ",".join(map(str, target.picks)), part]).rstrip(QUALIFIER)
 
     def evaluate(self, node: Node) -> Value:
         return evaluate(node, self.resolve)
 
+    def is_plain_name(self, address: Address) -> bool:
+        """Whether it is a symbol or a constant, and not a quantity."""
+        name = address.segments[0].name
+        is_constant = name.casefold() in CONSTANTS and name not in self.setup.own and len(address.segments) == 1
+        return is_constant or name in self.setup.symbols
+
     def resolve(self, address: Address) -> Value:
         name = address.segments[0].name
         if name in self.setup.symbols:
             return among({name: Number.symbol(name)})(address)
-        if name.casefold() in CONSTANTS and name not in self.setup.own and len(address.segments) == 1:
-            return CONSTANTS[name.casefold()]()
-        return self.graph.value(self.target(address))
+        return CONSTANTS[name.casefold()]() if self.is_plain_name(address) else self.graph.value(self.target(address))
 
     def target(self, address: Address) -> Target:
         scope, (found, indices, picks) = self.locate(address)

@@ -7,17 +7,18 @@ from ae_cli.check.routes import run_routes
 from ae_cli.errors import blaming
 from ae_cli.formula import values
 from ae_cli.graph.working import Line
-from ae_cli.key.author import Author, capitalised, described
-from ae_cli.key.document import Block, Box, Equation, Heading, Listing, PageBreak, Paragraph, Room, Run, plain
+from ae_cli.key.author import Author, is_spelled_out
+from ae_cli.key.document import Block, Box, Equation, Heading, Inline, Listing, PageBreak, Paragraph, Room, Run, plain
 from ae_cli.key.figures import View, figures
+from ae_cli.key.givens import given_blocks
+from ae_cli.key.numerals import as_list
 from ae_cli.key.steps import Walk, solution_blocks
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import total
-from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Discussion, Part
-from ae_cli.questions import Item, part_letter, worksheet_questions
+from ae_cli.questions import Item, asking_order, part_letter, top_comes_last, worksheet_questions
 from ae_cli.solve import Question, Solution
-from ae_cli.text import listed
+from ae_cli.text import capitalised
 
 Kind = Literal["key", "answers", "worksheet"]
 
@@ -29,7 +30,7 @@ def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PL
     for position, solution in enumerate(solutions):
         student = solution.problem.variant.student if solution.problem.variant else ""
         is_new_student = position == 0 or student != previous
-        if position and (kind == "key" or (kind == "worksheet" and is_new_student)):
+        if position and is_new_student and kind != "answers":
             yield PageBreak()
         if kind == "worksheet" and is_new_student:
             yield Paragraph(plain(f"For student {student}" if student else "Name:", bold=True))
@@ -92,20 +93,23 @@ class _Section:
             yield Paragraph([Run("Source: "), *self.author.inline(top, top.source)], is_aside=True)
         if self.kind == "worksheet":
             yield Paragraph(plain(self.instructions()), is_aside=True)
-        drawn = figures([self.view(part) for part in problem.parts]) if self.kind == "key" else []
-        for position, part in enumerate(problem.parts):
-            yield from self.setting(part)
-            if self.kind == "worksheet":
-                yield from self.worksheet(part)
-            else:
-                yield from self.worked(part, list(drawn[position]))
+        order = asking_order(problem)
+        drawn = figures([*map(self.view, order)]) if self.kind == "key" else []
+        yield from self.setting(top)
+        for position, part in enumerate(order):
+            if part.name:
+                yield from self.setting(part)
+            elif position and self.of(part):
+                yield Heading(2, plain(f"({part_letter(problem, part)}) Putting it together"))
+            yield from self.conventions(part)
+            yield from self.worksheet(part) if self.kind == "worksheet" else self.worked(part, drawn[position])
         if self.kind == "key" and top.remarks:
             yield Heading(3 if len(problem.parts) == 1 else 2, plain("Remarks"))
             yield from self.author.blocks(top, top.remarks)
 
     def view(self, part: Part) -> View:
         used = self.solution.graph.closure(question.target.key for question in _questions(self.items))
-        return View(self.author.scope(part), [key for key in used if key.part == part.name])
+        return View(self.solution.graph.scope(part.name), [key for key in used if key.part == part.name])
 
     def instructions(self) -> str:
         steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
@@ -119,8 +123,13 @@ class _Section:
         name = f" {capitalised(part.name.replace('_', ' '))}" if self.kind != "worksheet" and not title else " "
         return Heading(2, [Run(f"({part_letter(self.problem, part)}){name}"), *title])
 
+    def first_heading(self, part: Part, words: str) -> Inline:
+        """The top has no heading of its own, so its letter stands here."""
+        letter = "" if part.name or top_comes_last(self.problem) else part_letter(self.problem, part)
+        return plain(f"({letter}) {words}" if letter else words)
+
     def setting(self, part: Part) -> Iterator[Block]:
-        """The statement, the givens and the conventions."""
+        """The statement and the givens."""
         if part.name:
             yield self.part_heading(part)
             if self.kind == "key" and part.source:
@@ -129,9 +138,11 @@ class _Section:
             yield Heading(3, plain("Statement"))
         yield from self.author.blocks(part, part.statement)
         inherits = any(given.inherited for given in self.problem.setups[part.name].givens.values())
-        if givens := list(self.author.givens(part)):
-            yield Heading(3, plain("Given, with the rest as at the start" if inherits else "Given"))
+        if givens := list(given_blocks(self.author, part)):
+            yield Heading(3, plain("Given, besides the above" if inherits else "Given"))
             yield from givens
+
+    def conventions(self, part: Part) -> Iterator[Block]:
         conventions = self.solution.conventions(_questions(self.of(part)), self.author.letters)
         if not set(conventions) <= set(self.stated):
             yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join(conventions))])
@@ -145,20 +156,20 @@ class _Section:
 
     def worksheet(self, part: Part) -> Iterator[Block]:
         if items := self.of(part):
-            yield Heading(3, plain("Questions"))
-            yield from self.author.legends(items)
+            yield Heading(3, self.first_heading(part, "Questions"))
+            yield from self.author.legend([question.target.key for question in _questions(items)])
         for entry in _abridged(items):
             # The same room for every answer of a kind, so that its size gives nothing away.
             is_essay = isinstance(entry, Item) and isinstance(entry.question, Discussion)
             yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), 6 if is_essay else 4)
 
-    def worked(self, part: Part, drawn: list[Block]) -> Iterator[Block]:
+    def worked(self, part: Part, drawn: Sequence[Block]) -> Iterator[Block]:
         items = self.of(part)
         numeric, questions = [item for item in items if isinstance(item.question, Question)], _questions(items)
         if numeric:
-            yield Heading(3, plain("Find"))
+            yield Heading(3, self.first_heading(part, "Find"))
             yield from map(self.asked, _abridged(numeric))
-            yield from self.author.legends(numeric)
+            yield from self.author.legend([question.target.key for question in questions])
             if steps := self.walk.steps_to(question.target.key for question in questions):
                 yield Heading(3, plain("Solution"))
                 yield from solution_blocks(self.author, part.name, steps)
@@ -185,7 +196,7 @@ class _Section:
 
     def essay(self, item: Item) -> Iterator[Block]:
         assert isinstance(item.question, Discussion)
-        yield self.author.question(item)
+        yield Paragraph(self.author.question(item).lead)
         if answer := self.author.blocks(item.part, item.question.answer):
             yield Box(answer)
 
@@ -195,18 +206,16 @@ class _Section:
             return Equation([], [label, Run("These are left out for length; "), Run("ae solve", code=True), Run(" gives them.")])
         question = entry.question
         assert isinstance(question, Question)
-        target, s = question.target, self.author.scope(question.part)
+        target, s = question.target, self.solution.graph.scope(question.part.name)
         lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " * with_marks)]
-        words = capitalised(described(target)) if target.key.quantity.formula is None else ""
+        words = capitalised(self.author.described(target)) if target.key.quantity.formula is None else ""
 
         def stated(value: values.Value) -> Equation:
             if word := values.word(value):
                 return Equation([], [*lead, Run(f"{words or capitalised(target.key.phrase)}: "), Run(word, bold=True)])
             symbol = s.symbol(target)
-            if "n" in target.shape.axes and len(values.extents(values.numeric(value))) == 1:
-                value = values.as_matrix(value).flattened()
-            is_named = symbol.startswith(("\\text", "=")) and words
-            return self.author.equation(Line("" if is_named else symbol, value), [*lead, Run(f"{words}: " * bool(words))])
+            line = Line("" if words and is_spelled_out(symbol) else symbol, as_list(value) if "n" in target.shape.axes else value)
+            return self.author.equation(line, [*lead, Run(f"{words}: " * bool(words))])
 
         return self.solution.find(question, stated)
 

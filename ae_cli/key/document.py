@@ -67,6 +67,12 @@ class Figure(NamedTuple):
     caption: str
 
 
+class Figures(NamedTuple):
+    """One figure, or two that fit side by side."""
+
+    figures: Sequence[Figure]
+
+
 class Room(NamedTuple):
     """A question with space to work under it."""
 
@@ -79,7 +85,7 @@ class PageBreak(NamedTuple):
     pass
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Table | Listing | Verbatim | Box | Figure | Room | PageBreak
+Block: TypeAlias = Heading | Paragraph | Equation | Table | Listing | Verbatim | Box | Figures | Room | PageBreak
 
 
 class Document(NamedTuple):

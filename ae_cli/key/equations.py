@@ -1,6 +1,7 @@
-"""Values and lines of working as LaTeX. An equals sign is only written where it is true."""
+"""Lines of working as LaTeX. An equals sign is only written where it is true."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -11,112 +12,14 @@ from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operation
-from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.values import Value
 from ae_cli.graph.working import Line
-from ae_cli.key.notation import FormulaWriter, matrix_latex, symbol_latex, tuple_latex
-from ae_cli.numeric import functions, spelling
+from ae_cli.key.notation import FormulaWriter, symbol_latex
+from ae_cli.key.numerals import APPROX, LONGEST_EXPRESSION, Shown, operand_spelling, result_pieces, rows_of
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
-from ae_cli.text import elided
 
-APPROX = r"\approx"
-
-_LONGEST_FRACTION = 11
-_LONGEST_FORM = 34
-_LONGEST_EXPRESSION = 260
-_LONGEST_DECIMAL = 40
-_WIDEST_ROW = 66
-_MOST_ROWS = 10
 _MOST_OPERAND_ENTRIES = 36
 _MOST_SQUARES = 6
-
-
-class Shown(NamedTuple):
-    """A number or formula as it is printed, in the formula language."""
-
-    text: str
-    is_exact: bool
-
-
-def exactly(x: Number) -> str | None:
-    """The exact value, if it is short enough to read."""
-    x = spelling.recognised(x)
-    if (plain := spelling.terminating(x, 12)) and len(plain.lstrip("-0.")) <= (8 if "." in plain else _LONGEST_DECIMAL):
-        return plain
-    text = spelling.exact(x)
-    longest = _LONGEST_FRACTION if x.is_rational else _LONGEST_FORM if x.value is not None else float("inf")
-    return text if text and len(text) <= longest and text.count("sqrt") < 3 else None
-
-
-def approximately(x: Number, places: int) -> Shown:
-    if x.value is None:
-        return Shown(exactly(x) or "", True)
-    if (power := int(functions.magnitude(x))) > _LONGEST_DECIMAL:
-        return Shown(f"{spelling.decimal(x / Number.of(10**power), places)}e{power}", False)
-    plain = spelling.terminating(spelling.recognised(x), places)
-    return Shown(plain or spelling.decimal(x, places) or "", plain is not None)
-
-
-def _as_operand(x: Number, places: int) -> Shown:
-    text = exactly(x)
-    is_simple = text and (x.value is None or x.is_rational or (len(text) <= 16 and "(" not in text.replace("sqrt(", "")))
-    return Shown(text, True) if text and is_simple else approximately(x, places)
-
-
-def _rows(value: Numeric) -> list[list[Number]]:
-    matrix = Matrix.stack([row for each in value for row in each.each_row()]) if isinstance(value, tuple) else values.as_matrix(value)
-    return [row.cells for row in matrix.each_row()]
-
-
-def _laid_out(value: Numeric, show: Callable[[Number], Shown | None]) -> Shown | None:
-    """LaTeX for the value, with the middle of a large one left out; None if `show` has nothing for an entry."""
-    rows, is_flat = _rows(value), isinstance(value, Matrix) and value.flat
-    kept = elided(rows, _MOST_ROWS)
-    for most in range(min(len(rows[0]), 16), 0, -1):
-        entries = [[x and (show(x) or Shown("", False)) for x in elided(row, most)] if row else None for row in kept]
-        widths = [sum(min(len(x.text), 14) + 2 if x else 3 for x in row) for row in entries if row]
-        if max(widths) <= _WIDEST_ROW * (1.3 if is_flat else 1) or most <= 3:
-            break
-    shown = [x for row in entries if row for x in row if x]
-    if not all(x.text for x in shown):
-        return None
-    columns = len(entries[0] or ())
-    latex = [[_number_latex(x.text) if x else r"\cdots" for x in row] if row else [r"\vdots"] * columns for row in entries]
-    whole = latex[0][0] if not values.extents(value) else tuple_latex(latex[0]) if is_flat else matrix_latex(latex)
-    return Shown(whole, all(x.is_exact for x in shown))
-
-
-def _number_latex(text: str) -> str:
-    return FormulaWriter()(parse(text)) if len(text) <= _LONGEST_EXPRESSION else r"\text{(too long to print)}"
-
-
-def result_pieces(value: Value, places: int, relation: str = "=") -> list[str]:
-    """`= exact`, `≈ decimal`, or both. `relation` is ≈ where what comes before is rounded."""
-    if isinstance(value, str | bool):
-        return [rf"= \text{{{values.word(value)}}}"]
-    exact = _laid_out(value, lambda x: Shown(text, True) if (text := exactly(x)) else None)
-    decimal = _laid_out(value, lambda x: approximately(x, places))
-    pieces = [f"{relation} {exact.text}"] if exact else []
-    if decimal and not (exact and exact.text == decimal.text):
-        pieces.append(f"{('=' if exact else relation) if decimal.is_exact else APPROX} {decimal.text}")
-    return pieces
-
-
-def value_latex(value: Value, places: int) -> Shown:
-    """One spelling, for a sentence or a table."""
-    if isinstance(value, str | bool):
-        return Shown(rf"\text{{{values.word(value)}}}", True)
-    return _laid_out(value, lambda x: _as_operand(x, places)) or Shown("", True)
-
-
-def given_latex(value: Value, places: int) -> Shown:
-    """A given keeps every digit that it has."""
-
-    def in_full(x: Number) -> Shown:
-        text = spelling.terminating(x, 30) or spelling.exact(x)
-        return Shown(text, True) if text else approximately(x, places)
-
-    return value_latex(value, places) if isinstance(value, str | bool) else _laid_out(value, in_full) or Shown("", True)
 
 
 def _is_scalar(node: Node, line: Line) -> bool:
@@ -147,14 +50,12 @@ class Numbers(NamedTuple):
 def _substituted(formula: Node, line: Line, places: int) -> Numbers | None:
     shown: list[Shown] = []
 
-    def number(x: Number) -> Node:
-        shown.append(_as_operand(x, places))
-        return parse(shown[-1].text)
-
     def literal(value: Value) -> Node:
         if isinstance(value, str | bool | tuple) or len(values.cells(value)) > _MOST_OPERAND_ENTRIES:
             raise InputError("this is too large to put in")
-        rows = [Listing(tuple(map(number, row))) for row in _rows(value)]
+        entries = [list(map(operand_spelling(value, places), row)) for row in rows_of(value)]
+        shown.extend(entry for row in entries for entry in row)
+        rows = [Listing(tuple(parse(entry.text) for entry in row)) for row in entries]
         if not values.extents(value):
             return rows[0].items[0]
         return rows[0] if isinstance(value, Matrix) and value.flat else Listing(tuple(rows))
@@ -243,7 +144,7 @@ def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_r
     numbers = numbers_put_in(line, places) if with_result else None
     is_renaming = isinstance(line.formula, Address)
     relation = "="
-    if numbers and not is_renaming and len(syntax.source(numbers.node)) <= 3 * _LONGEST_EXPRESSION:
+    if numbers and not is_renaming and len(syntax.source(numbers.node)) <= 3 * LONGEST_EXPRESSION:
         relation = "=" if numbers.is_exact else APPROX
         stages.append((relation, _terms(numbers.node, FormulaWriter(name, _list_style(numbers.node)))))
     for piece in result_pieces(line.result, places, relation) if with_result else ():
@@ -251,7 +152,7 @@ def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_r
         stages.append((sign, [latex]))
     pieces, previous = list[str](), None
     for sign, (first, *rest) in stages:
-        if (whole := "".join("".join([first, *rest]).split())) != previous:
-            pieces += [f"{{}} {sign} {first}" if pieces else first, *rest]
+        if (whole := re.sub(r"\\[,lr](?:Vert)?|\\\||[\s{}]", "", "".join([first, *rest]))) != previous:
+            pieces += [f"{{}} {sign} {first}" if pieces or sign == APPROX else first, *rest]
         previous = whole
     return pieces

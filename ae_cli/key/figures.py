@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from ae_cli.errors import InputError
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.key.document import Figure
+from ae_cli.key.document import Figure, Figures
 from ae_cli.key.drawing import Axes, Drawing, Point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
@@ -16,11 +16,12 @@ from ae_cli.quantities import conventions, descent, limit, optimum, repairs
 from ae_cli.quantities.data import d_x, data, mean
 from ae_cli.quantities.errors import cross_entropies
 from ae_cli.quantities.forward import reconstructions
-from ae_cli.quantities.network import D, bare_halves, d_z, decoder_layers, is_bare
+from ae_cli.quantities.network import D, bare_halves, d_z, decoder_layers, encoder_layers, is_bare
 from ae_cli.quantities.penalties import active_penalties
 
 _SQUARE: Point = (170, 150)
-_WIDE: Point = (250, 120)
+_WIDE: Point = (250, 110)
+_PAGE_WIDTH = 460
 _MOST_POINTS = 60
 _MOST_LABELLED = 8
 _MOST_STEPS_DRAWN = 60
@@ -40,7 +41,7 @@ class View(NamedTuple):
         return self.scope.key(quantity) in self.used
 
 
-def figures(views: Sequence[View]) -> list[list[Figure]]:
+def figures(views: Sequence[View]) -> list[list[Figures]]:
     """The figures for each part in turn. One that compares parts goes with the last of them."""
     found: list[list[Figure]] = [[] for _ in views]
 
@@ -63,7 +64,16 @@ def figures(views: Sequence[View]) -> list[list[Figure]]:
         attempt(at, _elbow, view)
     if scored := [at for at, view in enumerate(views) if view.uses(cross_entropies)]:
         attempt(scored[-1], _two_errors, [views[at] for at in scored])
-    return found
+    return [*map(_side_by_side, found)]
+
+
+def _side_by_side(figures: list[Figure]) -> list[Figures]:
+    rows: list[list[Figure]] = []
+    for figure in figures:
+        if not rows or sum(each.drawing.width for each in (*rows[-1], figure)) > _PAGE_WIDTH:
+            rows.append([])
+        rows[-1].append(figure)
+    return [*map(Figures, rows)]
 
 
 def _floats(entries: Matrix) -> list[float]:
@@ -81,9 +91,8 @@ def _points(matrix: Matrix) -> list[Point]:
 def _is_planar(view: View) -> bool:
     s = view.scope
     with suppress(InputError):
-        return view.uses(reconstructions) and proved(
-            lambda: d_x(s) == 2 and data(s).rows <= _MOST_POINTS and is_bare(decoder_layers(s)) and bool(_points(data(s)))
-        )
+        if view.uses(reconstructions) and proved(d_x, s) == 2 and proved(data, s).rows <= _MOST_POINTS:
+            return all(is_bare(proved(half, s)) for half in (decoder_layers, encoder_layers))
     return False
 
 

@@ -52,7 +52,7 @@ def symbol_latex(symbol: str, part_letters: Mapping[str, str]) -> str:
     latex = _authors(name[1:]) if name.startswith(AUTHORS) else name if "\\" in name or not name else _coded(name)
     if picks:
         latex = rf"\left({latex}\right)_{{{picks}}}" if re.search(r"[_^]|\\frac", latex) else f"{latex}_{{{picks}}}"
-    return rf"{latex}\text{{ in ({part_letters[part]})}}" if part_letters.get(part) else latex
+    return rf"{latex}\ \text{{in ({part_letters[part]})}}" if part_letters.get(part) else latex
 
 
 def literal_latex(text: str) -> str:
@@ -109,9 +109,17 @@ class FormulaWriter:
         """The node, in brackets if it holds together less tightly than `least`."""
         latex = self(node)
         is_infix = isinstance(node, Call) and node.function in _INFIX
-        is_loose = latex.startswith(("-", r"\sum", r"\operatorname{tr} ")) or r"\times" in latex or r"\text{ in" in latex
+        is_loose = latex.startswith(("-", r"\sum", r"\operatorname{tr} ")) or r"\times" in latex or r"\text{in (" in latex
+        is_loose |= isinstance(node, Address) and " " in re.sub(r"\{.*\}", "", latex)
         tightness = 2.5 if is_infix else min(syntax.binding(node), 2 if latex.startswith("-") else 3 if is_loose else 9)
         return latex if tightness >= least else bracketed(latex)
+
+    def in_fraction(self, node: Node) -> str:
+        """A plain fraction within another is set with a slash."""
+        match node:
+            case Operation("/", Literal() as top, Literal() as bottom):
+                return f"{self(top)}/{self(bottom)}"
+        return self(node)
 
     def raised(self, base: Node, power: str) -> str:
         latex = self.within(base, 9)
@@ -144,11 +152,11 @@ class FormulaWriter:
         if operator == "^":
             return self.raised(left, self(right))
         if operator == "/":
-            top = self(left)
-            if r"\begin" in top and r"\begin" not in self(right):
-                return rf"\frac{{1}}{{{self(right)}}} {self.within(left, 3)}"
+            top, bottom = self.in_fraction(left), self.in_fraction(right)
+            if r"\begin" in top and r"\begin" not in bottom:
+                return rf"\frac{{1}}{{{bottom}}} {self.within(left, 3)}"
             sign = "-" * (top.startswith("-") and not (isinstance(left, Operation) and left.operator in "+-"))
-            return rf"{sign}\frac{{{top[len(sign) :]}}}{{{self(right)}}}"
+            return rf"{sign}\frac{{{top[len(sign) :]}}}{{{bottom}}}"
         if operator == "*":
             is_sum = isinstance(left, Operation) and syntax.binding(left) < 3
             first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, 3)

@@ -3,35 +3,36 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import count, groupby
+from typing import Any
 
 from ae_cli.errors import Place
-from ae_cli.formula import values
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Item, Line, Say
 from ae_cli.key import markup
-from ae_cli.key.author import Author, capitalised
+from ae_cli.key.author import Author
 from ae_cli.key.document import Block, Heading, Inline, Paragraph, Run, Table, plain
-from ae_cli.key.equations import APPROX, value_latex
 from ae_cli.key.notation import symbol_latex
+from ae_cli.key.numerals import APPROX, as_list, cell_latex, value_latex
 from ae_cli.maths.to_text import to_text
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Prose
-from ae_cli.text import elided
+from ae_cli.text import capitalised, elided
 
 _MOST_ROWS = 10
 _TABLE_WIDTH = 86
-_INTRODUCTIONS = {
-    "point": ("the other points", "The same steps, for every point:"),
-    "repair": ("the later repairs", "Each later repair is done in the same way, from the half before it:"),
-    "step": ("the later steps", "Each later step takes the gradient at the weights before it:"),
+_SHARED_TABLES = {
+    "point": ("The other points", "The same steps, for every point:"),
+    "repair": ("The later repairs", "Each later repair is done in the same way, from the half before it:"),
+    "step": ("The later steps", "Each later step takes the gradient at the weights before it:"),
 }
 
 
 @dataclass
 class Step:
     key: Key
-    title: str
     items: list[Item] = field(default_factory=list)
     cells: list[Cell] = field(default_factory=list)
 
@@ -72,63 +73,47 @@ class Walk:
             items = list(quantity.working(s, *key.indices))
         if not items:
             return None, read + self.graph.needs(key)
-        title = (quantity.title and quantity.title(s, *key.indices)) or key.phrase
-        cells = [item for item in items if isinstance(item, Cell)]
-        return Step(key, title, [item for item in items if not isinstance(item, Cell)], cells), read
+        cells = [item for item in items if isinstance(item, Cell) and item.table in _SHARED_TABLES]
+        own = [item for item in items if not (isinstance(item, Cell) and item.table in _SHARED_TABLES)]
+        return Step(key, own, cells), read
 
 
 def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Block]:
     """A table that several steps fill stands after the last of them, or before the first step that needs it whole."""
-    number, tables = 0, dict[tuple[str, str], list[Cell]]()
+    numbers, said = count(1), set[str]()
+    shared: dict[tuple[str, str], list[Cell]] = {}
+    last_to_add = {(step.key.part, cell.table): at for at, step in enumerate(steps) for cell in step.cells}
     for position, step in enumerate(steps):
         if step.items:
-            number += 1
-            elsewhere = f" in ({letter})" if step.key.part != part and (letter := author.letters[step.key.part or "main"]) else ""
-            yield Heading(4, plain(f"{number}. {capitalised(step.title)}{elsewhere}"))
+            title = capitalised(proved(author.described, Target(step.key))) + author.elsewhere(step.key, part)
+            yield from proved(_step_blocks, author, f"{next(numbers)}. {title}", step.items, said)
+            said.update(item for item in step.items if isinstance(item, str))
         for cell in step.cells:
-            tables.setdefault((step.key.part, cell.table), []).append(cell)
-        body = proved(lambda step: list(_body(author, step.items)), step)
-        following = steps[position + 1 :]
-        due = [name for name in tables if not _goes_on(name, following)]
-        own = [name for name in due if name[1] not in _INTRODUCTIONS]
-        # A step's own table comes between its reason and its sum.
-        last = body.pop() if own and len(body) > 1 and _is_summed(own) else None
-        yield from body
-        for name in due:
-            cells = tables.pop(name)
-            if name[1] in _INTRODUCTIONS:
-                title, sentence = _INTRODUCTIONS[name[1]]
-                if not step.items:
-                    number += 1
-                    yield Heading(4, plain(f"{number}. {capitalised(title)}"))
+            shared.setdefault((step.key.part, cell.table), []).append(cell)
+        following = {(each.key.part, cell.table) for each in steps[position + 1 : position + 2] for cell in each.cells}
+        for name in list(shared):
+            # A table of points is closed by the first step that does not add to it, since that one may need it.
+            if name not in following and (name[1] == "point" or last_to_add[name] == position):
+                title, sentence = _SHARED_TABLES[name[1]]
+                yield from [] if step.items else [Heading(4, plain(f"{next(numbers)}. {title}"))]
                 yield Paragraph(plain(sentence))
-            yield from proved(lambda name, cells: list(_tables(author, name, cells)), name[1], cells)
-        yield from filter(None, [last])
+                yield from proved(_tables, author, shared.pop(name))
 
 
-def _is_summed(names: list[tuple[str, str]]) -> bool:
-    return all(table != "width" for _, table in names)
-
-
-def _goes_on(name: tuple[str, str], following: list[Step]) -> bool:
-    """Whether a later step adds to this table. A table of points is closed by the first step that does not."""
-    for step in following[:1] if name[1] == "point" else following if name[1] in _INTRODUCTIONS else ():
-        if step.key.part == name[0] and any(cell.table == name[1] for cell in step.cells):
-            return True
-    return False
-
-
-def _body(author: Author, items: list[Item]) -> Iterator[Block]:
-    sentences: list[Run | markup.Formula] = []
-    for item in [*items, None]:
-        if isinstance(item, str | Say):
-            sentences += [*plain(" " * bool(sentences)), *_sentence(author, Say(item) if isinstance(item, str) else item)]
-            continue
-        if sentences:
-            yield Paragraph(sentences)
-            sentences = []
-        if isinstance(item, Line):
-            yield author.equation(item)
+def _step_blocks(author: Author, title: str, items: list[Item], said: set[str]) -> list[Block]:
+    """A step whose reason has been given before is one line."""
+    match items:
+        case [str(reason), Line() as only] if reason in said:
+            return [author.equation(only, [Run(f"{title}, likewise: ", bold=True, italic=True)])]
+    blocks: list[Block] = [Heading(4, plain(title))]
+    for kind, run in groupby(items, key=lambda item: Say if isinstance(item, str) else type(item)):
+        group: list[Any] = list(run)
+        if kind is Say:
+            sentences = [_sentence(author, Say(item) if isinstance(item, str) else item) for item in group]
+            blocks.append(Paragraph([span for each in sentences for span in (Run(" "), *each)][1:]))
+        else:
+            blocks += _tables(author, group) if kind is Cell else map(author.equation, group)
+    return blocks
 
 
 def _sentence(author: Author, say: Say) -> Inline:
@@ -140,20 +125,18 @@ def _sentence(author: Author, say: Say) -> Inline:
 def _cell(author: Author, cell: Cell | None) -> markup.Formula:
     if cell is None:
         return markup.formula("")
-    value = cell.value
-    if not isinstance(value, str | bool | tuple) and len(values.extents(value)) == 1:
-        value = values.as_matrix(value).flattened()
-    shown = value_latex(value, author.places)
+    shown = cell_latex(as_list(cell.value), author.places)
     return markup.formula(shown.text if shown.is_exact else f"{{{APPROX}}} \\, {shown.text}")
 
 
-def _tables(author: Author, heading: str, cells: list[Cell]) -> Iterator[Table]:
+def _tables(author: Author, cells: list[Cell]) -> list[Table]:
     """One table, or several if its columns are too wide for a page."""
     by_place = {(cell.symbol, cell.row): cell for cell in cells}
-    rows = elided(sorted({cell.row for cell in cells}), _MOST_ROWS)
+    heading, numbers = cells[0].table, sorted({cell.row for cell in cells})
+    rows = elided(numbers, _MOST_ROWS if len(numbers) <= _MOST_ROWS + 1 or "point" not in heading else 4)
     groups: list[list[list[markup.Formula]]] = []
     room = 0
-    for symbol in dict.fromkeys(cell.symbol for cell in cells):
+    for symbol in sorted(dict.fromkeys(cell.symbol for cell in cells), key=lambda symbol: symbol in ("L", "J")):
         column = [markup.formula(symbol_latex(symbol, author.letters))]
         column += [markup.formula(r"\vdots") if row is None else _cell(author, by_place.get((symbol, row))) for row in rows]
         width = max(len(piece) for entry in column for piece in to_text(entry.maths).split(";")) + 4
@@ -163,6 +146,9 @@ def _tables(author: Author, heading: str, cells: list[Cell]) -> Iterator[Table]:
         groups[-1].append(column)
         room -= width
     labels = [capitalised(heading), *("" if row is None else str(row) for row in rows)]
+    tables = []
     for columns in groups:
-        head, *body = ([plain(label), *([entry] for entry in entries)] for label, *entries in zip(labels, *columns, strict=True))
-        yield Table(head, body)
+        lines = zip(labels, zip(*columns, strict=True), strict=True)
+        head, *body = ([plain(label), *([entry] for entry in entries)] for label, entries in lines)
+        tables.append(Table(head, body))
+    return tables

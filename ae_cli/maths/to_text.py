@@ -3,7 +3,20 @@
 import re
 
 from ae_cli.maths.symbols import ENVIRONMENTS, MARKS, SPACES, Symbol
-from ae_cli.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words, is_operator, is_sign
+from ae_cli.maths.tree import (
+    Array,
+    Fenced,
+    Fraction,
+    Maths,
+    Root,
+    Row,
+    Scripts,
+    Space,
+    Styled,
+    Words,
+    is_operator,
+    is_sign,
+)
 
 _RAISED = dict(zip("0123456789+−()⊤T′∗", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵀᵀ′*", strict=True))
 _LOWERED = dict(zip("0123456789ij,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ,", strict=True))

@@ -15,7 +15,7 @@ def _char(char: str) -> str:
 
 
 def _fenced(left: str, body: str, right: str) -> str:
-    return f"lr({_char(left)} {body} {_char(right)})" if left or right else body
+    return f'class("normal", lr({_char(left)} {body} {_char(right)}))' if left or right else body
 
 
 def _argument(maths: Maths) -> str:

@@ -13,7 +13,6 @@ from ae_cli.quantities import gradients, scale, variational
 from ae_cli.quantities.conventions import clamp, error, factor
 from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.descent import reweighted
-from ae_cli.quantities.errors import residuals
 from ae_cli.quantities.forward import (
     code_layer,
     feeder,
@@ -25,7 +24,7 @@ from ae_cli.quantities.forward import (
     table_name,
     weights_in_formula,
 )
-from ae_cli.quantities.gradients import grad_b, grad_codes, grad_out, grad_pre, grad_W, through_layer
+from ae_cli.quantities.gradients import by, grad_b, grad_codes, grad_out, grad_pre, grad_W, through_layer
 from ae_cli.quantities.network import MU_HEAD, D, E, Layer, as_written, every_layer, heads, layer, twin, whole_map
 from ae_cli.quantities.penalties import objective, slopes, weight_decay
 
@@ -34,14 +33,10 @@ _AGREEMENT_BITS = 50
 _MOST_POINTS_WRITTEN = 2
 
 
-def _by(s: Scope, name: str) -> str:
-    return gradients.of(name)(s)
-
-
 def _point_line(s: Scope, name: str, formula: str, whole: Matrix, **operands: Operand) -> Working:
     """The gradient by `name` for the first point, and the table for all."""
-    yield first_point(n(s))(f"{_by(s, name)} = {formula}", **operands)
-    yield from for_each_point(table_name(_by(s, name)), whole)
+    yield first_point(n(s))(f"{by(s, name)} = {formula}", **operands)
+    yield from for_each_point(table_name(by(s, name)), whole)
 
 
 def _first(s: Scope, name: str, whole: Matrix) -> Term:
@@ -61,13 +56,12 @@ def _weight_in_words(s: Scope) -> str:
 def _back_through(s: Scope, i: int, tag: str = "") -> tuple[str, dict[str, Operand]]:
     name, W, on_right = weights_in_formula(s, i)
     formula = f"delta{tag} * transpose({name})" if on_right else f"transpose({name}) * delta{tag}"
-    return formula, {name: W, f"delta{tag}": _first(s, _by(s, pre_name(s, i)), grad_pre(s, i))}
+    return formula, {name: W, f"delta{tag}": _first(s, by(s, pre_name(s, i)), grad_pre(s, i))}
 
 
 def _output_working(s: Scope, i: int) -> Working:
     x, name = data(s).row(0), output_name(s, i)
     if error(s) == "squared":
-        residuals(s)
         yield f"Start at the output. The slope of $(x - \\hat{{x}})^2$ is $-2(x - \\hat{{x}})$.{_weight_in_words(s)}"
         formula, operands = _weighted(s, "-2 * (x_p - xhat_p)")
     elif clamp(s) is None and all(cell.is_symbolic or 0 < float(cell) < 1 for cell in reconstructions(s).row(0).cells):
@@ -85,7 +79,7 @@ def _output_working(s: Scope, i: int) -> Working:
 
 
 def _head_working(s: Scope, i: int) -> Working:
-    operands: dict[str, Operand] = {"back": _first(s, _by(s, "z_p"), grad_codes(s)), "k": gradients.kl_scale(s)}
+    operands: dict[str, Operand] = {"back": _first(s, by(s, "z_p"), grad_codes(s)), "k": gradients.kl_scale(s)}
     if i == MU_HEAD:
         yield "The sample moves with $\\mu$ one for one, and the KL term, of weight $k$, pulls $\\mu$ towards 0."
         formula, operands["mu_p"] = "back + k * mu_p", variational.mu(s).row(0)
@@ -110,6 +104,12 @@ def _(s: Scope, i: int) -> Working:
         operands = {name: operand for _, more in parts for name, operand in more.items()}
         formula = " + ".join(formula for formula, _ in parts)
         yield from _point_line(s, output_name(s, i), formula, s.unwatched(grad_out, i), **operands)
+
+
+@grad_out.titled
+def _(s: Scope, i: int) -> str | None:
+    name = {"z_p": "code", "xhat_p": "reconstruction", "mu_p": "mean", "ell_p": "log-variance"}.get(output_name(s, i))
+    return name and f"the gradient at the {name}"
 
 
 _PULLS = {
@@ -144,7 +144,7 @@ def _(s: Scope, i: int) -> Working:
         operands |= {"xhat_p": reconstructions(s).row(0), "x_p": data(s).row(0)}
     else:
         yield "Multiply by the activation's slope, entry by entry."
-        back = _first(s, _by(s, output_name(s, i)), grad_out(s, i))
+        back = _first(s, by(s, output_name(s, i)), grad_out(s, i))
         formula, operands = "hadamard(back, slope)", {"back": back, "slope": _first(s, f"s_p__{i}", slopes(s, i))}
         if gradients.is_contracted(s, i):
             yield "The contraction term depends on the slopes too, and adds its own gradient $g$ through them."
@@ -162,7 +162,7 @@ def _outer_products(s: Scope, i: int, on_right: bool) -> tuple[str, dict[str, Op
     operands: dict[str, Operand] = {}
     for p in range(n(s)):
         at = Lines(p=p + 1 if n(s) > 1 else "")
-        operands[f"back{p}"] = Term(at.symbol(_by(s, pre_name(s, i))), back.row(p))
+        operands[f"back{p}"] = Term(at.symbol(by(s, pre_name(s, i))), back.row(p))
         operands[f"input{p}"] = Term(at.symbol(source), inputs.row(p))
     if on_right:
         operands = {name: term._replace(value=term.value.reshaped(1, len(term.value))) for name, term in operands.items()}
@@ -190,10 +190,10 @@ def _weights_line(s: Scope, i: int) -> Line:
     if not gradients.is_borrowed(s, i):
         if other := twin(s, i):
             share = oriented(as_written(s, grad_W(s, other)))
-            added, more["share"] = f"{added} + transpose(share)", Term(_by(s, weights_in_formula(s, other)[0]), share)
+            added, more["share"] = f"{added} + transpose(share)", Term(by(s, weights_in_formula(s, other)[0]), share)
         if scale.is_on(s, weight_decay):
             added, more = f"{added} + 2 * lambda_w * {name}", more | {"lambda_w": weight_decay(s), name: W}
-    return Lines()(f"{_by(s, name)} = {formula}{added}", **operands | more)
+    return Lines()(f"{by(s, name)} = {formula}{added}", **operands | more)
 
 
 @grad_W.worked
@@ -225,9 +225,9 @@ def _(s: Scope, i: int) -> Working:
     yield "A bias is a weight on a constant 1, so its gradient is that of its unit" + (
         ", summed over the points." if n(s) > 1 else "."
     )
-    back = _first(s, _by(s, pre_name(s, i)), grad_pre(s, i))
+    back = _first(s, by(s, pre_name(s, i)), grad_pre(s, i))
     summed = back if n(s) == 1 else Term(r"\text{column sum}", grad_pre(s, i).column_sums())
-    yield Lines()(f"{_by(s, f'b_{i}')} = back", back=summed)
+    yield Lines()(f"{by(s, f'b_{i}')} = back", back=summed)
 
 
 def _agrees_with_differences(s: Scope, gradient: Matrix, nudged: Callable[[Matrix], dict[int, Layer]]) -> bool | None:

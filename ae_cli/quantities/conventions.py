@@ -82,7 +82,7 @@ clamp: Convention[Number | None] = _convention(
     Scalar(Bounds("between 0 and 1/2", lambda x: x > 0 and x < HALF)),
     None,
     "ε, to hold x̂ in [ε, 1 − ε] inside the cross-entropy. Without it the value may be `inf`; 0·log 0 is 0.",
-    lambda value: "Reconstructions are not clamped, and 0 · log 0 is 0."
+    lambda value: "Reconstructions are not clamped, and 0 log 0 is 0."
     if value is None
     else f"Inside the logarithm a reconstruction is kept at least {spelling.brief(value)} from 0 and from 1.",
     {},

@@ -15,7 +15,7 @@ from ae_cli.numeric.precision import Undecided
 from ae_cli.quantities import gradients
 from ae_cli.quantities.data import data, n
 from ae_cli.quantities.errors import errors, loss
-from ae_cli.quantities.forward import code_layer, codes, last_layer, reconstructions, weights_in_formula
+from ae_cli.quantities.forward import code_layer, codes, last_layer, reconstructions, weights_in_formula, weights_name
 from ae_cli.quantities.gradients import grad_b, grad_D, grad_E, grad_W
 from ae_cli.quantities.network import (
     D,
@@ -32,7 +32,7 @@ from ae_cli.quantities.network import (
     own_weights,
     twin,
 )
-from ae_cli.quantities.penalties import active_penalties, objective, penalty
+from ae_cli.quantities.penalties import active_penalties, penalty
 from ae_cli.quantities.scale import is_on, noise, over_points
 
 DESCENT = Family("Learning")
@@ -119,7 +119,7 @@ def _gradient(now: Scope, i: int) -> Matrix:
     return as_written(now, short[0](now)) if short else grad_W(now, i)
 
 
-@DESCENT.rule("descent[t].layers[i].W", Weights(), "layer {i}'s weights after step {t}", "W_{i}__{t}", is_update=True)
+@DESCENT.rule("descent[t].layers[i].W", Weights(), "layer {i}'s weights after step {t}", lambda s, t, i: f"{weights_name(s, i)}__{t}", is_update=True)
 def descent_W(s: Scope, t: int, i: int) -> Matrix:
     """Layer i's weights after t steps of W − `learning_rate` × gradient. 0 is the start."""
     if t == 0:
@@ -173,7 +173,7 @@ def _later_step(s: Scope, t: int, symbol: str, quantity: Quantity[Any], *indices
 
 
 def _update_line(s: Scope, name: str, weights: Matrix, gradient: Matrix) -> Working:
-    slope = Term(gradients.of(name)(s), gradient)
+    slope = Term(gradients.by(s, name), gradient)
     yield line(f"{name}__1 = {name} - eta * slope", eta=learning_rate(s), slope=slope, **{name: weights})
 
 
@@ -218,6 +218,12 @@ def _(s: Scope, t: int) -> Working:
     if t > 1:
         yield from _later_step(s, t, "L", descent_loss)
     elif t:
+        # Reading them here puts every gradient, and then every update, before this step.
+        for i, each in reversed(every_layer(s).items()):
+            if i in own_weights(s):
+                _gradient(s, i)
+            if each.b:
+                grad_b(s, i)
         for key in _weights(s, 1):
             key.quantity(s, *key.indices)
         yield "Run the model forward again with the new weights, just as before."

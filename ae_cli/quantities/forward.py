@@ -81,11 +81,16 @@ def weights_in_formula(s: Scope, i: int) -> tuple[str, Matrix, bool]:
     return f"W_{i}", layer_W(s, i), is_xW(s)
 
 
+def weights_name(s: Scope, i: int) -> str:
+    """The symbol for `layers[i].W`, which is E or D only if it is written the same way round."""
+    return f"W_{i}" if is_xW(s) else weights_in_formula(s, i)[0]
+
+
 def table_name(name: str) -> str:
     return first_point(1).symbol(name)
 
 
-@FORWARD.rule("layers[i].pre", PerPoint(), "the pre-activations of layer {i}", "a__{i}")
+@FORWARD.rule("layers[i].pre", PerPoint(), "the pre-activations of layer {i}", lambda s, i: table_name(pre_name(s, i)))
 def pre(s: Scope, i: int) -> Matrix:
     """W x + b in layer i, before its activation."""
     this, inputs = layer(s, i), layer_input(s, i)
@@ -135,7 +140,7 @@ def _(s: Scope, i: int) -> Matrix | None:
     return layer_input(s, i) @ layer(s, i).W.T if layer(s, i).b else None
 
 
-@FORWARD.rule("layers[i].out", PerPoint(), "the outputs of layer {i}", "h__{i}")
+@FORWARD.rule("layers[i].out", PerPoint(), "the outputs of layer {i}", lambda s, i: table_name(output_name(s, i)))
 def out(s: Scope, i: int) -> Matrix:
     """The output of layer i, after its activation."""
     activation = layer(s, i).activation
@@ -164,8 +169,8 @@ def _(s: Scope, i: int) -> Working:
 
 @out.titled
 def _(s: Scope, i: int) -> str | None:
-    plural = "s" * (out(s, i).rows > 1)
-    return {"z_p": f"the code{plural}", "xhat_p": f"the reconstruction{plural}"}.get(output_name(s, i))
+    names = {"z_p": "the codes", "xhat_p": "the reconstructions", "mu_p": "the mean", "ell_p": "the log-variance"}
+    return names.get(output_name(s, i))
 
 
 @out.slip("left out the activation")

@@ -15,7 +15,19 @@ from ae_cli.quantities.activations import ACTIVATIONS
 from ae_cli.quantities.conventions import entries, error, log_unit
 from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.errors import clamped, cross_entropies, logits, missed_map, residuals
-from ae_cli.quantities.forward import code_layer, codes, last_layer, layer_input, out, pre, reconstructions
+from ae_cli.quantities.forward import (
+    code_layer,
+    codes,
+    last_layer,
+    layer_input,
+    out,
+    output_name,
+    pre,
+    pre_name,
+    reconstructions,
+    table_name,
+    weights_name,
+)
 from ae_cli.quantities.network import (
     MU_HEAD,
     D,
@@ -55,9 +67,13 @@ FIXED = Family("Learning")
 _ASKS_FOR_A_GRADIENT = ("grad_out", "grad_pre", "grad_W", "grad_b", "grad_E", "grad_D", "descent")
 
 
-def of(name: str) -> Callable[[Scope], str]:
+def by(s: Scope, name: str) -> str:
     """The symbol for the gradient by `name`: of J if there is a penalty, else of L."""
-    return lambda s: f"d{'J' if active_penalties(s) else 'L'}_d{name}"
+    return f"d{'J' if active_penalties(s) else 'L'}_d{name}"
+
+
+def _symbol(name: Callable[[Scope, int], str]) -> Callable[[Scope, int], str]:
+    return lambda s, i: by(s, table_name(name(s, i)))
 
 
 @FIXED.step()
@@ -140,7 +156,7 @@ def _at_head(s: Scope, i: int) -> Matrix:
     return (grad_codes(s).times(spread).times(draw) + variance.map(lambda v: v - 1) * kl_scale(s)) / 2
 
 
-@GRADIENTS.rule("layers[i].grad_out", PerPoint(bounds=EXTENDED), "the gradient at layer {i}'s output", of("h__{i}"))
+@GRADIENTS.rule("layers[i].grad_out", PerPoint(bounds=EXTENDED), "the gradient at layer {i}'s output", _symbol(output_name))
 def grad_out(s: Scope, i: int) -> Matrix:
     """The gradient of `objective` by layer i's output, for each point."""
     layer(s, i)
@@ -190,7 +206,7 @@ def is_logit(s: Scope, i: int) -> bool:
     return error(s) == "bce" and i == last_layer(s) and logits(s) is not None
 
 
-@GRADIENTS.rule("layers[i].grad_pre", PerPoint(), "the gradient at layer {i}'s pre-activations", of("a__{i}"))
+@GRADIENTS.rule("layers[i].grad_pre", PerPoint(), "the gradient at layer {i}'s pre-activations", _symbol(pre_name))
 def grad_pre(s: Scope, i: int) -> Matrix:
     """The gradient of `objective` by layer i's pre-activations, for each point. relu′(0) is 0."""
     if is_logit(s, i):
@@ -244,7 +260,7 @@ def is_borrowed(s: Scope, i: int) -> bool:
     return tied(s) and i > code_layer(s)
 
 
-@GRADIENTS.rule("layers[i].grad_W", Weights(), "the gradient for layer {i}'s weights", of("W_{i}"))
+@GRADIENTS.rule("layers[i].grad_W", Weights(), "the gradient for layer {i}'s weights", _symbol(weights_name))
 def grad_W(s: Scope, i: int) -> Matrix:
     """The gradient of `objective` by layer i's weights, written as `product` says. Under `tied` an encoder layer has
     the total, and a decoder layer its own share of it."""
@@ -257,21 +273,21 @@ def grad_W(s: Scope, i: int) -> Matrix:
     return as_written(s, gradient)
 
 
-@GRADIENTS.rule("layers[i].grad_b", Vector(), "the gradient for layer {i}'s bias", of("b_{i}"))
+@GRADIENTS.rule("layers[i].grad_b", Vector(), "the gradient for layer {i}'s bias", lambda s, i: by(s, f"b_{i}"))
 def grad_b(s: Scope, i: int) -> Matrix:
     """The gradient of `objective` by layer i's bias."""
     layer_b(s, i)
     return grad_pre(s, i).column_sums()
 
 
-@GRADIENTS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", of("E"))
+@GRADIENTS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", lambda s: by(s, "E"))
 def grad_E(s: Scope) -> Matrix:
     """The gradient of `objective` by E. Under `tied` it is the total, through both halves."""
     E(s)
     return as_written(s, grad_W(s, 1))
 
 
-@GRADIENTS.rule("grad_D", Weights("d_x", None, upright=True), "the gradient for the decoder", of("D"))
+@GRADIENTS.rule("grad_D", Weights("d_x", None, upright=True), "the gradient for the decoder", lambda s: by(s, "D"))
 def grad_D(s: Scope) -> Matrix:
     """The gradient of `objective` by D."""
     D(s)

@@ -271,5 +271,5 @@ def _(s: Scope) -> Working:
         yield "At each width the least loss is the sum of the eigenvalues left out; at full width that is none."
         dropped, operands = written_sum("lambda", values[1:], r"\sum_{i > 1} \lambda_i", 2)
         formula, units = scale.in_loss_units(s, dropped)
-        yield line(rf"\text{{at width 1}} = {formula}", **operands, **units)
+        yield line(f"L_best_1 = {formula}", **operands, **units)
     yield from (Cell("width", i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))

@@ -4,7 +4,7 @@ from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PROBABILITY, MatrixPerPoint, Scalar, Vector
-from ae_cli.graph.working import Operand, Term, Working, first_point, for_each_point, line
+from ae_cli.graph.working import Lines, Operand, Term, Working, first_point, for_each_point, line
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -17,6 +17,8 @@ from ae_cli.quantities.scale import is_on, over_points, point_weight
 from ae_cli.quantities.variational import is_variational, kl, kl_weight
 
 REGULARISED = Family("Regularised", follows_weights=True)
+
+_MOST_UNITS_WORKED = 3
 
 
 def _weight(name: str, phrase: str, symbol: str, doc: str) -> Quantity[Number]:
@@ -129,13 +131,15 @@ def sparsity_kl(s: Scope) -> Matrix:
 @sparsity_kl.worked
 def _(s: Scope) -> Working:
     yield "Treat each mean activity as the chance of a coin, and measure how far it is from the target coin."
-    if any(cell.is_infinite for cell in sparsity_kl(s).cells):
-        yield "A unit that is always off, or always on, is infinitely far from it."
-        yield line.state("K", sparsity_kl(s))
-        return
-    log = log_name(s)
-    formula = f"rho * {log}(rho / rhohat) + (1 - rho) * {log}((1 - rho) / (1 - rhohat))"
-    yield line(f"K = {formula}", rho=sparsity_target(s), rhohat=activity(s))
+    log, divergences = log_name(s), sparsity_kl(s)
+    formula = f"rho * {log}(rho / rhohat_j) + (1 - rho) * {log}((1 - rho) / (1 - rhohat_j))"
+    for j, mean in enumerate(activity(s).cells[:_MOST_UNITS_WORKED], 1):
+        if divergences.cells[j - 1].is_infinite:
+            yield f"Unit {j} is always off or always on, which is infinitely far from the target."
+        else:
+            yield Lines(j=j)(f"K_j = {formula}", rho=sparsity_target(s), rhohat_j=mean)
+    if len(divergences) > _MOST_UNITS_WORKED:
+        yield line.state("K", divergences)
 
 
 @sparsity_kl.slip("took the divergence the other way round")

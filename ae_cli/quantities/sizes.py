@@ -175,7 +175,7 @@ def code_bits(s: Scope) -> Number:
 
 @code_bits.worked
 def _(s: Scope) -> Working:
-    yield "A slot of the code is measured in the same way."
+    yield "A slot with $q_z$ possible values holds $\\log_2 q_z$ bits."
     yield line("B_z = log2(q_z)", q_z=code_levels(s))
 
 

@@ -90,7 +90,13 @@ def _(s: Scope) -> int:
     return sum(value > 0 for value in eigenvalues(s).cells)
 
 
-@SPECTRUM.rule("eigenvectors", Grid(None, "d_x"), "the unit eigenvectors of S", "u")
+@SPECTRUM.rule(
+    "eigenvectors",
+    Grid(None, "d_x"),
+    "the unit eigenvectors of S",
+    "u",
+    choice="Take them by falling eigenvalue, each with its first entry of largest size positive.",
+)
 def eigenvectors(s: Scope) -> Matrix:
     """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
     return spectrum(s).vectors

@@ -9,7 +9,7 @@ from ae_cli.key.document import (
     Box,
     Document,
     Equation,
-    Figure,
+    Figures,
     Formula,
     Heading,
     Inline,
@@ -80,8 +80,9 @@ def _block(block: Block | tuple[Heading, int]) -> str:
             return f"<pre>{escape(text)}</pre>"
         case Box(blocks):
             return f'<div class="box">\n{_blocks(blocks)}</div>'
-        case Figure(drawing, caption):
-            return f"<figure>{to_svg(drawing, caption)}<figcaption>{escape(caption)}</figcaption></figure>"
+        case Figures(figures):
+            drawn = [f"<figure>{to_svg(*each)}<figcaption>{escape(each.caption)}</figcaption></figure>" for each in figures]
+            return f'<div class="figures">{"".join(drawn)}</div>'
         case Room(question, marks, lines):
             return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{_block(question)}<span>[{marks}]</span></div>'
         case PageBreak():

@@ -9,7 +9,7 @@ from ae_cli.key.document import (
     Box,
     Document,
     Equation,
-    Figure,
+    Figures,
     Formula,
     Heading,
     Inline,
@@ -85,8 +85,9 @@ def _block(block: Block) -> str:
             return _span(Run(text.replace(" ", "\u00a0"), code=True))
         case Box(blocks):
             return "\n".join(f"\\framed{{{body}}}" for body in _boxes(blocks))
-        case Figure(drawing, caption):
-            return f"\\drawn{{{_tikz(drawing)}}}{{{escaped(caption)}}}"
+        case Figures(figures):
+            share = f"{0.99 / len(figures):g}"
+            return "".join(f"\\drawn{{{share}}}{{{_tikz(each.drawing)}}}{{{escaped(each.caption)}}}" for each in figures)
         case Room(question, marks, lines):
             return f"\\room{{{_block(question)}}}{{{marks}}}{{{lines}}}"
         case PageBreak():

@@ -10,6 +10,7 @@ from ae_cli.key.document import (
     Document,
     Equation,
     Figure,
+    Figures,
     Formula,
     Heading,
     Inline,
@@ -59,6 +60,11 @@ class MarkdownWriter:
     def blocks(self, blocks: Iterable[Block]) -> str:
         return "\n\n".join(map(self.block, blocks))
 
+    def figure(self, figure: Figure) -> str:
+        name, caption = f"{self.figure_folder}/{len(self.figures) + 1}.svg", _escaped(figure.caption)
+        self.figures[name] = to_svg(*figure)
+        return f"![{caption}]({quote(name)})\n\n*{caption}*"
+
     def block(self, block: Block) -> str:
         match block:
             case Heading(level, text):
@@ -88,10 +94,8 @@ class MarkdownWriter:
                 return f"{fence}text\n{text}\n{fence}"
             case Box(blocks):
                 return "\n".join(f"> {line}".rstrip() for line in self.blocks(blocks).split("\n"))
-            case Figure(drawing, caption):
-                name = f"{self.figure_folder}/{len(self.figures) + 1}.svg"
-                self.figures[name] = to_svg(drawing, caption)
-                return f"![{_escaped(caption)}]({quote(name)})\n\n*{_escaped(caption)}*"
+            case Figures(figures):
+                return "\n\n".join(map(self.figure, figures))
             case Room(question, marks, lines):
                 return f"{self.block(question)}\n\n\\[{marks}\\]\n\n{'<br>' * lines}"
             case PageBreak():

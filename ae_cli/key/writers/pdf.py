@@ -11,7 +11,7 @@ from ae_cli.key.document import (
     Box,
     Document,
     Equation,
-    Figure,
+    Figures,
     Formula,
     Heading,
     Inline,
@@ -73,8 +73,9 @@ def _block(block: Block) -> str:
             return f"raw(block: true, {string(text)})"
         case Box(blocks):
             return f"framed[\n{_blocks(blocks)}]"
-        case Figure(drawing, caption):
-            return f"drawn({string(to_svg(drawing, caption))}, {string(caption)})"
+        case Figures(figures):
+            drawn = [f"drawn({string(to_svg(*figure))}, {string(figure.caption)})" for figure in figures]
+            return f"figures({', '.join(drawn)})"
         case Room(question, marks, lines):
             return f"room({_block(question)}, {string(marks)}, {lines})"
         case PageBreak():
