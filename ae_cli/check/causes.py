@@ -51,7 +51,7 @@ def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
 
 def _known_mistakes(graph: Graph, target: Target, written: Written) -> Iterator[str]:
     mistakes = Mistakes(graph)
-    known = mistakes.behind(target.key)
+    known = sorted(mistakes.behind(target.key), key=lambda mistake: not mistake.setting)
     pairs = [pair for pair in combinations([each for each in known if each.setting], 2) if pair[0].key != pair[1].key]
     for made in [*((mistake,) for mistake in known), *pairs]:
         if _holds_in(mistakes.graph_with(*made), target, written):

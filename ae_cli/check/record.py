@@ -9,31 +9,17 @@ from ae_cli.check.report import check
 from ae_cli.errors import InputError
 from ae_cli.files import write_files
 from ae_cli.formula import values
-from ae_cli.formula.values import Value
-from ae_cli.numeric import spelling
-from ae_cli.numeric.number import Number
+from ae_cli.formula.printed import printed_entry
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.model import Part
 from ae_cli.problem.yaml_tree import Fields, Span
 from ae_cli.solve import Solution
 
-_LONGEST_EXACT = 24
-
-
-def printed_form(value: Value) -> str:
-    """Exact where that is short, since that is the stricter check; else six places."""
-
-    def spelled(x: Number) -> str:
-        exact, decimal = spelling.exact(x), spelling.decimal(x)
-        return exact if exact and (len(exact) <= _LONGEST_EXACT or not decimal) else decimal or ""
-
-    return values.as_text(value, spelled)
-
 
 def missing_answers(solution: Solution, part: Part) -> dict[str, str]:
     present = {solution.single(each, printed.ask).target for each in solution.problem.parts for printed in each.answers}
     return {
-        question.address: solution.find(question, printed_form)
+        question.address: solution.find(question, lambda value: values.as_text(value, printed_entry))
         for question in solution.all_questions
         if question.part is part and question.target not in present
     }

@@ -94,6 +94,35 @@ def key(
 
 
 @app.command()
+def variants(
+    paths: Problems,
+    seed: Annotated[str, Option(help="The same seed gives the same variants.")],
+    output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where they go.", readable=False)],
+    count: Annotated[int | None, Option("--number", "-n", min=1, help="How many, for students 001, 002, ...")] = None,
+    roster: Annotated[Path | None, Option(help="A CSV file with a column `student`.", readable=False)] = None,
+) -> None:
+    """Give each student their own numbers."""
+    from ae_cli.cli.drawing import run_variants
+
+    with command():
+        raise typer.Exit(run_variants(paths, count, roster, seed, output))
+
+
+@app.command()
+def mark(
+    problems: Annotated[Path, Argument(metavar="FILE|DIR", help="A problem, a homework, or variants.", readable=False)],
+    responses: Annotated[Path, Argument(metavar="RESPONSES", help="A CSV file, a row a student.", readable=False)],
+    output: Annotated[Path | None, Option("--output", "-o", help="A .csv file for the marks.", readable=False)] = None,
+    format: Format = Format.table,
+) -> None:
+    """Mark students' answers, with errors carried forward and slips named."""
+    from ae_cli.cli.marking import run_mark
+
+    with command():
+        run_mark(problems, responses, output, format)
+
+
+@app.command()
 def init(folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put problems/.")] = Path()) -> None:
     """Copy the bundled problems, to start from. Never overwrites."""
     from ae_cli.cli.starting import run_init

@@ -1,17 +1,18 @@
 """A problem as its file states it."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from ae_cli.errors import Place
+from ae_cli.errors import InputError, Place
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.setup import Setup
 from ae_cli.numeric.number import Number
 from ae_cli.problem.yaml_tree import Fields, Text, Tree
+from ae_cli.text import printable, quoted
 
 FORMAT = 1
 SLOT = re.compile(r"\{\{ *([^\W\d][^{}\\\n]*?) *\}\}")
@@ -106,3 +107,11 @@ class Problem:
     @property
     def place(self) -> Place:
         return Place(str(self.path))
+
+
+def refuse_repeated_ids(problems: Iterable[Problem]) -> None:
+    """Variants and the columns of a response sheet go by id."""
+    first: dict[str, Problem] = {}
+    for problem in problems:
+        if (other := first.setdefault(problem.id, problem)) is not problem:
+            raise InputError(f"{printable(str(other.path))} has the id {quoted(problem.id)} too; change one", problem.place)

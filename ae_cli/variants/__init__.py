@@ -1,0 +1,1 @@
+"""`ae variants`: other givens for the same lesson."""
