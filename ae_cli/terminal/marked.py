@@ -1,0 +1,52 @@
+"""`ae mark` for a person."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from rich.console import RenderableType
+from rich.text import Text
+
+from ae_cli.mark.marks_file import to_review
+from ae_cli.mark.sheet import MarkedSheet
+from ae_cli.mark.verdicts import Verdict
+from ae_cli.numeric import spelling
+from ae_cli.terminal.grid import add_row, plain_table
+from ae_cli.text import counted, quoted
+
+_SIGNS = dict(zip(Verdict, "+csx.?m", strict=True))
+
+
+def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
+    students = plain_table("Student", "Score", "Answers, in order")
+    for student in sheet.students:
+        signs = " ".join(_SIGNS[answer.judgement.verdict] for answer in student.answers.values())
+        add_row(students, student.id, f"{spelling.brief(student.score)} / {spelling.brief(student.out_of)}", signs)
+    yield students
+    yield Text("  ".join(f"{sign} {verdict}" for verdict, sign in _SIGNS.items()), "dim")
+    answers = [answer for student in sheet.students for answer in student.answers.values()]
+    verdicts = [verdict for verdict in Verdict if any(answer.judgement.verdict is verdict for answer in answers)]
+    questions = plain_table("Question", *(_SIGNS[verdict] for verdict in verdicts), "Commonest slip")
+    for column in sheet.columns:
+        judgements = [student.answers[column.name].judgement for student in sheet.students]
+        counts = Counter(judgement.verdict for judgement in judgements)
+        slips = Counter(judgement.note for judgement in judgements if judgement.verdict is Verdict.slip)
+        commonest = "".join(f"{words} ({count})" for words, count in slips.most_common(1))
+        add_row(questions, column.name, *(str(counts[verdict] or "") for verdict in verdicts), commonest)
+    yield questions
+    yield from _for_the_instructor(sheet)
+    if sheet.conventions:
+        yield Text.assemble(("Conventions. ", "bold"), " ".join(sheet.conventions))
+
+
+def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
+    waiting = [(student, name, student.answers[name]) for student in sheet.students for name in to_review(student)]
+    unreadable = plain_table("Student", "Question", "Answer", title="Unreadable, and scored 0 until you mark them")
+    for student, name, answer in waiting:
+        if answer.judgement.verdict is Verdict.unreadable:
+            add_row(unreadable, student.id, name, [quoted(answer.response), answer.judgement.note])
+    if unreadable.row_count:
+        yield unreadable
+    if waiting:
+        yield Text(f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`.")
+    if sheet.absent:
+        yield Text(f"No row for: {', '.join(sheet.absent)}.")
