@@ -235,7 +235,7 @@ _describe(repair_E, repair_D, best_encoder)
 @repair_E.slip("divided by the length of D, not by its square")
 def _(s: Scope, t: int) -> Matrix | None:
     kept = repair_D(s, t)
-    return linalg.unit(kept.T) if t and kept.cols == 1 and not moves_decoder(s, t) else None
+    return kept.T / linalg.norm(kept).bare() if t and kept.cols == 1 and not moves_decoder(s, t) else None
 
 
 @REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}")

@@ -26,7 +26,7 @@ from ae_cli.variants.writing import Plain, variant_text
 
 _DRAWS_BEFORE_MORE_DIGITS = 60
 _DRAWS_AT_MOST_DIGITS = 400
-_REPEATS_COUNT_FOR = 0.1
+_REPEATS_COUNT_FOR = 0.25
 # A roster starts where the choices are many, so that two students seldom draw alike and their order does not matter.
 _ROSTER_TIER = 4
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"

@@ -4,6 +4,7 @@ import math
 import random
 from collections.abc import Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 from flint import fmpz_mat
@@ -16,8 +17,10 @@ def dot(left: Sequence[int], right: Sequence[int]) -> int:
 
 
 def primitive(entries: Sequence[Fraction | int]) -> list[int]:
-    whole = [int(entry * math.lcm(*(each.denominator for each in entries))) for entry in entries]
-    return [entry // (math.gcd(*whole) or 1) for entry in whole]
+    scale = math.lcm(*(entry.denominator for entry in entries))
+    whole = [int(entry * scale) for entry in entries]
+    common = math.gcd(*whole) or 1
+    return [entry // common for entry in whole]
 
 
 def perpendiculars(rows: Rows, size: int) -> Rows:
@@ -34,11 +37,15 @@ def shuffled(draw: random.Random, rows: Rows) -> Rows:
     return [[row[j] * sign for j, sign in columns] for row in rows]
 
 
+@lru_cache(maxsize=1_000)
+def _reflection(*v: int) -> Rows:
+    return [primitive([dot(v, v) * (i == j) - 2 * a * b for j, b in enumerate(v)]) for i, a in enumerate(v)]
+
+
 def rotation(draw: random.Random, size: int, reach: int) -> Rows:
     """Perpendicular whole rows of one whole length: a reflection. (1, 2) gives the 3-4-5 triangle."""
     while True:
-        v = [draw.randint(1, reach) for _ in range(size)]
-        rows = [primitive([dot(v, v) * (i == j) - 2 * a * b for j, b in enumerate(v)]) for i, a in enumerate(v)]
+        rows = _reflection(*(draw.randint(1, reach) for _ in range(size)))
         if any(map(all, rows)):
             return draw.sample(shuffled(draw, rows), size)
 

@@ -3,6 +3,7 @@
 import random
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.errors import InputError, Place, blaming
@@ -117,11 +118,16 @@ def _range(s: Scope, how: Fields) -> Callable[[random.Random], Number]:
     return lambda draw: low + step * draw.randrange(count)
 
 
+@lru_cache(maxsize=10_000)
+def _typed_fraction(top: int, bottom: int) -> Node:
+    return parse(spelling.terminating(Number.of(top, bottom), 30) or f"{top}/{bottom}")
+
+
 def as_node(value: Value) -> Node:
     """The value as it would be typed."""
 
     def number(x: Number) -> Node:
-        return parse(spelling.terminating(x, 30) or spelling.exact(x) or "")
+        return _typed_fraction(int(x.value.p), int(x.value.q)) if x.is_rational else parse(spelling.exact(x) or "")
 
     if not isinstance(value, Matrix):
         return number(values.as_number(value))
