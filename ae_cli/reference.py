@@ -29,7 +29,9 @@ def _article(quantity: Quantity[Any]) -> Article:
         sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")
     checks = list(dict.fromkeys(route.words for route in quantity.routes))
     slips = list(dict.fromkeys(slip.words for slip in quantity.slips))
-    return Article(quantity.name, quantity.family.name, shape.description, " ".join(filter(None, sentences)), checks, slips)
+    return Article(
+        quantity.name, quantity.family.name, shape.description, " ".join(filter(None, sentences)), checks, slips
+    )
 
 
 def articles(name: str | None = None) -> list[Article]:
@@ -42,7 +44,9 @@ def articles(name: str | None = None) -> list[Article]:
         return [piece.split("[")[0] for piece in text.split(".")]
 
     found = [each for each in every if stem(each.name)[: len(stem(name))] == stem(name)]
-    found = found or [each for each in every if name.casefold() in (each.family.casefold(), *stem(each.name.casefold()))]
+    found = found or [
+        each for each in every if name.casefold() in (each.family.casefold(), *stem(each.name.casefold()))
+    ]
     if not found:
         mend = suggestion(name, [each.name for each in every], "`ae quantities` lists them all")
         raise InputError(f"there is no quantity {quoted(name)}{mend}")

@@ -43,7 +43,9 @@ def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
 
 def elided(items: Sequence[T], most: int) -> list[T | None]:
     """At most about `most` items, with None in place of the middle ones."""
-    return list(items) if len(items) <= most + 1 else [*items[: most - most // 3], None, *items[len(items) - most // 3 :]]
+    return (
+        list(items) if len(items) <= most + 1 else [*items[: most - most // 3], None, *items[len(items) - most // 3 :]]
+    )
 
 
 def natural_order(name: str) -> list[tuple[str, int]]:

@@ -101,7 +101,9 @@ def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
 def _other_quantities(graph: Graph, target: Target, written: Written) -> Iterator[str]:
     if not is_by_hand(graph, graph.closure([target.key])):
         return
-    others = [Target(key, picks) for key in _relatives(graph, target.key) for picks in dict.fromkeys([(), target.picks])]
+    others = [
+        Target(key, picks) for key in _relatives(graph, target.key) for picks in dict.fromkeys([(), target.picks])
+    ]
     if len(target.picks) == 1:
         others[:0] = [Target(target.key, (index,)) for index in range(1, _NEARBY_STEPS)]
     for other in others:

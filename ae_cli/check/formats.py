@@ -25,7 +25,7 @@ def summary(reports: Sequence[Report]) -> str:
 def as_json(reports: Sequence[Report]) -> str:
     def answer(finding: Finding) -> dict[str, object]:
         details = {"printed": finding.printed, "true": finding.true, "causes": finding.causes}
-        return {"line": finding.place.line, "holds": finding.holds} | ({} if finding.holds else details)
+        return {"line": finding.place.line, "holds": finding.holds, **({} if finding.holds else details)}
 
     files = [
         {
@@ -49,7 +49,9 @@ def as_junit(reports: Sequence[Report]) -> str:
     root = ElementTree.Element("testsuites", name="ae check")
     for report in reports:
         file = printable(str(report.path))
-        cases = [(each.address, each.place, "" if each.holds else "failure", each.complaint) for each in report.findings]
+        cases = [
+            (each.address, each.place, "" if each.holds else "failure", each.complaint) for each in report.findings
+        ]
         for run in report.routes:
             name = f"second route at {run.key.address}: {run.words}"
             cases.append((name, Place(file), "" if run.holds else "failure", "it disagrees"))
@@ -63,7 +65,8 @@ def as_junit(reports: Sequence[Report]) -> str:
                 ElementTree.SubElement(case, kind, message=message).text = printable(f"{place}: {message}")
         ElementTree.SubElement(suite, "system-out").text = " ".join(report.conventions + report.notes)
     ElementTree.indent(root)
-    return ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True).decode()
+    xml: bytes = ElementTree.tostring(root, encoding="us-ascii", xml_declaration=True)
+    return xml.decode()
 
 
 def _from_checkout(file: str) -> str:

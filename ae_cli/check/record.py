@@ -51,7 +51,10 @@ def _confirm(before: Solution, text: str, added: list[str]) -> None:
         holding = {finding.address for finding in check(after).findings if finding.holds}
     except InputError:
         raise refusal from None
-    old, new = ({part.prefixed(ask.text): node for part in each.parts for ask, node in part.answers} for each in (problem, after.problem))
+    old, new = (
+        {part.prefixed(ask.text): node for part in each.parts for ask, node in part.answers}
+        for each in (problem, after.problem)
+    )
     if new != old | {address: new.get(address) for address in added} or not holding.issuperset(added):
         raise refusal
 
@@ -67,10 +70,13 @@ def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int
     if part.tree.is_flow:
         return _in_braces(part.tree, f"answers: {{{', '.join(lines)}}}")
     column = part.tree.pairs[0][0].column
+    after: Span
     if isinstance(existing, Fields):
         indent, after = existing.pairs[0][0].column, existing
     else:
-        nested = [value.pairs[0][0].column for _, value in part.tree.pairs if isinstance(value, Fields) and not value.is_flow]
+        nested = [
+            value.pairs[0][0].column for _, value in part.tree.pairs if isinstance(value, Fields) and not value.is_flow
+        ]
         indent, after = min(nested, default=column + 2), existing or part.fields["find"]
     block = [" " * indent + line for line in lines]
     block = block if existing else [" " * column + "answers:", *block]

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from ae_cli.check.routes import RouteRun, run_routes
 from ae_cli.errors import InputError, Place, blaming
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Numeric
+from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.judging.mistakes import Mistakes
@@ -79,14 +80,12 @@ def check_file(path: Path) -> Report:
 
 
 def check(solution: Solution) -> Report:
-    printed = [
-        (solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers
-    ]
+    printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
     questions = [question for question, _ in printed] + solution.all_questions
     for question in questions:
         solution.value(question)
     worksheet_questions(solution)
-    findings = [solution.find(question, lambda _, at=at: _finding(solution, printed, at)) for at, (question, _) in enumerate(printed)]
+    findings = [solution.find(each[0], partial(_finding, solution, printed, *each)) for each in printed]
     routes = run_routes(solution.graph, [question.target.key for question in questions])
     conventions, notes = solution.conventions(questions), solution.comments(questions)
     return Report(solution.problem.path, solution.problem.id, findings, routes, [], conventions, notes)
@@ -104,17 +103,22 @@ def _claim(solution: Solution, question: Question, node: Node) -> answers.Claim 
     return answers.Claim(question.target, written)
 
 
-def _finding(solution: Solution, printed: list[tuple[Question, Node]], position: int) -> Finding:
-    graph, (question, node) = solution.graph, printed[position]
-    target, address = question.target, question.full_address
+def _finding(
+    solution: Solution, printed: list[tuple[Question, Node]], question: Question, node: Node, value: Value
+) -> Finding:
+    graph, target, address = solution.graph, question.target, question.full_address
     if not (claim := _claim(solution, question, node)):
-        word, stated = values.word(graph.value(target)), syntax.source(node)
+        word, stated = values.word(value), syntax.source(node)
         return Finding(address, question.place, stated.casefold() == word, stated, word or "")
-    true = values.numeric(graph.value(target))
+    true = values.numeric(value)
     if target.key.quantity.choices:
         # Answers that share a free choice, such as a sign, are judged together.
         family = target.key.quantity.family
-        related = [each for each in printed if each[0].target.key.quantity.family is family and each[0].target.key.part == target.key.part]
+        related = [
+            each
+            for each in printed
+            if each[0].target.key.quantity.family is family and each[0].target.key.part == target.key.part
+        ]
         sheet = answers.sheet_of(graph, filter(None, (_claim(solution, *each) for each in related)))
         true = answers.portion(target, answers.meant(graph, target.key, sheet))
     if claim.written.holds(true):

@@ -34,5 +34,9 @@ def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed
         contents = new_variants(originals, students, printable(seed).strip(), folder, roster is not None)
     write_files(contents)
     kept = len(students) * len(sources) - len(contents)
-    print(printable(f"Wrote {counted(len(contents), 'variant')} to {folder}{f', and kept the {kept:,} there' * bool(kept)}."))
+    print(
+        printable(
+            f"Wrote {counted(len(contents), 'variant')} to {folder}{f', and kept the {kept:,} there' * bool(kept)}."
+        )
+    )
     return 0

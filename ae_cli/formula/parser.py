@@ -20,11 +20,21 @@ _AS_ON_PAPER = str.maketrans(
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _TOKEN = re.compile(
-    rf"\s*(?:(?P<number>(?:~\ ?-?)?{literals.UNSIGNED})|(?P<name>{NAME})|(?P<sign>\*\*|[<>=!]=|[-+*/^<>=()\[\],.√])|(\S))"
+    rf"\s*(?:(?P<number>(?:~\ ?-?)?{literals.UNSIGNED})|(?P<name>{NAME})"
+    r"|(?P<sign>\*\*|[<>=!]=|[-+*/^<>=()\[\],.√])|(\S))"
 )
 _OPERATORS = {
-    **{ast.Add: "+", ast.Sub: "-", ast.Mult: "*", ast.Div: "/", ast.Pow: "^"},
-    **{ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "==", ast.NotEq: "!="},
+    ast.Add: "+",
+    ast.Sub: "-",
+    ast.Mult: "*",
+    ast.Div: "/",
+    ast.Pow: "^",
+    ast.Lt: "<",
+    ast.LtE: "<=",
+    ast.Gt: ">",
+    ast.GtE: ">=",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
 }
 _IN_PYTHON = {"^": "**", "=": "=="}
 
@@ -139,7 +149,7 @@ class _Reader:
                 return Call(self.words[name], inner(*arguments), place=place)
             case ast.Subscript(operand, index):
                 indices = inner(*index.elts) if isinstance(index, ast.Tuple) else inner(index)
-                return _indexed(*inner(operand), indices)
+                return _indexed(inner(operand)[0], indices)
             case ast.Attribute(operand, name) if name.startswith("name"):
                 if isinstance(head := inner(operand)[0], Address):
                     return replace(head, segments=(*head.segments, Segment(self.words[name])))

@@ -73,7 +73,9 @@ def mapped(value: Numeric, function: Callable[[Number], Number]) -> Numeric:
 
 def extents(value: Numeric) -> tuple[int, ...]:
     """The sizes that show when the value is written out: a one-row matrix is a list, a list of one a number."""
-    full = () if isinstance(value, Number) else (len(value), *value[0].shape) if isinstance(value, tuple) else value.shape
+    full = (
+        () if isinstance(value, Number) else (len(value), *value[0].shape) if isinstance(value, tuple) else value.shape
+    )
     return tuple(size for size in full if size > 1)
 
 

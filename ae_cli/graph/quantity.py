@@ -196,7 +196,9 @@ class Family:
     quantities: list[Quantity[Any]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
 
-    def given(self, name: str, shape: Shape, phrase: str, symbol: Any = "", doc: str = "", **more: Any) -> Quantity[Any]:
+    def given(
+        self, name: str, shape: Shape, phrase: str, symbol: Any = "", doc: str = "", **more: Any
+    ) -> Quantity[Any]:
         quantity: Quantity[Any] = Quantity(name, self, shape, phrase, symbol, doc, **more)
         self.quantities.append(quantity)
         return quantity

@@ -114,6 +114,6 @@ def first_point(count: int, **indices: int | str) -> Lines:
     return Lines(p=1 if count > 1 else "", **indices)
 
 
-def for_each_point(symbol: str, rows: Matrix) -> Working:
+def for_each_point(symbol: str, rows: Matrix) -> Iterator[Cell]:
     if rows.rows > 1:
         yield from (Cell("point", i, symbol, row) for i, row in enumerate(rows.each_row(), 1))

@@ -67,7 +67,9 @@ class Mistakes:
 
     def graph_with(self, *mistakes: Mistake) -> Graph:
         if mistakes not in self._graphs:
-            self._graphs[mistakes] = self.graph.pinned({each.key: partial(self._wrong_value, each) for each in mistakes})
+            self._graphs[mistakes] = self.graph.pinned(
+                {each.key: partial(self._wrong_value, each) for each in mistakes}
+            )
         return self._graphs[mistakes]
 
     def outcome(self, target: Target, *mistakes: Mistake) -> Value | None:

@@ -68,7 +68,11 @@ class Author:
         if target.key.quantity.name.startswith("eigen") and picks[0] <= len(_ORDINALS):
             return f"the {_ORDINALS[picks[0] - 1]} of {phrase}"
         is_row = bool(values.extents(values.numeric(self.graph.value(target))))
-        return f"{phrase} of point {picks[0]}" if is_per_point else f"{'row' if is_row else 'entry'} {picks[0]} of {phrase}"
+        return (
+            f"{phrase} of point {picks[0]}"
+            if is_per_point
+            else f"{'row' if is_row else 'entry'} {picks[0]} of {phrase}"
+        )
 
     def reads(self, key: Key) -> list[Target]:
         """The quantities that the author's formula for this key names."""
@@ -111,7 +115,11 @@ class Author:
         spell = given_latex if all(self.graph.is_given(target.key) for target in named) else cell_latex
         is_points = isinstance(node, Address) and any(each.shape.axes[0] == "n" and not each.picks for each in named)
         rows: list[Value] = [*values.as_matrix(value).each_row()] if is_points else [as_list(value)]
-        shown = [row and spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)] if is_points else [spell(rows[0], self.places)]
+        shown = (
+            [row and spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)]
+            if is_points
+            else [spell(rows[0], self.places)]
+        )
         return r",\ ".join(f"{{{APPROX}}}\\," * (not each.is_exact) + each.text if each else r"\dots" for each in shown)
 
     def legend(self, keys: list[Key]) -> Iterator[Block]:

@@ -45,7 +45,9 @@ def _questions(items: list[Item]) -> list[Question]:
 
 def _step_of(item: Item) -> int | None:
     asked = item.question
-    return asked.target.key.indices[0] if isinstance(asked, Question) and "[t]" in asked.target.key.quantity.name else None
+    return (
+        asked.target.key.indices[0] if isinstance(asked, Question) and "[t]" in asked.target.key.quantity.name else None
+    )
 
 
 def _abridged(items: list[Item]) -> list[Item | list[Item]]:
@@ -203,7 +205,9 @@ class _Section:
     def answer(self, entry: Item | list[Item], with_marks: bool = False) -> Equation:
         if isinstance(entry, list):
             label = self.asked(entry).lead[0]
-            return Equation([], [label, Run("These are left out for length; "), Run("ae solve", code=True), Run(" gives them.")])
+            return Equation(
+                [], [label, Run("These are left out for length; "), Run("ae solve", code=True), Run(" gives them.")]
+            )
         question = entry.question
         assert isinstance(question, Question)
         target, s = question.target, self.solution.graph.scope(question.part.name)
@@ -214,7 +218,10 @@ class _Section:
             if word := values.word(value):
                 return Equation([], [*lead, Run(f"{words or capitalised(target.key.phrase)}: "), Run(word, bold=True)])
             symbol = s.symbol(target)
-            line = Line("" if words and is_spelled_out(symbol) else symbol, as_list(value) if "n" in target.shape.axes else value)
+            line = Line(
+                "" if words and is_spelled_out(symbol) else symbol,
+                as_list(value) if "n" in target.shape.axes else value,
+            )
             return self.author.equation(line, [*lead, Run(f"{words}: " * bool(words))])
 
         return self.solution.find(question, stated)

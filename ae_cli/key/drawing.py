@@ -66,7 +66,9 @@ class Axes:
         if equal:
             unit = max((high - low) / length for (low, high), length in zip(self.ranges, size, strict=True))
             middles = [(low + high) / 2 for low, high in self.ranges]
-            self.ranges = [(mid - unit * length / 2, mid + unit * length / 2) for mid, length in zip(middles, size, strict=True)]
+            self.ranges = [
+                (mid - unit * length / 2, mid + unit * length / 2) for mid, length in zip(middles, size, strict=True)
+            ]
         self._taken: list[tuple[Point, float]] = []
 
     @staticmethod

@@ -35,7 +35,9 @@ def _simplified(node: Node, line: Line) -> Node:
             return operand
         case Call("hadamard" | "dot", (left, right)) if _is_scalar(left, line):
             return Operation("*", left, right)
-        case Operation("^", Call("norm", (operand,)), power) if _is_scalar(operand, line) and syntax.source(power) == "2":
+        case Operation("^", Call("norm", (operand,)), power) if (
+            _is_scalar(operand, line) and syntax.source(power) == "2"
+        ):
             return Operation("^", operand, power)
     return node
 
@@ -111,6 +113,7 @@ def numbers_put_in(line: Line, places: int) -> Numbers | None:
 
 def _list_style(node: Node) -> str:
     """Beside a matrix a list is a column, or a row if it multiplies from the left."""
+
     def is_matrix(item: Node) -> bool:
         return isinstance(item, Listing) and isinstance(item.items[0], Listing)
 

@@ -51,7 +51,9 @@ def figures(views: Sequence[View]) -> list[list[Figures]]:
             found[at] += filter(None, [proved(draw, *arguments)])
 
     planar = {at: view for at, view in enumerate(views) if _is_planar(view)}
-    narrow, wide = ([at for at, view in planar.items() if (d_z(view.scope) > 1) == is_wide][:1] for is_wide in (False, True))
+    narrow, wide = (
+        [at for at, view in planar.items() if (d_z(view.scope) > 1) == is_wide][:1] for is_wide in (False, True)
+    )
     pair = narrow + wide if narrow and wide else []
     for at, view in enumerate(views):
         if at in planar and at not in pair:
@@ -206,5 +208,5 @@ def _two_errors(views: list[View]) -> Figure:
     for p in marked:
         axes.dot((p, (1 - p) ** 2), hollow=True)
         axes.dot((p, -math.log(p) / unit))
-    caption = "Cross-entropy (solid) grows without bound as the model grows sure and wrong; squared error (dashed) stops at 1."
+    caption = "Cross-entropy (solid) has no bound as the model grows sure and wrong; squared error (dashed) stops at 1."
     return Figure(drawing, caption + " The marks are this problem's entries." * bool(marked))

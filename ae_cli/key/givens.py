@@ -28,7 +28,9 @@ _MOST_POINTS_FROM_A_FILE = 8
 
 def given_blocks(author: Author, part: Part) -> Iterator[Block]:
     s = author.graph.scope(part.name)
-    stated = [key for key, given in s.setup.givens.items() if not (given.inherited or isinstance(key.quantity, Convention))]
+    stated = [
+        key for key, given in s.setup.givens.items() if not (given.inherited or isinstance(key.quantity, Convention))
+    ]
     for key in sorted(stated, key=lambda key: key.quantity.family is not OWN):
         if not author.is_hidden(key) and (key.quantity.family is not OWN or _is_in_a_shown_formula(author, key)):
             with blaming(s.setup.givens[key].place):
@@ -117,7 +119,14 @@ def _layers(author: Author, s: Scope, key: Key, node: Node) -> Iterator[Block]:
         pieces: list[Maths] = []
         for field, symbol, value in (("w", name, W), ("b", f"b_{i}", layer(s, i).b)):
             if field in fields and value is not None:
-                pieces += [*[read_maths(r"\quad")] * bool(pieces), *_stated(author, s, key, symbol, fields[field], value)]
+                pieces += [
+                    *[read_maths(r"\quad")] * bool(pieces),
+                    *_stated(author, s, key, symbol, fields[field], value),
+                ]
         where = capitalised(key.phrase) if head else f"Layer {i}, in the {key.quantity.name}"
-        traits = [layer(s, i).activation.replace("relu", "ReLU"), *["no bias"] * ("b" not in fields), *["tied"] * is_borrowed(s, i)]
+        traits = [
+            layer(s, i).activation.replace("relu", "ReLU"),
+            *["no bias"] * ("b" not in fields),
+            *["tied"] * is_borrowed(s, i),
+        ]
         yield Equation(pieces, plain(f"{where} ({', '.join(traits)}){': ' if pieces else '.'}"))

@@ -12,7 +12,13 @@ _ACCENTED = re.compile(r"(\w+?)(hat|bar|tilde|check)")
 _SUPERSCRIPTS = {"best": r"\star", "new": r"\text{new}"}
 _CONSTANTS = {"inf": r"\infty", "true": r"\text{true}", "false": r"\text{false}"}
 _RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
-_FUNCTIONS = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}", "atan": r"\arctan", "trace": r"\operatorname{tr}"}
+_FUNCTIONS = {
+    "log": r"\ln",
+    "log2": r"\log_2",
+    "log10": r"\log_{10}",
+    "atan": r"\arctan",
+    "trace": r"\operatorname{tr}",
+}
 _FUNCTIONS |= {"relu": r"\operatorname{ReLU}"}
 _BRACKETS = {"abs": (r"\lvert", r"\rvert"), "norm": (r"\lVert", r"\rVert")}
 _BRACKETS |= {"floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
@@ -28,9 +34,9 @@ def _letter(name: str) -> str:
 
 def _authors(name: str) -> str:
     """`w1` and `w_1` are a letter with a subscript; a longer name is words."""
-    if match := re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]))", name):
-        if not _letter(match[1]).startswith("\\text"):
-            return f"{_letter(match[1])}_{{{match[2] or match[3]}}}"
+    match = re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]))", name)
+    if match and not _letter(match[1]).startswith("\\text"):
+        return f"{_letter(match[1])}_{{{match[2] or match[3]}}}"
     return _CONSTANTS.get(name) or _letter(name.replace("_", " "))
 
 
@@ -43,7 +49,8 @@ def _coded(name: str) -> str:
     accented = _ACCENTED.fullmatch(base)
     latex = rf"\{accented[2]}{{{_letter(accented[1])}}}" if accented else _letter(base)
     below = ",".join(_letter(script) for script in scripts if script not in _SUPERSCRIPTS)
-    above = [_SUPERSCRIPTS[script] for script in scripts if script in _SUPERSCRIPTS] + [f"({_letter(step)})"] * bool(step)
+    above = [_SUPERSCRIPTS[script] for script in scripts if script in _SUPERSCRIPTS]
+    above += [f"({_letter(step)})"] if step else []
     return latex + f"_{{{below}}}" * bool(below) + f"^{{{' '.join(above)}}}" * bool(above)
 
 
@@ -109,7 +116,9 @@ class FormulaWriter:
         """The node, in brackets if it holds together less tightly than `least`."""
         latex = self(node)
         is_infix = isinstance(node, Call) and node.function in _INFIX
-        is_loose = latex.startswith(("-", r"\sum", r"\operatorname{tr} ")) or r"\times" in latex or r"\text{in (" in latex
+        is_loose = (
+            latex.startswith(("-", r"\sum", r"\operatorname{tr} ")) or r"\times" in latex or r"\text{in (" in latex
+        )
         is_loose |= isinstance(node, Address) and " " in re.sub(r"\{.*\}", "", latex)
         tightness = 2.5 if is_infix else min(syntax.binding(node), 2 if latex.startswith("-") else 3 if is_loose else 9)
         return latex if tightness >= least else bracketed(latex)
@@ -125,7 +134,9 @@ class FormulaWriter:
         latex = self.within(base, 9)
         if isinstance(base, Call) and base.function in ("sin", "cos", "tan", "tanh") and power.isdigit():
             return latex.replace(base.function, f"{base.function}^{{{power}}}", 1)
-        is_crowded = latex.startswith(r"\frac") or (not isinstance(base, Listing) and re.search(r"\^(\{[^{}]*(\{.*\})?\}|\S+)$", latex))
+        is_crowded = latex.startswith(r"\frac") or (
+            not isinstance(base, Listing) and re.search(r"\^(\{[^{}]*(\{.*\})?\}|\S+)$", latex)
+        )
         return f"{bracketed(latex) if is_crowded else latex}^{{{power}}}"
 
     def call(self, name: str, arguments: tuple[Node, ...]) -> str:
@@ -160,8 +171,12 @@ class FormulaWriter:
         if operator == "*":
             is_sum = isinstance(left, Operation) and syntax.binding(left) < 3
             first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, 3)
-            needs_dot = re.match(r"[0-9.]|\\frac|\\text|\\sum|\\infty", second) or first.endswith("}") and r"\text" in first[-30:]
+            needs_dot = re.match(r"[0-9.]|\\frac|\\text|\\sum|\\infty", second) or (
+                first.endswith("}") and r"\text" in first[-30:]
+            )
             return first + (r" \cdot " if needs_dot else r" \, ") + second
         level = syntax.BINDING[operator]
-        second = self.within(right, level + 1 if operator == "-" or (operator == "+" and self(right).startswith("-")) else level)
+        second = self.within(
+            right, level + 1 if operator == "-" or (operator == "+" and self(right).startswith("-")) else level
+        )
         return f"{self.within(left, level)} {_RELATIONS.get(operator, operator)} {second}"

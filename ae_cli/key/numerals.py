@@ -65,7 +65,9 @@ def operand_spelling(value: Numeric, places: int) -> Callable[[Number], Shown]:
 
     def simply(x: Number) -> str | None:
         text = exactly(x, len(cells))
-        return text if text and (x.value is None or "ln" not in text and len(text) <= 16 or _short_decimal(x)) else None
+        return (
+            text if text and (x.value is None or ("ln" not in text and len(text) <= 16) or _short_decimal(x)) else None
+        )
 
     if len(cells) <= _MOST_ENTRIES_EXACT and all(map(simply, cells)):
         return lambda x: Shown(simply(x) or "", True)
@@ -73,7 +75,11 @@ def operand_spelling(value: Numeric, places: int) -> Callable[[Number], Shown]:
 
 
 def rows_of(value: Numeric) -> list[list[Number]]:
-    matrix = Matrix.stack([row for each in value for row in each.each_row()]) if isinstance(value, tuple) else values.as_matrix(value)
+    matrix = (
+        Matrix.stack([row for each in value for row in each.each_row()])
+        if isinstance(value, tuple)
+        else values.as_matrix(value)
+    )
     return [row.cells for row in matrix.each_row()]
 
 
@@ -90,7 +96,9 @@ def _laid_out(value: Numeric, show: Callable[[Number], Shown | None]) -> Shown |
     if not all(x.text for x in shown):
         return None
     columns = len(entries[0] or ())
-    latex = [[_number_latex(x.text) if x else r"\cdots" for x in row] if row else [r"\vdots"] * columns for row in entries]
+    latex = [
+        [_number_latex(x.text) if x else r"\cdots" for x in row] if row else [r"\vdots"] * columns for row in entries
+    ]
     whole = latex[0][0] if not values.extents(value) else tuple_latex(latex[0]) if is_flat else matrix_latex(latex)
     return Shown(whole, all(x.is_exact for x in shown))
 

@@ -28,7 +28,9 @@ def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bo
         student = problem.variant.student if problem.variant else ""
         groups.setdefault((student or problem.path.stem, "" if student else str(problem.path)), []).append(solution)
     names = distinct_names([name for name, _ in groups])
-    jobs = {output.with_stem(f"{output.stem}-{name}"): group for name, group in zip(names, groups.values(), strict=True)}
+    jobs = {
+        output.with_stem(f"{output.stem}-{name}"): group for name, group in zip(names, groups.values(), strict=True)
+    }
     jobs = jobs if split else {output: [solution for group in groups.values() for solution in group]}
     contents: dict[Path, bytes] = {}
     for path, group in tracked(jobs.items(), "documents"):

@@ -13,7 +13,7 @@ from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Item, Line, Say
 from ae_cli.key import markup
 from ae_cli.key.author import Author
-from ae_cli.key.document import Block, Heading, Inline, Paragraph, Run, Table, plain
+from ae_cli.key.document import Block, Formula, Heading, Inline, Paragraph, Run, Table, plain
 from ae_cli.key.notation import symbol_latex
 from ae_cli.key.numerals import APPROX, as_list, cell_latex, value_latex
 from ae_cli.maths.to_text import to_text
@@ -45,7 +45,7 @@ class Walk:
 
     def steps_to(self, keys: Iterable[Key]) -> list[Step]:
         steps: list[Step] = []
-        pending: list[Key | Step] = list(keys)[::-1]
+        pending: list[Key | Step] = [*reversed(list(keys))]
         while pending:
             item = pending.pop()
             if isinstance(item, Step):
@@ -119,10 +119,12 @@ def _step_blocks(author: Author, title: str, items: list[Item], said: set[str]) 
 def _sentence(author: Author, say: Say) -> Inline:
     shown = [value_latex(value, author.places) for value in say.values]
     words = iter(f"{'about ' * (not each.is_exact)}{markup.marker(at)}" for at, each in enumerate(shown))
-    return markup.inline_of(Prose(re.sub("@", lambda _: next(words), say.text), Place("")), [each.text for each in shown])
+    return markup.inline_of(
+        Prose(re.sub("@", lambda _: next(words), say.text), Place("")), [each.text for each in shown]
+    )
 
 
-def _cell(author: Author, cell: Cell | None) -> markup.Formula:
+def _cell(author: Author, cell: Cell | None) -> Formula:
     if cell is None:
         return markup.formula("")
     shown = cell_latex(as_list(cell.value), author.places)
@@ -134,11 +136,13 @@ def _tables(author: Author, cells: list[Cell]) -> list[Table]:
     by_place = {(cell.symbol, cell.row): cell for cell in cells}
     heading, numbers = cells[0].table, sorted({cell.row for cell in cells})
     rows = elided(numbers, _MOST_ROWS if len(numbers) <= _MOST_ROWS + 1 or "point" not in heading else 4)
-    groups: list[list[list[markup.Formula]]] = []
+    groups: list[list[list[Formula]]] = []
     room = 0
     for symbol in sorted(dict.fromkeys(cell.symbol for cell in cells), key=lambda symbol: symbol in ("L", "J")):
         column = [markup.formula(symbol_latex(symbol, author.letters))]
-        column += [markup.formula(r"\vdots") if row is None else _cell(author, by_place.get((symbol, row))) for row in rows]
+        column += [
+            markup.formula(r"\vdots") if row is None else _cell(author, by_place.get((symbol, row))) for row in rows
+        ]
         width = max(len(piece) for entry in column for piece in to_text(entry.maths).split(";")) + 4
         if width > room:
             groups.append([])

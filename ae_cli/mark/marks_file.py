@@ -35,7 +35,9 @@ def hand_marks_in(output: Path, responses: Path) -> HandMarks:
     with suppress(InputError):
         header, rows = students_of(read_table(output))
         if _is_marks_file(header):
-            columns = {at: unguarded(cell)[: -len(BY_HAND)] for at, cell in enumerate(header.cells) if cell.endswith(BY_HAND)}
+            columns = {
+                at: unguarded(cell)[: -len(BY_HAND)] for at, cell in enumerate(header.cells) if cell.endswith(BY_HAND)
+            }
             return {
                 (student, name): Row(row.place, [row.cell(at)])
                 for student, row in rows.items()
@@ -98,7 +100,11 @@ def as_json(sheet: MarkedSheet) -> str:
             "score": amount(student.score),
             "out_of": amount(student.out_of),
             "answers": {
-                name: {**answer.judgement._asdict(), "score": amount(answer.score), "by_hand": answer.by_hand is not None}
+                name: {
+                    **answer.judgement._asdict(),
+                    "score": amount(answer.score),
+                    "by_hand": answer.by_hand is not None,
+                }
                 for name, answer in student.answers.items()
             },
         }

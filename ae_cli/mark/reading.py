@@ -98,7 +98,9 @@ class _Reader:
                 cause = cause or error.message.split(";")[0]
         fitting = [each for each in map(self.in_shape, readings.values()) if each]
         if any(not values.same(each.value, fitting[0].value) for each in fitting[1:]):
-            raise Unreadable(f"it could be {listed(sorted({values.as_text(each.value, most=4) for each in fitting}), 'or')}")
+            raise Unreadable(
+                f"it could be {listed(sorted({values.as_text(each.value, most=4) for each in fitting}), 'or')}"
+            )
         if fitting:
             return fitting[0]
         plain = readings.get(_with_rows(text))

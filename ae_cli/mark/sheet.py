@@ -62,31 +62,41 @@ def mark_sheet(problems: Path, responses: Path, earlier: HandMarks) -> MarkedShe
         homework.require_variants(student, row.place)
         if len(row.cells) > len(header.cells):
             mend = "put quotes round each answer that has a comma in it, and name every column"
-            raise InputError(f"this row has {len(row.cells)} cells, and the header {len(header.cells)}; {mend}", row.place)
+            raise InputError(
+                f"this row has {len(row.cells)} cells, and the header {len(header.cells)}; {mend}", row.place
+            )
     first = homework.markers(next(iter(rows)))
     columns, students = match_columns(first, header), []
     for student, row in tracked(rows.items(), "students marked"):
         markers = homework.markers(student)
         for marker, model in zip(markers, first, strict=True):
             if [item.address for item in marker.items] != [item.address for item in model.items]:
-                raise InputError("this variant asks other questions than the rest; mark it apart", marker.solution.problem.place)
+                raise InputError(
+                    "this variant asks other questions than the rest; mark it apart", marker.solution.problem.place
+                )
         students.append(Student(student, row, _marked(markers, columns, student, row, earlier)))
     absent = sorted(set(homework.own) - {student.casefold() for student in rows})
     conventions = [sentence for marker in first for sentence in marker.solution.conventions(marker.questions.values())]
     return MarkedSheet(header, columns, students, absent, list(dict.fromkeys(conventions)) if len(first) == 1 else [])
 
 
-def _marked(markers: list[Marker], columns: list[Column], student: str, row: Row, earlier: HandMarks) -> dict[str, Marked]:
+def _marked(
+    markers: list[Marker], columns: list[Column], student: str, row: Row, earlier: HandMarks
+) -> dict[str, Marked]:
     remaining, answers = iter(columns), {}
     for marker in markers:
         own = [(item, next(remaining)) for item in marker.items]
-        texts = {item.address: "" if column.answer is None else unguarded(row.cell(column.answer)) for item, column in own}
+        texts = {
+            item.address: "" if column.answer is None else unguarded(row.cell(column.answer)) for item, column in own
+        }
         judgements = marker.mark(texts)
         for item, column in own:
             typed = Row(row.place, [row.cell(column.by_hand)]) if column.by_hand is not None else None
             source = typed if typed and typed.cell(0) else earlier.get((student, column.name))
             by_hand = _by_hand(source, item, column.name) if source else None
-            answers[column.name] = Marked(item.label, texts[item.address], judgements[item.address], item.marks, by_hand)
+            answers[column.name] = Marked(
+                item.label, texts[item.address], judgements[item.address], item.marks, by_hand
+            )
     return answers
 
 

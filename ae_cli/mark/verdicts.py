@@ -62,7 +62,10 @@ class Marker:
     def mark(self, responses: Mapping[str, str]) -> dict[str, Judgement]:
         paper = _Paper(self, responses)
         # A quantity needs more than anything that it follows from, so this order has every cause before its effect.
-        judged = {address: paper.judge(address) for address in sorted(self.questions, key=lambda each: len(self.closures[each]))}
+        judged = {
+            address: paper.judge(address)
+            for address in sorted(self.questions, key=lambda each: len(self.closures[each]))
+        }
         return {item.address: judged.get(item.address) or _unjudged(item, responses) for item in self.items}
 
 
@@ -164,7 +167,9 @@ class _Paper:
         key = self.marker.questions[address].target.key
         if not is_by_hand(self.graph, self.marker.closures[address]):
             return
-        earlier = [each for each, verdict in self.verdicts.items() if verdict not in (Verdict.blank, Verdict.unreadable)]
+        earlier = [
+            each for each, verdict in self.verdicts.items() if verdict not in (Verdict.blank, Verdict.unreadable)
+        ]
         earlier = [each for each in earlier if self.marker.questions[each].target.key != key]
         tried: list[set[str]] = []
         for trusted in ((Verdict.correct, Verdict.carried), (Verdict.correct,), ()):
@@ -195,7 +200,9 @@ class _Paper:
             if not values.same(value, true):
                 held[key] = value
                 sources.append(address)
-        return {key: partial(_accept, key, value) for key, value in held.items() if self._is_usable(key, value)}, sources
+        return {
+            key: partial(_accept, key, value) for key, value in held.items() if self._is_usable(key, value)
+        }, sources
 
     def _is_usable(self, key: Key, value: Numeric) -> bool:
         try:

@@ -28,7 +28,9 @@ def read_maths(latex: str) -> Maths:
     reader = _Reader(unicodedata.normalize("NFC", latex))
     rows = reader.rows(0, columns="&" in latex and "\\\\" in latex)
     reader.expect("")
-    return rows[0][0] if len(rows) == len(rows[0]) == 1 else reader.array("aligned" if "&" in latex else "gathered", rows)
+    return (
+        rows[0][0] if len(rows) == len(rows[0]) == 1 else reader.array("aligned" if "&" in latex else "gathered", rows)
+    )
 
 
 class _Reader:
@@ -49,7 +51,9 @@ class _Reader:
 
     def expect(self, wanted: str) -> None:
         if (found := self.take()) != wanted:
-            raise self.refusal(f"{quoted(wanted)} is missing; add it" if wanted else f"remove the stray {quoted(found)}")
+            raise self.refusal(
+                f"{quoted(wanted)} is missing; add it" if wanted else f"remove the stray {quoted(found)}"
+            )
 
     def rows(self, depth: int, columns: bool) -> list[list[Maths]]:
         rows = [[self.row(depth, columns)]]
@@ -105,12 +109,16 @@ class _Reader:
         if token.startswith("\\") and len(token) > 1:
             return self.command(_OTHER_NAMES.get(token[1:], token[1:]), depth)
         if token in "0123456789":
-            return Symbol(token + (whole_number and self.bracketed(_NUMBER.pattern) or ""), "number")
+            return Symbol(token + ((whole_number and self.bracketed(_NUMBER.pattern)) or ""), "number")
         if token in ("\\", "\N{REPLACEMENT CHARACTER}"):
             raise self.refusal("it has a stray backslash or control character; in YAML, put LaTeX in single quotes")
         if token == "~":
             return Space(" ")
-        return Symbol(token, "letter") if token.isascii() and token.isalpha() else CHARACTERS.get(token) or Words(token, "text")
+        return (
+            Symbol(token, "letter")
+            if token.isascii() and token.isalpha()
+            else CHARACTERS.get(token) or Words(token, "text")
+        )
 
     def text(self) -> str:
         self.expect("{")
@@ -121,7 +129,9 @@ class _Reader:
                 self.at, raw = match.end(), self.latex[start : match.start()]
                 if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
                     raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
-                return re.sub(r"\s+", " ", re.sub(r"\\(.)|[{}]", lambda m: " " if m[1] in (",", ";") else m[1] or "", raw))
+                return re.sub(
+                    r"\s+", " ", re.sub(r"\\(.)|[{}]", lambda m: " " if m[1] in (",", ";") else m[1] or "", raw)
+                )
         raise self.refusal("`}` is missing; add it")
 
     def fence(self) -> str:
@@ -152,7 +162,8 @@ class _Reader:
                 return Words(self.text(), kind)
             case "overset" | "underset":
                 script, base = argument(), argument()
-                return Row((Scripts(base, *((None, script) if name == "overset" else (script, None)), is_stacked=True),))
+                below, above = (None, script) if name == "overset" else (script, None)
+                return Row((Scripts(base, below, above, is_stacked=True),))
             case "sqrt":
                 degree = self.row(depth + 1, until="]") if self.bracketed(r"\s*\[") else None
                 if degree is not None:
@@ -168,7 +179,9 @@ class _Reader:
                 return COMMANDS["ne" if self.take() == "=" else "notin"]
         if _IGNORED.fullmatch(name):
             return None
-        known = ["\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")]
+        known = [
+            "\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")
+        ]
         mend = suggestion("\\" + name, known, "use the plain commands of LaTeX and amsmath")
         raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{mend}")
 

@@ -12,9 +12,23 @@ _TYPED = {"−": "-"}
 # Markdown would take these for its own before MathJax saw them.
 _FOR_GITHUB = {"<": r"\lt ", ">": r"\gt ", "{": r"\lbrace ", "}": r"\rbrace "}
 _SPECIAL = {char: "\\" + char for char in "#$%&_{}"} | {
-    **{"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "`": r"\textasciigrave{}"},
-    **{"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}", "-": "-{}"},
-    **{"[": "{[}", "]": "{]}", "−": "$-$", "\u00a0": "~", "\t": " ", "ᵀ": r"$^\top$", "⁺": "$^+$", "ᵢ": "$_i$"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "`": r"\textasciigrave{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\textquotedbl{}",
+    "-": "-{}",
+    "[": "{[}",
+    "]": "{]}",
+    "−": "$-$",
+    "\u00a0": "~",
+    "\t": " ",
+    "ᵀ": r"$^\top$",
+    "⁺": "$^+$",
+    "ᵢ": "$_i$",
     **{digit: f"$_{value}$" for value, digit in enumerate("₀₁₂₃₄₅₆₇₈₉")},
     **{digit: f"$^{value}$" for value, digit in enumerate("⁰¹²³⁴⁵⁶⁷⁸⁹")},
     **dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΧ", "ABEZHIKMNOPTX", strict=True)),
@@ -22,7 +36,13 @@ _SPECIAL = {char: "\\" + char for char in "#$%&_{}"} | {
     "⁻": "$^-$",
 }
 _KNOWN_TO_TEX = "ßæÆœŒøØłŁđĐðÐþÞıŋŊ–—‘’“”„«»‹›…§¶©®°£€¥¡¿½¼¾µªº•"
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328", "`'^~=u.\"rHvdck", strict=True))
+_ACCENTS = dict(
+    zip(
+        "\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0323\u0327\u0328",
+        "`'^~=u.\"rHvdck",
+        strict=True,
+    )
+)
 
 
 def escaped(text: str) -> str:
@@ -47,7 +67,9 @@ def _words(text: str, command: str, for_github: bool) -> str:
         return rf"\{command}{{{escaped(text)}}}"
     outside = {"\\": r"\backslash ", "`": "'", "|": r"\vert ", "$": r"\unicode{36}"} | _FOR_GITHUB
     pieces = filter(None, re.split(r"([\\`|<>{}$#%&_])", text))
-    return "".join(outside.get(piece, "\\" + piece) if piece in "\\`|<>{}$#%&_" else rf"\{command}{{{piece}}}" for piece in pieces)
+    return "".join(
+        outside.get(piece, "\\" + piece) if piece in "\\`|<>{}$#%&_" else rf"\{command}{{{piece}}}" for piece in pieces
+    )
 
 
 def to_latex(maths: Maths, for_github: bool = False) -> str:
@@ -79,7 +101,11 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
         case Root(body, degree):
             return rf"\sqrt{'' if degree is None else f'[{group(degree)}]'}{group(body)}"
         case Scripts(base, below, above, True):
-            return rf"\overset{group(above)}{group(base)}" if above is not None else rf"\underset{group(below or Row(()))}{group(base)}"
+            return (
+                rf"\overset{group(above)}{group(base)}"
+                if above is not None
+                else rf"\underset{group(below or Row(()))}{group(base)}"
+            )
         case Scripts(base, below, above):
             scripts = [mark + group(script) for mark, script in (("_", below), ("^", above)) if script is not None]
             return (group(base) if isinstance(base, Row | Space | Array) else inner(base).rstrip()) + "".join(scripts)

@@ -49,7 +49,10 @@ def _symbol(symbol: Symbol, font: str | None, as_sign: bool = False) -> str:
 
 
 def _fenced(left: str, body: str, right: str) -> str:
-    fences = [f'<mo form="{form}" stretchy="true">{char}</mo>' * bool(char) for char, form in ((left, "prefix"), (right, "postfix"))]
+    fences = [
+        f'<mo form="{form}" stretchy="true">{char}</mo>' * bool(char)
+        for char, form in ((left, "prefix"), (right, "postfix"))
+    ]
     return f"<mrow>{fences[0]}{body}{fences[1]}</mrow>"
 
 
@@ -58,7 +61,9 @@ def _row(items: tuple[Maths, ...], font: str | None) -> str:
     for item in items:
         opens = isinstance(item, Fenced) or (isinstance(item, Symbol) and item.role == "open")
         is_spaced = isinstance(item, Symbol) and item.role in ("binary", "relation", "close", "comma")
-        if previous is not None and ((is_operator(previous) and not opens and not is_spaced) or (is_operator(item) and not is_sign(previous))):
+        if previous is not None and (
+            (is_operator(previous) and not opens and not is_spaced) or (is_operator(item) and not is_sign(previous))
+        ):
             pieces.append(_THIN)
         as_sign = isinstance(item, Symbol) and item.role == "binary" and is_sign(previous)
         pieces.append(_symbol(item, font, as_sign) if isinstance(item, Symbol) else to_mathml(item, font))
@@ -104,9 +109,9 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
             return _fenced(left, inner(body), right)
         case Array(environment, rows, alignment):
             cells = (zip(row, alignment, strict=True) for row in rows)
-            body = "".join(
+            lines = "".join(
                 "<mtr>" + "".join(f'<mtd class="{_ALIGN[side]}">{inner(cell)}</mtd>' for cell, side in row) + "</mtr>"
                 for row in cells
             )
             left, right, _ = ENVIRONMENTS[environment]
-            return _fenced(left, f'<mtable class="{environment}">{body}</mtable>', right)
+            return _fenced(left, f'<mtable class="{environment}">{lines}</mtable>', right)

@@ -46,7 +46,10 @@ def _row(items: tuple[Maths, ...]) -> str:
         elif previous is not None and not is_sign(previous) and role != "close":
             is_large = isinstance(previous, Scripts | Symbol) and "∑" in to_text(previous)
             apart = is_operator(item) or is_large or (is_operator(previous) and not piece.startswith("("))
-            piece = " " * (apart or isinstance(previous, Fraction) or isinstance(item, Fraction) or "_" in text[-6:]) + piece
+            piece = (
+                " " * (apart or isinstance(previous, Fraction) or isinstance(item, Fraction) or "_" in text[-6:])
+                + piece
+            )
         text, previous = text + piece, item
     return re.sub(" +", " ", text).strip()
 
@@ -68,7 +71,8 @@ def to_text(maths: Maths) -> str:
             is_product = isinstance(bottom, Row) and len(bottom.items) > 1 and below[:1] not in "(∂‖"
             return f"{_enclosed(top)}/{f'({below})' if is_product else below}"
         case Root(body, degree):
-            return f"{_script(degree, _RAISED, '')}√{_enclosed(body) if isinstance(body, Symbol) else f'({to_text(body)})'}"
+            under = _enclosed(body) if isinstance(body, Symbol) else f"({to_text(body)})"
+            return f"{_script(degree, _RAISED, '')}√{under}"
         case Scripts(base, below, above):
             return to_text(base) + _script(below, _LOWERED, "_") + _script(above, _RAISED, "^")
         case Styled(command, body):

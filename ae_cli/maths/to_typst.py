@@ -48,7 +48,9 @@ def to_typst(maths: Maths) -> str:
             return f"sqrt({_argument(body)})" if degree is None else f"root({_argument(degree)}, {_argument(body)})"
         case Scripts(base, below, above, is_stacked):
             stacks = is_stacked or (isinstance(base, Styled) and base.command.endswith("brace"))
-            scripts = [f"{side}: {_argument(script)}" for side, script in (("b", below), ("t", above)) if script is not None]
+            scripts = [
+                f"{side}: {_argument(script)}" for side, script in (("b", below), ("t", above)) if script is not None
+            ]
             return f"attach({f'limits({_argument(base)})' if stacks else _argument(base)}, {', '.join(scripts)})"
         case Styled("boxed", body):
             return f"#box(stroke: 0.4pt, inset: 3pt, baseline: 3pt, ${_argument(body)}$);"
@@ -59,7 +61,7 @@ def to_typst(maths: Maths) -> str:
         case Array(environment, rows, alignment):
             left, right, _ = ENVIRONMENTS[environment]
             if environment == "aligned":
-                lines = "; ".join(" & ".join(f'display({_argument(cell)})' for cell in row) for row in rows)
+                lines = "; ".join(" & ".join(f"display({_argument(cell)})" for cell in row) for row in rows)
                 return f"mat(delim: #none, row-gap: #0.6em, {lines})"
             side = _ALIGN[alignment[0]] if len(set(alignment)) == 1 else "center"
             lines = "; ".join(", ".join(map(_argument, row)) for row in rows)

@@ -43,7 +43,7 @@ class Spectrum:
         """Unit eigenvectors, one a row, in the order of `values`."""
         with ctx.workprec(self._bits):
             spaces = {id(root): basis for factor in self._factors for root, basis in self._eigenspaces(factor)}
-            rows = []
+            rows: list[Matrix] = []
             for key, run in groupby(self.values, key=id):
                 value, *repeats = run
                 basis = spaces.get(key) or self._null_space(value, 1 + len(repeats))
@@ -89,7 +89,8 @@ class Spectrum:
             seeds = self._polynomial_of_matrix(others).each_row()
         spanned: list[Matrix] = []
         for seed in seeds:
-            if len(spanned) < degree * factor.multiplicity and linalg.rank(Matrix.stack([*spanned, seed])) > len(spanned):
+            found = len(spanned)
+            if found < degree * factor.multiplicity and linalg.rank(Matrix.stack([*spanned, seed])) > found:
                 block = [seed.reshaped(1, size)]
                 while len(block) < degree:
                     block.append(block[-1] @ self._matrix)

@@ -157,7 +157,7 @@ def power(base: Number, exponent: Number) -> Number:
     if base.sign() < 0:
         if bottom % 2 == 0:
             raise Undefined("an even root of a negative number is not real")
-        return power(-base, exponent) * (-1) ** (top % 2)
+        return power(-base, exponent) * (-1 if top % 2 else 1)
     if max(abs(top), bottom) > _SHORT_ARGUMENT:
         return exp(exponent * ln(base)).bare()
     return _applied(base, lambda ball: ball**exponent.ball, lambda form: form**exponent.expression)

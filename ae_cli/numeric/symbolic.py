@@ -2,9 +2,10 @@
 
 import math
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache, lru_cache
+from typing import Any
 
 import sympy
 from flint import fmpq
@@ -15,7 +16,7 @@ from ae_cli.numeric.forms import Form
 from ae_cli.numeric.number import ONE, Number, total
 from ae_cli.numeric.precision import Tally
 
-_FUNCTIONS: dict[object, Callable[..., Number]] = {
+_FUNCTIONS: dict[Form, Any] = {
     sympy.Add: lambda *terms: total(terms),
     sympy.Mul: lambda *factors: math.prod(factors, start=ONE),
     sympy.Pow: functions.power,
@@ -49,7 +50,7 @@ def substituted(form: Form, point: Mapping[Form, Number]) -> Number:
             return point[node]
         if node.func not in _FUNCTIONS:
             raise Inapplicable("this needs the sign of a value that depends on the symbols; give a number for them")
-        result = _FUNCTIONS[node.func](*map(value, node.args)).bounded()
+        result: Number = _FUNCTIONS[node.func](*map(value, node.args)).bounded()
         return result.bare() if point else result
 
     return value(form)

@@ -58,7 +58,9 @@ def declare(parts: Sequence[Part], formulas: Mapping[str, dict[str, Node]], path
                 mine.data_files.append(file)
             stated.append((mine, key, Constant(table, place=key.place) if _is_data_file(tree) else keys.formula(tree)))
         spellings = {"center": "centre"}
-        for name, tree in keys.known_keys(part.fields.get("conventions"), "`conventions`", _CONVENTIONS, spellings).items():
+        for name, tree in keys.known_keys(
+            part.fields.get("conventions"), "`conventions`", _CONVENTIONS, spellings
+        ).items():
             mine.givens[_CONVENTIONS[name], ()] = Given(keys.formula(tree), tree.place)
         mine.symbols = list(_symbols(part.fields.get("symbols")))
     read = _names([node for *_, node in stated] + [node for each in formulas.values() for node in each.values()])
@@ -94,7 +96,9 @@ def _slot(key: Text, read: set[str]) -> Slot | None:
             raise InputError(f"{quoted(key.text)} is not a name; use letters, digits and _")
         target, indices, picks = CATALOGUE.find(address.segments, lambda nodes: integers(nodes, among({})))
         if picks or isinstance(target, Group):
-            raise InputError(f"{quoted(key.text)} is not one whole quantity; give a whole one, such as `S` or `limit.loss`")
+            raise InputError(
+                f"{quoted(key.text)} is not one whole quantity; give a whole one, such as `S` or `limit.loss`"
+            )
     return target, indices
 
 

@@ -43,7 +43,7 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
         raise InputError("a problem is lines of `key: value`, such as `given:` and `find:`", tree.place)
     _refuse_later_format(tree)
     fields = keys.known_keys(tree, "a problem", TOP_KEYS)
-    sections = [("", tree.place, tree, fields)]
+    sections: list[tuple[str, Place, Tree, dict[str, Tree]]] = [("", tree.place, tree, fields)]
     limits.PARTS.enforce(len(named := keys.pairs(fields.get("parts"), "`parts`")), tree.place)
     for name, body in named:
         sections.append((_part_name(name), name.place, body, keys.known_keys(body, "a part", PART_KEYS)))
@@ -59,9 +59,9 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     setups = setups_of(parts, declared)
     for part in parts:
         _refuse_answers_in_questions(part, setups[part.name])
-    name = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
+    known_as = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
     data_files = [file for each in declared.values() for file in each.data_files]
-    return Problem(path, name, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
+    return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
 
 
 def _refuse_later_format(tree: Fields) -> None:
@@ -159,10 +159,7 @@ def _part(
         for key, value in keys.pairs(fields.get("answers"), "`answers`")
     ]
     discuss = [_discussion(item, number) for number, item in enumerate(keys.items(fields.get("discuss")), 1)]
-    marks = [
-        (key, _amount(value, "a question's marks"))
-        for key, value in keys.pairs(fields.get("marks"), "`marks`")
-    ]
+    marks = [(key, _amount(value, "a question's marks")) for key, value in keys.pairs(fields.get("marks"), "`marks`")]
     return Part(
         name=name,
         place=place,

@@ -114,4 +114,6 @@ def refuse_repeated_ids(problems: Iterable[Problem]) -> None:
     first: dict[str, Problem] = {}
     for problem in problems:
         if (other := first.setdefault(problem.id, problem)) is not problem:
-            raise InputError(f"{printable(str(other.path))} has the id {quoted(problem.id)} too; change one", problem.place)
+            raise InputError(
+                f"{printable(str(other.path))} has the id {quoted(problem.id)} too; change one", problem.place
+            )

@@ -38,6 +38,7 @@ class Fields(Span):
 
 
 Tree: TypeAlias = Text | Items | Fields
+_ENDS = (yaml.SequenceEndEvent, yaml.MappingEndEvent)
 
 # Inside [...] and {...} YAML would cut `max(1, 2)` at its comma and choke on `repairs[1].D`. Those marks are swapped
 # for stand-ins of the same length while YAML reads the text.
@@ -64,7 +65,9 @@ def read_yaml(source: str, file: str) -> Tree:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         is_unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
         line = min(marks[-1 if is_unclosed else 0].line, source.rstrip().count("\n")) + 1
-        raise InputError(f"this is not YAML: {error.problem}; {_mend(error, source, line)}", Place(file, line)) from None
+        raise InputError(
+            f"this is not YAML: {error.problem}; {_mend(error, source, line)}", Place(file, line)
+        ) from None
     except yaml.reader.ReaderError as error:
         line = masked.encode()[: error.position].count(b"\n") + 1
         mend = "remove it, or save the file as UTF-8"
@@ -112,7 +115,7 @@ class _Builder:
             self.grow(len(tree.text) // 20, depth, place)
         else:
             children = []
-            while not isinstance(child := next(events), yaml.CollectionEndEvent):
+            while type(child := next(events)) not in _ENDS:
                 children.append(self.tree(child, events, depth + 1))
             tree = self.collection(event, children, span)
             tree.is_flow = bool(event.flow_style)
@@ -137,7 +140,9 @@ class _Builder:
         fields, lines = Fields(*span), dict[str, int]()
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
-                raise InputError("a key must be a name; if this is text that starts with `{{`, put it in quotes", key.place)
+                raise InputError(
+                    "a key must be a name; if this is text that starts with `{{`, put it in quotes", key.place
+                )
             if key.text in lines:
                 raise given_twice(key, lines[key.text])
             if event.flow_style and key.text.isdigit() and isinstance(value, Text) and not value.text:

@@ -25,7 +25,19 @@ from ae_cli.quantities.forward import (
     weights_in_formula,
 )
 from ae_cli.quantities.gradients import by, grad_b, grad_codes, grad_out, grad_pre, grad_W, through_layer
-from ae_cli.quantities.network import MU_HEAD, D, E, Layer, as_written, every_layer, heads, layer, twin, whole_map
+from ae_cli.quantities.network import (
+    MU_HEAD,
+    D,
+    E,
+    Layer,
+    as_written,
+    every_layer,
+    heads,
+    layer,
+    layer_b,
+    twin,
+    whole_map,
+)
 from ae_cli.quantities.penalties import objective, slopes, weight_decay
 
 _NUDGE = Number.of(1, 10**30)
@@ -114,7 +126,7 @@ def _(s: Scope, i: int) -> str | None:
 
 _PULLS = {
     "l1": "The L1 term adds a push of fixed size, with the sign of each entry.",
-    "sparsity": "Sparsity adds $(1 - \\rho)/(1 - \\hat{\\rho}) - \\rho/\\hat{\\rho}$, weighted and shared among the points.",
+    "sparsity": r"Sparsity adds $(1 - \rho)/(1 - \hat{\rho}) - \rho/\hat{\rho}$, weighted and shared among the points.",
     "noise": "The expected noise adds the gradient of its term $\\nu\\|M\\|^2$.",
     "contraction": "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian.",
 }
@@ -129,7 +141,12 @@ def _pull_terms(pulls: dict[str, Matrix]) -> tuple[str, dict[str, Operand]]:
 def _(s: Scope) -> Working:
     formula, operands = _back_through(s, code_layer(s) + 1)
     pulls = {name: pull.row(0) for name, pull in gradients.code_pulls(s).items()}
-    yield " ".join(["The code affects the loss only through the decoder, so pass back through it.", *map(_PULLS.get, pulls)])
+    yield " ".join(
+        [
+            "The code affects the loss only through the decoder, so pass back through it.",
+            *(_PULLS[name] for name in pulls),
+        ]
+    )
     added, more = _pull_terms(pulls)
     yield from _point_line(s, "z_p", formula + added, s.unwatched(grad_codes), **operands, **more)
 
@@ -162,10 +179,8 @@ def _outer_products(s: Scope, i: int, on_right: bool) -> tuple[str, dict[str, Op
     operands: dict[str, Operand] = {}
     for p in range(n(s)):
         at = Lines(p=p + 1 if n(s) > 1 else "")
-        operands[f"back{p}"] = Term(at.symbol(by(s, pre_name(s, i))), back.row(p))
-        operands[f"input{p}"] = Term(at.symbol(source), inputs.row(p))
-    if on_right:
-        operands = {name: term._replace(value=term.value.reshaped(1, len(term.value))) for name, term in operands.items()}
+        for name, symbol, rows in (("back", by(s, pre_name(s, i)), back), ("input", source, inputs)):
+            operands[f"{name}{p}"] = Term(at.symbol(symbol), rows.row(p).reshaped(1, rows.cols, flat=not on_right))
     product = "transpose(input{0}) * back{0}" if on_right else "back{0} * transpose(input{0})"
     return " + ".join(map(product.format, range(n(s)))), operands
 
@@ -222,9 +237,8 @@ def _(s: Scope, i: int) -> str | None:
 
 @grad_b.worked
 def _(s: Scope, i: int) -> Working:
-    yield "A bias is a weight on a constant 1, so its gradient is that of its unit" + (
-        ", summed over the points." if n(s) > 1 else "."
-    )
+    over = ", summed over the points" * (n(s) > 1)
+    yield f"A bias is a weight on a constant 1, so its gradient is that of its unit{over}."
     back = _first(s, by(s, pre_name(s, i)), grad_pre(s, i))
     summed = back if n(s) == 1 else Term(r"\text{column sum}", grad_pre(s, i).column_sums())
     yield Lines()(f"{by(s, f'b_{i}')} = back", back=summed)
@@ -256,8 +270,7 @@ def _(s: Scope, i: int) -> bool | None:
 
 @grad_b.route("each gradient agrees with finite differences of the objective")
 def _(s: Scope, i: int) -> bool | None:
-    this = layer(s, i)
-    return this.b and _agrees_with_differences(s, grad_b(s, i), lambda step: {i: this._replace(b=step + this.b)})
+    return _agrees_with_differences(s, grad_b(s, i), lambda step: {i: layer(s, i)._replace(b=layer_b(s, i) + step)})
 
 
 def _rescaled(gradient: Quantity[Matrix], by: Number, s: Scope, i: int) -> Matrix | None:

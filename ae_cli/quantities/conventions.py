@@ -50,9 +50,11 @@ factor: Convention[Number] = _convention(
     Scalar(POSITIVE),
     ONE,
     "Multiplies each point's error, as in ½‖x − x̂‖².",
-    lambda value: f"Each point's error is multiplied by {spelling.exact(value) or spelling.brief(value)}."
-    if value.is_symbolic or value.compare(1)
-    else "",
+    lambda value: (
+        f"Each point's error is multiplied by {spelling.exact(value) or spelling.brief(value)}."
+        if value.is_symbolic or value.compare(1)
+        else ""
+    ),
     {"1": "left out the factor on the error", "1/2": "halved the result: a factor 2 is lost"},
 )
 centre: Convention[bool] = _convention(
@@ -82,9 +84,11 @@ clamp: Convention[Number | None] = _convention(
     Scalar(Bounds("between 0 and 1/2", lambda x: x > 0 and x < HALF)),
     None,
     "ε, to hold x̂ in [ε, 1 − ε] inside the cross-entropy. Without it the value may be `inf`; 0·log 0 is 0.",
-    lambda value: "Reconstructions are not clamped, and 0 log 0 is 0."
-    if value is None
-    else f"Inside the logarithm a reconstruction is kept at least {spelling.brief(value)} from 0 and from 1.",
+    lambda value: (
+        "Reconstructions are not clamped, and 0 log 0 is 0."
+        if value is None
+        else f"Inside the logarithm a reconstruction is kept at least {spelling.brief(value)} from 0 and from 1."
+    ),
     {},
 )
 product: Convention[str] = _convention(
@@ -92,7 +96,9 @@ product: Convention[str] = _convention(
     Word("Wx", "xW"),
     "Wx",
     "How a layer's `W`, and its gradient, is written. `E` and `D` are always `Wx`.",
-    lambda order: "A layer computes Wx + b, with x a column." if order == "Wx" else "A layer computes xW + b, with x a row.",
+    lambda order: (
+        "A layer computes Wx + b, with x a column." if order == "Wx" else "A layer computes xW + b, with x a row."
+    ),
     {"Wx": "multiplied by the transpose of W", "xW": "multiplied by the transpose of W"},
 )
 

@@ -16,7 +16,11 @@ from ae_cli.quantities.conventions import centre, divisor
 DATA = Family("Data")
 
 data: Quantity[Matrix] = DATA.given(
-    "data", Grid("n", "d_x"), "the points", lambda s: "X" if n(s) > 1 else "x", "One point a row; a flat list is one point. Or `{file: name.csv}`."
+    "data",
+    Grid("n", "d_x"),
+    "the points",
+    lambda s: "X" if _size(s, "n") > 1 else "x",
+    "One point a row; a flat list is one point. Or `{file: name.csv}`.",
 )
 
 

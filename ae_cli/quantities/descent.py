@@ -119,7 +119,13 @@ def _gradient(now: Scope, i: int) -> Matrix:
     return as_written(now, short[0](now)) if short else grad_W(now, i)
 
 
-@DESCENT.rule("descent[t].layers[i].W", Weights(), "layer {i}'s weights after step {t}", lambda s, t, i: f"{weights_name(s, i)}__{t}", is_update=True)
+@DESCENT.rule(
+    "descent[t].layers[i].W",
+    Weights(),
+    "layer {i}'s weights after step {t}",
+    lambda s, t, i: f"{weights_name(s, i)}__{t}",
+    is_update=True,
+)
 def descent_W(s: Scope, t: int, i: int) -> Matrix:
     """Layer i's weights after t steps of W − `learning_rate` × gradient. 0 is the start."""
     if t == 0:

@@ -208,15 +208,15 @@ def _(s: Scope) -> Working:
         yield "A point's residual is $(I - M)x$, so the mean of its squared length can be read from $S$."
         formula, operands = scale.in_loss_units(s, "trace((I - M) * S * transpose(I - M))")
         unit = Term("I", Matrix.identity(d_x(s)))
-        clean = [line(f"{symbol} = {formula}", I=unit, M=whole_map(s), S=S(s), **operands)]
+        yield line(f"{symbol} = {formula}", I=unit, M=whole_map(s), S=S(s), **operands)
     elif n(s) == 1 and not s.gives(errors) and not s.asks("errors"):
-        reason, *clean = _point_error(s, symbol)
+        reason, result = _point_error(s, symbol)
         yield f"{reason} With one point, that is the loss."
+        yield result
     else:
         yield f"The loss is the {points(s)} of the points' errors."
         formula, operands = written_sum("e", errors(s).cells, r"\sum_i e_i")
-        clean = [line(f"{symbol} = {scale.over_points(s, formula, n(s))}", n=n(s), **operands)]
-    yield from clean
+        yield line(f"{symbol} = {scale.over_points(s, formula, n(s))}", n=n(s), **operands)
     if is_on(s, noise):
         yield "The noise passes through $M$ and is independent of the point, so on average it adds its own error."
         weight = scale.noise_weight(s) / noise(s)

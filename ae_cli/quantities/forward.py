@@ -106,7 +106,7 @@ def pre(s: Scope, i: int) -> Matrix:
 def _affine_line(s: Scope, i: int) -> Line:
     name, W, on_right = weights_in_formula(s, i)
     source, inputs, b = output_name(s, feeder(s, i)), layer_input(s, i), layer(s, i).b
-    operands: dict[str, Operand] = {name: W, source: inputs.row(0)} | ({f"b_{i}": b} if b else {})
+    operands: dict[str, Operand] = {name: W, source: inputs.row(0), f"b_{i}": b or 0}
     formula = (f"{source} * {name}" if on_right else f"{name} * {source}") + (f" + b_{i}" if b else "")
     return first_point(inputs.rows)(f"{pre_name(s, i)} = {formula}", **operands)
 

@@ -156,7 +156,9 @@ def _at_head(s: Scope, i: int) -> Matrix:
     return (grad_codes(s).times(spread).times(draw) + variance.map(lambda v: v - 1) * kl_scale(s)) / 2
 
 
-@GRADIENTS.rule("layers[i].grad_out", PerPoint(bounds=EXTENDED), "the gradient at layer {i}'s output", _symbol(output_name))
+@GRADIENTS.rule(
+    "layers[i].grad_out", PerPoint(bounds=EXTENDED), "the gradient at layer {i}'s output", _symbol(output_name)
+)
 def grad_out(s: Scope, i: int) -> Matrix:
     """The gradient of `objective` by layer i's output, for each point."""
     layer(s, i)
@@ -187,7 +189,9 @@ def grad_stretches(s: Scope, i: int) -> tuple[Matrix, ...]:
 
 
 def _through_slopes(s: Scope, i: int) -> list[Matrix]:
-    return [Matrix.diagonal(row.cells) @ G for row, G in zip(slopes(s, i).each_row(), grad_stretches(s, i), strict=True)]
+    return [
+        Matrix.diagonal(row.cells) @ G for row, G in zip(slopes(s, i).each_row(), grad_stretches(s, i), strict=True)
+    ]
 
 
 def _stretches_before(s: Scope, i: int) -> tuple[Matrix, ...]:

@@ -20,11 +20,6 @@ from ae_cli.quantities.spectrum import eigenvalues, full_basis
 from ae_cli.text import listed
 
 LIMIT = Family("Limit")
-LIMIT.group(
-    "limit",
-    lambda s: [s.key(each) for each in (limit_loss, limit_map, limit_kind, direction, rate)],
-    lambda s: [s.key(limit_loss)],
-)
 
 _MOST_TERMS_WRITTEN = 4
 _TANGENTS_WORKED = 1
@@ -114,7 +109,7 @@ def _(s: Scope) -> Working:
         yield "The start has no part along any direction in which the points vary, so the repairs give the zero map."
     elif start.rows > 1:
         names = _named(kept, r"\lambda")
-        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest, so what survives belongs to {names}."
+        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest, and belongs to {names}."
     else:
         yield from _one_survivor(s)
 
@@ -293,7 +288,9 @@ def heading(s: Scope, t: int) -> Matrix:
     return (repair_D if moves_decoder(s, t) else repair_E)(s, t).flattened()
 
 
-@REPAIR.rule("repairs[t].tangent", Scalar(), "the tangent of the angle to the limit after repair {t}", r"\tan\theta_{{t}}")
+@REPAIR.rule(
+    "repairs[t].tangent", Scalar(), "the tangent of the angle to the limit after repair {t}", r"\tan\theta_{{t}}"
+)
 def tangent(s: Scope, t: int) -> Number:
     """|tan| of the angle from the half just repaired (at 0, the half that the first repair keeps) to
     `limit.direction`."""
@@ -324,4 +321,11 @@ REPAIR.group(
     "repairs",
     lambda s: [key for t in range(repair_steps(s) + 1) for key in _members(s, t)],
     lambda s: [key for t in range(1, repair_steps(s) + 1) for key in repairs.questions(s, t)],
+)
+
+
+LIMIT.group(
+    "limit",
+    lambda s: [s.key(each) for each in (limit_loss, limit_map, limit_kind, direction, rate)],
+    lambda s: [s.key(limit_loss)],
 )

@@ -76,7 +76,9 @@ class Layers(Shape):
 
 _HALF = Layers("a list of `{W, b, activation}`")
 _HEAD = Layers("one `{W, b, activation}`", limits.Limit(1, "layer in a head"))
-_LAYER_DOC = "`activation` is `linear`, `relu`, `sigmoid` or `tanh`. A scalar `b` is repeated; without `b` there is none."
+_LAYER_DOC = (
+    "`activation` is `linear`, `relu`, `sigmoid` or `tanh`. A scalar `b` is repeated; without `b` there is none."
+)
 
 encoder: Quantity[tuple[Spec, ...]] = MODEL.given(
     "encoder", _HALF, "the encoder's layers", doc=_LAYER_DOC, default=(), replaces=("E",)

@@ -21,11 +21,6 @@ from ae_cli.quantities.scale import corrupted, is_on, noise, noise_weight, trace
 from ae_cli.quantities.spectrum import SPECTRUM, eigenvalues, leading
 
 BEST_MODEL = Family("Best model")
-BEST_MODEL.group(
-    "optimum",
-    lambda s: [s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_objective)],
-    lambda s: [s.key(optimum_loss)],
-)
 
 _MOST_GAINS_WORKED = 3
 
@@ -273,3 +268,10 @@ def _(s: Scope) -> Working:
         formula, units = scale.in_loss_units(s, dropped)
         yield line(f"L_best_1 = {formula}", **operands, **units)
     yield from (Cell("width", i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))
+
+
+BEST_MODEL.group(
+    "optimum",
+    lambda s: [s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_objective)],
+    lambda s: [s.key(optimum_loss)],
+)

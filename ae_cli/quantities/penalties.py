@@ -1,6 +1,7 @@
 """What is added to the loss to make the objective."""
 
 from ae_cli.errors import Inapplicable, InputError, Missing
+from ae_cli.formula.values import as_number
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PROBABILITY, MatrixPerPoint, Scalar, Vector
@@ -32,7 +33,11 @@ sparsity_target: Quantity[Number] = REGULARISED.given(
     "sparsity_target", Scalar(PROBABILITY), "the target activity", "rho", "The mean activity wanted of each unit."
 )
 sparsity_weight: Quantity[Number] = REGULARISED.given(
-    "sparsity_weight", Scalar(NOT_NEGATIVE), "the weight of sparsity", "lambda_s", "Multiplies the sum of `sparsity_kl`."
+    "sparsity_weight",
+    Scalar(NOT_NEGATIVE),
+    "the weight of sparsity",
+    "lambda_s",
+    "Multiplies the sum of `sparsity_kl`.",
 )
 
 
@@ -169,7 +174,7 @@ def _terms(s: Scope) -> list[tuple[Quantity[Number], Term, int]]:
 @REGULARISED.rule("penalty", Scalar(EXTENDED), "the penalty", "P")
 def penalty(s: Scope) -> Number:
     """The sum of the weight decay, L1, contraction, sparsity and KL terms that the problem has."""
-    return total(weight(s) * term.value * point_weight(s, count) for weight, term, count in _terms(s))
+    return total(weight(s) * as_number(term.value) * point_weight(s, count) for weight, term, count in _terms(s))
 
 
 _CHARGES = {

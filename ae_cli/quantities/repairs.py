@@ -8,7 +8,7 @@ from ae_cli.formula.written import Entry
 from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
-from ae_cli.graph.working import Cell, Lines, Term, Working
+from ae_cli.graph.working import Cell, Lines, Operand, Term, Working
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -78,7 +78,7 @@ def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
         f"the foot of the perpendicular on the decoder's {'line' if D.cols == 1 else 'span'}."
     )
     yield (gram := at(r"D^\top D = transpose(D_p) * D_p", D_p=D))
-    terms = {"gram": Term(gram.symbol, gram.result), "D_p": D}
+    terms: dict[str, Operand] = {"gram": Term(gram.symbol, gram.result), "D_p": D}
     if _is_singular(D.T @ D):
         yield "The decoder's columns are not independent, so many encoders tie. The pseudo-inverse picks the smallest."
         yield at("E_t = pinv(gram) * transpose(D_p)", **terms)
@@ -86,7 +86,9 @@ def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
         yield at("E_t = transpose(D_p) / gram" if D.cols == 1 else "E_t = inv(gram) * transpose(D_p)", **terms)
 
 
-def _minimisers(s: Scope, ours: Matrix, written: list[Entry | None], D: Matrix | None, E: Matrix | None) -> Iterator[Matrix]:
+def _minimisers(
+    s: Scope, ours: Matrix, written: list[Entry | None], D: Matrix | None, E: Matrix | None
+) -> Iterator[Matrix]:
     """Ours, and what was written if it does as well beside the half that is kept."""
     yield ours
     given = freedoms.at_face_value(ours, written)
@@ -295,8 +297,10 @@ def _(s: Scope, t: int) -> Number | None:
 
 @repair_loss.route("no repair raises the loss")
 def _(s: Scope, t: int) -> bool | None:
-    gain = repair_loss(s, t - 1) - repair_loss(s, t) if t else None
-    return gain and (gain.is_negligible() or gain > 0)
+    if t == 0:
+        return None
+    gain = repair_loss(s, t - 1) - repair_loss(s, t)
+    return gain.is_negligible() or gain > 0
 
 
 @repair_loss.slip("gave the variance that is kept, not what is lost")

@@ -135,7 +135,10 @@ def _(s: Scope) -> Working:
     for i, (weights, units) in enumerate(counts, 1):
         yield Cell("layer", i, r"\text{weights}", weights)
         yield Cell("layer", i, r"\text{biases}", units)
-    sums = [Term(rf"\text{{{name}}}", total(column)) for name, column in zip(("weights", "biases"), zip(*counts, strict=True), strict=True)]
+    sums = [
+        Term(rf"\text{{{name}}}", total(column))
+        for name, column in zip(("weights", "biases"), zip(*counts, strict=True), strict=True)
+    ]
     yield line(r"\text{parameters} = weights + units", weights=sums[0], units=sums[1])
 
 

@@ -33,7 +33,10 @@ def stationary(s: Scope) -> str:
 def _(s: Scope) -> Working:
     verdict, slopes = s.unwatched(stationary), (s.unwatched(grad_E), s.unwatched(grad_D))
     if verdict == "none":
-        yield say("The gradients for $E$ and $D$ are @ and @. They are not both zero, so the start is **not stationary**.", *slopes)
+        yield say(
+            "The gradients for $E$ and $D$ are @ and @. They are not both zero, so the start is **not stationary**.",
+            *slopes,
+        )
         return
     what, here = "objective" if active_penalties(s) else "loss", s.unwatched(objective)
     least = optimum_objective(s) if active_penalties(s) else optimum_loss(s)

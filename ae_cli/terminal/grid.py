@@ -59,7 +59,9 @@ def _with_relation(entry: Spelled, longest: int) -> str:
     exact = exact_text(entry, longest)
     if not (exact and entry.decimal):
         return exact
-    is_equal = exact == entry.decimal or (bool(re.fullmatch(r"[-0-9/]+", exact)) and Fraction(exact) == Fraction(entry.decimal))
+    is_equal = exact == entry.decimal or (
+        bool(re.fullmatch(r"[-0-9/]+", exact)) and Fraction(exact) == Fraction(entry.decimal)
+    )
     return f"{exact} {'=' if is_equal else '≈'}"
 
 
@@ -70,7 +72,9 @@ def _column(entries: Sequence["Entry | None"], longest: int, width: int) -> list
     for entry in entries:
         rows = [] if entry is None or isinstance(entry, str) else rows_of(entry)
         if len(rows) == 1:
-            shown = [(_with_relation(x, longest), x.decimal or "") if x else ("", GAP) for x in elided(rows[0], _MOST_LINES)]
+            shown = [
+                (_with_relation(x, longest), x.decimal or "") if x else ("", GAP) for x in elided(rows[0], _MOST_LINES)
+            ]
             sizes = [max(size, *(len(pair[side]) for pair in shown)) for side, size in enumerate(sizes)]
             pairs.append(shown)
         elif rows:
@@ -118,7 +122,10 @@ def series_tables(
     layout = next((each for each in attempts if sum(size for size, _ in each.values()) <= room + _PADDING), None)
     pending = list((layout or laid_out(12)).items())
     while pending:
-        count = next((at for at in range(1, len(pending)) if sum(size for _, (size, _) in pending[: at + 1]) > room + _PADDING), len(pending))
+        count = next(
+            (at for at in range(1, len(pending)) if sum(size for _, (size, _) in pending[: at + 1]) > room + _PADDING),
+            len(pending),
+        )
         chosen, pending = pending[:count], pending[count:]
         table = plain_table(heading, *(name for name, _ in chosen), title=title)
         for row, label in enumerate(names):

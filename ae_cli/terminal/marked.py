@@ -47,6 +47,8 @@ def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
     if unreadable.row_count:
         yield unreadable
     if waiting:
-        yield Text(f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`.")
+        yield Text(
+            f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`."
+        )
     if sheet.absent:
         yield Text(f"No row for: {', '.join(sheet.absent)}.")

@@ -1,8 +1,9 @@
 """`ae solve` as tables that a person can check their own paper against."""
 
 import re
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from typing import TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
@@ -23,6 +24,7 @@ from ae_cli.terminal import grid
 from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
 from ae_cli.text import elided
 
+K = TypeVar("K")
 _MOST_ROWS = 14
 _MOST_POINTS = 9
 
@@ -46,8 +48,8 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
             yield Text("\n".join(comments))
 
 
-def _grouped(results: Iterable[Result], by: Callable[[Result], Hashable]) -> dict[Hashable, list[Result]]:
-    groups: dict[Hashable, list[Result]] = {}
+def _grouped(results: Iterable[Result], by: Callable[[Result], K]) -> dict[K, list[Result]]:
+    groups: dict[K, list[Result]] = {}
     for result in results:
         groups.setdefault(by(result), []).append(result)
     return groups
@@ -111,11 +113,11 @@ def _point(solution: Solution, key: Key, at: int) -> str:
 
 def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
     by_step = _grouped(results, lambda result: result.question.target.key.indices[0])
-    steps = elided(sorted(by_step), _MOST_ROWS)  # type: ignore[type-var]
+    steps = elided(sorted(by_step), _MOST_ROWS)
     key = results[0].question.target.key
     columns: dict[str, list[grid.Entry | None]] = {}
     for row, step in enumerate(steps):
-        for result in by_step.get(step, ()):
+        for result in () if step is None else by_step[step]:
             member = re.sub(r"^\w+\[\d+\]\.", "", result.question.target.key.local_address)
             columns.setdefault(member, [None] * len(steps))[row] = result.spelled
     describe, scope = key.quantity.family.step_label, solution.graph.scope(key.part)
@@ -125,7 +127,11 @@ def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[Re
 
 def _givens(solution: Solution, part: Part, width: int) -> Iterator[RenderableType]:
     setup = solution.problem.setups[part.name]
-    own = {key: given for key, given in setup.givens.items() if not (given.inherited or isinstance(key.quantity, Convention))}
+    own = {
+        key: given
+        for key, given in setup.givens.items()
+        if not (given.inherited or isinstance(key.quantity, Convention))
+    }
     table = plain_table("Given", " ")
     room = width - max((len(key.local_address) for key in own), default=0) - 8
     for key, given in own.items():

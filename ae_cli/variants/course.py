@@ -19,7 +19,9 @@ def numbered(count: int) -> list[str]:
     return [f"{number:03}" for number in range(1, count + 1)]
 
 
-def new_variants(originals: Sequence[Solution], students: Sequence[str], seed: str, folder: Path, from_roster: bool) -> dict[Path, bytes]:
+def new_variants(
+    originals: Sequence[Solution], students: Sequence[str], seed: str, folder: Path, from_roster: bool
+) -> dict[Path, bytes]:
     """The files to add to `folder`. Those that are there stay as they are, or else nothing is written."""
     limits.VARIANTS.enforce(len(students))
     refuse_repeated_ids([each.problem for each in originals])
@@ -37,7 +39,9 @@ def new_variants(originals: Sequence[Solution], students: Sequence[str], seed: s
             for student in tracked([each for each in students if each not in existing], "variants"):
                 path = folder / f"{safe_name(student)}-{stem}.yaml"
                 if path in contents or path.exists() or path.is_symlink():
-                    raise InputError("this file is in the way of a variant; move it, or use another folder", Place(str(path)))
+                    raise InputError(
+                        "this file is in the way of a variant; move it, or use another folder", Place(str(path))
+                    )
                 contents[path] = drawing.text_for(student).encode()
     return contents
 

@@ -4,6 +4,7 @@ import random
 from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import Any
 
 from ae_cli.errors import InputError, Place
 from ae_cli.formula import syntax, values
@@ -48,9 +49,18 @@ class Drawing:
     def keep(self, variant: Problem) -> None:
         """Take note of a variant that has been handed out, which must be one of this very problem and seed."""
         assert variant.variant
-        givens = {(key.part, key.local_address): given.node for setup in variant.setups.values() for key, given in setup.givens.items()}
-        drawn = {each.key: node for each in self.varied if (node := givens.get((each.key.part, each.key.local_address)))}
-        student, mend = variant.variant.student, "it is never replaced, so delete the old variants or use another folder"
+        givens = {
+            (key.part, key.local_address): given.node
+            for setup in variant.setups.values()
+            for key, given in setup.givens.items()
+        }
+        drawn = {
+            each.key: node for each in self.varied if (node := givens.get((each.key.part, each.key.local_address)))
+        }
+        student, mend = (
+            variant.variant.student,
+            "it is never replaced, so delete the old variants or use another folder",
+        )
         if variant.variant.seed != self.seed:
             raise InputError(f"this variant was drawn with seed {quoted(variant.variant.seed)}; {mend}", variant.place)
         with suppress(InputError):
@@ -107,7 +117,7 @@ class Drawing:
         answers: dict[str, dict[str, Plain]] = {part.name: {} for part in self.problem.parts}
         for question in self.lesson.questions:
             value = graph.value(question.target)
-            printed = values.word(value) or values.nested(values.numeric(value), printed_entry)
+            printed: Any = values.word(value) or values.nested(values.numeric(value), printed_entry)
             answers[question.part.name][question.address] = printed
         return answers
 
@@ -117,7 +127,9 @@ class Drawing:
             return
         for part in self.problem.parts:
             inheritors = [each for each, given in self.problem.setups[part.name].givens.items() if given.inherited]
-            is_near = part.name == key.part or (not key.part and key.local_address in [each.local_address for each in inheritors])
+            is_near = part.name == key.part or (
+                not key.part and key.local_address in [each.local_address for each in inheritors]
+            )
             if is_near or not is_given:
                 name = key.local_address if is_near else f"{key.part or TOP}.{key.local_address}"
                 refuse_stale_prose(part, name + target.suffix, self.original.graph.value(target), is_given)

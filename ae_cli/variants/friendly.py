@@ -64,7 +64,11 @@ class Structure(NamedTuple):
         # Some lessons, such as a start that is typed out along an eigenvector, hold only in the original's frame.
         if is_axes or draw.random() < 0.2:
             return self.frame
-        return rotation(draw, size, reach) if self.has_rational_vectors or any(self.ties) else skew_frame(draw, size, reach)
+        return (
+            rotation(draw, size, reach)
+            if self.has_rational_vectors or any(self.ties)
+            else skew_frame(draw, size, reach)
+        )
 
 
 def _fraction(x: Number) -> Fraction:
@@ -85,7 +89,9 @@ class Friendly:
         self.is_centred = several and linalg.is_zero(original.column_sums())
         self.has_offset = several and centre and not self.is_centred
         self.mirror = self._mirror() if self.is_centred else {}
-        seen = original - (original.column_sums() / original.rows).repeated(original.rows) if self.has_offset else original
+        seen = (
+            original - (original.column_sums() / original.rows).repeated(original.rows) if self.has_offset else original
+        )
         self.rank = linalg.rank(seen) if several or is_moments else None
         is_small = several and original.rows <= _MOST_POINTS_CONSTRUCTED and not self.is_binary
         self.structure = Structure.of(original if is_moments else seen.T @ seen) if is_small or is_moments else None
@@ -119,7 +125,9 @@ class Friendly:
         return None
 
     def _is_in_range(self, cells: list[int]) -> bool:
-        return all(new > 0 or (new == 0 and (self.is_binary or not old)) for new, old in zip(cells, self.entries, strict=True))
+        return all(
+            new > 0 or (new == 0 and (self.is_binary or not old)) for new, old in zip(cells, self.entries, strict=True)
+        )
 
     def _candidate(self, draw: random.Random, tier: Tier, bound: int) -> Rows | None:
         count, size = self.original.rows - len(self.mirror), self.original.cols
@@ -177,7 +185,9 @@ class Friendly:
         if self.structure:
             frame, weights = self.structure.drawn_frame(draw, tier), list[int]()
             most = max(bound // max(dot(row, row) for row in frame), 2)
-            for weight, is_tie in zip(sorted(draw.choices(range(1, most + 1), k=size), reverse=True), self.structure.ties, strict=False):
+            for weight, is_tie in zip(
+                sorted(draw.choices(range(1, most + 1), k=size), reverse=True), self.structure.ties, strict=False
+            ):
                 weights.append(weights[-1] if is_tie else weight)
         else:
             reach = max(math.isqrt(bound // size), 1)

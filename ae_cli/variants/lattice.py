@@ -27,7 +27,9 @@ def perpendiculars(rows: Rows, size: int) -> Rows:
     """A short basis of the whole vectors at right angles to these."""
     if size == 2 and len(rows) == 1:
         return [primitive([-rows[0][1], rows[0][0]])]
-    lattice: Any = fmpz_mat([[*(int(i == j) for j in range(size)), *(row[i] << 40 for row in rows)] for i in range(size)])
+    lattice: Any = fmpz_mat(
+        [[*(int(i == j) for j in range(size)), *(row[i] << 40 for row in rows)] for i in range(size)]
+    )
     return [[*map(int, row[:size])] for row in lattice.lll().tolist() if not any(row[size:])]
 
 

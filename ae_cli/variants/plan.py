@@ -75,7 +75,9 @@ def _varied(solution: Solution, key: Key, how: Tree) -> Varied:
 def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
     """A drawer for numbers, or for the weights and biases of each layer."""
     if isinstance(node, Record):
-        inner = {name: _entrywise(s, key, value, how) for name, value in node.fields.items() if name.lower() in ("w", "b")}
+        inner = {
+            name: _entrywise(s, key, value, how) for name, value in node.fields.items() if name.lower() in ("w", "b")
+        }
 
         def layer(draw: random.Random, tier: Tier) -> Node | None:
             drawn = {name: drawer(draw, tier) for name, drawer in inner.items()}
@@ -103,7 +105,7 @@ def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
 
     def drawn_friendly(draw: random.Random, tier: Tier) -> Node | None:
         drawn = friendly.draw(draw, tier)
-        return drawn and as_node(values.with_cells(value, drawn.cells))
+        return as_node(values.with_cells(value, drawn.cells)) if drawn else None
 
     return drawn_friendly
 
@@ -140,7 +142,10 @@ def with_givens(setups: Mapping[str, Setup], drawn: Mapping[Key, Node]) -> dict[
     by_node = {id(setups[key.part].givens[key].node): node for key, node in drawn.items()}
     return {
         name: replace(
-            setup, givens={key: given._replace(node=by_node.get(id(given.node), given.node)) for key, given in setup.givens.items()}
+            setup,
+            givens={
+                key: given._replace(node=by_node.get(id(given.node), given.node)) for key, given in setup.givens.items()
+            },
         )
         for name, setup in setups.items()
     }

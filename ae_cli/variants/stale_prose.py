@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from typing import NamedTuple
 
 from ae_cli.errors import InputError
@@ -15,8 +16,15 @@ from ae_cli.numeric.number import Number
 from ae_cli.problem.model import SLOT, Part, Prose
 
 # Not a subscript, an exponent, or a piece of a name or a section number.
-_NUMBER = re.compile(r"(?<![\w^.])(?<![_^]\{)(?<![_^]\{\()[-−]?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+)(?:e-?[0-9]+)?(?: ?\\?%)?(?!\.?[0-9])")
-_REFERENCE = re.compile(r"(?i)\b(?:layer|step|repair|part|figure|chapter|section|problem|exercise|question|lecture|week|homework|table|page)s? [0-9.]+|^ *[0-9]+\.", re.M)
+_NUMBER = re.compile(
+    r"(?<![\w^.])(?<![_^]\{)(?<![_^]\{\()"
+    r"[-−]?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+)(?:e-?[0-9]+)?(?: ?\\?%)?(?!\.?[0-9])"
+)
+_REFERENCE = re.compile(
+    r"(?i)\b(?:layer|step|repair|part|figure|chapter|section|problem|"
+    r"exercise|question|lecture|week|homework|table|page)s? [0-9.]+|^ *[0-9]+\.",
+    re.M,
+)
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$]|\\[\\,; ])+")
 
@@ -45,14 +53,18 @@ def _offset_of(prose: Prose, name: str, value: Value, is_given: bool) -> int | N
     if not cells:
         return None
     for number in typed:
-        is_telling = number.digits.significant >= (2 if is_given else 3) and (len(cells) == 1 or not number.digits.is_whole)
+        is_telling = number.digits.significant >= (2 if is_given else 3) and (
+            len(cells) == 1 or not number.digits.is_whole
+        )
         if (is_telling or (is_given and len(cells) == 1)) and _is_among(number, cells, is_given):
             return number.start
     for row in (matrix.flattened() if matrix.is_vector else matrix).each_row() if len(cells) > 1 else ():
         for at in range(len(typed) - len(row) + 1):
             run = typed[at : at + len(row)]
-            gaps = [prose.text[first.end : second.start] for first, second in zip(run, run[1:], strict=False)]
-            if all(map(_BETWEEN_ENTRIES.fullmatch, gaps)) and all(_is_among(each, [cell], is_given) for each, cell in zip(run, row.cells, strict=True)):
+            gaps = [prose.text[first.end : second.start] for first, second in pairwise(run)]
+            if all(map(_BETWEEN_ENTRIES.fullmatch, gaps)) and all(
+                _is_among(each, [cell], is_given) for each, cell in zip(run, row.cells, strict=True)
+            ):
                 return run[0].start
     spelled = [word for count, word in enumerate(_WORDS) if len(cells) == 1 and cells[0].compare(count) == 0]
     match = re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(name)}\b", prose.text) if spelled else None

@@ -49,19 +49,27 @@ def _section(problem: Problem, part: Part, drawn: Mapping[Key, Node], answers: M
     return {name: value for name, value in section.items() if value}
 
 
-def variant_text(problem: Problem, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Mapping[str, Plain]]) -> str:
+def variant_text(
+    problem: Problem, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Mapping[str, Plain]]
+) -> str:
     """`answers` holds each part's by address."""
     top, *rest = (_section(problem, part, drawn, answers[part.name]) for part in problem.parts)
     document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": dict(origin._asdict()), **top}
     if rest:
         document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}
-    events = [yaml.StreamStartEvent(), yaml.DocumentStartEvent(), *_events(document), yaml.DocumentEndEvent(), yaml.StreamEndEvent()]
+    events = [
+        yaml.StreamStartEvent(),
+        yaml.DocumentStartEvent(),
+        *_events(document),
+        yaml.DocumentEndEvent(),
+        yaml.StreamEndEvent(),
+    ]
     text: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=116)
     return text
 
 
 def _is_numbers(value: Plain) -> bool:
-    return isinstance(value, str) and "\n" not in value or (isinstance(value, list) and all(map(_is_numbers, value)))
+    return (isinstance(value, str) and "\n" not in value) or (isinstance(value, list) and all(map(_is_numbers, value)))
 
 
 def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:

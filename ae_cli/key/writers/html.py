@@ -67,12 +67,15 @@ def _block(block: Block | tuple[Heading, int]) -> str:
         case Paragraph(text, is_aside):
             return f"""<p{' class="aside"' * is_aside}>{_inline(text)}</p>"""
         case Equation(pieces, lead):
-            maths = " ".join(f'<span class="maths"><math displaystyle="true">{to_mathml(each)}</math></span>' for each in pieces)
+            maths = " ".join(
+                f'<span class="maths"><math displaystyle="true">{to_mathml(each)}</math></span>' for each in pieces
+            )
             return f'<p class="{"entry" if lead else "equation"}">{_inline(lead)}{maths}</p>'
         case Table(head, rows):
             top = "".join(f'<th scope="col">{_inline(cell)}</th>' for cell in head)
             body = "".join("<tr>" + "".join(f"<td>{_inline(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-            return f'<div class="scroll" tabindex="0"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
+            table = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
+            return f'<div class="scroll" tabindex="0">{table}</div>'
         case Listing(items, start):
             body = "".join(f"<li>{_blocks(item)}</li>" for item in items)
             return f"<ul>{body}</ul>" if start is None else f'<ol start="{start}">{body}</ol>'
@@ -81,10 +84,13 @@ def _block(block: Block | tuple[Heading, int]) -> str:
         case Box(blocks):
             return f'<div class="box">\n{_blocks(blocks)}</div>'
         case Figures(figures):
-            drawn = [f"<figure>{to_svg(*each)}<figcaption>{escape(each.caption)}</figcaption></figure>" for each in figures]
+            drawn = [
+                f"<figure>{to_svg(*each)}<figcaption>{escape(each.caption)}</figcaption></figure>" for each in figures
+            ]
             return f'<div class="figures">{"".join(drawn)}</div>'
         case Room(question, marks, lines):
-            return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{_block(question)}<span>[{marks}]</span></div>'
+            asked = f"{_block(question)}<span>[{marks}]</span>"
+            return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{asked}</div>'
         case PageBreak():
             return '<hr class="page">'
         case (Heading(level, text), rank):

@@ -87,7 +87,9 @@ def _block(block: Block) -> str:
             return "\n".join(f"\\framed{{{body}}}" for body in _boxes(blocks))
         case Figures(figures):
             share = f"{0.99 / len(figures):g}"
-            return "".join(f"\\drawn{{{share}}}{{{_tikz(each.drawing)}}}{{{escaped(each.caption)}}}" for each in figures)
+            return "".join(
+                f"\\drawn{{{share}}}{{{_tikz(each.drawing)}}}{{{escaped(each.caption)}}}" for each in figures
+            )
         case Room(question, marks, lines):
             return f"\\room{{{_block(question)}}}{{{marks}}}{{{lines}}}"
         case PageBreak():

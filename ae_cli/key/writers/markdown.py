@@ -87,7 +87,10 @@ class MarkdownWriter:
                 return "\n".join([top, "|" + ":-:|" * len(head), *body])
             case Listing(items, start):
                 labels = ["-" if start is None else f"{start + at}." for at in range(len(items))]
-                bodies = [self.blocks(item).replace("\n", "\n" + " " * (len(label) + 1)) for label, item in zip(labels, items, strict=True)]
+                bodies = [
+                    self.blocks(item).replace("\n", "\n" + " " * (len(label) + 1))
+                    for label, item in zip(labels, items, strict=True)
+                ]
                 return "\n".join(map("{} {}".format, labels, bodies))
             case Verbatim(text):
                 fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])

@@ -11,7 +11,10 @@ def to_svg(drawing: Drawing, description: str) -> str:
     for mark in drawing.marks:
         match mark:
             case Stroke(points, thickness, shade, dashed, filled):
-                grey, path = "#" + f"{round(255 * shade):02x}" * 3, " ".join(f"{x:.2f},{height - y:.2f}" for x, y in points)
+                grey, path = (
+                    "#" + f"{round(255 * shade):02x}" * 3,
+                    " ".join(f"{x:.2f},{height - y:.2f}" for x, y in points),
+                )
                 style = f'fill="{grey if filled else "none"}"' + ' stroke-dasharray="3 2"' * dashed
                 marks.append(f'<polyline points="{path}" stroke="{grey}" stroke-width="{thickness:g}" {style}/>')
             case Dot((x, y), radius, hollow):
