@@ -1,5 +1,6 @@
 """Checking one problem."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
@@ -14,11 +15,12 @@ from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
+from ae_cli.graph.quantity import Key
 from ae_cli.judging.mistakes import Mistakes
 from ae_cli.judging.tolerance import standard_for
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import proved
+from ae_cli.numeric.precision import per_precision, proved
 from ae_cli.problem.load import load
 from ae_cli.questions import worksheet_questions
 from ae_cli.solve import Question, Solution
@@ -85,41 +87,46 @@ def check(solution: Solution) -> Report:
     for question in questions:
         solution.value(question)
     worksheet_questions(solution)
-    findings = [solution.find(each[0], partial(_finding, solution, printed, *each)) for each in printed]
+    claims = _Claims(solution, printed)
+    findings = [solution.find(each[0], partial(_finding, claims, at)) for at, each in enumerate(printed)]
     routes = run_routes(solution.graph, [question.target.key for question in questions])
     conventions, notes = solution.conventions(questions), solution.comments(questions)
     return Report(solution.problem.path, solution.problem.id, findings, routes, [], conventions, notes)
 
 
-def _claim(solution: Solution, question: Question, node: Node) -> answers.Claim | None:
-    """None if the answer is a word."""
-    if isinstance(solution.graph.value(question.target), str | bool):
-        return None
-    scope = solution.graph.scope(question.part.name)
-    with blaming(node.place), solution.graph.watching() as read:
-        written = Written.read(node, scope.resolve)
-    if question.target.key in read and not question.target.picks:
-        raise InputError(f"this answer is `{question.address}` itself, so it cannot fail; write its value", node.place)
-    return answers.Claim(question.target, written)
+class _Claims:
+    """A problem's printed answers, each read once at a precision."""
+
+    def __init__(self, solution: Solution, printed: list[tuple[Question, Node]]) -> None:
+        self.graph, self.printed = solution.graph, printed
+        self.read = per_precision(self._read)
+
+    def _read(self, at: int) -> answers.Claim | None:
+        """None if the answer is a word."""
+        question, node = self.printed[at]
+        if isinstance(self.graph.value(question.target), str | bool):
+            return None
+        with blaming(node.place), self.graph.watching() as read:
+            written = Written.read(node, self.graph.scope(question.part.name).resolve)
+        if question.target.key in read and not question.target.picks:
+            cause = f"this answer is `{question.address}` itself, so it cannot fail; write its value"
+            raise InputError(cause, node.place)
+        return answers.Claim(question.target, written)
+
+    def judged_with(self, key: Key) -> Iterator[answers.Claim]:
+        kin = (at for at, (question, _) in enumerate(self.printed) if answers.share_a_choice(key, question.target.key))
+        return filter(None, map(self.read, kin))
 
 
-def _finding(
-    solution: Solution, printed: list[tuple[Question, Node]], question: Question, node: Node, value: Value
-) -> Finding:
-    graph, target, address = solution.graph, question.target, question.full_address
-    if not (claim := _claim(solution, question, node)):
+def _finding(claims: _Claims, at: int, value: Value) -> Finding:
+    graph, (question, node) = claims.graph, claims.printed[at]
+    target, address = question.target, question.full_address
+    if not (claim := claims.read(at)):
         word, stated = values.word(value), syntax.source(node)
         return Finding(address, question.place, stated.casefold() == word, stated, word or "")
     true = values.numeric(value)
     if target.key.quantity.choices:
-        # Answers that share a free choice, such as a sign, are judged together.
-        family = target.key.quantity.family
-        related = [
-            each
-            for each in printed
-            if each[0].target.key.quantity.family is family and each[0].target.key.part == target.key.part
-        ]
-        sheet = answers.sheet_of(graph, filter(None, (_claim(solution, *each) for each in related)))
+        sheet = answers.sheet_of(graph, claims.judged_with(target.key))
         true = answers.portion(target, answers.meant(graph, target.key, sheet))
     if claim.written.holds(true):
         return Finding(address, question.place, True)

@@ -1,6 +1,7 @@
 """Standard output and standard error, and how a command ends."""
 
 import codecs
+import gc
 import io
 import os
 import sys
@@ -73,6 +74,9 @@ class _Progress:
 @contextmanager
 def working() -> Iterator[None]:
     """Shows progress, and clears it before anything else is printed."""
+    # The imports are over. What they made stays, so the collector need never look at it.
+    gc.freeze()
+    gc.set_threshold(5_000)
     token = progress.listener.set(line := _Progress())
     try:
         yield

@@ -1,7 +1,7 @@
 """Tree to value."""
 
 import operator
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
 from ae_cli import limits
@@ -57,7 +57,7 @@ def _value(node: Node, resolve: Resolver) -> Value:
         case Address():
             return resolve(node)
         case Listing(items):
-            return _listed(items, [evaluate(item, resolve) for item in items])
+            return as_listing(items, [evaluate(item, resolve) for item in items])
         case Constant(value):
             return value
         case Negation(operand):
@@ -91,7 +91,7 @@ def _kept_in_bounds(value: Value) -> Value:
     return value if isinstance(value, str | bool) else values.mapped(value, kept)
 
 
-def _listed(nodes: tuple[Node, ...], items: list[Value]) -> Value:
+def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeric:
     if all(isinstance(item, Number) for item in items):
         return Matrix.vector(map(values.as_number, items))
     matrices = [values.as_matrix(item) for item in items]

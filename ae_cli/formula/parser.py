@@ -2,12 +2,12 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Collection, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from ae_cli import limits
-from ae_cli.errors import InputError, Place, blaming
+from ae_cli.errors import InputError, Place
 from ae_cli.formula import literals
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment
 from ae_cli.text import quoted
@@ -41,16 +41,25 @@ _IN_PYTHON = {"^": "**", "=": "=="}
 
 def parse(text: str, place: Place | None = None, factors: Collection[str] = ()) -> Node:
     """A name in `factors` multiplies a bracket after it, where any other name calls a function."""
-    with blaming(place):
+    try:
         if digits := literals.read_digits(text):
             return Literal(digits, place=place)
         limits.FORMULA_LENGTH.enforce(len(text))
-        return _Reader(text, place, factors).tree()
+        tree = _tree(text, tuple(factors))
+    except InputError as error:
+        raise error.at(place) from None
+    return replace(tree, place=place) if place else tree
+
+
+@lru_cache(maxsize=5_000)
+def _tree(text: str, factors: tuple[str, ...]) -> Node:
+    """Only the root gets a place, so a class's files can share the rest."""
+    return _Reader(text, factors).tree()
 
 
 class _Reader:
-    def __init__(self, text: str, place: Place | None, factors: Collection[str]) -> None:
-        self.text, self.place, self.factors = text, place, factors
+    def __init__(self, text: str, factors: Collection[str]) -> None:
+        self.text, self.factors = text, factors
         self.words: dict[str, str] = {}
 
     def refusal(self, cause: str) -> InputError:
@@ -63,8 +72,7 @@ class _Reader:
         text = text.translate(_AS_ON_PAPER)
         self.check_brackets(text)
         try:
-            with warnings.catch_warnings(action="ignore"):
-                body = ast.parse(" ".join(self.tokens(text)), mode="eval").body
+            body = ast.parse(" ".join(self.tokens(text)), mode="eval").body
         except SyntaxError:
             raise self.refusal("look for a missing operator, operand or comma") from None
         except (RecursionError, MemoryError):
@@ -124,29 +132,28 @@ class _Reader:
 
     def convert(self, node: ast.expr, depth: int) -> Node:
         limits.FORMULA_DEPTH.enforce(depth)
-        place = self.place
 
         def inner(*nodes: ast.expr) -> tuple[Node, ...]:
             return tuple(self.convert(item, depth + 1) for item in nodes)
 
         match node:
             case ast.Name(name) if name.startswith("name"):
-                return Address((Segment(self.words[name]),), place=place)
+                return Address((Segment(self.words[name]),))
             case ast.Name(name) if digits := literals.read_digits(self.words[name]):
-                return Literal(digits, place=place)
+                return Literal(digits)
             case ast.UnaryOp(ast.UAdd(), operand):
                 return inner(operand)[0]
             case ast.UnaryOp(ast.USub(), operand):
                 return _negated(*inner(operand))
             case ast.BinOp(left, operator, right) if type(operator) in _OPERATORS:
-                return Operation(_OPERATORS[type(operator)], *inner(left, right), place=place)
+                return Operation(_OPERATORS[type(operator)], *inner(left, right))
             case ast.Compare(left, [operator, *more], [right, *rest]):
-                first = Operation(_OPERATORS[type(operator)], *inner(left, right), place=place)
-                return Operation("and", first, *inner(ast.Compare(right, more, rest)), place=place) if more else first
+                first = Operation(_OPERATORS[type(operator)], *inner(left, right))
+                return Operation("and", first, *inner(ast.Compare(right, more, rest))) if more else first
             case ast.List(items) | ast.Tuple(items) if items:
-                return Listing(inner(*items), place=place)
+                return Listing(inner(*items))
             case ast.Call(ast.Name(name), arguments, []) if name.startswith("name"):
-                return Call(self.words[name], inner(*arguments), place=place)
+                return Call(self.words[name], inner(*arguments))
             case ast.Subscript(operand, index):
                 indices = inner(*index.elts) if isinstance(index, ast.Tuple) else inner(index)
                 return _indexed(inner(operand)[0], indices)
@@ -159,11 +166,11 @@ class _Reader:
 def _negated(node: Node) -> Node:
     if isinstance(node, Literal) and (digits := literals.read_digits("-" + node.digits.text)):
         return replace(node, digits=digits)
-    return Negation(node, place=node.place)
+    return Negation(node)
 
 
 def _indexed(node: Node, indices: tuple[Node, ...]) -> Node:
     if isinstance(node, Address):
         *path, (name, earlier) = node.segments
         return replace(node, segments=(*path, Segment(name, earlier + indices)))
-    return Pick(node, indices, place=node.place)
+    return Pick(node, indices)

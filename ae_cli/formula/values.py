@@ -39,6 +39,8 @@ def as_matrix(value: Value) -> Matrix:
 
 
 def as_number(value: Value) -> Number:
+    if isinstance(value, Number):
+        return value
     matrix = as_matrix(value)
     if len(matrix) != 1:
         raise InputError(f"one number is needed here, and this is {matrix.size_in_words}")
@@ -68,14 +70,16 @@ def with_cells(like: Numeric, entries: Sequence[Number]) -> Numeric:
 
 
 def mapped(value: Numeric, function: Callable[[Number], Number]) -> Numeric:
-    return value.map(function) if isinstance(value, Matrix) else with_cells(value, [*map(function, cells(value))])
+    if isinstance(value, Number):
+        return function(value)
+    return value.map(function) if isinstance(value, Matrix) else tuple(matrix.map(function) for matrix in value)
 
 
 def extents(value: Numeric) -> tuple[int, ...]:
     """The sizes that show when the value is written out: a one-row matrix is a list, a list of one a number."""
-    full = (
-        () if isinstance(value, Number) else (len(value), *value[0].shape) if isinstance(value, tuple) else value.shape
-    )
+    if isinstance(value, Number):
+        return ()
+    full = (len(value), *value[0].shape) if isinstance(value, tuple) else value.shape
     return tuple(size for size in full if size > 1)
 
 

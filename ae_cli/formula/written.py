@@ -1,10 +1,10 @@
 """An answer as somebody wrote it, with the digits that each entry shows."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
+from ae_cli.errors import blaming
 from ae_cli.formula import values
-from ae_cli.formula.evaluate import Resolver, evaluate
+from ae_cli.formula.evaluate import Resolver, as_listing, evaluate
 from ae_cli.formula.syntax import Digits, Listing, Literal, Node
 from ae_cli.formula.values import Numeric
 from ae_cli.numeric import symbolic
@@ -48,18 +48,15 @@ class Written(NamedTuple):
 
     @staticmethod
     def read(node: Node, resolve: Resolver) -> "Written":
-        value = values.numeric(evaluate(node, resolve))
-
-        def entries(item: Node) -> Iterator[Entry]:
-            if isinstance(item, Literal):
-                yield Entry(item.digits.value, item.digits)
-            elif isinstance(item, Listing):
-                for member in item.items:
-                    yield from entries(member)
-            else:
-                yield from map(Entry, values.cells(value if item is node else values.numeric(evaluate(item, resolve))))
-
-        return Written(value, list(entries(node)))
+        if isinstance(node, Literal):
+            return Written(node.digits.value, [Entry(node.digits.value, node.digits)])
+        if not isinstance(node, Listing):
+            value = values.numeric(evaluate(node, resolve))
+            return Written(value, [*map(Entry, values.cells(value))])
+        items = [Written.read(item, resolve) for item in node.items]
+        with blaming(node.place):
+            value = as_listing(node.items, [item.value for item in items])
+        return Written(value, [entry for item in items for entry in item.entries])
 
     def fits(self, true: Numeric) -> bool:
         """Whether it has the value's shape. A flat list fits a row or a column."""

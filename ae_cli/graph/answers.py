@@ -36,6 +36,12 @@ def positions(target: Target, value: Numeric) -> list[int]:
     return [values.as_integer(cell) for cell in values.cells(portion(target, numbered))]
 
 
+def share_a_choice(key: Key, other: Key) -> bool:
+    """Whether answers for the two are judged together, as one free choice, such as a sign, may run through both."""
+    is_kin = (key.part, key.quantity.family, key.indices) == (other.part, other.quantity.family, other.indices)
+    return is_kin and key.quantity.choices is not None and other.quantity.choices is not None
+
+
 def sheet_of(graph: Graph, claims: Iterable[Claim]) -> dict[Key, list[Entry | None]]:
     """The claims entry by entry. One of the wrong shape says nothing."""
     sheet: dict[Key, list[Entry | None]] = {}

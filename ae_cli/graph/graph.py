@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -64,6 +63,7 @@ class Graph:
         self._records: dict[Any, Record] = {}
         self._active: dict[Key, None] = {}
         self._frames: list[Record] = []
+        self._users: dict[Any, list[Any]] | None = None
 
     bits = staticmethod(working_bits)
 
@@ -89,14 +89,15 @@ class Graph:
         """A graph with these values put in. What does not follow from them is not worked out again."""
         graph = Graph(self.catalogue, self.setups, {**self.pins, **pins}, self.rounding)
         graph._records = dict(self._records)
-        users = defaultdict(list)
-        for key, record in self._records.items():
-            for need in record.needs:
-                users[need].append(key)
-        pending: list[Any] = list(pins)
+        if self._users is None:
+            self._users = {}
+            for key, record in self._records.items():
+                for need in record.needs:
+                    self._users.setdefault(need, []).append(key)
+        pending = [user for key in pins for user in (key, *self._users.get(key, ()))]
         while pending:
-            graph._records.pop(key := pending.pop(), None)
-            pending += users.pop(key, ())
+            if graph._records.pop(key := pending.pop(), None):
+                pending += self._users.get(key, ())
         return graph
 
     def closure(self, keys: Iterable[Key]) -> list[Key]:
@@ -173,7 +174,7 @@ class Graph:
             self._frames.pop()
             del self._active[key]
         record.assumed_equal = Tally.assumptions != assumptions
-        self._records[key] = record
+        self._records[key], self._users = record, None
         return record
 
     def _produce(self, scope: Scope, key: Key) -> Any:

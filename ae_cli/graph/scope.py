@@ -59,7 +59,7 @@ class Scope:
 
     def gives(self, *quantities: Quantity[Any]) -> bool:
         """Whether the file states any of them."""
-        return any((self.part, quantity, ()) in self.setup.givens for quantity in quantities)
+        return not self.setup.stated.isdisjoint(quantities)
 
     def stands_in(self, quantity: Quantity[Any]) -> bool:
         """Whether its value was given or put in, so that a rule must not go round it."""
@@ -82,7 +82,7 @@ class Scope:
         for quantity in quantities:
             if given := self.setup.givens.get(self.key(quantity)):
                 rows = given.node.items if isinstance(given.node, Listing) else ()
-                return rows[row].place if row is not None and row < len(rows) else given.place
+                return (rows[row].place if row is not None and row < len(rows) else None) or given.place
         return None
 
     def moved(self, weights: Mapping[Quantity[Any], object]) -> Scope:

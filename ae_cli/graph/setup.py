@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from ae_cli.errors import Place
@@ -26,3 +27,8 @@ class Setup:
     symbols: tuple[str, ...]
     asked: frozenset[str]
     """Every name that occurs in a question or an answer about this part."""
+
+    @cached_property
+    def stated(self) -> frozenset[Quantity[Any]]:
+        """The quantities without an index that are given."""
+        return frozenset(key.quantity for key in self.givens if not key.indices)

@@ -23,7 +23,7 @@ from ae_cli.mark.reading import Unreadable, read_numbers, read_word
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import proved
+from ae_cli.numeric.precision import per_precision, proved
 from ae_cli.questions import Item, worksheet_questions
 from ae_cli.solve import Question, Solution
 from ae_cli.text import listed
@@ -81,6 +81,8 @@ class _Paper:
     def __init__(self, marker: Marker, responses: Mapping[str, str]) -> None:
         self.marker, self.graph, self.responses = marker, marker.graph, responses
         self.verdicts: dict[str, Verdict] = {}
+        self._claim = per_precision(self._read)
+        self._chosen = per_precision(partial(self._meant, self.graph))
 
     def judge(self, address: str) -> Judgement:
         try:
@@ -92,7 +94,7 @@ class _Paper:
         self.verdicts[address] = judgement.verdict
         return judgement
 
-    def _claim(self, address: str) -> Claim | str:
+    def _read(self, address: str) -> Claim | str:
         target = self.marker.questions[address].target
         true, text = self.graph.value(target), self.responses[address]
         if isinstance(true, str | bool):
@@ -104,13 +106,13 @@ class _Paper:
         """The answers that may share a free choice with this one."""
         key = question.target.key
         for address, other in self.marker.questions.items():
-            is_kin = other.target.key.part == key.part and other.target.key.quantity.family is key.quantity.family
-            if is_kin and other.target.key.quantity.choices and self.responses.get(address):
+            if answers.share_a_choice(key, other.target.key) and self.responses.get(address):
                 with suppress(Unreadable, InputError):
                     yield from [claim] if isinstance(claim := self._claim(address), Claim) else []
 
-    def _meant(self, graph: Graph, question: Question) -> Numeric:
+    def _meant(self, graph: Graph, address: str) -> Numeric:
         """The whole right value that the student evidently went for."""
+        question = self.marker.questions[address]
         key = question.target.key
         if not key.quantity.choices:
             return answers.whole(graph, key)
@@ -121,7 +123,7 @@ class _Paper:
         target = question.target
         if isinstance(claim, str):
             return values.word(graph.value(target)) == claim
-        true = answers.portion(target, self._meant(graph, question))
+        true = answers.portion(target, self._meant(graph, question.full_address))
         return standard_for(graph, target, question.part.tolerance).accepts(claim.written, true)
 
     def _judged(self, address: str) -> Judgement:
@@ -138,8 +140,10 @@ class _Paper:
         for graph, sources in own:
             with suppress(InputError):
                 if self._accepted(graph, question, claim) or self._by_another_formula(graph, question, claim):
-                    return Judgement(Verdict.carried, f"follows from their {listed(sources)}")
-        for mistakes in (self.marker.mistakes, *(Mistakes(graph) for graph, _ in own[:1])):
+                    causes = self._upstream(address, sources) or sources
+                    return Judgement(Verdict.carried, f"follows from their {listed(causes)}")
+        changed = [graph for graph, sources in own[:1] if self._upstream(address, sources)]
+        for mistakes in (self.marker.mistakes, *map(Mistakes, changed)):
             for mistake in mistakes.behind(question.target.key):
                 with suppress(InputError):
                     if self._accepted(mistakes.graph_with(mistake), question, claim):
@@ -167,10 +171,14 @@ class _Paper:
         key = self.marker.questions[address].target.key
         if not is_by_hand(self.graph, self.marker.closures[address]):
             return
+        parts = {each.part for each in self.marker.closures[address]}
         earlier = [
-            each for each, verdict in self.verdicts.items() if verdict not in (Verdict.blank, Verdict.unreadable)
+            each
+            for each, verdict in self.verdicts.items()
+            if verdict not in (Verdict.blank, Verdict.unreadable)
+            and (other := self.marker.questions[each].target.key) != key
+            and other.part in parts
         ]
-        earlier = [each for each in earlier if self.marker.questions[each].target.key != key]
         tried: list[set[str]] = []
         for trusted in ((Verdict.correct, Verdict.carried), (Verdict.correct,), ()):
             as_written = {each for each in earlier if self.verdicts[each] not in trusted}
@@ -178,9 +186,11 @@ class _Paper:
                 tried.append(as_written)
                 pins, sources = self._pins(earlier, as_written)
                 if pins:
-                    upstream = set(self.marker.closures[address])
-                    near = [each for each in sources if self.marker.questions[each].target.key in upstream]
-                    yield self.graph.pinned(pins), near or sources
+                    yield self.graph.pinned(pins), sources
+
+    def _upstream(self, address: str, sources: list[str]) -> list[str]:
+        closure = set(self.marker.closures[address])
+        return [each for each in sources if self.marker.questions[each].target.key in closure]
 
     def _pins(self, earlier: list[str], as_written: set[str]) -> tuple[dict[Key, Pin], list[str]]:
         held: dict[Key, Numeric] = {}
@@ -192,7 +202,7 @@ class _Paper:
                 continue
             true = answers.whole(self.graph, key)
             if address not in as_written:
-                value = self._meant(self.graph, question)
+                value = self._chosen(address)
             elif claim.written.fits(answers.portion(question.target, true)) and not _is_all_zero(claim.written.value):
                 value = _patched(held.get(key, true), true, answers.sheet_of(self.graph, [claim])[key])
             else:

@@ -96,7 +96,9 @@ class Matrix:
         return self.cells[index[0] * self.cols + index[1]]
 
     def row(self, i: int) -> Matrix:
-        return Matrix.vector(self.cells[i * self.cols : (i + 1) * self.cols])
+        if self._cells is None:
+            return Matrix.vector(Number(self._rational[i, j]) for j in range(self.cols))
+        return Matrix.vector(self._cells[i * self.cols : (i + 1) * self.cols])
 
     def column(self, j: int) -> Matrix:
         return Matrix.vector(self.cells[j :: self.cols])
@@ -140,7 +142,7 @@ class Matrix:
         return self.map(operator.neg)
 
     def __sub__(self, other: Matrix) -> Matrix:
-        return self + -other
+        return self + -other if self._rational is not None else self.map(operator.sub, other)
 
     def __mul__(self, scale: Number | int) -> Matrix:
         factor = Number.of(scale)
@@ -180,6 +182,8 @@ class Matrix:
 
     def dot(self, other: Matrix) -> Number:
         """The sum of the products of matching entries."""
+        if len(self) > _MOST_ENTRIES_WITH_FORMS and self.rational is not None and other.rational is not None:
+            return (self.flattened() @ other.reshaped(len(other), 1))[0, 0]
         return dot(self.cells, other.cells)
 
     def squared_norm(self) -> Number:

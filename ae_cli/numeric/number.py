@@ -18,6 +18,7 @@ from ae_cli.numeric.precision import EQUAL_BITS, Tally, Undecided, working_bits
 # The depth of a fraction that became a ball. Rationals are compared exactly, so closeness never makes it equal.
 _OUTGROWN = 1 << 40
 _BITS_PER_STEP = 8
+_MANY = 100
 
 
 class Number:
@@ -102,15 +103,15 @@ class Number:
         """The same number without the form that makes arithmetic on it slow."""
         return self if self.value is None or self.form is None else Number(self.value, None, self.depth)
 
-    def bounded(self) -> Number:
-        """The same number, as a ball if it is a fraction too long to be worth keeping."""
-        if self.is_rational and self.fineness > 13 * working_bits():
+    def bounded(self, among: int = 1) -> Number:
+        """The same number, as a ball if it is a fraction too long to be worth keeping `among` that many others."""
+        if type(self.value) is fmpq and self.value.height_bits() > (13 if among <= _MANY else 3) * working_bits():
             return Number(self.ball, None, _OUTGROWN)
         return self
 
-    def iterated(self, steps: int) -> Number:
+    def iterated(self, steps: int, among: int = 1) -> Number:
         """The same number, known to come from an iteration: it may lie very close to its limit without being it."""
-        x = self.bounded()
+        x = self.bounded(among)
         if x.is_rational or x.value is None or x.depth >= _BITS_PER_STEP * steps:
             return x
         return Number(x.value, x.form, _BITS_PER_STEP * steps)
@@ -185,6 +186,8 @@ class Number:
         return -self if self.sign() < 0 else self
 
     def __sub__(self, other: Number | int) -> Number:
+        if self.form is None and type(other) is Number and other.form is None and type(other.value) is arb:
+            return Number(self.value - other.value, None, max(self.fineness, other.depth))
         return self + -other
 
     def __rsub__(self, other: int) -> Number:
@@ -258,8 +261,10 @@ def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
             rest += first * second
         elif not (first.is_plain_zero or second.is_plain_zero):
             plain += first.value * second.value
-            depth = max(depth, first.fineness, second.fineness)
-    return Number(plain, None, 0 if type(plain) is fmpq else depth) + rest
+            if depth < _OUTGROWN:
+                depth = max(depth, first.fineness, second.fineness)
+    summed = Number(plain, None, 0 if type(plain) is fmpq else depth)
+    return summed if rest is ZERO else summed + rest
 
 
 ZERO = Number.of(0)

@@ -1,6 +1,7 @@
 """The one driver that raises the working precision, so that no rule has to know about it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
+from functools import cache
 from typing import ParamSpec, TypeVar
 
 from flint import ctx
@@ -10,6 +11,7 @@ from ae_cli.errors import PastLimit
 
 P = ParamSpec("P")
 T = TypeVar("T")
+K = TypeVar("K", bound=Hashable)
 
 FIRST_BITS = 320
 _TRUSTED_ESTIMATE_BITS = 5_000
@@ -33,6 +35,12 @@ class Tally:
 
 def working_bits() -> int:
     return int(ctx.prec)
+
+
+def per_precision(function: Callable[[K], T]) -> Callable[[K], T]:
+    """Remember each result for as long as the precision stays the same."""
+    remembered = cache(lambda argument, bits: function(argument))
+    return lambda argument: remembered(argument, working_bits())
 
 
 def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:

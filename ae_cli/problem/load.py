@@ -76,11 +76,11 @@ def _refuse_later_format(tree: Fields) -> None:
 def _refuse_answers_in_questions(part: Part, setup: Setup) -> None:
     """Students see the title, statement and questions, so only givens may fill their slots."""
     allowed = {key.quantity.name.casefold() for key in setup.givens} | {name.casefold() for name in setup.symbols}
-    slots = [slot for prose in part.shown_to_students() for slot in prose.slots()]
-    for address in (address for slot in slots for address in syntax.addresses(slot)):
-        if (name := ".".join(segment.name for segment in address.segments)).casefold() not in allowed:
-            mend = suggestion(name, allowed - set(CATALOGUE.heads), "give it, or move this to `remarks`")
-            raise InputError(f"students see this text, and {quoted(name)} is not a given{mend}", address.place)
+    for slot in (slot for prose in part.shown_to_students() for slot in prose.slots()):
+        for address in syntax.addresses(slot):
+            if (name := ".".join(segment.name for segment in address.segments)).casefold() not in allowed:
+                mend = suggestion(name, allowed - set(CATALOGUE.heads), "give it, or move this to `remarks`")
+                raise InputError(f"students see this text, and {quoted(name)} is not a given{mend}", slot.place)
 
 
 def _part_name(name: Text) -> str:

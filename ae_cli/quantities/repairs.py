@@ -159,7 +159,7 @@ def repaired(s: Scope, t: int) -> Matrix:
     settled = t > _SETTLED_AFTER and kept.rational is None and not kept.is_symbolic
     known = linalg.rank(repaired(s, _SETTLED_AFTER)) if settled else None
     half = _decoder_for(s, kept, known) if moves_decoder(s, t) else linalg.pseudo_inverse(kept, known)
-    return half.map(lambda x: x.iterated(t))
+    return half.map(lambda x: x.iterated(t, len(half)))
 
 
 def _half_after(s: Scope, t: int, start: Quantity[Matrix]) -> Matrix:

@@ -15,11 +15,12 @@ from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.setup import Given
 from ae_cli.numeric import spelling
+from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Part
 from ae_cli.prose import filled_in
 from ae_cli.quantities.data import data
-from ae_cli.solve import Result, Solution
+from ae_cli.solve import Question, Result, Solution
 from ae_cli.terminal import grid
 from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
 from ae_cli.text import elided
@@ -27,25 +28,40 @@ from ae_cli.text import elided
 K = TypeVar("K")
 _MOST_ROWS = 14
 _MOST_POINTS = 9
+_MOST_ENTRIES_A_STEP = 40
 
 
 def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
     problem, stated = solution.problem, list[str]()
     for part in problem.parts:
-        results = [solution.result(question, places) for question in solution.questions(part, "shown")]
-        if part.name and not results:
+        questions = solution.questions(part, "shown")
+        if part.name and not questions:
             continue
+        results = [solution.result(question, places) for question in _without_bulk(solution, part, questions)]
         title = filled_in(solution, part, part.title) if part.title else ""
         yield Text(": ".join(filter(None, [f"Part {part.name}" if part.name else problem.id, title])), "bold underline")
         yield from _givens(solution, part, width)
-        questions = [result.question for result in results]
         if (conventions := solution.conventions(questions)) and not set(conventions) <= set(stated):
             yield Text.assemble(("Conventions. ", "bold"), " ".join(conventions))
             stated = conventions
         for section in _grouped(results, _section).values():
             yield from _section_tables(solution, section, width)
-        if comments := solution.comments(questions):
+        omitted = ["Large matrices are shown at the last step only; `--format json` has them all."]
+        if comments := solution.comments(questions) + omitted * (len(results) < len(questions)):
             yield Text("\n".join(comments))
+
+
+def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> list[Question]:
+    """Less the large matrices that a group has at every step but its last."""
+    named = {ask.text for ask in part.find}
+    last = {question.target.key.quantity: question for question in questions}
+
+    def is_bulk(question: Question) -> bool:
+        quantity, value = question.target.key.quantity, solution.value(question)
+        is_earlier = "[t]" in quantity.name and question is not last[quantity] and question.address not in named
+        return is_earlier and isinstance(value, Matrix) and len(value) > _MOST_ENTRIES_A_STEP
+
+    return [question for question in questions if not is_bulk(question)]
 
 
 def _grouped(results: Iterable[Result], by: Callable[[Result], K]) -> dict[K, list[Result]]:
@@ -67,7 +83,9 @@ def _section(result: Result) -> tuple[str, str, str]:
     quantity, part = target.key.quantity, target.key.part
     if _is_per_point(result):
         return "points", "", part
-    return ("steps" if "[t]" in quantity.name and not target.picks else "values", quantity.family.name, part)
+    is_large = isinstance(result.value, Matrix) and len(result.value) > _MOST_ENTRIES_A_STEP
+    kind = "steps" if "[t]" in quantity.name and not (target.picks or is_large) else "values"
+    return kind, quantity.family.name, part
 
 
 def _section_tables(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
@@ -172,9 +190,9 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
     value = solution.graph.value(Target(key))
     if isinstance(value, str | bool):
         return []
-    rows = grid.rows_of(values.nested(value, lambda x: x))
-    kept = {at for at in elided(range(len(rows)), 30) if at is not None}
-    texts = [[spelling.brief(x) if at in kept else "" for x in row] for at, row in enumerate(rows)]
+    if isinstance(value, Matrix) and not value.is_vector:
+        value = Matrix.stack([value.row(at) for at in elided(range(value.rows), 30) if at is not None])
+    texts = grid.rows_of(values.nested(value, spelling.brief))
     return grid.aligned(texts, width) if values.extents(value) else texts[0]
 
 
