@@ -1,0 +1,51 @@
+"""The files that the benchmarks run on."""
+
+import csv
+import json
+import random
+from pathlib import Path
+
+from sklearn.datasets import load_digits
+
+I12_B01 = Path(__file__).parent.parent / "problems" / "i12-b01.yaml"
+
+
+def digits(folder: Path, name: str, count: int = 1797) -> Path:
+    """scikit-learn's digits at width 8, starting from the sum of each row of pixels. Past 1,797 they repeat."""
+    images = load_digits().data.astype(int).tolist()
+    with (folder / f"{name}.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(images[i % len(images)] for i in range(count))
+    encoder = [[int(j // 8 == i) for j in range(64)] for i in range(8)]
+    problem = {
+        "conventions": {"centre": "true"},
+        "given": {"data": {"file": f"{name}.csv"}, "E": encoder, "D": "transpose(E)", "repair_steps": 10},
+        "find": ["repairs", "eigenvalues", "limit"],
+    }
+    (path := folder / f"{name}.yaml").write_text(json.dumps(problem))
+    return path
+
+
+def descent(folder: Path) -> Path:
+    given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [0.5, 0], D: [0, 0.5], learning_rate: 0.05"
+    (path := folder / "descent.yaml").write_text(f"given: {{{given}}}\nfind: ['descent[4000]']\n")
+    return path
+
+
+def responses(solved: str, path: Path, questions: list[str]) -> Path:
+    """A class that gets a fifth of its answers wrong, which is the slow path: every slip is tried on those."""
+    draw = random.Random(0)
+
+    def written(value: object, error: float) -> str:
+        if isinstance(value, list):
+            return f"({', '.join(written(item, error) for item in value)})"
+        return f"{float(str(value)) * error:.4f}"
+
+    with path.open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["student", *questions])
+        for number, line in enumerate(solved.splitlines(), 1):
+            results = [json.loads(line)["results"][question] for question in questions]
+            errors = [1.3 if draw.random() < 0.2 else 1 for _ in results]
+            answers = [each.get("text") or written(each["decimal"], x) for each, x in zip(results, errors, strict=True)]
+            writer.writerow([f"{number:03}", *answers])
+    return path
