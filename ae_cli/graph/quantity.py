@@ -119,6 +119,7 @@ class Quantity(Generic[T]):
     lesson: Callable[..., Hashable] | None = None
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
+    definition: Callable[..., str | None] | None = None
 
     def __call__(self, s: Scope, *indices: int) -> T:
         value: T = s.get(self, indices)
@@ -164,6 +165,11 @@ class Quantity(Generic[T]):
     def teaches(self, function: Callable[..., Hashable]) -> Callable[..., Hashable]:
         """The function says what about the value a variant must keep."""
         self.lesson = function
+        return function
+
+    def defined(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
+        """The function gives a sentence in Markdown that a student needs before using it, or None."""
+        self.definition = function
         return function
 
     def commented(self, function: Callable[..., str | None]) -> Callable[..., str | None]:

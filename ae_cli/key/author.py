@@ -133,6 +133,12 @@ class Author:
         if sentences:
             yield Paragraph([span for sentence in sentences.values() for span in sentence], is_aside=True)
 
+    def definitions(self, questions: list[Question]) -> list[str]:
+        """What a student must be told to answer these as we do, in Markdown."""
+        keys = self.graph.closure(question.target.key for question in questions)
+        said = (proved(define, self.graph.scope(key.part)) for key in keys if (define := key.quantity.definition))
+        return list(dict.fromkeys(filter(None, said)))
+
     def question(self, item: Item) -> Equation:
         """The question in plain words, under its label."""
         label, asked = Run(f"{item.label}. ", bold=True), item.question

@@ -7,6 +7,7 @@ from ae_cli.check.routes import run_routes
 from ae_cli.errors import blaming
 from ae_cli.formula import values
 from ae_cli.graph.working import Line
+from ae_cli.key import markup
 from ae_cli.key.author import Author, is_spelled_out
 from ae_cli.key.document import Block, Box, Equation, Heading, Inline, Listing, PageBreak, Paragraph, Room, Run, plain
 from ae_cli.key.figures import View, figures
@@ -15,7 +16,7 @@ from ae_cli.key.numerals import as_list
 from ae_cli.key.steps import Walk, solution_blocks
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import total
-from ae_cli.problem.model import Discussion, Part
+from ae_cli.problem.model import Discussion, Part, Prose
 from ae_cli.questions import Item, asking_order, part_letter, top_comes_last, worksheet_questions
 from ae_cli.solve import Question, Solution
 from ae_cli.text import capitalised
@@ -141,14 +142,17 @@ class _Section:
         yield from self.author.blocks(part, part.statement)
         inherits = any(given.inherited for given in self.problem.setups[part.name].givens.values())
         if givens := list(given_blocks(self.author, part)):
-            yield Heading(3, plain("Given, besides the above" if inherits else "Given"))
+            yield Heading(3, plain("Given, with the rest as at the start" if inherits else "Given"))
             yield from givens
 
     def conventions(self, part: Part) -> Iterator[Block]:
-        conventions = self.solution.conventions(_questions(self.of(part)), self.author.letters)
-        if not set(conventions) <= set(self.stated):
-            yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join(conventions))])
-            self.stated = conventions
+        questions = _questions(self.of(part))
+        conventions = self.solution.conventions(questions, self.author.letters)
+        definitions = self.author.definitions([each for each in questions if each.target.key.part == part.name])
+        if not {*conventions, *definitions} <= set(self.stated):
+            defined = markup.inline_of(Prose(" ".join(definitions), part.place))
+            yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join([*conventions, ""])), *defined])
+            self.stated = conventions + definitions
 
     def asked(self, entry: Item | list[Item]) -> Equation:
         if isinstance(entry, Item):

@@ -91,9 +91,12 @@ def _output_working(s: Scope, i: int) -> Working:
 
 
 def _head_working(s: Scope, i: int) -> Working:
-    operands: dict[str, Operand] = {"back": _first(s, by(s, "z_p"), grad_codes(s)), "k": gradients.kl_scale(s)}
+    operands: dict[str, Operand] = {
+        "back": _first(s, by(s, "z_p"), grad_codes(s)),
+        "k": Term(r"\omega_{\text{KL}}", gradients.kl_scale(s)),
+    }
     if i == MU_HEAD:
-        yield "The sample moves with $\\mu$ one for one, and the KL term, of weight $k$, pulls $\\mu$ towards 0."
+        yield "The sample moves with $\\mu$ one for one, and the KL term, times its weight, pulls $\\mu$ towards 0."
         formula, operands["mu_p"] = "back + k * mu_p", variational.mu(s).row(0)
     else:
         yield "The sample moves by $\\sigma\\epsilon/2$ for each unit of $\\ell$, and the KL term pulls $\\sigma$ to 1."

@@ -46,6 +46,9 @@ descent_steps: Quantity[int] = DESCENT.given(
 )
 
 
+learning_rate.defined(lambda s: r"A step moves all weights at once, each by $-\eta$ times its gradient.")
+
+
 def reweighted(s: Scope, changed: Mapping[int, Layer]) -> dict[Quantity[Any], object]:
     """The model with these layers in place of its own, ties kept, as `Scope.moved` takes it."""
     layers = every_layer(s) | dict(changed)

@@ -109,7 +109,7 @@ def _(s: Scope) -> Working:
         yield "The start has no part along any direction in which the points vary, so the repairs give the zero map."
     elif start.rows > 1:
         names = _named(kept, r"\lambda")
-        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest, and belongs to {names}."
+        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest; they belong to {names}."
     else:
         yield from _one_survivor(s)
 

@@ -22,13 +22,33 @@ REGULARISED = Family("Regularised", follows_weights=True)
 _MOST_UNITS_WORKED = 3
 
 
-def _weight(name: str, phrase: str, symbol: str, doc: str) -> Quantity[Number]:
-    return REGULARISED.given(name, Scalar(NOT_NEGATIVE), phrase, symbol, doc, default=ZERO)
+def _weight(name: str, phrase: str, symbol: str, doc: str, term: str) -> Quantity[Number]:
+    weight = REGULARISED.given(name, Scalar(NOT_NEGATIVE), phrase, symbol, doc, default=ZERO)
+    weight.defined(lambda s: f"The objective adds {term} to the loss." if is_on(s, weight) else None)
+    return weight
 
 
-weight_decay = _weight("weight_decay", "the weight decay", "lambda_w", "Multiplies the sum of the squared weights.")
-l1 = _weight("l1", "the weight of the L1 penalty", "lambda_z", "Multiplies Σ|z| for each point.")
-contraction = _weight("contraction", "the weight of the contraction", "lambda_c", "Multiplies each ‖`jacobian`‖².")
+weight_decay = _weight(
+    "weight_decay",
+    "the weight decay",
+    "lambda_w",
+    "Multiplies the sum of the squared weights.",
+    r"$\lambda_w$ times the sum of the squared weights (not the biases)",
+)
+l1 = _weight(
+    "l1",
+    "the weight of the L1 penalty",
+    "lambda_z",
+    "Multiplies Σ|z| for each point.",
+    r"each point's $\lambda_z \sum_j |z_j|$",
+)
+contraction = _weight(
+    "contraction",
+    "the weight of the contraction",
+    "lambda_c",
+    "Multiplies each ‖`jacobian`‖².",
+    r"each point's $\lambda_c \sum_{j,k} (\partial z_j / \partial x_k)^2$",
+)
 sparsity_target: Quantity[Number] = REGULARISED.given(
     "sparsity_target", Scalar(PROBABILITY), "the target activity", "rho", "The mean activity wanted of each unit."
 )
@@ -39,6 +59,12 @@ sparsity_weight: Quantity[Number] = REGULARISED.given(
     "lambda_s",
     "Multiplies the sum of `sparsity_kl`.",
 )
+
+
+@sparsity_target.defined
+def _(s: Scope) -> str:
+    weighted = r" The objective adds $\lambda_s \sum_j K_j$ to the loss." * s.gives(sparsity_weight)
+    return rf"A unit with mean code $\hat{{\rho}}_j$ has $K_j = \text{{KL}}(\rho \,\|\, \hat{{\rho}}_j)$.{weighted}"
 
 
 def is_sparse(s: Scope) -> bool:

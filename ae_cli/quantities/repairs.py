@@ -32,6 +32,11 @@ repair_first: Quantity[str] = REPAIR.given(
 )
 
 
+@repair_first.defined
+def _(s: Scope) -> str:
+    return f"A repair holds one half and puts in the best other half. They take turns, the {repair_first(s)} first."
+
+
 @REPAIR.step()
 def repairable(s: Scope) -> bool:
     # Only layers written out can break the rule, and a half that is a formula may itself be a repair of the other.

@@ -26,6 +26,9 @@ noise: Quantity[Number] = NOISE.given(
 )
 
 
+noise.defined(lambda s: "The loss is the expected one over the noise." if is_on(s, noise) else None)
+
+
 def is_on(s: Scope, weight: Quantity[Number]) -> bool:
     return not weight(s).is_plain_zero
 

@@ -96,6 +96,13 @@ def _(s: Scope) -> Working:
     yield say(f"The code has width @ and the input @, so the code is **{verdict}**. {lesson}", d_z(s), d_x(s))
 
 
+def _shapes(s: Scope) -> list[tuple[Number, Number]]:
+    """Each layer's inputs and units."""
+    if _has_model(s):
+        return [(Number.of(each.W.cols), Number.of(each.W.rows)) for each in every_layer(s).values()]
+    return list(pairwise(widths(s).cells))
+
+
 def _counts(s: Scope) -> list[tuple[Number, Number]]:
     """The weights and the biases that each layer adds."""
     if _has_model(s):
@@ -108,7 +115,7 @@ def _counts(s: Scope) -> list[tuple[Number, Number]]:
     owners = len(widths(s)) // 2 if tied(s) else len(widths(s))
     return [
         (inputs * units if i < owners else ZERO, units if biases(s) else ZERO)
-        for i, (inputs, units) in enumerate(pairwise(widths(s).cells))
+        for i, (inputs, units) in enumerate(_shapes(s))
     ]
 
 
@@ -126,13 +133,15 @@ def parameters(s: Scope) -> Number:
 
 @parameters.worked
 def _(s: Scope) -> Working:
-    counts = _counts(s)
+    counts, shapes = _counts(s), _shapes(s)
     biased = any(not units.is_plain_zero for _, units in counts)
     yield (
         f"A layer has a weight for each pair of an input and a unit{', and a bias for each unit' * biased}."
         + " The tied decoder reuses the encoder's weights, so it adds none." * tied(s)
     )
     for i, (weights, units) in enumerate(counts, 1):
+        yield Cell("layer", i, r"\text{inputs}", shapes[i - 1][0])
+        yield Cell("layer", i, r"\text{units}", shapes[i - 1][1])
         yield Cell("layer", i, r"\text{weights}", weights)
         yield Cell("layer", i, r"\text{biases}", units)
     sums = [

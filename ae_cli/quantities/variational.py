@@ -36,6 +36,12 @@ kl_weight: Quantity[Number] = VARIATIONAL.given(
 )
 
 
+@kl_weight.defined
+def _(s: Scope) -> str:
+    times = r"$\beta$ times " * s.gives(kl_weight)
+    return f"The objective adds {times}the code's KL divergence from $N(0, I)$ to the loss."
+
+
 def is_variational(s: Scope) -> bool:
     return s.gives(mu, mu_head)
 

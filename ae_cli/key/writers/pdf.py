@@ -1,7 +1,7 @@
 """PDF, by way of Typst. Users' text reaches Typst only inside string literals."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from importlib.resources import files
 
 import typst
@@ -50,8 +50,19 @@ def _span(span: Run | Formula) -> str:
     return f"#{code};"
 
 
-def _blocks(blocks: Iterable[Block]) -> str:
-    return "".join(f"#{_block(block)}\n" for block in blocks)
+def _blocks(blocks: Sequence[Block]) -> str:
+    padded: list[Block | None] = [None, *blocks, None]
+    return "".join(
+        f"#block(sticky: true, {_block(block)})\n" if _keeps_with_next(*padded[at : at + 3]) else f"#{_block(block)}\n"
+        for at, block in enumerate(blocks)
+    )
+
+
+def _keeps_with_next(before: Block | None, block: Block | None, after: Block | None) -> bool:
+    """A sentence stays with what it leads into, and a heading is not left with one small line under it."""
+    if not isinstance(block, Paragraph):
+        return False
+    return isinstance(before, Heading) if block.is_aside else isinstance(after, Equation | Table | Box | Listing)
 
 
 def _block(block: Block) -> str:

@@ -22,7 +22,7 @@
   if width > room { box(baseline: 40%, scale(room / width * 100%, reflow: true, box(width: width + 1pt, body))) } else { body }
 }
 
-#let words(body) = block(sticky: true, par(body))
+#let words(body) = block(par(body))
 #let aside(body) = block(text(size: 9pt, fill: luma(25%), body))
 
 #let chain(lead, ..pieces) = block(
