@@ -55,11 +55,11 @@ class Mark(NamedTuple):
 
 
 MARKS = {
-    "hat": Mark("^", "\u0302", "hat"),
+    "hat": Mark("ˆ", "\u0302", "hat"),
     "widehat": Mark("^", "\u0302", "hat"),
-    "tilde": Mark("~", "\u0303", "tilde"),
+    "tilde": Mark("˜", "\u0303", "tilde"),
     "widetilde": Mark("~", "\u0303", "tilde"),
-    "bar": Mark("¯", "\u0304", "macron"),
+    "bar": Mark("‾", "\u0304", "macron"),
     "check": Mark("ˇ", "\u030c", "caron"),
     "dot": Mark("˙", "\u0307", "dot"),
     "ddot": Mark("¨", "\u0308", "dot.double"),
