@@ -15,8 +15,9 @@ def summary(reports: Sequence[Report]) -> str:
     findings = [finding for report in reports for finding in report.findings]
     routes = [run for report in reports for run in report.routes]
     refused = sum(report.error is not None for report in reports)
+    held = sum(finding.holds for finding in findings)
     return (
-        f"{sum(finding.holds for finding in findings):,} of {counted(len(findings), 'answer')} hold, and "
+        f"{held:,} of {counted(len(findings), 'answer')} {'holds' if held == 1 else 'hold'}, and "
         f"{sum(run.holds for run in routes):,} of {counted(len(routes), 'second route')}, in "
         f"{counted(len(reports), 'file')}{f'; {refused} could not be checked' * bool(refused)}."
     )

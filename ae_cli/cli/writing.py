@@ -39,6 +39,6 @@ def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool
             raise InputError("this would write over a problem file; choose another name", Place(str(path)))
     write_files(contents)
     written = [path for path in contents if path.suffix == output.suffix]
-    where = f"{written[0]} to {written[-1].name}" if len(written) > 1 else str(written[0])
+    where = f"{len(written):,} files, starting with {written[0]}" if len(written) > 1 else str(written[0])
     print(printable(f"Wrote {counted(len(solutions), 'problem')} to {where}."))
     return 0
