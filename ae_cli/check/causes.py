@@ -25,8 +25,10 @@ _NEARBY_STEPS = 5
 def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric) -> list[str]:
     if not written.fits(true):
         return [*_transposed(written, true)] or [f"the value is {values.size_in_words(true)}"]
+    mistakes = Mistakes(graph)
     searches = (
-        _known_mistakes(graph, target, written),
+        _other_conventions(mistakes, target, written),
+        _slips(mistakes, target, written),
         _transposed(written, true),
         _signs(written, true),
         _powers_of_ten(written, true),
@@ -49,16 +51,18 @@ def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
     return False
 
 
-def _known_mistakes(graph: Graph, target: Target, written: Written) -> Iterator[str]:
-    mistakes = Mistakes(graph)
-    known = sorted(mistakes.behind(target.key), key=lambda mistake: not mistake.setting)
-    pairs = [pair for pair in combinations([each for each in known if each.setting], 2) if pair[0].key != pair[1].key]
-    for made in [*((mistake,) for mistake in known), *pairs]:
+def _other_conventions(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:
+    known = [mistake for mistake in mistakes.behind(target.key) if mistake.setting]
+    pairs = [pair for pair in combinations(known, 2) if pair[0].key != pair[1].key]
+    for made in [*combinations(known, 1), *pairs]:
         if _holds_in(mistakes.graph_with(*made), target, written):
-            if made[0].setting:
-                yield f"it would hold under {listed([f'`{mistake.setting}`' for mistake in made])}"
-            else:
-                yield f"it is what one gets who {made[0].words}"
+            yield f"it would hold under {listed([f'`{mistake.setting}`' for mistake in made])}"
+
+
+def _slips(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:
+    for mistake in mistakes.behind(target.key):
+        if mistake.slip and _holds_in(mistakes.graph_with(mistake), target, written):
+            yield f"it is what one gets who {mistake.words}"
 
 
 def _transposed(written: Written, true: Numeric) -> Iterator[str]:

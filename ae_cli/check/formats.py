@@ -17,7 +17,7 @@ def summary(reports: Sequence[Report]) -> str:
     refused = sum(report.error is not None for report in reports)
     held = sum(finding.holds for finding in findings)
     return (
-        f"{held:,} of {counted(len(findings), 'answer')} {'holds' if held == 1 else 'hold'}, and "
+        f"{held:,} of {counted(len(findings), 'answer')} {'holds' if 1 in (held, len(findings)) else 'hold'}, and "
         f"{sum(run.holds for run in routes):,} of {counted(len(routes), 'second route')}, in "
         f"{counted(len(reports), 'file')}{f'; {refused} could not be checked' * bool(refused)}."
     )

@@ -16,6 +16,7 @@ from ae_cli.tables import Row, Table, column_of, read_table
 from ae_cli.text import quoted
 
 _SUFFIXES = (".csv", ".tsv", ".txt")
+_MISSING = re.compile(r"(?i)n/?a|nan|null|none|#.*[!?]|#n/a|[-–?.]*")
 _THOUSANDS = {mark: re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}{re.escape(mark)}[0-9]{{3}}") for mark in ",."}
 
 
@@ -57,8 +58,10 @@ def _confined(name: Text, problem: Path) -> Path:
     return path
 
 
-def _is_number(cell: str) -> bool:
-    return read_digits(cell.replace(",", ".")) is not None
+def _is_a_point(row: Row) -> bool:
+    """A point whose values are all missing must not pass for the header."""
+    has_number = any(read_digits(cell.replace(",", ".").partition("/")[0].strip()) for cell in row.cells)
+    return has_number or all(map(_MISSING.fullmatch, row.cells))
 
 
 def _header_and_rows(table: Table, names: list[str]) -> tuple[Row | None, list[Row]]:
@@ -66,7 +69,7 @@ def _header_and_rows(table: Table, names: list[str]) -> tuple[Row | None, list[R
     if names:
         return table.under(names)
     with blaming(table.place):
-        first = next((at for at, row in enumerate(table.rows) if any(map(_is_number, row.cells))), len(table.rows))
+        first = next((at for at, row in enumerate(table.rows) if _is_a_point(row)), len(table.rows))
     return table.rows[first - 1] if first else None, table.rows[first:]
 
 
