@@ -1,0 +1,73 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from support import Run, as_yaml
+from typer.testing import CliRunner
+
+from ae_cli.cli.app import app
+
+
+@pytest.fixture(autouse=True)
+def in_a_course(tmp_path, monkeypatch):
+    (course := tmp_path / "course").mkdir()
+    monkeypatch.chdir(course)
+    monkeypatch.setenv("COLUMNS", "80")
+    monkeypatch.delenv("FORCE_COLOR", raising=False)
+
+
+@pytest.fixture
+def ae():
+    """Runs a command in this process. Any exception but an exit fails the test."""
+
+    def run(*arguments):
+        result = CliRunner().invoke(app, [*map(str, arguments)], catch_exceptions=False)
+        return Run(result.exit_code, result.stdout, result.stderr)
+
+    return run
+
+
+@pytest.fixture
+def write():
+    def to_file(content, name="p.yaml"):
+        (path := Path(name)).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else as_yaml(content).encode())
+        return path
+
+    return to_file
+
+
+@pytest.fixture
+def solve(ae, write):
+    """The JSON results for a problem, which must be accepted."""
+
+    def results(problem, *options):
+        run = ae("solve", write(problem), "--format", "json", *options)
+        assert run.status == 0, run.err
+        return json.loads(run.out)["results"]
+
+    return results
+
+
+@pytest.fixture
+def refusal(ae, write):
+    """The message for a problem, which must be refused."""
+
+    def message(problem, command="solve", *options):
+        run = ae(command, write(problem), *options)
+        assert run.status == 2, run.out
+        return run.err
+
+    return message
+
+
+@pytest.fixture
+def program():
+    def find(name):
+        if path := shutil.which(name):
+            return path
+        (pytest.fail if os.environ.get("AE_NO_SKIPS") else pytest.skip)(f"{name} is not installed")
+
+    return find

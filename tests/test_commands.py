@@ -1,0 +1,115 @@
+"""What `ae solve`, `ae init` and `ae quantities` show, and how a command stops."""
+
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+import pytest
+from support import AE, BUNDLED, GIVEN, PROBLEMS
+
+import ae_cli
+from ae_cli import files
+
+
+@pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
+@pytest.mark.parametrize("width", [80, 50])
+def test_tables_fit_and_cut_no_digit(ae, monkeypatch, path, width):
+    monkeypatch.setenv("COLUMNS", str(width))
+    table = ae("solve", path).out
+    assert max(map(len, table.splitlines())) <= width and "\x1b" not in table
+    for address, result in json.loads(ae("solve", path, "--format", "json").out)["results"].items():
+        if isinstance(decimal := result.get("decimal"), str) and not re.search(r"\[0\]|^repairs", address):
+            assert decimal in table or decimal.removesuffix(".000000") == result["exact"]
+
+
+def test_long_data_is_elided_in_tables_but_not_in_json(ae):
+    arguments = ("solve", PROBLEMS / "t1-iris.yaml", "--find", "codes")
+    assert len(ae(*arguments).out.splitlines()) < 70
+    assert len(json.loads(ae(*arguments, "--format", "json").out)["results"]["codes"]["decimal"]) == 150
+
+
+def test_only_the_conventions_used_are_stated(ae, write):
+    path = write(GIVEN + "conventions: {divisor: n-1}\nfind: [loss]")
+    assert "n − 1" not in ae("solve", path).out
+    assert "n − 1" in ae("solve", path, "--find", "S").out
+
+
+def test_explain_shows_the_working(ae):
+    working = ae("solve", PROBLEMS / "i12-b01.yaml", "--explain").out
+    for step in ("5 − 10.6/2.92", "≈ 1.243198", "0.8 u₁ − 0.6 u₂", "divided by 4", "power method"):
+        assert step in " ".join(working.split())
+
+
+def test_text_in_a_file_cannot_drive_the_terminal(ae, write):
+    path = write(GIVEN + 'title: "[red]\\e[2J\\a :smile:"\nstatement: "\\e]0;x\\a"\nfind: [loss]')
+    for options in ([], ["--explain"]):
+        shown = ae("solve", path, *options).out
+        assert "[red]" in shown and ":smile:" in shown and not re.search("[\x1b\a]", shown)
+
+
+def test_init_never_overwrites(ae, write):
+    mine = write("mine", "problems/i12-b01.yaml")
+    assert ae("init").status == 0
+    assert mine.read_text() == "mine"
+    assert len(list(Path("problems").glob("*.yaml"))) == len(BUNDLED)
+
+
+def test_quantities_and_version(ae):
+    assert "Slip: lost the factor ½" in ae("quantities", "kl").out
+    assert "did you mean `loss`" in ae("quantities", "los").err
+    assert ae("--version").out == f"ae {ae_cli.__version__}\n"
+
+
+def test_the_python_entry_point_raises_located_errors(write):
+    with pytest.raises(ae_cli.InputError, match=r"p\.yaml:\d+: .*did you mean `loss`"):
+        ae_cli.load(write(GIVEN)).find("los")
+
+
+def test_help_does_not_import_sympy():
+    log = subprocess.run([AE[0], "-X", "importtime", *AE[1:], "--help"], capture_output=True, text=True, check=True)
+    assert "typer" in log.stderr and "sympy" not in log.stderr
+
+
+def test_a_terminal_that_is_not_utf8():
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    shown = subprocess.check_output([*AE, "solve", PROBLEMS / "i12-b01.yaml"], env=environment).decode("ascii")
+    assert "100/73 ~ 1.369863" in shown and "?" not in shown
+
+
+def test_a_closed_pipe_is_quiet():
+    reading, writing = os.pipe()
+    os.close(reading)
+    run = subprocess.run([*AE, "solve", PROBLEMS / "i12-b01.yaml"], stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert (run.returncode, run.stderr) == (141, b"")
+
+
+def test_a_full_disk_leaves_the_old_key_whole(write):
+    resource = pytest.importorskip("resource")
+    old = write("old", "key.html")
+    run = subprocess.run(
+        [*AE, "key", PROBLEMS / "i12-b01.yaml", "-o", old],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+        capture_output=True,
+        text=True,
+        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
+    )
+    assert run.returncode == 2 and run.stderr.startswith("key.html:1: cannot write")
+    assert [*Path().iterdir()] == [old] and old.read_text() == "old"
+
+
+@pytest.mark.parametrize(("trouble", "status"), [(KeyboardInterrupt(), 130), (PermissionError(13, "Read-only"), 2)])
+def test_trouble_halfway_through_a_class_writes_none_of_it(ae, write, monkeypatch, trouble, status):
+    make, made = files.tempfile.mkstemp, []
+
+    def third_fails(**options):
+        if len(made) == 2:
+            raise trouble
+        made.append(make(**options))
+        return made[-1]
+
+    monkeypatch.setattr(files.tempfile, "mkstemp", third_fails)
+    assert ae("variants", write(GIVEN + "find: [loss]"), "-n", 4, "--seed", 1, "-o", "class").status == status
+    assert not [*Path("class").iterdir()]

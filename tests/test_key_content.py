@@ -1,0 +1,150 @@
+"""What a key and a worksheet say."""
+
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from random_problems import Network
+from support import BUNDLED, GIVEN, PROBLEMS
+
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.graph.scope import Target
+from ae_cli.graph.working import Line
+from ae_cli.key.equations import numbers_put_in
+from ae_cli.key.steps import Walk
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
+from ae_cli.problem.load import load
+from ae_cli.solve import Solution
+
+
+def as_floats(value):
+    return [float(cell) for cell in values.cells(value)]
+
+
+def assert_steps_are_true(path):
+    """Returns how many lines had numbers put in."""
+    solution, count = Solution(load(path)), 0
+    for step in Walk(solution.graph).steps_to(question.target.key for question in solution.all_questions):
+        lines = [item for item in step.items if isinstance(item, Line)]
+        for line in lines:
+            if numbers := numbers_put_in(line, 6):
+                count += 1
+                kept = {name: term.value for name, term in line.terms.items() if term.stays_symbol}
+                kept |= {name: Number.symbol(name) for name in solution.problem.setups[step.key.part].symbols}
+                found = evaluate(numbers.node, among(kept))
+                if numbers.is_exact:
+                    assert values.same(found, line.result), syntax.source(numbers.node)
+                else:
+                    assert as_floats(found) == pytest.approx(as_floats(line.result), abs=1e-5, rel=1e-5)
+        if lines and step.key.quantity.shape:
+            assert_ends_at_its_value(lines, solution.graph.value(Target(step.key)), step.key)
+    return count
+
+
+def assert_ends_at_its_value(lines, value, key):
+    """A step's last line is the value that the rule gave, or a point or an entry of it."""
+    stated, true = ([*map(spelling.brief, values.cells(each))] for each in (lines[-1].result, value))
+    assert set(stated) <= set(true), key.address
+
+
+@pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
+def test_the_numbers_put_in_give_each_stated_result(path):
+    assert proved(assert_steps_are_true, path)
+
+
+@pytest.mark.parametrize("seed", range(200, 230))
+def test_the_working_of_random_networks_is_true(write, seed):
+    assert proved(assert_steps_are_true, write(Network(seed).problem(["objective", "layers[1].grad_W", "descent"])))
+
+
+def document(ae, path, *options):
+    assert ae("key", path, "-o", "out.md", *options).status == 0
+    return Path("out.md").read_text("utf-8")
+
+
+def numbers_in(text):
+    return set(re.findall(r"\d+(?:\.\d+)?", text))
+
+
+@pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
+def test_no_worksheet_has_an_answer(ae, solve, path):
+    """Every number on it is typed among the file's givens or its text for students, or is a small count."""
+    sheet, problem = document(ae, path, "--worksheet"), load(path)
+    sources = [syntax.source(given.node) for setup in problem.setups.values() for given in setup.givens.values()]
+    sources += [prose.text for part in problem.parts for prose in part.shown_to_students()]
+    sources += [problem.id, *(file.read_text() for file in problem.data_files), "0.0000001"]
+    unlabelled = re.sub(r"\*\*\w+\.\*\*|\d+ marks|_\{\d+\}", "", sheet)
+    assert numbers_in(unlabelled) - numbers_in(" ".join(sources)) <= set("01234")
+    assert not re.search(r"\\approx|\.svg|# (Solution|Answer|Check|Remarks)", sheet)
+    for part in problem.parts:
+        secrets = [part.remarks, *(each.answer for each in part.discuss), part.title if part.name else None]
+        assert not any(prose.text[:30] in sheet for prose in filter(None, secrets))
+
+
+def test_a_worksheet_shows_formulas_without_their_values(ae, write):
+    sheet = document(
+        ae,
+        write("""
+            statement: Start from {{E}}, with {{d_x}} entries.
+            given: {S: [[2.92, 1.44], [1.44, 2.08]], E: "eigenvectors[2]", D: transpose(E), d_x: 2}
+            parts:
+              unstable: {title: A trap, find: [eigenvectors, limit.kind]}
+        """),
+        "--worksheet",
+    )
+    assert "u_{2}" in sheet and "(a)" in sheet
+    assert not re.search(r"0\.6|0\.8|\\frac|(?i:unstable|trap)", sheet)
+
+
+@pytest.mark.parametrize(
+    ("given", "find", "sentence"),
+    [
+        ({"S": [[4, 0], [0, 1]], "E": [0, 1]}, "limit.kind", "the least nudge"),
+        ({"S": [[1, 0], [0, 1]], "d_z": 1}, "optimum", "falls in a tie"),
+        ({"S": [[1, 0], [0, 0]], "E": [0, 1]}, "best_decoder", "pseudo-inverse picks the smallest"),
+        ({"S": [[4, 0], [0, 1]], "d_z": 3}, "optimum", "can copy every point"),
+    ],
+)
+def test_sentences_follow_the_facts(ae, write, given, find, sentence):
+    assert sentence in document(ae, write({"given": given, "find": [find]}))
+    assert sentence not in document(ae, write(GIVEN + f"find: [{find}]"))
+
+
+def test_only_what_is_asked_is_worked(ae, write):
+    key = document(ae, write(GIVEN + "find: [codes]"))
+    assert "The codes" in key and not re.search("loss|eigen|residual", key)
+
+
+def test_long_descents_and_large_data_stay_short(ae, write):
+    np.savetxt("d.csv", np.random.default_rng(0).integers(0, 9, (500, 12)), "%d", ",")
+    large = {"conventions": {"centre": True}, "given": {"data": {"file": "d.csv"}, "E": [1] * 12, "D": [0.1] * 12}}
+    for problem in (
+        large | {"find": ["codes", "repairs"]},
+        GIVEN + "  learning_rate: 0.01\n  descent_steps: 300\nfind: [descent]",
+    ):
+        assert len(document(ae, write(problem)).splitlines()) < 400
+
+
+def test_no_key_from_failing_answers_or_over_a_problem(ae, write):
+    assert ae("key", write(GIVEN + "answers: {loss: 2.09}"), "-o", "key.pdf").status == 1
+    assert not Path("key.pdf").exists()
+    path = write(GIVEN + "find: [loss]")
+    Path("link.md").symlink_to(path)
+    assert [ae("key", path, "-o", name).status for name in (path, "link.md")] == [2, 2]
+    assert path.read_text().startswith("given")
+
+
+def test_folders_go_in_natural_order_and_split(ae, write):
+    for name in ("ex10", "ex2"):
+        write(GIVEN + "find: [loss]", f"week/{name}.yaml")
+    assert re.findall(r"(?m)^# (\w+)", document(ae, "week", "--answers-only")) == ["ex2", "ex10"]
+    ae("key", "week", "--split", "-o", "out/key.html")
+    assert {path.name for path in Path("out").iterdir()} == {"key-ex2.html", "key-ex10.html"}
+
+
+def test_the_textbook_key_has_its_three_figures(ae):
+    assert document(ae, PROBLEMS / "i12-b01.yaml").split("## (b)")[0].count(".svg") == 3

@@ -1,0 +1,89 @@
+"""Gradients, descent and optima against NumPy and SciPy."""
+
+import numpy as np
+import pytest
+from random_problems import Network
+from scipy.optimize import minimize
+from support import GIVEN, assert_close, tenths
+
+
+def gradient_of(address):
+    return f"{address[:-1]}grad_{address[-1]}"
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_gradients_agree_with_the_complex_step(solve, seed):
+    network = Network(seed)
+    results = solve(network.problem(["objective", *map(gradient_of, network.weights)]))
+    assert_close(results["objective"], network.objective(network.weights))
+    for address, gradient in network.gradients(network.weights).items():
+        assert_close(results[gradient_of(address)], network.as_written(address, gradient))
+
+
+@pytest.mark.parametrize("seed", range(100, 125))
+def test_descent_through_penalties_agrees_with_numpy(solve, seed):
+    network = Network(seed)
+    weights = network.weights
+    for _ in range(3):
+        gradients = network.gradients(weights)
+        weights = {address: array - 0.05 * gradients[address] for address, array in weights.items()}
+    layers = [address for address in weights if address.startswith("layers")]
+    results = solve(network.problem(["descent[3].objective", *(f"descent[3].{address}" for address in layers)]))
+    assert_close(results["descent[3].objective"], network.objective(weights))
+    for address in layers:
+        assert_close(results[f"descent[3].{address}"], network.as_written(address, weights[address]))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_optimum_agrees_with_numerical_minimisation(solve, seed):
+    draw = np.random.default_rng(seed)
+    size, width, X = 3, int(draw.integers(1, 4)), tenths(draw, 5, 3)
+    noise, decay, tied = draw.choice([0, 0.3]), draw.choice([0, 0.2, 0.9]), bool(draw.random() < 0.4)
+    rules = {"points": draw.choice(["mean", "sum"]), "entries": draw.choice(["mean", "sum"]), "factor": 0.5}
+    rules |= {"centre": False, "divisor": draw.choice(["n", "n-1", "1"])}
+    scale = 0.5 * (5 if rules["points"] == "sum" else 1) / (size if rules["entries"] == "mean" else 1)
+
+    def objective(flat):
+        E = flat[: width * size].reshape(width, size)
+        D = E.T if tied else flat[width * size :].reshape(size, width)
+        loss = ((X - X @ E.T @ D.T) ** 2).sum() / 5 + noise * ((D @ E) ** 2).sum()
+        return scale * loss + decay * ((E**2).sum() + (0 if tied else (D**2).sum()))
+
+    least = min(minimize(objective, draw.normal(size=2 * width * size), tol=1e-10).fun for _ in range(3))
+    given = {"data": X, "d_z": width, "noise": noise, "weight_decay": decay, "tied": tied}
+    results = solve({"conventions": rules, "given": given, "find": ["optimum"]}, "--places", 10)
+    assert_close(results["optimum.objective"], least, 1e-5)
+    ours = np.concatenate([np.ravel(results[f"optimum.{half}"]["decimal"]).astype(float) for half in "ED"])
+    assert objective(ours) == pytest.approx(least, abs=1e-5)
+
+
+def test_gaussian_noise_is_the_mean_over_corruptions(solve):
+    """The loss is quadratic in the noise, so the four corners ±σ have the same mean as a Gaussian."""
+    model = {"E": [0.5, 0.25], "D": [1, 2]}
+    corners = [[1 + a, 2 + b] for a in (-0.5, 0.5) for b in (-0.5, 0.5)]
+    find = ["loss", "grad_E", "grad_D"]
+    closed = solve({"given": {"data": [1, 2], "noise": 0.25, **model}, "find": find})
+    assert closed == solve({"given": {"data": [[1, 2]] * 4, "corrupted": corners, **model}, "find": find})
+    assert closed["loss"]["exact"] == "25/64"
+
+
+def test_a_thousand_steps_have_proved_digits(solve):
+    X, E, D = np.array([[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]]), np.array([[1.0, 0]]), np.array([[1.0], [0]])
+    for _ in range(1000):
+        pull = -2 * (np.eye(2) - D @ E) @ X.T @ X / 4
+        E, D = E - 0.001 * D.T @ pull, D - 0.001 * pull @ E.T
+    results = solve(GIVEN + "  learning_rate: 0.001\nfind: ['descent[1].D', 'descent[1000]']", "--places", 10)
+    assert results["descent[1].D"]["exact"] == ["1", "9/3125"]
+    assert_close(results["descent[1000].E"], E, 1e-9)
+    assert_close(results["descent[1000].D"], D, 1e-9)
+
+
+def test_divergence_is_reported(refusal):
+    message = refusal(GIVEN + "  learning_rate: 5\nfind: ['descent[50].loss']")
+    assert message.startswith("p.yaml:5:") and "diverges" in message
+
+
+def test_a_digit_that_cannot_be_proved_is_not_printed(refusal):
+    """The two sides are equal, but too long to hold exactly, and no interval can show that."""
+    problem = GIVEN + "  learning_rate: 0.1\nfind: ['floor(descent[30].loss * 3 / descent[30].loss)']"
+    assert "cannot be proved" in refusal(problem)
