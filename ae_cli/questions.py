@@ -1,5 +1,6 @@
 """The one list of questions that a worksheet prints and that marking reads."""
 
+import re
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -33,8 +34,15 @@ def asking_order(problem: Problem) -> list[Part]:
     return [*problem.parts[1:], problem.top] if top_comes_last(problem) else problem.parts
 
 
+def is_lettered(problem: Problem) -> bool:
+    """Whether the author has named the parts by letter or Roman numeral."""
+    return all(re.fullmatch(r"\(?([A-Za-z]|[ivx]+)\)?", part.name) for part in problem.parts[1:])
+
+
 def part_letter(problem: Problem, part: Part) -> str:
     """Parts go by letter, as a name such as `saddle` gives the answer away. The top has one if it asks anything."""
+    if is_lettered(problem):
+        return part.name.strip("()")
     asking = [each.name for each in asking_order(problem) if each.name or each.find or each.discuss]
     if len(problem.parts) == 1 or part.name not in asking:
         return ""

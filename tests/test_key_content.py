@@ -1,6 +1,7 @@
 """What a key and a worksheet say."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 from random_problems import Network
 from support import BUNDLED, GIVEN, PROBLEMS
 
+from ae_cli.errors import InputError
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.graph.scope import Target
@@ -18,6 +20,7 @@ from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.load import load
+from ae_cli.quantities.data import data
 from ae_cli.solve import Solution
 
 
@@ -40,7 +43,7 @@ def assert_steps_are_true(path):
                     assert values.same(found, line.result), syntax.source(numbers.node)
                 else:
                     assert as_floats(found) == pytest.approx(as_floats(line.result), abs=1e-5, rel=1e-5)
-        if lines and step.key.quantity.shape:
+        if lines and step.key.quantity.name not in ("survivors", "cross_entropies"):
             assert_ends_at_its_value(lines, solution.graph.value(Target(step.key)), step.key)
     return count
 
@@ -61,6 +64,16 @@ def test_the_working_of_random_networks_is_true(write, seed):
     assert proved(assert_steps_are_true, write(Network(seed).problem(["objective", "layers[1].grad_W", "descent"])))
 
 
+@pytest.mark.parametrize("divisor", ["n", "n-1", "1"])
+@pytest.mark.parametrize("points", ["mean", "sum"])
+def test_the_working_of_linear_problems_is_true(write, divisor, points):
+    rules = {"divisor": divisor, "points": points, "entries": "mean", "factor": 0.5, "centre": True}
+    given = {"data": [[1, 2, 0], [3, 1, 1], [0, 0, 2], [1, 5, 1]], "E": [1, 0, 1], "D": [1, 1, 0]}
+    noisy = {"given": {"noise": 0.5, "weight_decay": 0.1}, "find": ["optimum.objective", "grad_E", "grad_D"]}
+    problem = {"conventions": rules, "given": given, "find": ["repairs", "limit", "scores"], "parts": {"noisy": noisy}}
+    assert proved(assert_steps_are_true, write(problem))
+
+
 def document(ae, path, *options):
     assert ae("key", path, "-o", "out.md", *options).status == 0
     return Path("out.md").read_text("utf-8")
@@ -71,12 +84,14 @@ def numbers_in(text):
 
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
-def test_no_worksheet_has_an_answer(ae, solve, path):
+def test_no_worksheet_has_an_answer(ae, path):
     """Every number on it is typed among the file's givens or its text for students, or is a small count."""
     sheet, problem = document(ae, path, "--worksheet"), load(path)
     sources = [syntax.source(given.node) for setup in problem.setups.values() for given in setup.givens.values()]
     sources += [prose.text for part in problem.parts for prose in part.shown_to_students()]
-    sources += [problem.id, *(file.read_text() for file in problem.data_files), "0.0000001"]
+    sources += [problem.id, "0.0000001", "150 rows"]
+    with suppress(InputError):
+        sources.append(values.as_text(proved(data, Solution(problem).graph.scope(""))))
     unlabelled = re.sub(r"\*\*\w+\.\*\*|\d+ marks|_\{\d+\}", "", sheet)
     assert numbers_in(unlabelled) - numbers_in(" ".join(sources)) <= set("01234")
     assert not re.search(r"\\approx|\.svg|# (Solution|Answer|Check|Remarks)", sheet)
@@ -112,6 +127,11 @@ def test_a_worksheet_shows_formulas_without_their_values(ae, write):
 def test_sentences_follow_the_facts(ae, write, given, find, sentence):
     assert sentence in document(ae, write({"given": given, "find": [find]}))
     assert sentence not in document(ae, write(GIVEN + f"find: [{find}]"))
+
+
+def test_parts_that_the_author_lettered_keep_their_letters(ae, write):
+    sheet = document(ae, write(GIVEN + "find: [n]\nparts: {a: {find: [codes]}, b: {find: [loss]}}"), "--worksheet")
+    assert re.findall(r"\*\*(\w+)\.\*\* Find the (\w+)", sheet) == [("1", "number"), ("a1", "codes"), ("b1", "loss")]
 
 
 def test_only_what_is_asked_is_worked(ae, write):

@@ -121,6 +121,16 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
         ("n", "4.001", "wrong"),
         ("limit.kind", "It is a Minimum.", "correct"),
         ("limit.kind", "not a minimum", "unreadable"),
+        *[
+            ("eigenvalues", text, "correct")
+            for text in ("λ1 = 4, λ2 = 1", "4 and 1", "<4, 1>", "(1/2)(8, 2)", "½[8 2]")
+        ],
+        ("eigenvalues", "λ2 = 4, λ1 = 1", "unreadable"),
+        ("S", r"\begin{pmatrix}2.92 & 1.44 \\ 1.44 & 2.08\end{pmatrix}", "correct"),
+        ("S", "(1/25)[[73, 36], [36, 52]]", "correct"),
+        ("S", "(2.92, 1.44) (1.44, 2.08)", "correct"),
+        ("loss", "about 2.08", "correct"),
+        ("compression", "2:1", "correct"),
         ("loss", "", "blank"),
         ("loss", "loss", "unreadable"),
         ("loss", "2.08 or 8.32", "unreadable"),
@@ -136,6 +146,9 @@ def test_one_answer(judge, address, answer, verdict):
 
 
 STEP = "given: {data: 1, E: 1, D: 0.5, learning_rate: 0.001}\n"
+DECAY = "symbols: [x, w, lambda]\ngiven: {data: x, E: w, D: 1, weight_decay: lambda}\n"
+SIGMOID = "given: {data: 1, encoder: [{W: 0, activation: sigmoid}], D: 1}\n"
+BIAS = "given: {data: 1, E: 1, decoder: [{W: 0.5, b: 0}], learning_rate: 0.1}\n"
 
 
 @pytest.mark.parametrize(
@@ -153,10 +166,42 @@ STEP = "given: {data: 1, E: 1, D: 0.5, learning_rate: 0.001}\n"
         ("given: {data: 1, reconstructions: 0.25}\n", {"bce": "2"}, ["used the other log base: 2"]),
         ("given: {mu: 0, variance: 4, epsilon: 1}\n", {"sample": "4"}, ["took σ² for σ"]),
         ("symbols: [x, w]\ngiven: {data: x, E: w, D: 1}\n", {"grad_E": "2x^2(w - 1)"}, ["correct"]),
+        (DECAY, {"objective": "(x-wx)²+λ(w²+1)", "grad_E": "-2x²(1-w) + 2λw"}, ["correct", "correct"]),
+        (DECAY, {"objective": "(x-wx)²+λw²", "grad_E": "2xy"}, ["wrong", "unreadable"]),
+        # From z = 0.6: the error at the code is -2(1 - 0.6), and the sigmoid's slope 0.6 × 0.4.
+        (SIGMOID, {"codes": "0.6", "grad_E": "-0.192"}, ["wrong", "carried"]),
+        # The bias, which is not asked for, goes uphill too: x̂ = 0.4 × 0.95 − 0.1.
+        (BIAS, {"grad_D": "1", "descent[1].loss": "0.5184"}, ["lost the sign of the gradient", "carried"]),
     ],
 )
 def test_slips_and_carried_errors(judge, given, answers, verdicts):
     assert judge(given, answers) == verdicts
+
+
+@pytest.mark.parametrize(
+    ("address", "answer", "note"),
+    [
+        ("eigenvalues", "1, 4", "opposite order"),
+        ("eigenvectors[1]", "(4, 3)", "wrong length"),
+        ("explained[1]", "80", "100 times too large"),
+        ("repairs[1].loss", "1.4", "too few figures"),
+        ("reconstructions", "[[1,2.2,-1,-2.2],[0,0,0,0]]", "transposed"),
+    ],
+)
+def test_a_near_miss_is_wrong_with_a_note(mark, write, address, answer, note):
+    path = write(f"{GIVEN}find: ['{address}']")
+    marked = mark(path, [["student", address], ["a", answer]])["a"]["answers"][address]
+    assert marked["verdict"] == "wrong" and note in marked["note"]
+
+
+def test_descent_asks_for_weights_the_way_round_that_they_are_given(mark, write):
+    path = write("""
+        conventions: {product: xW}
+        given: {data: [1, 0], encoder: [{W: [[1, 1], [0, 1]]}], decoder: [{W: [[1, 0], [0, 1]]}], learning_rate: 0.1}
+        find: [descent]
+    """)
+    rows = [["student", "1", "2", "3"], ["a", "1 0.8; 0 1", "1 -0.2; 0 0.8", "0.1936"]]
+    assert mark(path, rows)["a"]["score"] == 3
 
 
 SHORT = GIVEN + "find: [loss, n]\ndiscuss: [{id: why, ask: Why?}]\nmarks: {why: 3}\n"
@@ -207,6 +252,8 @@ def test_marks_by_hand_survive_and_text_never_becomes_a_formula(write, mark, ae)
     (row,) = load_csv("marks.csv")
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in row.values())
     assert (row["name"], row["score"], row["to_review"]) == ("'@me", "2", "why")
+    save([row, (row | {"why.score": "3"}).values()], "marks.csv")
+    assert "move it to `why.marks`" in ae("mark", path, "r.csv", "-o", "marks.csv").err
     save([row, (row | {"why.marks": "1,5"}).values()], "marks.csv", delimiter=";")
     assert mark(path, rows, "-o", "marks.csv")["a"]["score"] == 3.5
     ae("mark", path, "marks.csv", "-o", "again.csv")

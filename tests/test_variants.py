@@ -82,6 +82,21 @@ def test_binary_stays_binary_and_probabilities_stay_inside(variants):
         assert all(0 < float(entry) < 1 for entry in each["given"]["reconstructions"])
 
 
+@pytest.mark.parametrize(
+    ("data", "noisy", "corrupt"),
+    [
+        ([1, -1, 2], [1, 0, 2], lambda x: x * [1, 0, 1]),
+        ([1, -1, 2], [1.5, -1, 1.8], lambda x: x + np.array([0.5, 0, -0.2])),
+        ([1, 0, 1, 1], [1, 1, 0, 1], lambda x: np.array([x[0], 1 - x[1], 1 - x[2], x[3]])),
+    ],
+)
+def test_corrupted_inputs_follow_the_points(variants, data, noisy, corrupt):
+    weights = [1, 10, 100, 1000][: len(data)]
+    for each in variants({"given": {"data": data, "corrupted": noisy, "E": weights}, "find": ["codes"]}, 4):
+        x = np.array(each["given"]["data"], dtype=float)
+        assert float(Fraction(each["answers"]["codes"])) == pytest.approx(corrupt(x) @ weights)
+
+
 def test_the_same_relus_stay_active_and_requirements_hold(variants):
     W = np.array([[1, -1], [-1, 0.5]])
     given = {"data": [2, 1], "encoder": [{"W": W, "activation": "relu"}]}

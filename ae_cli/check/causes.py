@@ -13,29 +13,24 @@ from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistakes, is_by_hand
-from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
+from ae_cli.judging.resemblance import resemblances, wrong_entries
 from ae_cli.text import listed
 
-_POWERS_OF_TEN = (1, -1, 2, -2, 3, -3, 4, -4, 5, -5, 6, -6)
 _MOST_CAUSES = 2
 _NEARBY_STEPS = 5
 
 
 def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric) -> list[str]:
     if not written.fits(true):
-        return [*_transposed(written, true)] or [f"the value is {values.size_in_words(true)}"]
+        return [*resemblances(written, true)]
     mistakes = Mistakes(graph)
     searches = (
         _other_conventions(mistakes, target, written),
         _slips(mistakes, target, written),
-        _transposed(written, true),
-        _signs(written, true),
-        _powers_of_ten(written, true),
+        resemblances(written, true),
         _other_quantities(graph, target, written),
         _early_rounding(graph, target, written),
         _last_digit(written, true),
-        _multiple(written, true),
     )
     return list(islice((cause for search in searches for cause in islice(search, 1)), _MOST_CAUSES))
 
@@ -63,32 +58,6 @@ def _slips(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str
     for mistake in mistakes.behind(target.key):
         if mistake.slip and _holds_in(mistakes.graph_with(mistake), target, written):
             yield f"it is what one gets who {mistake.words}"
-
-
-def _transposed(written: Written, true: Numeric) -> Iterator[str]:
-    if isinstance(true, Matrix) and not true.flat and written.holds(true.T):
-        yield "it is transposed"
-
-
-def _wrong_entries(written: Written, true: Numeric) -> list[int]:
-    pairs = zip(written.entries, values.cells(true), strict=True)
-    return [position for position, (entry, cell) in enumerate(pairs) if not entry.holds(cell)]
-
-
-def _signs(written: Written, true: Numeric) -> Iterator[str]:
-    wrong, cells = _wrong_entries(written, true), values.cells(true)
-    if all(written.entries[position].holds(-cells[position]) for position in wrong):
-        partly = len(wrong) < sum(not cell.is_plain_zero for cell in cells)
-        yield f"the sign of entry {listed([str(at + 1) for at in wrong[:8]])} is off" if partly else "its sign is off"
-
-
-def _powers_of_ten(written: Written, true: Numeric) -> Iterator[str]:
-    wrong, cells = _wrong_entries(written, true), values.cells(true)
-    for power in _POWERS_OF_TEN:
-        factor = Number.of(10 ** max(power, 0), 10 ** max(-power, 0))
-        entries = [(written.entries[position], cells[position]) for position in wrong]
-        if all(entry.holds(cell * factor) and not entry.value.is_plain_zero for entry, cell in entries):
-            yield f"a power of ten is off: it is {10 ** abs(power):,} times too {'large' if power > 0 else 'small'}"
 
 
 def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
@@ -127,7 +96,7 @@ def _early_rounding(graph: Graph, target: Target, written: Written) -> Iterator[
 
 def _last_digit(written: Written, true: Numeric) -> Iterator[str]:
     cells = values.cells(true)
-    entries = [(written.entries[position], cells[position]) for position in _wrong_entries(written, true)]
+    entries = [(written.entries[position], cells[position]) for position in wrong_entries(written, true)]
     if not all(entry.digits and cell.value is not None for entry, cell in entries):
         return
     distances = [abs(entry.value - cell) / entry.digits.unit for entry, cell in entries if entry.digits]
@@ -138,11 +107,3 @@ def _last_digit(written: Written, true: Numeric) -> Iterator[str]:
         yield "only the last digit is off: it was cut off, not rounded; end it with `...` if that is meant"
     elif max(distances) < 10 and all(entry.digits and entry.digits.significant > 2 for entry, _ in entries):
         yield "only the last digit is off"
-
-
-def _multiple(written: Written, true: Numeric) -> Iterator[str]:
-    stated, cells = Matrix.vector(values.cells(written.value)), Matrix.vector(values.cells(true))
-    if len(cells) > 1 and all(cell.value is not None for cell in stated.cells + cells.cells) and cells.dot(stated) > 0:
-        factor = stated.squared_norm() / cells.dot(stated)
-        if written.holds(values.with_cells(true, (cells * factor).cells)):
-            yield "it points the right way, but has the wrong length"

@@ -162,12 +162,12 @@ def _hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
     def hidden(question: Question) -> list[str]:
         target = question.target
         true, standard = graph.value(target), standard_for(graph, target, question.part.tolerance)
-        outcomes = [(mistake, mistakes.outcome(target, mistake)) for mistake in mistakes.behind(target.key)]
-        return [
-            mistake.words
-            for mistake, value in outcomes
-            if value is not None and standard.confuses(value, true) and not values.same(value, true)
-        ]
+        # A slip that can be made in several layers is hidden only if it is so in each of them.
+        is_hidden: dict[str, bool] = {}
+        for mistake in mistakes.behind(target.key):
+            if (value := mistakes.outcome(target, mistake)) is not None and not values.same(value, true):
+                is_hidden[mistake.words] = is_hidden.get(mistake.words, True) and standard.confuses(value, true)
+        return [words for words, hidden in is_hidden.items() if hidden]
 
     warnings = []
     for question in solution.all_questions:

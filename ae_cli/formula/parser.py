@@ -19,6 +19,7 @@ _AS_ON_PAPER = str.maketrans(
     | {"∞": " inf ", "π": " pi ", "…": "...", "½": "(1/2)", "¼": "(1/4)", "¾": "(3/4)", "⅓": "(1/3)", "⅔": "(2/3)"}
 )
 _SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+_RAISED = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]++)(?=( *[^\W\d]| *[(√])?)")
 _TOKEN = re.compile(
     rf"\s*(?:(?P<number>(?:~\ ?-?)?{literals.UNSIGNED})|(?P<name>{NAME})"
     r"|(?P<sign>\*\*|[<>=!]=|[-+*/^<>=()\[\],.√])|(\S))"
@@ -35,6 +36,12 @@ _OPERATORS = {
     ast.GtE: ">=",
     ast.Eq: "==",
     ast.NotEq: "!=",
+}
+_MENDS = {
+    ";": "separate entries with commas, and write decimals with a point",
+    ":": "write a range out, as in a[1] + a[2], and leave `name: formula` without quotes",
+    "@": "`*` is the matrix product",
+    "'": "for a transpose, write transpose(W)",
 }
 _IN_PYTHON = {"^": "**", "=": "=="}
 
@@ -68,7 +75,7 @@ class _Reader:
     def tree(self) -> Node:
         if mixed := re.search(r"[0-9] ?[½¼¾⅓⅔]", self.text):
             raise self.refusal(f"`{mixed[0]}` may be a sum or a product; write `+` or `*` in it")
-        text = re.sub("[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda run: f"^({run[0].translate(_SUPERSCRIPTS)})", self.text)
+        text = _RAISED.sub(lambda run: f"^({run[1].translate(_SUPERSCRIPTS)}){'*' * bool(run[2])}", self.text)
         text = text.translate(_AS_ON_PAPER)
         self.check_brackets(text)
         try:
@@ -107,8 +114,7 @@ class _Reader:
         for match in _TOKEN.finditer(text):
             token, kind = match[0].strip(), match.lastgroup
             if kind is None:
-                mend = "separate entries with commas, and write decimals with a point" if token == ";" else "remove it"
-                raise self.refusal(f"{quoted(token)} has no meaning in one; {mend}")
+                raise self.refusal(f"{quoted(token)} has no meaning in one; {_MENDS.get(token, 'remove it')}")
             after_factor = last_kind == "number" or last == ")" or last in self.factors
             if after_factor and (kind == "name" or token in ("(", "√")):
                 if before_operand in ("/", "^", "√"):

@@ -113,6 +113,13 @@ class Graph:
     def needs(self, key: Key) -> list[Key]:
         return [Key(*need) for need in self._records[key].needs if need in self._records]
 
+    def aliases(self, key: Key) -> Iterator[Key]:
+        """The derived keys whose very matrix this one passes on, as `codes` does a layer's output."""
+        value = self._records[key].value if key in self._records else None
+        for need in self.needs(key) if isinstance(value, Matrix) and not self.is_given(key) else ():
+            if self._records[need].value is value and not self.is_given(need):
+                yield from (need, *self.aliases(need))
+
     def largest_matrix(self, keys: Iterable[Key]) -> int:
         held = (self._records[key].value for key in keys if key in self._records)
         return max((len(value) for value in held if isinstance(value, Matrix)), default=0)

@@ -240,3 +240,5 @@ class Convention(Quantity[T]):
     in_words: Callable[[T], str] = str
     mistakes: Mapping[str, str] = field(default_factory=dict)
     """Other settings, each with what a student who used it has done."""
+    is_tempting: Callable[[Scope], bool] = lambda s: True
+    """Whether anybody would use another setting in this problem."""

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 TOP = "main"
+_AS_ON_PAPER = {"e": "write exp(1) for 2.718…", "T": "for a transpose, write transpose(W)"}
 
 
 class Target(NamedTuple):
@@ -147,8 +148,8 @@ class Scope:
         if not self.graph.catalogue.head(name):
             known = [*self.graph.catalogue.heads, *scope.setup.own, *scope.setup.symbols, *filter(None, parts)]
             mend = suggestion(name, known, "give it a value under `given`, or see `ae quantities`")
-            if name in parts or name == "e":
-                mend = f"; write `{name}.loss` for a part's quantity" if name in parts else "; write exp(1) for 2.718…"
+            if hint := f"write `{name}.loss` for a part's quantity" if name in parts else _AS_ON_PAPER.get(name):
+                mend = f"; {hint}"
             raise InputError(f"there is no quantity {quoted(name)}{mend}", address.place)
         return scope, self.graph.catalogue.find(segments, lambda nodes: integers(nodes, self.resolve))
 

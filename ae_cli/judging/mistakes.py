@@ -60,6 +60,9 @@ class Mistakes:
 
     def _can_be_made(self, mistake: Mistake) -> bool:
         try:
+            quantity = mistake.key.quantity
+            if isinstance(quantity, Convention) and not quantity.is_tempting(self.graph.scope(mistake.key.part)):
+                return False
             wrong, target = self._wrong_value(mistake), Target(mistake.key)
             return bool(mistake.slip) or not values.same(target.shape.present(wrong), self.graph.value(target))
         except InputError:

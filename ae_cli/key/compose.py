@@ -17,7 +17,7 @@ from ae_cli.key.steps import Walk, solution_blocks
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import total
 from ae_cli.problem.model import Discussion, Part, Prose
-from ae_cli.questions import Item, asking_order, part_letter, top_comes_last, worksheet_questions
+from ae_cli.questions import Item, asking_order, is_lettered, part_letter, top_comes_last, worksheet_questions
 from ae_cli.solve import Question, Solution
 from ae_cli.text import capitalised
 
@@ -103,7 +103,7 @@ class _Section:
             if part.name:
                 yield from self.setting(part)
             elif position and self.of(part):
-                yield Heading(2, plain(f"({part_letter(problem, part)}) Putting it together"))
+                yield Heading(2, plain(f"({part_letter(problem, part)}) Putting it together".removeprefix("() ")))
             yield from self.conventions(part)
             yield from self.worksheet(part) if self.kind == "worksheet" else self.worked(part, drawn[position])
         if self.kind == "key" and top.remarks:
@@ -123,7 +123,8 @@ class _Section:
 
     def part_heading(self, part: Part) -> Heading:
         title = self.author.inline(part, part.title) if self.kind != "worksheet" and part.name else []
-        name = f" {capitalised(part.name.replace('_', ' '))}" if self.kind != "worksheet" and not title else " "
+        is_named = self.kind != "worksheet" and not title and not is_lettered(self.problem)
+        name = f" {capitalised(part.name.replace('_', ' '))}" if is_named else " "
         return Heading(2, [Run(f"({part_letter(self.problem, part)}){name}"), *title])
 
     def first_heading(self, part: Part, words: str) -> Inline:

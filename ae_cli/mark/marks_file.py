@@ -19,6 +19,7 @@ from ae_cli.text import quoted
 
 _TOTALS = ("score", "out_of", "to_review")
 _DETAILS = (".verdict", ".note", ".score")
+_UNEARNED = [verdict.value for verdict in Verdict if not verdict.earns_marks]
 _PLAIN_NUMBER = re.compile(r"-[0-9]*\.?[0-9]+")
 
 
@@ -32,20 +33,22 @@ def hand_marks_in(output: Path, responses: Path) -> HandMarks:
         raise InputError("the marks are written as CSV; end the name in .csv", Place(str(output)))
     if not output.is_file() or not output.stat().st_size:
         return {}
+    header, rows = None, dict[str, Row]()
     with suppress(InputError):
         header, rows = students_of(read_table(output))
-        if _is_marks_file(header):
-            columns = {
-                at: unguarded(cell)[: -len(BY_HAND)] for at, cell in enumerate(header.cells) if cell.endswith(BY_HAND)
-            }
-            return {
-                (student, name): Row(row.place, [row.cell(at)])
-                for student, row in rows.items()
-                for at, name in columns.items()
-                if row.cell(at)
-            }
-    what = "the responses" if output.resolve() == responses.resolve() else "a file that is not a marks file"
-    raise InputError(f"this would write over {what}; choose another name, or delete it", Place(str(output)))
+    if not header or not _is_marks_file(header):
+        what = "the responses" if output.resolve() == responses.resolve() else "a file that is not a marks file"
+        raise InputError(f"this would write over {what}; choose another name, or delete it", Place(str(output)))
+    titles, found = [*map(unguarded, header.cells)], {}
+    for student, row in rows.items():
+        cells = dict(zip(titles, row.cells, strict=False))
+        for name in (title.removesuffix(BY_HAND) for title in titles if title.endswith(BY_HAND)):
+            if typed := cells.get(name + BY_HAND):
+                found[student, name] = Row(row.place, [typed])
+            elif cells.get(f"{name}.verdict") in _UNEARNED and cells.get(f"{name}.score", "").strip("0.,"):
+                mend = f"move it to {quoted(name + BY_HAND)}, or set it back to 0"
+                raise InputError(f"the score typed under {quoted(name + '.score')} would be lost; {mend}", row.place)
+    return found
 
 
 def refuse_losing(earlier: HandMarks, sheet: MarkedSheet) -> None:

@@ -17,7 +17,8 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Word
 from ae_cli.graph.working import Line
-from ae_cli.judging.mistakes import Mistakes, is_by_hand
+from ae_cli.judging.mistakes import Mistake, Mistakes, is_by_hand
+from ae_cli.judging.resemblance import resemblances
 from ae_cli.judging.tolerance import standard_for
 from ae_cli.mark.reading import Unreadable, read_numbers, read_word
 from ae_cli.numeric import linalg
@@ -130,25 +131,41 @@ class _Paper:
         question, claim = self.marker.questions[address], self._claim(address)
         if self._accepted(self.graph, question, claim):
             return Judgement(Verdict.correct)
-        true = self.graph.value(question.target)
-        if isinstance(claim, Claim) and not claim.written.fits(values.numeric(true)):
-            return Judgement(Verdict.wrong, f"it should be {values.size_in_words(values.numeric(true))}")
+        if isinstance(claim, str):
+            return self._explained(address, claim) or Judgement(Verdict.wrong)
+        written, true = claim.written, answers.portion(question.target, self._chosen(address))
         # A zero that should not be one follows from anything, and shows no working.
-        if isinstance(claim, Claim) and _is_all_zero(claim.written.value):
-            return Judgement(Verdict.wrong)
-        own = list(self._own_graphs(address))
+        if written.fits(true) and not _is_all_zero(written.value) and (found := self._explained(address, claim)):
+            return found
+        note = "it has too few figures" if written.holds(true) else next(resemblances(written, true), "")
+        return Judgement(Verdict.wrong, note)
+
+    def _explained(self, address: str, claim: Claim | str) -> Judgement | None:
+        question, own = self.marker.questions[address], list(self._own_graphs(address))
         for graph, sources in own:
             with suppress(InputError):
                 if self._accepted(graph, question, claim) or self._by_another_formula(graph, question, claim):
                     causes = self._upstream(address, sources) or sources
                     return Judgement(Verdict.carried, f"follows from their {listed(causes)}")
+        slipped = self._upstream(address, [each for each, verdict in self.verdicts.items() if verdict is Verdict.slip])
+        for mistake in self._mistakes_giving(self.marker.mistakes, address) if slipped else ():
+            # One slip is charged once, though it may also run through values that were not asked for.
+            if causes := [each for each in slipped if self._gives(self.marker.mistakes, mistake, each)]:
+                return Judgement(Verdict.carried, f"follows from their {listed(causes)}")
         changed = [graph for graph, sources in own[:1] if self._upstream(address, sources)]
         for mistakes in (self.marker.mistakes, *map(Mistakes, changed)):
-            for mistake in mistakes.behind(question.target.key):
-                with suppress(InputError):
-                    if self._accepted(mistakes.graph_with(mistake), question, claim):
-                        return Judgement(Verdict.slip, mistake.words)
-        return Judgement(Verdict.wrong)
+            for mistake in self._mistakes_giving(mistakes, address):
+                return Judgement(Verdict.slip, mistake.words)
+        return None
+
+    def _mistakes_giving(self, mistakes: Mistakes, address: str) -> Iterator[Mistake]:
+        known = mistakes.behind(self.marker.questions[address].target.key)
+        return (mistake for mistake in known if self._gives(mistakes, mistake, address))
+
+    def _gives(self, mistakes: Mistakes, mistake: Mistake, address: str) -> bool:
+        with suppress(InputError):
+            return self._accepted(mistakes.graph_with(mistake), self.marker.questions[address], self._claim(address))
+        return False
 
     def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
         """Whether it follows by the formula that the key shows, or by a second route."""
@@ -210,9 +227,10 @@ class _Paper:
             if not values.same(value, true):
                 held[key] = value
                 sources.append(address)
-        return {
+        pins: dict[Key, Pin] = {
             key: partial(_accept, key, value) for key, value in held.items() if self._is_usable(key, value)
-        }, sources
+        }
+        return {alias: pin for key, pin in pins.items() for alias in self.graph.aliases(key)} | pins, sources
 
     def _is_usable(self, key: Key, value: Numeric) -> bool:
         try:

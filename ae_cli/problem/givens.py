@@ -26,6 +26,8 @@ from ae_cli.text import quoted, suggestion
 Slot: TypeAlias = tuple[Quantity[Any], tuple[int, ...]]
 
 _CONVENTIONS: dict[str, Quantity[Any]] = {each.name: each for each in (*CATALOGUE.conventions, tied)}
+_USUAL_NAMES = {"x": "data", "X": "data", "z": "codes", "x_hat": "reconstructions", "xhat": "reconstructions"}
+_USUAL_NAMES |= {"lr": "learning_rate", "eta": "learning_rate", "beta": "kl_weight", "logvar": "log_variance"}
 
 
 @dataclass
@@ -115,6 +117,7 @@ def refuse_unread(parts: Sequence[Part], declared: Mapping[str, Declared]) -> No
             if name not in read:
                 is_convention = name.casefold() in (*_CONVENTIONS, "center")
                 mend = suggestion(name, CATALOGUE.heads, "use it in a formula or as {{name}} in the text, or remove it")
+                mend = f"; did you mean `{_USUAL_NAMES[name]}`?" if name in _USUAL_NAMES else mend
                 mend = "; it belongs under `conventions`" if is_convention else mend
                 raise InputError(f"{quoted(name)} is not a quantity, and nothing reads it{mend}", given.place)
 

@@ -6,10 +6,10 @@ from functools import partial
 
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Line, Lines, Operand, Term, Working, first_point, for_each_point
+from ae_cli.graph.working import Line, Lines, Operand, Term, Working, first_point, for_each_point, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.quantities import gradients, scale, variational
+from ae_cli.quantities import gradients, pulls, scale, variational
 from ae_cli.quantities.conventions import clamp, error, factor
 from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.descent import reweighted
@@ -33,8 +33,10 @@ from ae_cli.quantities.network import (
     as_written,
     every_layer,
     heads,
+    is_xW,
     layer,
     layer_b,
+    turned_for_columns,
     twin,
     whole_map,
 )
@@ -60,9 +62,10 @@ def _weighted(s: Scope, formula: str) -> tuple[str, dict[str, Operand]]:
     return (formula, {}) if scale.is_one(weight) else (f"omega * ({formula})", {"omega": weight})
 
 
-def _weight_in_words(s: Scope) -> str:
-    plain = scale.is_one(gradients.error_weight(s))
-    return "" if plain else " Under these conventions an entry's error counts $\\omega$ times in the loss."
+def _weight_in_words(s: Scope) -> Working:
+    weight = gradients.error_weight(s)
+    if not scale.is_one(weight):
+        yield say("Under these conventions an entry's error counts $\\omega$ times in the loss, which is @.", weight)
 
 
 def _back_through(s: Scope, i: int, tag: str = "") -> tuple[str, dict[str, Operand]]:
@@ -74,18 +77,19 @@ def _back_through(s: Scope, i: int, tag: str = "") -> tuple[str, dict[str, Opera
 def _output_working(s: Scope, i: int) -> Working:
     x, name = data(s).row(0), output_name(s, i)
     if error(s) == "squared":
-        yield f"Start at the output. The slope of $(x - \\hat{{x}})^2$ is $-2(x - \\hat{{x}})$.{_weight_in_words(s)}"
+        yield "Start at the output. The slope of $(x - \\hat{x})^2$ is $-2(x - \\hat{x})$."
         formula, operands = _weighted(s, "-2 * (x_p - xhat_p)")
     elif clamp(s) is None and all(cell.is_symbolic or 0 < float(cell) < 1 for cell in reconstructions(s).row(0).cells):
-        yield f"Start at the output, with the slope of the cross-entropy.{_weight_in_words(s)}"
+        yield "Start at the output, with the slope of the cross-entropy."
         formula, operands = _weighted(s, "(1 - x_p) / (1 - xhat_p) - x_p / xhat_p")
     else:
         reconstructions(s)
         yield (
             "Start at the output. The cross-entropy's slope is $(1 - x)/(1 - \\hat{x}) - x/\\hat{x}$"
-            f"{', and 0 where the clamp acts' * (clamp(s) is not None)}.{_weight_in_words(s)}"
+            f"{', and 0 where the clamp acts' * (clamp(s) is not None)}."
         )
         formula, operands = "slope", {"slope": Term(r"\text{slope}", s.unwatched(grad_out, i).row(0))}
+    yield from _weight_in_words(s)
     whole = s.unwatched(grad_out, i)
     yield from _point_line(s, name, formula, whole, x_p=x, xhat_p=reconstructions(s).row(0), **operands)
 
@@ -127,30 +131,12 @@ def _(s: Scope, i: int) -> str | None:
     return name and f"the gradient at the {name}"
 
 
-_PULLS = {
-    "l1": "The L1 term adds a push of fixed size, with the sign of each entry.",
-    "sparsity": r"Sparsity adds $(1 - \rho)/(1 - \hat{\rho}) - \rho/\hat{\rho}$, weighted and shared among the points.",
-    "noise": "The expected noise adds the gradient of its term $\\nu\\|M\\|^2$.",
-    "contraction": "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian.",
-}
-
-
-def _pull_terms(pulls: dict[str, Matrix]) -> tuple[str, dict[str, Operand]]:
-    operands: dict[str, Operand] = {name: Term(rf"g_{{\text{{{name}}}}}", pull) for name, pull in pulls.items()}
-    return "".join(f" + {name}" for name in pulls), operands
-
-
 @grad_codes.worked
 def _(s: Scope) -> Working:
     formula, operands = _back_through(s, code_layer(s) + 1)
-    pulls = {name: pull.row(0) for name, pull in gradients.code_pulls(s).items()}
-    yield " ".join(
-        [
-            "The code affects the loss only through the decoder, so pass back through it.",
-            *(_PULLS[name] for name in pulls),
-        ]
-    )
-    added, more = _pull_terms(pulls)
+    yield "The code affects the loss only through the decoder, so pass back through it."
+    yield from (said := list(pulls.on_the_code(s)))
+    added, more = pulls.as_terms(said)
     yield from _point_line(s, "z_p", formula + added, s.unwatched(grad_codes), **operands, **more)
 
 
@@ -159,17 +145,17 @@ def _(s: Scope, i: int) -> Working:
     if layer(s, i).activation == "linear":
         return
     if gradients.is_logit(s, i):
-        yield f"The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss.{_weight_in_words(s)}"
+        yield "The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss."
+        yield from _weight_in_words(s)
         formula, operands = _weighted(s, "xhat_p - x_p")
         operands |= {"xhat_p": reconstructions(s).row(0), "x_p": data(s).row(0)}
     else:
         yield "Multiply by the activation's slope, entry by entry."
         back = _first(s, by(s, output_name(s, i)), grad_out(s, i))
         formula, operands = "hadamard(back, slope)", {"back": back, "slope": _first(s, f"s_p__{i}", slopes(s, i))}
-        if gradients.is_contracted(s, i):
-            yield "The contraction term depends on the slopes too, and adds its own gradient $g$ through them."
-            with s.graph.watching():
-                formula, operands["g"] = f"{formula} + g", gradients.contraction_at_pre(s, i).row(0)
+        yield from (said := list(pulls.through_the_slopes(s, i)))
+        added, more = pulls.as_terms(said)
+        formula, operands = formula + added, operands | more
     yield from _point_line(s, pre_name(s, i), formula, s.unwatched(grad_pre, i), **operands)
 
 
@@ -188,7 +174,7 @@ def _outer_products(s: Scope, i: int, on_right: bool) -> tuple[str, dict[str, Op
     return " + ".join(map(product.format, range(n(s)))), operands
 
 
-def _weights_line(s: Scope, i: int) -> Line:
+def _weights_line(s: Scope, i: int, said: list[str | Line]) -> Line:
     name, W, on_right = weights_in_formula(s, i)
 
     def oriented(matrix: Matrix) -> Matrix:
@@ -203,8 +189,7 @@ def _weights_line(s: Scope, i: int) -> Line:
         operands |= {"I": Matrix.identity(d_x(s)), "M": whole_map(s), "S": S(s), "D": D(s), "E": E(s)}
     else:
         formula, operands = "g", {"g": oriented(through_layer(s, i))}
-    with s.graph.watching():
-        added, more = _pull_terms({label: oriented(pull) for label, pull in gradients.weight_pulls(s, i).items()})
+    added, more = pulls.as_terms(said)
     if not gradients.is_borrowed(s, i):
         if other := twin(s, i):
             share = oriented(as_written(s, grad_W(s, other)))
@@ -221,8 +206,6 @@ def _(s: Scope, i: int) -> Working:
         sentences = ["Differentiate the loss, written as a trace with $S$."]
     elif n(s) > _MOST_POINTS_WRITTEN:
         sentences.append("With a row for each point, and the gradients in $\\Delta$, one product adds up the points.")
-    with s.graph.watching():
-        sentences += map(_PULLS.__getitem__, gradients.weight_pulls(s, i))
     if gradients.is_borrowed(s, i):
         sentences.append("This is the decoder's share of the gradient for the tied matrix.")
     elif twin(s, i):
@@ -230,12 +213,23 @@ def _(s: Scope, i: int) -> Working:
     if scale.is_on(s, weight_decay) and not gradients.is_borrowed(s, i):
         sentences.append("Decay adds a pull towards 0.")
     yield " ".join(sentences)
-    yield _weights_line(s, i)
+    yield from (said := list(pulls.on_the_weights(s, i)))
+    yield _weights_line(s, i, said)
 
 
 @grad_W.titled
 def _(s: Scope, i: int) -> str | None:
     return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(weights_in_formula(s, i)[0])
+
+
+def _short_gradient(name: str, s: Scope) -> Working:
+    i = 1 if name == "E" else last_layer(s)
+    if is_xW(s) and s.asks(f"grad_{name}"):
+        yield from turned_for_columns(by(s, name), Term(by(s, f"W_{i}"), grad_W(s, i)))
+
+
+gradients.grad_E.worked(partial(_short_gradient, "E"))
+gradients.grad_D.worked(partial(_short_gradient, "D"))
 
 
 @grad_b.worked

@@ -54,6 +54,9 @@ def _(s: Scope) -> Working:
     yield line("xbar = total / n", total=Term(r"\sum_i x_i", data(s).column_sums()), n=n(s))
 
 
+centre.is_tempting = lambda s: n(s) > 1 and not linalg.is_zero(mean(s))
+
+
 def less_mean(s: Scope, points: Matrix) -> Matrix:
     """The points as the model sees them."""
     if not centre(s):
@@ -123,6 +126,11 @@ def _(s: Scope) -> Working:
         yield line(f"S = {scaled.replace('G', 'transpose(X) * X')}", X=points, n=n(s))
     else:
         yield line(f"S = {scaled}", G=gram, n=n(s))
+
+
+@S.titled
+def _(s: Scope) -> str | None:
+    return "the covariance matrix S" if s.gives(data) and centre(s) and divisor(s) != "1" else None
 
 
 @S.teaches

@@ -1,6 +1,7 @@
 """Gradient descent: all weights move at once. The first steps are exact; later ones are balls with proved digits."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import Any
 
 from ae_cli import limits
@@ -26,10 +27,12 @@ from ae_cli.quantities.network import (
     encoder_layers,
     every_layer,
     heads,
+    is_xW,
     layer,
     layer_b,
     layer_W,
     own_weights,
+    turned_for_columns,
     twin,
 )
 from ae_cli.quantities.penalties import active_penalties, penalty
@@ -207,6 +210,16 @@ def _(s: Scope, t: int, i: int) -> Working:
         yield from _update_line(s, name, W, shown(_gradient(s, i)))
 
 
+def _short_step(name: str, s: Scope, t: int) -> Working:
+    i = 1 if name == "E" else last_layer(s)
+    if t == 1 and is_xW(s) and s.asks(name):
+        yield from turned_for_columns(f"{name}__1", Term(f"W_{i}__1", descent_W(s, 1, i)))
+
+
+descent_E.worked(partial(_short_step, "E"))
+descent_D.worked(partial(_short_step, "D"))
+
+
 @descent_W.titled
 def _(s: Scope, t: int, i: int) -> str | None:
     half = {"E": "encoder", "D": "decoder"}.get(weights_in_formula(s, i)[0])
@@ -277,7 +290,7 @@ def _weights(s: Scope, t: int) -> list[Key]:
     keys = []
     for i, each in every_layer(s).items():
         if i in own_weights(s):
-            short = short_names(s, i)
+            short = None if is_xW(s) else short_names(s, i)
             keys.append(s.key(short[1], t) if short else s.key(descent_W, t, i))
         keys += [s.key(descent_b, t, i)] * (each.b is not None)
     return keys

@@ -9,7 +9,7 @@ from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.quantities import scale
-from ae_cli.quantities.conventions import centre, clamp, entries, error, log_name, log_unit, points
+from ae_cli.quantities.conventions import centre, clamp, entries, error, factor, log_name, log_unit, points
 from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.forward import codes, last_layer, pre, reconstructions
 from ae_cli.quantities.network import D, E, decoder, decoder_layers, every_layer, require_linear, whole_map
@@ -149,12 +149,13 @@ def errors(s: Scope) -> Matrix:
 
 def _point_error(s: Scope, symbol: str) -> Working:
     how = "mean" if entries(s) == "mean" else "sum"
+    times = "" if scale.is_one(factor(s)) else ", times the factor $c$"
     if error(s) == "squared" and not s.gives(entry_errors):
-        yield f"A point's error is the {how} of the squares of its residual's entries."
+        yield f"A point's error is the {how} of the squares of its residual's entries{times}."
         first = residuals(s).row(0)
         formula, operands = "norm(r_p)^2", dict[str, Operand](r_p=first)
     else:
-        yield f"A point's error is the {how} of its entries' errors."
+        yield f"A point's error is the {how} of its entries' errors{times}."
         formula, operands = written_sum("q", entry_errors(s).row(0).cells, r"\sum_j q_j")
     formula, scales = scale.over_entries(s, formula)
     yield first_point(n(s))(f"{symbol} = {formula}", **operands, **scales)

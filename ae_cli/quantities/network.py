@@ -10,7 +10,7 @@ from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.graph.quantity import Family, NamedIndex, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import REAL, Count, Flag, Grid, Shape, Vector, Weights, Word
-from ae_cli.graph.working import Working, line
+from ae_cli.graph.working import Term, Working, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.quantities.activations import ACTIVATIONS
@@ -68,6 +68,7 @@ class Layers(Shape):
                 matrix.map(REAL.check)
                 limits.DIMENSION.enforce(max(matrix.shape))
         activation = syntax.source(fields["activation"]).lower() if "activation" in fields else "linear"
+        activation = "linear" if activation in ("identity", "none") else activation
         if activation not in ACTIVATIONS:
             options = Word(*ACTIVATIONS).description
             raise InputError(f"the activation must be {options}, not {quoted(activation)}", fields["activation"].place)
@@ -127,6 +128,21 @@ def is_xW(s: Scope) -> bool:
 def as_written(s: Scope, W: Matrix) -> Matrix:
     """Turns a layer's weights between the problem's convention and ours, either way."""
     return W.T if is_xW(s) else W
+
+
+def turned_for_columns(symbol: str, source: Term) -> Working:
+    """The step from a value for a layer's W to the same for E or D, where those are each other's transposes."""
+    yield "Written for a column $x$, as $E$ and $D$ are, this is the transpose."
+    yield line(f"{symbol} = transpose(source)", source=source)
+
+
+def _define_short_names(s: Scope) -> str | None:
+    is_needed = is_xW(s) and s.asks("E", "D", "grad_E", "grad_D")
+    return "$E$ and $D$ act on a column, so each is the transpose of its layer's $W$." if is_needed else None
+
+
+E.defined(_define_short_names)
+D.defined(_define_short_names)
 
 
 def _built(s: Scope, spec: Spec, inputs: int | None, supplied: Matrix | None = None) -> Layer:

@@ -77,7 +77,16 @@ def trace_scale(s: Scope) -> Number:
 def _(s: Scope) -> Working:
     if not is_one(trace_scale(s)):
         yield "Under these conventions, variance that is lost counts $\\kappa$ times in the loss."
-        yield line.state("kappa", trace_scale(s))
+        ratios = {("n", "sum"): "n", ("n-1", "sum"): "(n - 1)", ("n-1", "mean"): "(n - 1) / n", ("1", "mean"): "1 / n"}
+        if ratio := ratios.get((divisor(s), points(s))):
+            yield "That undoes the divisor of $S$, and combines the points as the loss does."
+        formula, operands = over_entries(s, ratio or "1")
+        yield line(f"kappa = {formula.replace(' * 1', '')}", **operands, n=n(s) if ratio else 1)
+
+
+@trace_scale.slip("gave the variance over n − 1, where the loss is over n points")
+def _(s: Scope) -> Number | None:
+    return trace_scale(s) * n(s) / (n(s) - 1) if divisor(s) == "n-1" else None
 
 
 def in_loss_units(s: Scope, formula: str) -> tuple[str, dict[str, Operand]]:

@@ -64,6 +64,12 @@ def _(s: Scope) -> Working:
         for i, sign in ((1, "+"), (2, "-")):
             yield line(f"lambda_{i} = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
         return
+    elif d_x(s) == 3:
+        yield "They are the roots of $\\det(\\lambda I - S) = \\lambda^3 - t\\lambda^2 + m\\lambda - \\Delta$."
+        entries = {f"S_{i + 1}{j + 1}": S(s)[i, j] for i in range(3) for j in range(3)}
+        yield line("t = S_11 + S_22 + S_33", **entries)
+        yield line("m = S_11*S_22 - S_12^2 + S_11*S_33 - S_13^2 + S_22*S_33 - S_23^2", **entries)
+        yield line("Delta = det(S)", S=S(s))
     else:
         yield "They are the roots of $\\det(S - \\lambda I) = 0$, largest first."
     yield line.state("lambda", eigenvalues(s))
@@ -173,7 +179,7 @@ def _(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
         yield Matrix.stack([chosen[i] if i in chosen else linalg.oriented(next(others)) for i in range(ours.rows)])
 
 
-@SPECTRUM.rule("explained", Vector("d_x"), "each eigenvalue's share of the variance", r"\text{shares}")
+@SPECTRUM.rule("explained", Vector("d_x"), "the eigenvalues' shares of the variance", r"\text{shares}")
 def explained(s: Scope) -> Matrix:
     """Each eigenvalue's share of their sum."""
     return eigenvalues(s) / total_variance(s)

@@ -170,6 +170,11 @@ def _(s: Scope) -> Working:
     yield from for_each_point("k", unit_kls(s))
 
 
+@unit_kls.slip("used ln σ for ln σ²")
+def _(s: Scope) -> Matrix:
+    return mu(s).map(_unit_kl, like_mu(s, variance), like_mu(s, log_variance) / 2) / log_unit(s)
+
+
 @VARIATIONAL.rule("kl", Scalar(EXTENDED), "the KL divergence from N(0, I)", "KL")
 def kl(s: Scope) -> Number:
     """½ Σ (μ² + σ² − 1 − ln σ²) over the code, combined over the points as `points` says."""

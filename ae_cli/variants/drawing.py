@@ -144,10 +144,11 @@ class Drawing:
 
     def _refusal(self, failures: Counter[tuple[str, Place | None]]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
+        loosen = ", or loosen `require`" * any(part.require for part in self.problem.parts)
         made = f"after {counted(self.made, 'variant')}, " * bool(self.made)
         return InputError(
             f"{made}no further one can be drawn: {round(100 * count / failures.total())}% of the draws fail to "
-            f"{condition}; widen `vary`, or loosen `require`",
+            f"{condition}; let more change under `vary`{loosen}",
             place or self.varied[0].place,
         )
 

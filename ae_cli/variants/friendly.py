@@ -26,6 +26,7 @@ from ae_cli.variants.lattice import (
 _MOST_POINTS_CONSTRUCTED = 100
 _MOST_DIMENSIONS_CONSTRUCTED = 8
 _TRIES = 60
+_MOST_GROWTH_OF_WEIGHTS = 1.5
 
 
 class Tier(NamedTuple):
@@ -82,6 +83,8 @@ class Friendly:
         if original.is_symbolic:
             raise InputError("`friendly` needs numbers, and this has symbols; list the choices instead")
         self.original, self.is_moments = original, is_moments
+        # Weights and noise only make sense at about the size that they have, while points may be in any unit.
+        self.most_growth = math.inf if is_data or is_moments else _MOST_GROWTH_OF_WEIGHTS
         self.entries = [float(cell) for cell in original.cells]
         self.is_binary = all(entry in (0, 1) for entry in self.entries) and not is_moments
         self.is_probability = all(0 <= entry <= 1 for entry in self.entries) and not is_moments
@@ -111,7 +114,7 @@ class Friendly:
     def draw(self, draw: random.Random, tier: Tier) -> Matrix | None:
         """None if this tier has no room for such a matrix."""
         unit = 10**tier.decimals
-        bound = max(int(max(map(abs, self.entries)) * tier.growth * unit), 2)
+        bound = max(int(max(map(abs, self.entries)) * min(tier.growth, self.most_growth) * unit), 2)
         if self.is_binary:
             unit, bound = 1, 1
         elif self.is_probability:

@@ -1,20 +1,20 @@
 """What `vary` says: which givens change, and how each is drawn."""
 
 import random
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.errors import InputError, Place, blaming
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.setup import Setup
-from ae_cli.numeric import spelling
+from ae_cli.numeric import linalg, spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.numeric.precision import proved
@@ -23,6 +23,7 @@ from ae_cli.problem.model import Part
 from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree
 from ae_cli.quantities.conventions import centre
 from ae_cli.quantities.data import S, data
+from ae_cli.quantities.scale import corrupted
 from ae_cli.solve import Solution
 from ae_cli.text import quoted, suggestion
 from ae_cli.variants.friendly import Friendly, Tier
@@ -48,7 +49,31 @@ def plan(solution: Solution) -> list[Varied]:
         varied += (_varied(solution, _named(part, name, stated), how) for name, how in part.vary)
     if not varied:
         raise InputError("there is no `data` to draw anew; say what may change under `vary`", problem.place)
-    return varied
+    return varied + list(_corruptions(solution, varied))
+
+
+def _corruptions(solution: Solution, varied: list[Varied]) -> Iterator[Varied]:
+    """Corrupted inputs that are typed out must follow the points: the same entries masked, flipped or moved."""
+    drawn = {id(solution.problem.setups[each.key.part].givens[each.key].node) for each in varied}
+    for name, setup in solution.problem.setups.items():
+        s = solution.graph.scope(name)
+        clean, noisy = (setup.givens.get(s.key(each)) for each in (data, corrupted))
+        is_fixed = noisy and not (noisy.inherited or id(noisy.node) in drawn or any(syntax.addresses(noisy.node)))
+        if clean and noisy and is_fixed and id(clean.node) in drawn:
+            formula = proved(_as_corruption, data(s), corrupted(s))
+            yield Varied(s.key(corrupted), noisy.place, partial(lambda node, *_: node, formula))
+
+
+def _as_corruption(clean: Matrix, noisy: Matrix) -> Node:
+    def typed(matrix: Matrix) -> str:
+        return syntax.source(as_node(matrix))
+
+    kept = clean.map(lambda x, y: Number.of(symbolic.equal(x, y) * 1), noisy)
+    if linalg.equal(clean.times(kept), noisy):
+        return parse(f"hadamard(data, {typed(kept)})")
+    if linalg.equal(clean.map(lambda x, same: x if same > 0 else 1 - x, kept), noisy):
+        return parse(f"abs(data - {typed(kept.map(lambda same: 1 - same))})")
+    return parse(f"data + {typed(noisy - clean)}")
 
 
 def _stated(setup: Setup) -> dict[str, Key]:
