@@ -123,10 +123,16 @@ class Solution:
             return
         prefix = "" if scope.part == part.name else syntax.source(ask.address).split(".")[0] + "."
         required = dict.fromkeys(proved(found.asked, scope, *indices))
-        for key in required if spread == "asked" else proved(getattr(found, spread), scope, *indices):
-            question = Question(part, prefix + key.local_address, Target(key), ask.place)
-            with suppress(*(() if key in required else (Missing, Inapplicable))):
-                self.value(question)
+        keys = list(required) if spread == "asked" else proved(getattr(found, spread), scope, *indices)
+        questions = [Question(part, prefix + key.local_address, Target(key), ask.place) for key in keys]
+        needed = [question for question in questions if question.target.key in required]
+        # The last step settles the precision for the whole run, which is then worked only once.
+        for question in needed[:1] + needed[-1:]:
+            self.value(question)
+        for question in questions:
+            with suppress(Missing, Inapplicable):
+                if question.target.key not in required:
+                    self.value(question)
                 yield question
 
     def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] | None = None) -> list[str]:

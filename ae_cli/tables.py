@@ -73,10 +73,10 @@ def read_table(path: Path) -> Table:
     text, place = printable(re.sub("\r\n?", "\n", read_text(path, limits.TABLE_BYTES))), Place(str(path))
     csv.field_size_limit(limits.TABLE_BYTES.most)
     delimiter = max(_DELIMITERS, key=lambda each: _regular_rows(text[:_SAMPLE], each))
+    limits.ENTRIES.enforce(text.count(delimiter) + text.count("\n"), place)
     reader = _reader(f"{text}\n{_LAST_ROW}", delimiter)
-    rows, line, count = [], 1, 0
+    rows, line = [], 1
     for record in reader:
-        limits.ENTRIES.enforce(count := count + len(record), place)
         cells = [cell.strip() for cell in record]
         while cells and not cells[-1]:
             cells.pop()

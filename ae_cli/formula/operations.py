@@ -76,10 +76,11 @@ def _power(left: Value, right: Value) -> Numeric:
         raise InputError(f"a {base.size_in_words} matrix has no power; hadamard(A, A) squares each entry")
     count = values.as_integer(right)
     limits.EXPONENT.enforce(abs(count))
+    limits.SPECTRUM.enforce(base.rows)
     factor = linalg.inverse(base) if count < 0 else base
-    result = Matrix.identity(base.rows)
+    result, bounded = Matrix.identity(base.rows), partial(Number.bounded, among=len(base))
     for bit in f"{abs(count):b}":
-        result = (result @ result @ factor if bit == "1" else result @ result).map(Number.bounded)
+        result = (result @ result @ factor if bit == "1" else result @ result).map(bounded)
     return result
 
 
@@ -154,7 +155,6 @@ def _diag(*arguments: Value) -> Matrix:
 
 def _identity(value: Value) -> Matrix:
     size = values.as_integer(value)
-    limits.DIMENSION.enforce(size)
     if size < 1:
         raise InputError("identity needs a size of 1 or more")
     return Matrix.identity(size)

@@ -1,5 +1,6 @@
 """Eigenvalues and eigenvectors of a symmetric matrix: real, sorted, and exact up to degree two."""
 
+import math
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import groupby
@@ -32,6 +33,10 @@ class Spectrum:
             raise Inapplicable("eigenvalues cannot be ordered while S depends on the symbols; give numbers for them")
         limits.SPECTRUM.enforce(matrix.rows)
         self._matrix = matrix if matrix.rational is not None else matrix.map(spelling.recognised)
+        if self._matrix.rational is not None:
+            tops, bottom = self._matrix.rational.numer_denom()
+            bits = max(each.bit_length() for each in (*tops.entries(), bottom))
+            limits.SPECTRUM_DIGITS.enforce(matrix.rows * bits * math.log10(2))
         self._bits = working_bits() + _BITS_LOST_PER_DEGREE * matrix.rows
         with ctx.workprec(self._bits):
             self._factors = [] if self._matrix.rational is None else list(self._factorise())

@@ -12,6 +12,8 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.numeric.precision import Undecided
 
+_MOST_ROWS_WITH_FORMS = 6
+
 
 class Echelon(NamedTuple):
     """Rows that each have a 1 at their own pivot column and 0 at the others', then the rows left over."""
@@ -122,6 +124,8 @@ def determinant(matrix: Matrix) -> Number:
     limits.SPECTRUM.enforce(matrix.rows)
     if matrix.rational is not None:
         return Number(matrix.rational.det())
+    if matrix.rows > _MOST_ROWS_WITH_FORMS and not matrix.is_symbolic:
+        return Number(matrix.balls().det(), None, matrix.fineness())
     # Faddeev-LeVerrier: no pivots, so it needs no sign and suits symbols.
     step = unit = Matrix.identity(matrix.rows)
     for k in range(1, matrix.rows):

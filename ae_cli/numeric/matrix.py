@@ -38,15 +38,17 @@ class Matrix:
 
     @staticmethod
     def filled(rows: int, cols: int, entry: Number = ZERO) -> Matrix:
+        limits.ENTRIES.enforce(rows * cols)
         return Matrix(rows, cols, [entry] * (rows * cols))
 
     @staticmethod
     def diagonal(entries: Sequence[Number]) -> Matrix:
-        size = len(entries)
+        limits.ENTRIES.enforce((size := len(entries)) ** 2)
         return Matrix(size, size, [entries[i] if i == j else ZERO for i in range(size) for j in range(size)])
 
     @staticmethod
     def identity(size: int) -> Matrix:
+        limits.DIMENSION.enforce(size)
         return Matrix.diagonal([ONE] * size)
 
     @staticmethod
@@ -63,8 +65,10 @@ class Matrix:
     @property
     def rational(self) -> Any:
         """FLINT's matrix if every entry is rational, else None."""
-        if self._rational is None and all(type(cell.value) is fmpq for cell in self.cells):
-            self._rational = fmpq_mat(self.rows, self.cols, [cell.value for cell in self.cells])
+        if self._rational is None and type(self.cells[0].value) is fmpq:
+            entries = [cell.value for cell in self.cells]
+            if set(map(type, entries)) == {fmpq}:
+                self._rational = fmpq_mat(self.rows, self.cols, entries)
         return self._rational
 
     @property
@@ -116,6 +120,7 @@ class Matrix:
 
     def repeated(self, rows: int) -> Matrix:
         """This list as each of `rows` rows."""
+        limits.ENTRIES.enforce(rows * len(self))
         return Matrix(rows, len(self), self.cells * rows)
 
     def map(self, function: Callable[..., Number], *others: Matrix) -> Matrix:
@@ -165,6 +170,8 @@ class Matrix:
             if all(cell.value is not None for cell in self.cells + other.cells):
                 return self._ball_product(other)
             limits.EXPRESSION.enforce(len(self) * other.cols)
+        if all(cell.form is None for cell in self.cells + other.cells):
+            return self._plain_product(other)
         rows = [self.cells[start : start + self.cols] for start in range(0, len(self), self.cols)]
         columns = [other.cells[j :: other.cols] for j in range(other.cols)]
         return Matrix(self.rows, other.cols, [dot(row, column) for row in rows for column in columns])
@@ -179,6 +186,20 @@ class Matrix:
         depth = max(self.fineness(), other.fineness())
         balls = (self.balls() * other.balls()).entries()
         return Matrix(self.rows, other.cols, [ZERO if ball.is_zero() else Number(ball, None, depth) for ball in balls])
+
+    def _plain_product(self, other: Matrix) -> Matrix:
+        """Of rationals and bare balls, which is the inner loop of descent. An exact 0 stays one."""
+        depth, width = max(self.fineness(), other.fineness()), self.cols
+        left, right = ([None if cell.is_plain_zero else cell.value for cell in each.cells] for each in (self, other))
+        columns, cells = [right[j :: other.cols] for j in range(other.cols)], []
+        for start in range(0, len(left), width):
+            for column in columns:
+                entry: Any = None
+                for a, b in zip(left[start : start + width], column, strict=True):
+                    if a is not None and b is not None:
+                        entry = a * b if entry is None else entry + a * b
+                cells.append(ZERO if entry is None else Number(entry, None, 0 if type(entry) is fmpq else depth))
+        return Matrix(self.rows, other.cols, cells)
 
     def dot(self, other: Matrix) -> Number:
         """The sum of the products of matching entries."""

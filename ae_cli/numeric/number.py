@@ -253,7 +253,7 @@ def total(terms: Iterable[Number]) -> Number:
 
 
 def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
-    """The sum of products. Plain rationals and balls are summed directly, as this is the inner loop of descent."""
+    """The sum of products. Rationals and bare balls are summed directly, which is several times as quick."""
     plain: Any = fmpq()
     depth, rest = 0, ZERO
     for first, second in zip(left, right, strict=True):

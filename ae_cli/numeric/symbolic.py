@@ -143,7 +143,8 @@ def _without_squares(form: Form, unwanted: Form, wanted: Form) -> Form:
 
 
 def _is_easy_to_factor(form: Form) -> bool:
-    powers_are_small = all(node.exp.is_Rational and abs(node.exp.p) <= 8 for node in form.atoms(sympy.Pow))
+    powers = [abs(node.exp.p) if node.exp.is_Rational else math.inf for node in form.atoms(sympy.Pow)]
+    powers_are_small = max(powers, default=0) <= 8 and sum(powers) <= 32
     hidden_work = form.has(sympy.exp) or any(forms.size(call) > 12 for call in form.atoms(sympy.Function))
     return forms.size(form) <= _MOST_TO_FACTOR and powers_are_small and not hidden_work
 

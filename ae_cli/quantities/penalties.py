@@ -1,5 +1,6 @@
 """What is added to the loss to make the objective."""
 
+from ae_cli import limits
 from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.formula.values import as_number
 from ae_cli.graph.quantity import Family, Quantity
@@ -100,6 +101,7 @@ def _(s: Scope, i: int) -> Working:
 @REGULARISED.step(index="i")
 def stretches(s: Scope, i: int) -> tuple[Matrix, ...]:
     """For each point, the derivative of layer i's output by the input."""
+    limits.ENTRIES.enforce(len(out(s, i)) * layer(s, 1).W.cols)
     W, rows = layer(s, i).W, slopes(s, i).each_row()
     scaled = [Matrix.diagonal(row.cells) @ W for row in rows]
     return tuple(scaled if i == 1 else map(Matrix.__matmul__, scaled, stretches(s, i - 1)))

@@ -208,7 +208,7 @@ def _(s: Scope) -> Working:
 
 @min_d_z.route("that many slots have enough codes for all inputs, and one fewer has not")
 def _(s: Scope) -> bool | None:
-    if d_x(s) * levels(s).bit_length() > _LONGEST_EXACT_COUNT:
+    if max(d_x(s) * levels(s).bit_length(), min_d_z(s) * code_levels(s).bit_length()) > _LONGEST_EXACT_COUNT:
         return None
     inputs, codes = levels(s) ** d_x(s), code_levels(s) ** min_d_z(s)
     return bool(codes // code_levels(s) < inputs <= codes)

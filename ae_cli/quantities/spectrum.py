@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
+from ae_cli import limits
 from ae_cli.errors import InputError, Missing
 from ae_cli.formula.values import as_matrix
 from ae_cli.graph.quantity import Family, Sheet
@@ -25,6 +26,7 @@ _MOST_VECTORS_SHOWN = 4
 
 @SPECTRUM.step()
 def spectrum(s: Scope) -> Spectrum:
+    limits.SPECTRUM.enforce(d_x(s) if s.gives(data) else 0)
     return Spectrum(S(s))
 
 

@@ -2,18 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from typing import TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from ae_cli.errors import InputError
-from ae_cli.formula import syntax, values
-from ae_cli.formula.syntax import Constant, Listing, Literal, Node
-from ae_cli.graph.quantity import Convention, Key
-from ae_cli.graph.scope import Target
-from ae_cli.graph.setup import Given
+from ae_cli.formula import values
+from ae_cli.graph.quantity import Key
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
@@ -22,9 +17,11 @@ from ae_cli.prose import filled_in
 from ae_cli.quantities.data import data
 from ae_cli.solve import Question, Result, Solution
 from ae_cli.terminal import grid
+from ae_cli.terminal.givens import givens_table
 from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
 from ae_cli.text import elided
 
+T = TypeVar("T")
 K = TypeVar("K")
 _MOST_ROWS = 14
 _MOST_POINTS = 9
@@ -34,13 +31,13 @@ _MOST_ENTRIES_A_STEP = 40
 def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
     problem, stated = solution.problem, list[str]()
     for part in problem.parts:
-        questions = solution.questions(part, "shown")
+        questions = _without_middle_steps(part, solution.questions(part, "shown"))
         if part.name and not questions:
             continue
         results = [solution.result(question, places) for question in _without_bulk(solution, part, questions)]
         title = filled_in(solution, part, part.title) if part.title else ""
         yield Text(": ".join(filter(None, [f"Part {part.name}" if part.name else problem.id, title])), "bold underline")
-        yield from _givens(solution, part, width)
+        yield from givens_table(solution, part, width)
         if (conventions := solution.conventions(questions)) and not set(conventions) <= set(stated):
             yield Text.assemble(("Conventions. ", "bold"), " ".join(conventions))
             stated = conventions
@@ -49,6 +46,27 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
         omitted = ["Large matrices are shown at the last step only; `--format json` has them all."]
         if comments := solution.comments(questions) + omitted * (len(results) < len(questions)):
             yield Text("\n".join(comments))
+
+
+def _without_middle_steps(part: Part, questions: list[Question]) -> list[Question]:
+    """Less the rows that a long run's table leaves out, so that they are not worked out in vain."""
+    named = {ask.text for ask in part.find}
+    runs = _grouped((each for each in questions if "[t]" in each.target.key.quantity.name), _family)
+    shown = {
+        family: elided(sorted({each.target.key.indices[0] for each in run}), 2 * _MOST_ROWS)
+        for family, run in runs.items()
+    }
+    return [
+        each
+        for each in questions
+        if "[t]" not in each.target.key.quantity.name
+        or each.address in named
+        or each.target.key.indices[0] in shown[_family(each)]
+    ]
+
+
+def _family(question: Question) -> tuple[str, str]:
+    return question.target.key.part, question.target.key.quantity.family.name
 
 
 def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> list[Question]:
@@ -64,10 +82,10 @@ def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> 
     return [question for question in questions if not is_bulk(question)]
 
 
-def _grouped(results: Iterable[Result], by: Callable[[Result], K]) -> dict[K, list[Result]]:
-    groups: dict[K, list[Result]] = {}
-    for result in results:
-        groups.setdefault(by(result), []).append(result)
+def _grouped(items: Iterable[T], by: Callable[[T], K]) -> dict[K, list[T]]:
+    groups: dict[K, list[T]] = {}
+    for item in items:
+        groups.setdefault(by(item), []).append(item)
     return groups
 
 
@@ -141,65 +159,3 @@ def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[Re
     describe, scope = key.quantity.family.step_label, solution.graph.scope(key.part)
     labels = [GAP if step is None else f"{step} {describe(scope, step)}" if describe else str(step) for step in steps]
     yield from grid.series_tables("", (key.quantity.name.split("[")[0].capitalize(), labels), columns, width)
-
-
-def _givens(solution: Solution, part: Part, width: int) -> Iterator[RenderableType]:
-    setup = solution.problem.setups[part.name]
-    own = {
-        key: given
-        for key, given in setup.givens.items()
-        if not (given.inherited or isinstance(key.quantity, Convention))
-    }
-    table = plain_table("Given", " ")
-    room = width - max((len(key.local_address) for key in own), default=0) - 8
-    for key, given in own.items():
-        add_row(table, key.local_address, _given_lines(solution, key, given, room))
-    if setup.symbols:
-        add_row(table, "symbols", ", ".join(setup.symbols))
-    if table.row_count:
-        yield table
-
-
-def _as_typed(node: Node, width: int) -> Lines | None:
-    """Numbers and lists of them, in the author's own digits."""
-    rows = node.items if isinstance(node, Listing) and isinstance(node.items[0], Listing) else (node,)
-    entries = [row.items if isinstance(row, Listing) else (row,) for row in rows]
-    if len(set(map(len, entries))) > 1 or not all(isinstance(entry, Literal) for row in entries for entry in row):
-        return None
-    texts = [[syntax.source(entry) for entry in row] for row in entries]
-    return texts[0] if isinstance(node, Literal) else grid.aligned(texts, width)
-
-
-def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Lines:
-    node = given.node
-    if not Target(key).shape.is_value:
-        layers = node.items if isinstance(node, Listing) else (node,)
-        return [line for layer in layers for line in _layer_lines(layer, width)]
-    if typed := _as_typed(node, width):
-        return typed
-    formula = "" if isinstance(node, Constant) else syntax.source(node)
-    with suppress(InputError):
-        lines = proved(_value_lines, solution, key, width - min(len(formula) + 3, 30))
-        if "".join(lines).strip("()") != formula.strip("[]") and any(map(str.isdigit, "".join(lines))):
-            joined = [f"{formula} → {lines[0]}"] if len(lines) == 1 and len(formula) < 27 else [formula, *lines]
-            return joined if formula else lines
-    return [formula]
-
-
-def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
-    value = solution.graph.value(Target(key))
-    if isinstance(value, str | bool):
-        return []
-    if isinstance(value, Matrix) and not value.is_vector:
-        value = Matrix.stack([value.row(at) for at in elided(range(value.rows), 30) if at is not None])
-    texts = grid.rows_of(values.nested(value, spelling.brief))
-    return grid.aligned(texts, width) if values.extents(value) else texts[0]
-
-
-def _layer_lines(layer: Node, width: int) -> Lines:
-    fields = layer.fields.items() if isinstance(layer, syntax.Record) else ()
-    lines = []
-    for name, node in fields:
-        shown = _as_typed(node, width - 14) or [syntax.source(node)]
-        lines += [f"{name if at == 0 else '':<10} {line}" for at, line in enumerate(shown)]
-    return [("- " if at == 0 else "  ") + line for at, line in enumerate(lines)]
