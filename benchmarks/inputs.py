@@ -26,8 +26,8 @@ def digits(folder: Path, name: str, count: int = 1797) -> Path:
 
 
 def descent(folder: Path) -> Path:
-    given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [0.5, 0], D: [0, 0.5], learning_rate: 0.05"
-    (path := folder / "descent.yaml").write_text(f"given: {{{given}}}\nfind: ['descent[4000]']\n")
+    given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [1, 0], D: [1, 0], learning_rate: 0.05"
+    (path := folder / "descent.yaml").write_text(f"given: {{{given}, descent_steps: 4000}}\nfind: [descent]\n")
     return path
 
 
