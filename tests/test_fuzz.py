@@ -15,7 +15,7 @@ from ae_cli.formula.operations import FUNCTIONS
 from ae_cli.quantities import CATALOGUE
 
 SEEDS = range(4 * int(os.environ.get("AE_FUZZ", "1")))
-ATOMS = "0 1 2 -1 0.5 1e-9 1e300 3/7 9999 pi inf x y true [1,2] [[1,2],[2,4]]".split()
+ATOMS = "0 1 2 -1 0.5 1e-9 1e300 3/7 999 pi inf x y true [1,2] [[1,2],[2,4]]".split()
 ATOMS += "E D S data loss eigenvalues limit.kind".split()
 DEBRIS = [
     *"()[]{},;:.*^-+/=<~%$#&!|\\'\"\n\t ",

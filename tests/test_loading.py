@@ -46,6 +46,7 @@ def test_messy_files_read_as_clean_ones(solve, text):
         ("given:\n  data: [1,5, 2,25]\nfind: [n]", 2, "decimal comma"),
         ("given:\n  data:\n    - [1, 2]\n    - [3]\nfind: [n]", 4, "same length"),
         ("given:\n  data:\nfind: [n]", 2, "missing"),
+        ("id:\u00a0a\ngiven: {}", 2, "no-break space"),
         ("given:\n\tdata: 1\nfind: [n]", 2, "tabs"),
         ("given:\n  a: b\n  b: a\nfind: [a]", 2, "circular"),
         ("given:\n  data: [1, 2]\nfind: [loss]", 3, "add"),

@@ -130,6 +130,7 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
         ("S", "(1/25)[[73, 36], [36, 52]]", "correct"),
         ("S", "(2.92, 1.44) (1.44, 2.08)", "correct"),
         ("loss", "about 2.08", "correct"),
+        ("repairs[1].D", "（１，０．４９３）", "correct"),
         ("compression", "2:1", "correct"),
         ("loss", "", "blank"),
         ("loss", "loss", "unreadable"),

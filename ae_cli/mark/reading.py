@@ -41,6 +41,8 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"[−–]", "-"),
 ]
 _GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
+# As Chinese and Japanese keyboards type them. Unicode's own folding would also turn x² into x2.
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _LABEL = re.compile(r"(?:^|(?<=[,; ]))([^\W\d]\w*) *[=≈]")
 _SCALED_LIST = re.compile(r"(?s)((?:[^()\[\],;]|\([^()\[\],;]*\))+?)[ *]*(\[.*\]|\(.*[,;].*\))")
@@ -59,7 +61,7 @@ class Unreadable(Exception):
 
 def read_word(text: str, options: Sequence[str]) -> str:
     """The one option that the answer names."""
-    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].casefold()))
+    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].translate(_FULL_WIDTH).casefold()))
     said = _SYNONYMS.get(said, said)
     named = [option for option in options if option in said.split()]
     if len(named) != 1 or _NEGATION.search(said):
@@ -71,6 +73,7 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
         raise Unreadable(limits.RESPONSE_LENGTH.refusal().message.split(";")[0])
+    text = text.translate(_FULL_WIDTH)
     for pattern, replacement in _SPELLINGS:
         text = re.sub(pattern, replacement, text).strip()
     text = _as_products(_unlabelled(text), symbols)

@@ -77,6 +77,8 @@ def read_yaml(source: str, file: str) -> Tree:
 def _mend(error: yaml.MarkedYAMLError, source: str, line: int) -> str:
     if "\t" in source.split("\n")[line - 1]:
         return "indent with spaces, not tabs"
+    if "\u00a0" in "".join(source.split("\n")[max(line - 2, 0) : line]):
+        return "there is a no-break space here or just above, as pasted text has; type a plain space"
     if "escape" in (error.problem or ""):
         return "a backslash is an escape in double quotes, so put LaTeX in single quotes"
     return "check the indentation and brackets, and put quotes round text that has `: ` in it or goes on after `]`"
