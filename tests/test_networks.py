@@ -78,6 +78,13 @@ def test_a_thousand_steps_have_proved_digits(solve):
     assert_close(results["descent[1000].D"], D, 1e-9)
 
 
+def test_a_decoder_descends_under_given_moments(solve):
+    """z = 2, so the gradient is −2(1 − 2)·2 = 4; then x̂ = 1.2."""
+    given = {"data": 1, "mu": 1, "sigma": 2, "epsilon": 0.5, "D": 1, "learning_rate": 0.1}
+    results = solve({"given": given, "find": ["descent[1]"]})
+    assert [results[f"descent[1].{name}"]["exact"] for name in ("D", "loss")] == ["3/5", "1/25"]
+
+
 def test_divergence_is_reported(refusal):
     message = refusal(GIVEN + "  learning_rate: 5\nfind: ['descent[50].loss']")
     assert message.startswith("p.yaml:5:") and "diverges" in message

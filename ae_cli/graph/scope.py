@@ -162,21 +162,23 @@ class MovedScope(Scope):
         self.weights, self._bits = weights, self.graph.bits()
         self._values: dict[object, Any] = {(quantity, ()): value for quantity, value in weights.items()}
         self._borrowed: list[Key] = []
-        self._depth = 0
+        self._active: set[object] = set()
 
     @property
     def is_stale(self) -> bool:
         return self._bits != self.graph.bits()
 
     def get(self, quantity: Quantity[Any], indices: tuple[int, ...]) -> Any:
-        value = self._values.get((quantity, indices))
+        value = self._values.get(slot := (quantity, indices))
         if value is None:
-            self._depth += 1
+            if slot in self._active:
+                raise Missing("it can only be found from itself, so it stays as given")
+            self._active.add(slot)
             try:
-                value = self._values[quantity, indices] = self._derive(self.key(quantity, *indices))
+                value = self._values[slot] = self._derive(Key(self.part, quantity, indices))
             finally:
-                self._depth -= 1
-        if not self._depth:
+                self._active.remove(slot)
+        if not self._active:
             self.graph.note_needs(self._borrowed)
         return value
 
