@@ -62,6 +62,11 @@ def test_quantities_and_version(ae):
     assert ae("--version").out == f"ae {ae_cli.__version__}\n"
 
 
+def test_shell_completion():
+    asking = {"_AE_COMPLETE": "complete_bash", "COMP_WORDS": "ae so", "COMP_CWORD": "1"}
+    assert subprocess.check_output(AE, env=os.environ | asking, text=True).split() == ["solve"]
+
+
 def test_the_python_entry_point_raises_located_errors(write):
     with pytest.raises(ae_cli.InputError, match=r"p\.yaml:\d+: .*did you mean `loss`"):
         ae_cli.load(write(GIVEN)).find("los")
