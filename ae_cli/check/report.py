@@ -1,13 +1,13 @@
 """Checking one problem."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ae_cli.check.causes import likely_causes
+from ae_cli.check.hidden_slips import hidden_slips
 from ae_cli.check.routes import RouteRun, run_routes
 from ae_cli.errors import InputError, Place, blaming
 from ae_cli.formula import syntax, values
@@ -16,11 +16,9 @@ from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.quantity import Key
-from ae_cli.judging.mistakes import Mistakes
-from ae_cli.judging.tolerance import standard_for
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import per_precision, proved
+from ae_cli.numeric.precision import per_precision
 from ae_cli.problem.load import load
 from ae_cli.questions import worksheet_questions
 from ae_cli.solve import Question, Solution
@@ -75,7 +73,7 @@ def check_file(path: Path) -> Report:
         if not report.findings:
             raise InputError("there is nothing to check; add `answers`, or let `ae check --record` add them")
         # A variant was drawn so that no slip is near its answers.
-        report.warnings = [] if solution.problem.variant else list(_hidden_slips(solution))
+        report.warnings = [] if solution.problem.variant else hidden_slips(solution)
         return report
     except InputError as error:
         return Report(path, error=error.at(Place(str(path))))
@@ -153,26 +151,3 @@ def _true_text(written: Written, true: Numeric) -> str:
         if not exact and written.entries[0].is_exact:
             return f"{text} when rounded, and not exactly that"
     return text
-
-
-def _hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
-    """Slips that change an answer, but by too little for marking to notice."""
-    mistakes, graph = Mistakes(solution.graph), solution.graph
-
-    def hidden(question: Question) -> list[str]:
-        target = question.target
-        true, standard = graph.value(target), standard_for(graph, target, question.part.tolerance)
-        # A slip that can be made in several layers is hidden only if it is so in each of them.
-        is_hidden: dict[str, bool] = {}
-        for mistake in mistakes.behind(target.key):
-            if (value := mistakes.outcome(target, mistake)) is not None and not values.same(value, true):
-                is_hidden[mistake.words] = is_hidden.get(mistake.words, True) and standard.confuses(value, true)
-        return [words for words, hidden in is_hidden.items() if hidden]
-
-    warnings = []
-    for question in solution.all_questions:
-        with suppress(InputError):
-            for words in proved(hidden, question)[:1]:
-                cause = f"a student who {words} would still be marked correct on {question.full_address}"
-                warnings.append((question.place, f"{cause}; change the numbers if it is to be marked"))
-    return warnings

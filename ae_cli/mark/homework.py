@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ae_cli.errors import InputError, Place, blaming
-from ae_cli.mark.verdicts import Marker
+from ae_cli.mark.paper import Marker
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.model import Problem, refuse_repeated_ids

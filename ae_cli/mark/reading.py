@@ -1,7 +1,7 @@
 """A student's answer as they typed it. Each way to read it is tried, and the answer's shape decides between them."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from ae_cli import limits
@@ -11,40 +11,12 @@ from ae_cli.formula.evaluate import among
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry, Written
-from ae_cli.maths.symbols import COMMANDS
+from ae_cli.mark.spellings import FULL_WIDTH, FUNCTIONS, as_formula
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import INFINITY, ONE, Number
 from ae_cli.text import listed
 
-_FUNCTIONS = "sqrt|exp|ln|log2|log10|log|sin|cos|tanh|tan|atan|sigmoid|relu|abs"
-_SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
-    (r"\\left|\\right|\\[,;!]|\$", ""),
-    (
-        r"\\begin\{[bp]?matrix\}(.*)\\end\{[bp]?matrix\}",
-        lambda m: "[" + m[1].replace("\\\\", ";").replace("&", ", ") + "]",
-    ),
-    (r"(?i)\b(?:about|approx(?:imately)?)\b\.?| (?:nats?|bits?|slots?|parameters)\.?$|(?<=[0-9]) ?: ?1$", ""),
-    (r",? and ", ", "),
-    (r"<([^<>]*,[^<>]*)>", r"(\1)"),
-    (r"\\sqrt\{([^{}]*)\}", r"sqrt(\1)"),
-    (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
-    (r"\\cdot|\\times|(?<=[0-9]) ?[xX] ?(?=10 ?\^)", "*"),
-    (r"\\approx", "≈"),
-    (r"\\(?=[a-z])", " "),
-    (r"[{⟨]", "("),
-    (r"[}⟩]", ")"),
-    (r"(?i)\b(?:infinity|infinite|infty|oo)\b", "inf"),
-    (rf"(?i)\b({_FUNCTIONS})(?: +|(?<=sqrt)|(?<=ln))([0-9]*\.?[0-9]+)", r"\1(\2)"),
-    (r"(?<=[)\]]) ?(?:\^ ?\(?[Tt⊤]\)?|ᵀ|'|′)$", ""),
-    (r"([,;][^()\[\]]*[)\]]) *(?=[(\[][^()\[\]]*[,;])", r"\1, "),
-    (r"(?<!\.)\.$|[,;]$", ""),
-    (r"[−–]", "-"),
-]
 _GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
-# As Chinese and Japanese keyboards type them. Unicode's own folding would also turn x² into x2.
-_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
-_SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
-_LABEL = re.compile(r"(?:^|(?<=[,; ]))([^\W\d]\w*) *[=≈]")
 _SCALED_LIST = re.compile(r"(?s)((?:[^()\[\],;]|\([^()\[\],;]*\))+?)[ *]*(\[.*\]|\(.*[,;].*\))")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
@@ -61,7 +33,7 @@ class Unreadable(Exception):
 
 def read_word(text: str, options: Sequence[str]) -> str:
     """The one option that the answer names."""
-    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].translate(_FULL_WIDTH).casefold()))
+    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].translate(FULL_WIDTH).casefold()))
     said = _SYNONYMS.get(said, said)
     named = [option for option in options if option in said.split()]
     if len(named) != 1 or _NEGATION.search(said):
@@ -73,10 +45,7 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
         raise Unreadable(limits.RESPONSE_LENGTH.refusal().message.split(";")[0])
-    text = text.translate(_FULL_WIDTH)
-    for pattern, replacement in _SPELLINGS:
-        text = re.sub(pattern, replacement, text).strip()
-    text = _as_products(_unlabelled(text), symbols)
+    text = as_formula(text, symbols)
     *earlier, last = [side for side in map(str.strip, re.split(r"[=≈]", text)) if side] or [""]
     reader = _Reader(true, symbols, is_count)
     stated = [reader.read(last)]
@@ -87,37 +56,6 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     if not all(_are_close(stated[0].value, each.value) for each in stated[1:]):
         raise Unreadable("it gives two different values")
     return stated[0]
-
-
-def _unlabelled(text: str) -> str:
-    """`λ1 = 4, λ2 = 1` as a list. In another order, or under other names, the labels may mean more than that."""
-    labels = [label.translate(_SUBSCRIPTS).replace("_", "") for label in _LABEL.findall(text)]
-    is_in_order = len(labels) > 1 and labels == [f"{labels[0][:-1]}{at + 1}" for at in range(len(labels))]
-    return _LABEL.sub(" ", text) if is_in_order else text
-
-
-def _as_products(text: str, symbols: Sequence[str]) -> str:
-    """`2λwx^2(1 - w)` with its stars, where a run of letters can only be symbols side by side."""
-    spellings = {spelling: name for name in symbols for spelling in _spellings_of(name)} | {
-        name: name for name in symbols
-    }
-    one = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
-
-    def split(run: re.Match[str]) -> str:
-        found = re.findall(f"{one}|(?:{_FUNCTIONS})$", run[0].translate(_SUBSCRIPTS))
-        is_whole = "".join(found) == run[0].translate(_SUBSCRIPTS) and not re.fullmatch(_FUNCTIONS, run[0])
-        return " ".join(spellings.get(each, each) for each in found) if is_whole else run[0]
-
-    if not symbols:
-        return text
-    return re.sub(r"(?<!e)(\^[0-9]+) *(?=[^\W\d]|\()", r"\1*", re.sub(r"[^\W\d²³][^\W²³]*", split, text))
-
-
-def _spellings_of(name: str) -> list[str]:
-    """As the worksheet prints it: `lambda_1` is λ₁."""
-    stem, _, script = re.sub(r"_?([0-9]+)$", r"_\1", name).partition("_")
-    letters = [COMMANDS[each].char for each in (stem, f"var{stem}") if each in COMMANDS]
-    return [f"{each}{gap}{script}" for each in (stem, *letters) for gap in ("", "_" * bool(script))]
 
 
 def _are_close(first: Numeric, second: Numeric) -> bool:
@@ -173,7 +111,7 @@ class _Reader:
     def evaluated(self, text: str) -> Written:
         node = parse(text, factors=self.symbols)
         for call in (item for item in syntax.walk(node) if isinstance(item, syntax.Call)):
-            if not re.fullmatch(_FUNCTIONS, call.function.casefold()):
+            if not re.fullmatch(FUNCTIONS, call.function.casefold()):
                 raise InputError("it uses something that is not a number or a standard function")
         return Written.read(node, among(self.names()))
 

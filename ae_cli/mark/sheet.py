@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ae_cli.errors import InputError, blaming
 from ae_cli.formula.literals import read_digits
 from ae_cli.mark.homework import Column, Homework, match_columns
-from ae_cli.mark.verdicts import Judgement, Marker
+from ae_cli.mark.paper import Marker
+from ae_cli.mark.verdicts import Judgement
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.progress import tracked
