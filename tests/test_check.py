@@ -8,6 +8,7 @@ import pytest
 from support import GIVEN
 
 from ae_cli.quantities import errors, gradients, repairs, spectrum
+from ae_cli.quantities.activations import ACTIVATIONS
 
 TIE = "given: {S: [[1, 0], [0, 1]], d_z: 1}\n"
 FLAT = "given: {S: [[1, 0], [0, 0]], D: [1, 0]}\n"
@@ -80,6 +81,7 @@ def test_a_wrong_answer_gets_its_cause(ae, write, given, answer, cause):
         (errors.errors, "loss", "trace formula"),
         (repairs.best_decoder, "repairs[1].loss", "uncorrelated"),
         (spectrum.eigenvectors, "eigenvectors", "S u = λ u"),
+        (errors.residuals, "mse", "multiplied out"),
         (gradients.grad_codes, "grad_E", "finite differences"),
     ],
 )
@@ -90,6 +92,19 @@ def test_a_second_route_catches_a_broken_rule(ae, write, monkeypatch, rule, addr
     monkeypatch.setattr(rule, "ways", [lambda s: right(s) * 2])
     run = ae("check", path)
     assert run.status == 1 and route in run.out
+
+
+def test_a_second_route_catches_a_broken_slope(ae, write, monkeypatch):
+    path = write("given: {data: 0, encoder: [{W: 2, activation: sigmoid}]}\nfind: [jacobian]\nanswers: {n: 1}")
+    assert ae("check", path).status == 0
+    monkeypatch.setitem(ACTIVATIONS, "sigmoid", ACTIVATIONS["sigmoid"]._replace(slope=lambda out: out))
+    assert "finite differences" in ae("check", path).out
+
+
+def test_two_kinks_that_cancel_raise_no_false_alarm(ae, write):
+    """relu(x) − relu(−x) is x, yet by relu′(0) = 0 its slope at 0 is 0."""
+    encoder = [{"W": [[1], [-1]], "activation": "relu"}, {"W": [[1, -1]]}]
+    assert ae("check", write({"given": {"data": 0, "encoder": encoder}, "answers": {"jacobian": 0}})).status == 0
 
 
 def test_a_slip_inside_the_tolerance_is_warned_of(ae, write):

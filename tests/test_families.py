@@ -8,7 +8,7 @@ from support import BUNDLED, GIVEN, PROBLEMS, assert_close
 
 def test_every_bundled_answer_holds(ae):
     run = ae("check", PROBLEMS)
-    assert run.status == 0
+    assert run.status == 0 and "warning" not in run.out
     assert run.out.count("holds  ") == len(BUNDLED)
 
 

@@ -20,6 +20,12 @@ def test_gradients_agree_with_the_complex_step(solve, seed):
         assert_close(results[gradient_of(address)], network.as_written(address, gradient))
 
 
+@pytest.mark.parametrize("seed", range(300, 330))
+def test_second_routes_raise_no_false_alarm(ae, write, seed):
+    problem = Network(seed).problem(["objective", "layers[1].grad_W"])
+    assert ae("check", write(problem | {"answers": {"n": len(problem["given"]["data"])}})).status == 0
+
+
 @pytest.mark.parametrize("seed", range(100, 125))
 def test_descent_through_penalties_agrees_with_numpy(solve, seed):
     network = Network(seed)

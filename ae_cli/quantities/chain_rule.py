@@ -16,6 +16,7 @@ from ae_cli.quantities.descent import reweighted
 from ae_cli.quantities.forward import (
     code_layer,
     feeder,
+    is_at_a_kink,
     last_layer,
     layer_input,
     output_name,
@@ -243,6 +244,8 @@ def _(s: Scope, i: int) -> Working:
 
 def _agrees_with_differences(s: Scope, gradient: Matrix, nudged: Callable[[Matrix], dict[int, Layer]]) -> bool | None:
     """Compare the slope along one fixed direction with finite differences. At a kink there is nothing to compare."""
+    if is_at_a_kink(s, every_layer(s)):
+        return None
     draw = random.Random(0)
     way = Matrix(*gradient.shape, [Number.of(draw.randrange(1, 10)) for _ in gradient.cells])
     below, here, above = (objective(s.moved(reweighted(s, nudged(way * _NUDGE * k)))) for k in (-1, 0, 1))

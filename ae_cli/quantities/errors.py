@@ -259,6 +259,12 @@ def _(s: Scope) -> Working:
         yield line("MSE = total / N", total=Term(r"\sum r^2", residuals(s).squared_norm()), N=count)
 
 
+@mse.route("the mean squared error equals its square multiplied out")
+def _(s: Scope) -> Number:
+    x, guess = data(s), reconstructions(s)
+    return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x)
+
+
 @mse.slip("summed over the entries instead of averaging")
 def _(s: Scope) -> Number:
     return mse(s) * len(residuals(s))

@@ -1,6 +1,6 @@
 """The forward pass: from the points, through each layer, to the reconstructions."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 
 from ae_cli.errors import InputError, Missing
 from ae_cli.graph.quantity import Family
@@ -182,6 +182,11 @@ def _(s: Scope, i: int) -> Matrix | None:
 def _(s: Scope, i: int) -> Hashable:
     """Which ReLUs are active."""
     return layer(s, i).activation == "relu" and tuple(cell.sign() for cell in pre(s, i).cells)
+
+
+def is_at_a_kink(s: Scope, layers: Iterable[int]) -> bool:
+    """Whether a ReLU in these layers has an input of 0, where finite differences need not find our slope."""
+    return any(not cell.sign() for i in layers if layer(s, i).activation == "relu" for cell in pre(s, i).cells)
 
 
 @variational.mu.way

@@ -12,15 +12,17 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.quantities.activations import ACTIVATIONS
 from ae_cli.quantities.conventions import log_name, log_unit
+from ae_cli.quantities.data import centred, d_x, n
 from ae_cli.quantities.errors import loss
-from ae_cli.quantities.forward import code_layer, codes, out, output_name, table_name
+from ae_cli.quantities.forward import code_layer, codes, is_at_a_kink, out, output_name, table_name
 from ae_cli.quantities.network import encoder_layers, layer, own_weights, tied
-from ae_cli.quantities.scale import is_on, over_points, point_weight
+from ae_cli.quantities.scale import corrupted, is_on, over_points, point_weight
 from ae_cli.quantities.variational import is_variational, kl, kl_weight
 
 REGULARISED = Family("Regularised", follows_weights=True)
 
 _MOST_UNITS_WORKED = 3
+_NUDGE = Number.of(1, 10**35)
 
 
 def _weight(name: str, phrase: str, symbol: str, doc: str, term: str) -> Quantity[Number]:
@@ -133,6 +135,17 @@ def _(s: Scope) -> Working:
         yield from for_each_point(r"\|G\|^2", Matrix.vector(each.squared_norm() for each in jacobian(s)).T)
 
 
+@jacobian.route("the Jacobian agrees with finite differences of the code")
+def _(s: Scope) -> bool | None:
+    if s.gives(corrupted) or is_at_a_kink(s, range(1, code_layer(s) + 1)):
+        return None
+    way = Matrix.of([[j + 1] for j in range(d_x(s))])
+    step = way.flattened().repeated(n(s)) * _NUDGE
+    below, above = (codes(s.moved({centred: centred(s) + step * sign})) for sign in (-1, 1))
+    slopes = Matrix.stack([each @ way for each in jacobian(s)])
+    return ((above - below) / _NUDGE / 2 - slopes).map(lambda miss: Number(miss.ball)).is_negligible()
+
+
 @REGULARISED.step("the mean activity of each unit")
 def activity(s: Scope) -> Matrix:
     return codes(s).column_sums() / codes(s).rows
@@ -173,6 +186,13 @@ def _(s: Scope) -> Working:
             yield Lines(j=j)(f"K_j = {formula}", rho=sparsity_target(s), rhohat_j=mean)
     if len(divergences) > _MOST_UNITS_WORKED:
         yield line.state("K", divergences)
+
+
+@sparsity_kl.route("each divergence is at least Pinsker's bound, twice the squared gap")
+def _(s: Scope) -> bool:
+    gaps = activity(s).map(lambda mean: mean - sparsity_target(s))
+    pairs = zip(sparsity_kl(s).cells, gaps.cells, strict=True)
+    return all(divergence * log_unit(s) >= gap * gap * 2 for divergence, gap in pairs)
 
 
 @sparsity_kl.slip("took the divergence the other way round")
