@@ -12,6 +12,8 @@ from ae_cli.quantities.activations import ACTIVATIONS
 
 TIE = "given: {S: [[1, 0], [0, 1]], d_z: 1}\n"
 FLAT = "given: {S: [[1, 0], [0, 0]], D: [1, 0]}\n"
+LINE = "given: {data: [[1, 2], [-1, -2]], E: identity(2)}\n"
+RELU = "symbols: [x]\ngiven: {data: x, encoder: [{W: 0.5, b: 30, activation: relu}]}\n"
 SYMBOLS = "symbols: [x, w, u]\ngiven: {data: x, E: w, D: u}\n"
 
 
@@ -45,6 +47,11 @@ SYMBOLS = "symbols: [x, w, u]\ngiven: {data: x, E: w, D: u}\n"
         (TIE, "eigenvectors: [[3/5, 4/5], [4/5, 3/5]]", False),
         (FLAT, "best_encoder: [1, 7]", True),
         (FLAT, "best_encoder: [2, 0]", False),
+        (LINE, "repairs[1].D: [[1, 0], [2, 0]], repairs[2].E: [[1/5, 2/5], [0, 0]]", True),
+        (LINE, "repairs[2].E: [[1/5, 2/5], [0, 0]]", False),
+        ("given: {S: [[2, 1], [1, 2]], E: [1, 0]}\n", "limit.direction: [0.0, 0.1]", False),
+        (RELU, "codes: x/2 + 30", False),
+        (RELU, "codes: (abs(x + 60) + x + 60)/4", True),
         (SYMBOLS, "grad_E: -2*(x - u*w*x)*u*x", True),
         (SYMBOLS, "grad_E: -2*(x - u*w*x)*u*abs(x)", False),
     ],

@@ -60,6 +60,36 @@ def test_sizes(solve, given, address, exact):
     assert solve({"given": given, "find": [address]})[address]["exact"] == exact
 
 
+@pytest.mark.parametrize(
+    ("given", "objective"),
+    [
+        ({"loss": 2, "kl": 0.5, "kl_weight": 4}, "4"),
+        ({"loss": 2, "penalty": 0.5}, "5/2"),
+        ({"data": [1, 2], "sample": 3, "D": [1, 0]}, "8"),
+        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "L1": 0.5, "weight_decay": "L1 * 2"}, "13/2"),
+        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "sigma": 0.5, "noise": "sigma^2"}, "17/4"),
+        ({"Sigma": [[2, -1], [-1, 3]], "S": "Sigma", "E": [1, 0], "D": [1, 0]}, "3"),
+    ],
+)
+def test_givens_in_place_of_a_model(solve, given, objective):
+    assert solve({"given": given, "find": ["objective"]})["objective"]["exact"] == objective
+
+
+def test_one_spread_may_stand_for_every_point(solve):
+    results = solve({"given": {"mu": [[0, 1], [2, 3], [4, 5]], "sigma": 2, "epsilon": [1, -1]}, "find": ["sample"]})
+    assert results["sample"]["exact"] == [["2", "-1"], ["4", "1"], ["6", "3"]]
+
+
+def test_a_new_point_about_the_training_mean(solve):
+    results = solve("""
+        conventions: {centre: true}
+        given: {data: [[1, 1], [3, 3]], E: [1, 1]}
+        parts:
+          new: {conventions: {centre: false}, given: {data: (5, 5) - main.mean}, find: [codes]}
+    """)
+    assert results["new.codes"]["exact"] == "6"
+
+
 def test_symbols_come_out_as_a_person_writes_them(solve):
     results = solve("""
         symbols: [phi]
@@ -101,6 +131,19 @@ def test_the_spectrum_alone_gives_the_least_loss(solve):
         ("given:\n  data: [1, 2]\n  E: [1, 0]\n  D: transpose(E)\nfind: [grad_E]", 4, "tied"),
         ("symbols: [a]\ngiven:\n  S: [[a, 0], [0, 1]]\nfind: [eigenvalues]", 4, "symbols"),
         ("given:\n  S: [[1, 2], [2, 1]]\nfind: [rank]", 2, "negative eigenvalue"),
+        (GIVEN + "  sigma: 0.5\nfind: [loss]", 5, "`noise`"),
+        (GIVEN + "  layers[2].b: [0, 2]\nfind: [loss]", 5, "no bias"),
+        ("given:\n  data: [1, 2]\n  widths: [3, 1, 3]\nfind: [parameters]", 3, "start with [2]"),
+        (GIVEN + "  penalty: 1\nfind: [grad_E]", 6, "no gradient"),
+        (GIVEN + "  l1: 1\n  penalty: 1\nfind: [loss]", 6, "make it 1.6"),
+        (
+            "given:\n  eigenvalues: [3, 1]\n  eigenvectors: [[1, 1], [1, -1]]\n  d_z: 1\nfind: [optimum.map]",
+            3,
+            "length 1",
+        ),
+        ("given:\n  data: [1, 2]\n  W: [[1, 1]]\n  E: W\n  D: Transpose(W)\nfind: [grad_E]", 5, "tied"),
+        (GIVEN + "conventions: {centre: true}\nparts:\n  new: {given: {data: [5, 5]}, find: [codes]}", 7, "main.mean"),
+        ("given:\n  data:\n    - 1 -2\n    - 3 -1\nfind: [n]", 3, "add commas"),
         (GIVEN + "  loss: 2.07\nfind: [codes]", 5, "make it 2.08"),
     ],
 )

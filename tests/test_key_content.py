@@ -111,7 +111,7 @@ def test_a_worksheet_shows_formulas_without_their_values(ae, write):
         """),
         "--worksheet",
     )
-    assert "u_{2}" in sheet and "(a)" in sheet
+    assert "Start from $`u_{2}`$" in sheet and "(a)" in sheet
     assert not re.search(r"0\.6|0\.8|\\frac|(?i:unstable|trap)", sheet)
 
 

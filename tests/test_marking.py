@@ -112,6 +112,14 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
             for text in ("2,08", "52/25", r"\frac{52}{25}", "L = 52/25 ≈ 2.08", "2.08.", "208%")
         ],
         *[("norm(D) * sqrt(20)", text, "correct") for text in ("2sqrt(5)", "2√5", "sqrt 20", "4.47")],
+        *[
+            ("0.00011272", text, "correct")
+            for text in ("1.13×10^-4", "1.13*10^(-4)", "1.13 x 10⁻⁴", r"1.13\times10^{-4}")
+        ],
+        ("0.00011272", "1.1×10^-4", "wrong"),
+        ("123.4", "123", "correct"),
+        ("12345", "12300", "correct"),
+        ("12345", "12000", "wrong"),
         ("-ln(0)", "∞", "correct"),
         ("-limit.loss", "−1", "correct"),
         ("repairs[2].loss", "1.10", "correct"),
@@ -149,6 +157,7 @@ def test_one_answer(judge, address, answer, verdict):
 STEP = "given: {data: 1, E: 1, D: 0.5, learning_rate: 0.001}\n"
 DECAY = "symbols: [x, w, lambda]\ngiven: {data: x, E: w, D: 1, weight_decay: lambda}\n"
 SIGMOID = "given: {data: 1, encoder: [{W: 0, activation: sigmoid}], D: 1}\n"
+RELU = "given: {data: 1, encoder: [{W: 3, activation: relu}]}\n"
 BIAS = "given: {data: 1, E: 1, decoder: [{W: 0.5, b: 0}], learning_rate: 0.1}\n"
 
 
@@ -159,6 +168,7 @@ BIAS = "given: {data: 1, E: 1, decoder: [{W: 0.5, b: 0}], learning_rate: 0.1}\n"
         (GIVEN, {"eigenvectors[1]": "(-0.8, -0.6)", "sum(eigenvectors[1])": "-1.4"}, ["correct", "carried"]),
         (GIVEN, {"repairs[1].D": "(0, 0)", "repairs[1].loss": "5"}, ["wrong", "wrong"]),
         (GIVEN, {"errors": "4, 1.6, 4, 1.6", "loss": "2.8"}, ["wrong", "carried"]),
+        (RELU, {"layers[1].pre": "-1", "codes": "0"}, ["wrong", "carried"]),
         (STEP, {"descent[1].E": "1.0005"}, ["correct"]),
         (STEP, {"descent[1].E": "1.00"}, ["wrong"]),
         (STEP, {"descent[1].E": "0.9995"}, ["went up the gradient: ascent for descent"]),

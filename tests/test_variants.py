@@ -67,7 +67,7 @@ def test_friendly_data_keeps_a_rational_spectrum_with_its_rank_and_ties(variants
 
     data = np.vstack([half, -np.array(half)])
     pattern = [(value == 0, count) for value, count, _ in spectrum(data)]
-    for each in variants({"given": {"data": data, "d_z": 1}, "find": ["eigenvalues", "optimum"]}, 8):
+    for each in variants({"given": {"data": data}, "find": ["S"]}, 12):
         found = spectrum(each["given"]["data"])
         assert [(value == 0, count) for value, count, _ in found] == pattern
         assert all(

@@ -15,7 +15,9 @@ from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
+from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
+from ae_cli.judging.pins import pins_for
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision
@@ -111,6 +113,20 @@ class _Claims:
             raise InputError(cause, node.place)
         return answers.Claim(question.target, written)
 
+    def meant(self, graph: Graph, key: Key) -> Numeric:
+        return answers.meant(graph, key, answers.sheet_of(graph, self.judged_with(key)))
+
+    def after_own_choices(self, key: Key) -> Graph:
+        """The graph in which each earlier step that was not unique went the way that is printed for it."""
+        graph, printed = self.graph, {question.target.key for question, _ in self.printed}
+        steps = [
+            each for each in graph.closure([key])[1:] if each in printed and each.indices and each.quantity.choices
+        ]
+        for step in sorted(steps, key=lambda each: each.indices):
+            if not values.same(chosen := self.meant(graph, step), answers.whole(graph, step)):
+                graph = graph.pinned(pins_for(graph, {step: chosen}))
+        return graph
+
     def judged_with(self, key: Key) -> Iterator[answers.Claim]:
         kin = (at for at, (question, _) in enumerate(self.printed) if answers.share_a_choice(key, question.target.key))
         return filter(None, map(self.read, kin))
@@ -124,9 +140,11 @@ def _finding(claims: _Claims, at: int, value: Value) -> Finding:
         return Finding(address, question.place, stated.casefold() == word, stated, word or "")
     true = values.numeric(value)
     if target.key.quantity.choices:
-        sheet = answers.sheet_of(graph, claims.judged_with(target.key))
-        true = answers.portion(target, answers.meant(graph, target.key, sheet))
+        true = answers.portion(target, claims.meant(graph, target.key))
     if claim.written.holds(true):
+        return Finding(address, question.place, True)
+    own = claims.after_own_choices(target.key)
+    if own is not graph and claim.written.holds(answers.portion(target, claims.meant(own, target.key))):
         return Finding(address, question.place, True)
     causes = tuple(likely_causes(graph, target, claim.written, true))
     stated = syntax.source(node)

@@ -18,8 +18,9 @@ _AS_ON_PAPER = str.maketrans(
     {"−": "-", "–": "-", "×": "*", "·": "*", "⋅": "*", "÷": "/", "⁄": "/", "≤": "<=", "≥": ">=", "≠": "!=", "≈": "~"}
     | {"∞": " inf ", "π": " pi ", "…": "...", "½": "(1/2)", "¼": "(1/4)", "¾": "(3/4)", "⅓": "(1/3)", "⅔": "(2/3)"}
 )
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
+SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]++)(?=( *[^\W\d]| *[(√])?)")
+_SPACED_ROW = re.compile(r"(?:^|\[) *-?[0-9./]+(?: +-[0-9./]+)+ *(?:$|\])")
 _TOKEN = re.compile(
     rf"\s*(?:(?P<number>(?:~\ ?-?)?{literals.UNSIGNED})|(?P<name>{NAME})"
     r"|(?P<sign>\*\*|[<>=!]=|[-+*/^<>=()\[\],.√])|(\S))"
@@ -75,9 +76,11 @@ class _Reader:
     def tree(self) -> Node:
         if mixed := re.search(r"[0-9] ?[½¼¾⅓⅔]", self.text):
             raise self.refusal(f"`{mixed[0]}` may be a sum or a product; write `+` or `*` in it")
-        text = _RAISED.sub(lambda run: f"^({run[1].translate(_SUPERSCRIPTS)}){'*' * bool(run[2])}", self.text)
+        text = _RAISED.sub(lambda run: f"^({run[1].translate(SUPERSCRIPTS)}){'*' * bool(run[2])}", self.text)
         text = text.translate(_AS_ON_PAPER)
         self.check_brackets(text)
+        if _SPACED_ROW.search(text):
+            raise self.refusal("it may be a list or a difference; add commas, or a space after the minus sign")
         try:
             body = ast.parse(" ".join(self.tokens(text)), mode="eval").body
         except SyntaxError:

@@ -199,7 +199,7 @@ class Graph:
         shape = key.quantity.shape or Shape()
         try:
             value = shape.read(given.node, scope)
-            for position, axis in enumerate(shape.axes):
+            for position, axis in enumerate(() if shape.is_shared and value.rows == 1 else shape.axes):
                 if axis and (source := scope.axis_source(axis)) and source[1] != value.shape[position]:
                     mend = "write its transpose" if value.shape[1 - position] == source[1] else "make them agree"
                     raise InputError(

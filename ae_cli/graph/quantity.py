@@ -120,6 +120,8 @@ class Quantity(Generic[T]):
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
     definition: Callable[..., str | None] | None = None
+    is_open: Callable[[Scope], bool] = lambda s: False
+    """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
 
     def __call__(self, s: Scope, *indices: int) -> T:
         value: T = s.get(self, indices)

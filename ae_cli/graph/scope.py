@@ -62,6 +62,9 @@ class Scope:
         """Whether the file states any of them."""
         return not self.setup.stated.isdisjoint(quantities)
 
+    def inherits(self, quantity: Quantity[Any]) -> bool:
+        return self.gives(quantity) and self.setup.givens[self.key(quantity)].inherited
+
     def stands_in(self, quantity: Quantity[Any]) -> bool:
         """Whether its value was given or put in, so that a rule must not go round it."""
         self.graph.note_needs([key := self.key(quantity)])
@@ -95,7 +98,7 @@ class Scope:
     def axis_source(self, axis: str) -> tuple[Quantity[Any], int] | None:
         """The first given, in the catalogue's order, whose shape settles this size; and the size."""
         for quantity in self.graph.catalogue.quantities:
-            if quantity.shape and axis in quantity.shape.axes and self.gives(quantity):
+            if self.gives(quantity) and quantity.shape and axis in quantity.shape.axes and not quantity.shape.is_shared:
                 try:
                     return quantity, quantity(self).shape[quantity.shape.axes.index(axis)]
                 except Circular:

@@ -27,6 +27,8 @@ class Shape:
     axes: tuple[str | None, str | None] = (None, None)
     """The quantities that its rows and its columns are counted by."""
     is_count = False
+    is_shared = False
+    """Whether one row may stand for every point."""
     is_value = True
     """False for a structure, such as a list of layers, that no formula can read."""
 
@@ -175,9 +177,11 @@ class Vector(Grid):
 class PerPoint(Grid):
     """A row for each point. A flat list is one point, unless there are several and it has an entry for each."""
 
-    def __init__(self, cols: str | None = None, bounds: Bounds = REAL) -> None:
+    def __init__(self, cols: str | None = None, bounds: Bounds = REAL, is_shared: bool = False) -> None:
         super().__init__("n", cols, bounds=bounds)
+        self.is_shared = is_shared
         self.description = f"a row of {cols} for each point" if cols else "a row for each point"
+        self.description += ", or one for all" * is_shared
 
     def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
         if matrix.flat and len(matrix) > 1 and (source := s.axis_source("n")) and source[1] == len(matrix):

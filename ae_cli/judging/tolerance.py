@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from ae_cli.formula import values
+from ae_cli.formula.syntax import Digits
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry, Written
 from ae_cli.graph.graph import Graph
@@ -28,8 +29,9 @@ class Standard(NamedTuple):
             return True
         if entry.digits is None or entry.digits.significant < FIGURES:
             return False
+        digits = _as_rounded(entry.digits)
         # Three figures of a weight may show nothing of a small step, so the digits must also resolve the change.
-        return (before.is_plain_zero or entry.digits.unit * 10 <= change) and entry.holds(true)
+        return (before.is_plain_zero or digits.unit * 10 <= change) and Entry(entry.value, digits).holds(true)
 
     def accepts(self, written: Written, true: Numeric) -> bool:
         cells = values.cells(true)
@@ -53,6 +55,14 @@ class Standard(NamedTuple):
 
     def _starts(self, cells: list[Number]) -> list[Number]:
         return self.before if self.before and len(self.before) == len(cells) else [ZERO] * len(cells)
+
+
+def _as_rounded(digits: Digits) -> Digits:
+    """From a student, 123 may be 123.4 and 12300 may be 12345."""
+    if not digits.is_whole:
+        return digits
+    zeros = min(len(digits.text) - len(digits.text.rstrip("0")), digits.significant - FIGURES)
+    return digits._replace(is_whole=False, unit=digits.unit * 10**zeros)
 
 
 def standard_for(graph: Graph, target: Target, tolerance: Number) -> Standard:

@@ -111,6 +111,8 @@ class Author:
         value = s.evaluate(node)
         named = [s.target(each) for each in syntax.addresses(node) if not s.is_plain_name(each)]
         if self.for_students and any(self.takes_working(target.key) for target in named):
+            if isinstance(node, Address) and not named[0].picks and not self.is_hidden(named[0].key):
+                node = s.setup.givens[named[0].key].node
             return " ".join(line_pieces(formula_line(s, "", node), self.places, self.letters, with_result=False))
         spell = given_latex if all(self.graph.is_given(target.key) for target in named) else cell_latex
         is_points = isinstance(node, Address) and any(each.shape.axes[0] == "n" and not each.picks for each in named)

@@ -14,15 +14,16 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.shapes import Word
 from ae_cli.graph.working import Line
 from ae_cli.judging.mistakes import Mistake, Mistakes, is_by_hand
+from ae_cli.judging.pins import patched, pins_for
 from ae_cli.judging.resemblance import resemblances
 from ae_cli.judging.tolerance import standard_for
-from ae_cli.mark.pins import patched, pins_for
 from ae_cli.mark.reading import Unreadable, read_numbers, read_word
 from ae_cli.mark.verdicts import Judgement, Verdict
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision, proved
+from ae_cli.quantities.forward import out
 from ae_cli.questions import Item, worksheet_questions
 from ae_cli.solve import Question, Solution
 from ae_cli.text import listed
@@ -55,6 +56,11 @@ def _unjudged(item: Item, responses: Mapping[str, str]) -> Judgement:
 
 def _is_all_zero(value: Numeric) -> bool:
     return linalg.is_zero(Matrix.vector(values.cells(value)))
+
+
+def _is_an_activation(graph: Graph, key: Key) -> bool:
+    """Zero is an ordinary value for one, as a ReLU gives it."""
+    return any(each.quantity is out for each in (key, *graph.aliases(key)))
 
 
 class _Paper:
@@ -114,7 +120,8 @@ class _Paper:
             return self._explained(address, claim) or Judgement(Verdict.wrong)
         written, true = claim.written, answers.portion(question.target, self._chosen(address))
         # A zero that should not be one follows from anything, and shows no working.
-        if written.fits(true) and not _is_all_zero(written.value) and (found := self._explained(address, claim)):
+        is_trivial = _is_all_zero(written.value) and not _is_an_activation(self.graph, question.target.key)
+        if written.fits(true) and not is_trivial and (found := self._explained(address, claim)):
             return found
         note = "it has too few figures" if written.holds(true) else next(resemblances(written, true), "")
         return Judgement(Verdict.wrong, note)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 
+from ae_cli.formula.parser import SUPERSCRIPTS
 from ae_cli.maths.symbols import COMMANDS
 
 FUNCTIONS = "sqrt|exp|ln|log2|log10|log|sin|cos|tanh|tan|atan|sigmoid|relu|abs"
@@ -16,6 +17,7 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?i)\b(?:about|approx(?:imately)?)\b\.?| (?:nats?|bits?|slots?|parameters)\.?$|(?<=[0-9]) ?: ?1$", ""),
     (r",? and ", ", "),
     (r"<([^<>]*,[^<>]*)>", r"(\1)"),
+    (r"(?<=10)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda m: f"^({m[0].translate(SUPERSCRIPTS)})"),
     # LaTeX.
     (r"\\sqrt\{([^{}]*)\}", r"sqrt(\1)"),
     (r"\\[dt]?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))"),
@@ -31,6 +33,8 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"([,;][^()\[\]]*[)\]]) *(?=[(\[][^()\[\]]*[,;])", r"\1, "),
     (r"(?<!\.)\.$|[,;]$", ""),
     (r"[−–]", "-"),
+    # A power of ten keeps the figures that stand before it, so it is one number and not a product.
+    (r"(?<![0-9./^])([0-9]*\.?[0-9]+) ?[*×·⋅] ?10 ?(?:\^ ?\(([-+]?[0-9]+)\)|\^ ?([-+]?[0-9]+)(?![0-9.^]))", r"\1e\2\3"),
 ]
 # As Chinese and Japanese keyboards type them. Unicode's own folding would also turn x² into x2.
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}

@@ -36,6 +36,8 @@ _FUNCTIONS: dict[Form, Any] = {
 }
 # Probabilities, other positive numbers, and both signs: each kind of expression is defined on some of these.
 _RANGES = [(0, 1)] * 3 + [(1, 6)] * 2 + [(-1, 0), (-6, 0)] + [(-4, 4)] * 9
+# A kink may lie anywhere, and both of its sides must be seen.
+_FAR_RANGES = [each for far in (30, 300, 3000, 10**7) for each in [(-far, 0), (0, far)] + [(-far, far)] * 4]
 _ENOUGH_POINTS = 2
 _MOST_PRODUCTS = 6_000
 _MOST_TO_FACTOR = 150
@@ -61,11 +63,11 @@ def resolved(x: Number) -> Number:
     return substituted(x.form, {}) if x.is_symbolic and not x.form.free_symbols else x
 
 
-def samples(*numbers: Number) -> Iterator[list[Number]]:
+def samples(ranges: list[tuple[int, int]], *numbers: Number) -> Iterator[list[Number]]:
     """The numbers' values at fixed rational points, wherever all of them are defined."""
     symbols = sorted({symbol for x in numbers if x.is_symbolic for symbol in x.form.free_symbols}, key=str)
     draw = random.Random(0)
-    for low, high in _RANGES:
+    for low, high in ranges:
         point = {symbol: Number.of(draw.randrange(low * 1009 + 1, high * 1009), 1009) for symbol in symbols}
         with suppress(Undefined, PastLimit):
             yield [substituted(x.form, point) if x.is_symbolic else x for x in numbers]
@@ -78,10 +80,14 @@ def equal(left: Number, right: Number) -> bool:
     if left.form == right.form:
         return True
     assumptions, points = Tally.assumptions, 0
-    for first, second in samples(left, right):
+    for first, second in samples(_RANGES, left, right):
         if first.compare(second):
             return False
         points += 1
+    if any(x.is_symbolic and x.form.has(forms.relu, sympy.Abs) for x in (left, right)):
+        far = [pair for pair in samples(_FAR_RANGES, left, right) if all(x.value is not None for x in pair)]
+        if not all(first.ball.overlaps(second.ball) for first, second in far):
+            return False
     Tally.assumptions = assumptions
     return points >= _ENOUGH_POINTS
 

@@ -32,9 +32,16 @@ def reconciled(setups: Mapping[str, Setup]) -> Mapping[str, Setup]:
 def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Setup]) -> bool:
     graph, target = Graph(CATALOGUE, without), Target(key)
     try:
+        if key.quantity.is_open(graph.scope(key.part)):
+            return False
         derived = graph.value(target)
-    except (Missing, Circular, Inapplicable):
+    except (Missing, Circular):
         return False
+    except Inapplicable as cause:
+        if not key.indices:
+            return False
+        # No rule would read it, as with a bias for a layer that has none.
+        raise InputError(f"`{key.local_address}` cannot be given here: {cause.message}") from None
     stated = Graph(CATALOGUE, setups)
     node = setups[key.part].givens[key].node
     if isinstance(derived, str | bool):

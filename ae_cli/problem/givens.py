@@ -88,11 +88,9 @@ def _symbols(tree: Tree | None) -> Iterator[Text]:
 def _slot(key: Text, read: set[str]) -> Slot | None:
     """The quantity that a key of `given` names, or None for a name of the author's own."""
     address = parse(key.text, key.place)
-    if name := syntax.bare_name(address):
-        # `Data` is `data`, but a `Sigma` that formulas read is the author's own, not `sigma`.
-        head = CATALOGUE.head(name)
-        if head is None or (head != name and name in read):
-            return None
+    # `Data` is `data`, but a `Sigma` that formulas read is the author's Σ, not σ.
+    if (name := syntax.bare_name(address)) and (not CATALOGUE.head(name) or (name == "Sigma" and name in read)):
+        return None
     with blaming(key.place):
         if not isinstance(address, Address):
             raise InputError(f"{quoted(key.text)} is not a name; use letters, digits and _")

@@ -66,6 +66,12 @@ def less_mean(s: Scope, points: Matrix) -> Matrix:
 
 @DATA.step("the centred points")
 def centred(s: Scope) -> Matrix:
+    if centre(s) and n(s) == 1 and s.inherits(centre) and not s.inherits(data):
+        raise InputError(
+            "this part's one point would be centred on itself; for a new point, subtract `main.mean` from it "
+            "and set `conventions: {centre: false}` here",
+            s.place(data),
+        )
     return less_mean(s, data(s))
 
 

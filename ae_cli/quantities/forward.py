@@ -206,6 +206,11 @@ def codes(s: Scope) -> Matrix:
     """z = E x, or the encoder's last output; in a variational model, `sample`."""
     if variational.is_variational(s):
         return variational.sample(s)
+    if s.gives(variational.sample):
+        if code_layer(s):
+            cause = "`sample` and the encoder both give the code; add `mu_head`, or leave one out"
+            raise InputError(cause, s.place(variational.sample))
+        return variational.sample(s)
     if not code_layer(s):
         raise Missing("it needs an encoder; add `E` or `encoder` under `given`")
     return out(s, code_layer(s))

@@ -28,8 +28,9 @@ def multiple(ours: Matrix, written: Entries) -> Number | None:
     if exact := [entry.value / cell for entry, cell in pairs if entry.is_exact and entry.value.sign()]:
         return exact[0]
     ranges = [sorted(bound / cell for bound in entry.bounds) for entry, cell in pairs]
-    factor = (max(low for low, _ in ranges) + min(high for _, high in ranges)) / 2
-    return factor if factor.sign() else None
+    least, most = max(low for low, _ in ranges), min(high for _, high in ranges)
+    # Where the ranges only touch, (0.0, 0.1) would pass for a multiple of (1, 1).
+    return (least + most) / 2 if (least + most).sign() and least.compare(most) else None
 
 
 def at_face_value(ours: Matrix, written: Entries) -> Matrix:

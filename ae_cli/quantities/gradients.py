@@ -51,6 +51,7 @@ from ae_cli.quantities.penalties import (
     is_sparse,
     jacobian,
     l1,
+    outright,
     slopes,
     sparsity_kl,
     sparsity_target,
@@ -76,9 +77,20 @@ def _symbol(name: Callable[[Scope, int], str]) -> Callable[[Scope, int], str]:
     return lambda s, i: by(s, table_name(name(s, i)))
 
 
+def _names(node: syntax.Node, turned: bool) -> set[str]:
+    """The names that a formula reads inside `transpose`, or else those that it reads only outside."""
+    calls = [
+        each for each in syntax.walk(node) if isinstance(each, syntax.Call) and each.function.lower() == "transpose"
+    ]
+    inside = {address.segments[0].name for call in calls for address in syntax.addresses(call)}
+    return inside if turned else {address.segments[0].name for address in syntax.addresses(node)} - inside
+
+
 @FIXED.step()
 def gradient_is_clear(s: Scope) -> bool:
     """Refuse where the author may mean the gradient of another function than the one that we would take."""
+    if names := outright(s):
+        raise Missing(f"it needs what `{names[0]}` is made of, since a bare number has no gradient; give that instead")
     if not s.asks(*_ASKS_FOR_A_GRADIENT):
         return True
     for name, kind in (("bce", "bce"), ("mse", "squared")):
@@ -88,11 +100,11 @@ def gradient_is_clear(s: Scope) -> bool:
                 f"`{name}` is asked beside a gradient, which is of `loss`; say what `loss` is, "
                 f"as in `conventions: {{error: {kind}, entries: mean}}`"
             )
-    for half, others in (((E, encoder), ("D", "layers")), ((D, decoder), ("E", "layers"))):
-        for given in filter(None, (s.setup.givens.get(s.key(quantity)) for quantity in half)):
-            calls = [node for node in syntax.walk(given.node) if isinstance(node, syntax.Call)]
-            turned = [node for call in calls if call.function == "transpose" for node in syntax.addresses(call)]
-            if not s.gives(tied) and any(address.segments[0].name in others for address in turned):
+    halves = [[s.setup.givens[s.key(each)] for each in half if s.gives(each)] for half in ((E, encoder), (D, decoder))]
+    for mine, theirs, name in ((halves[0], halves[1], "D"), (halves[1], halves[0], "E")):
+        shared = {each for given in theirs for each in _names(given.node, turned=False) if each in s.setup.own}
+        for given in () if s.gives(tied) else mine:
+            if not _names(given.node, turned=True).isdisjoint({name, "layers", *shared}):
                 raise InputError(
                     "one half is the transpose of the other, so the gradient depends on whether they are one matrix; "
                     "add `tied: true` or `tied: false` under `given`",

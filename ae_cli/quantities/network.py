@@ -297,7 +297,7 @@ def layer_W(s: Scope, i: int) -> Matrix:
 def layer_b(s: Scope, i: int) -> Matrix:
     """The bias of layer i."""
     if (b := layer(s, i).b) is None:
-        raise Inapplicable(f"layer {i} has no bias; write `b: 0` in it for one that starts at zero")
+        raise Inapplicable(f"layer {i} has no bias; write one in the layer itself, as `b: 0`")
     return b
 
 

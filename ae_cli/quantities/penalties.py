@@ -75,10 +75,18 @@ def is_sparse(s: Scope) -> bool:
     return s.gives(sparsity_target, sparsity_weight) and is_on(s, sparsity_weight)
 
 
+def outright(s: Scope) -> list[str]:
+    """The penalties that are given as a bare number, with nothing that they are made of."""
+    if not s.gives(kl, penalty) or is_variational(s):
+        return []
+    has_terms = s.gives(weight_decay, l1, contraction, sparsity_weight)
+    return ["kl"] if s.gives(kl) else [] if has_terms else ["penalty"]
+
+
 def active_penalties(s: Scope) -> list[str]:
     """The names of the givens that put a penalty on this problem."""
     names = [weight.name for weight in (weight_decay, l1, contraction) if is_on(s, weight)]
-    return names + ["sparsity_weight"] * is_sparse(s) + ["mu"] * is_variational(s)
+    return names + ["sparsity_weight"] * is_sparse(s) + ["mu"] * is_variational(s) + outright(s)
 
 
 @REGULARISED.step("the slope of layer {i}'s activation", "i")
@@ -214,7 +222,7 @@ def _terms(s: Scope) -> list[tuple[Quantity[Number], Term, int]]:
         terms.append((contraction, Term(r"\sum G^2", total(G.squared_norm() for G in jacobian(s))), len(jacobian(s))))
     if is_sparse(s):
         terms.append((sparsity_weight, Term(r"\sum K", sparsity_kl(s).sum()), 1))
-    if is_variational(s) and is_on(s, kl_weight):
+    if (is_variational(s) or s.gives(kl)) and is_on(s, kl_weight):
         terms.append((kl_weight, Term("KL", kl(s)), 1))
     return terms
 
@@ -224,6 +232,8 @@ def penalty(s: Scope) -> Number:
     """The sum of the weight decay, L1, contraction, sparsity and KL terms that the problem has."""
     return total(weight(s) * as_number(term.value) * point_weight(s, count) for weight, term, count in _terms(s))
 
+
+penalty.is_open = lambda s: not active_penalties(s)
 
 _CHARGES = {
     "weight_decay": "the square of every weight (biases go free)",

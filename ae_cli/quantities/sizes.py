@@ -7,7 +7,7 @@ from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Flag, Scalar, Vector, Word
 from ae_cli.graph.working import Cell, Term, Working, line, say
-from ae_cli.numeric import functions, linalg
+from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.quantities.data import d_x
@@ -32,7 +32,21 @@ def _has_model(s: Scope) -> bool:
     return bool(decoder_layers(s) and (encoder_layers(s) or heads(s)))
 
 
-@SIZES.rule("widths", Vector(bounds=_WHOLE), "the widths of the layers, from input to output", r"\text{widths}")
+def _fitting_the_rest(given: Matrix, s: Scope) -> Matrix:
+    known = [each.W.rows for each in encoder_layers(s)]
+    if known or s.axis_source("d_x"):
+        known.insert(0, d_x(s))
+    if not all(symbolic.equal(width, Number.of(size)) for width, size in zip(given.cells, known, strict=False)):
+        raise InputError(f"must start with {known}, as the other givens do; make them agree")
+    return given
+
+
+@SIZES.rule(
+    "widths",
+    Vector(bounds=_WHOLE, check=_fitting_the_rest),
+    "the widths of the layers, from input to output",
+    r"\text{widths}",
+)
 def widths(s: Scope) -> Matrix:
     """The widths from input to output. The code is the middle one if they are symmetric, else the narrowest."""
     if not _has_model(s) or heads(s):

@@ -22,6 +22,8 @@ from ae_cli.quantities.network import d_z
 SPECTRUM = Family("Spectrum")
 
 _MOST_VECTORS_SHOWN = 4
+# A textbook's (0.71, 0.71) is used as it stands.
+_ROUNDING_IN_A_UNIT_VECTOR = Number.of(1, 40)
 
 
 @SPECTRUM.step()
@@ -126,7 +128,13 @@ def leading(s: Scope, count: int) -> Matrix:
     """The first `count` eigenvectors."""
     if count > eigenvectors(s).rows:
         raise Missing(f"it needs {count} `eigenvectors`; add the others", s.place(eigenvectors))
-    return Matrix.stack(eigenvectors(s).each_row()[:count])
+    vectors = Matrix.stack(eigenvectors(s).each_row()[:count])
+    if s.gives(eigenvectors) and not vectors.is_symbolic:
+        misses = vectors @ vectors.T - Matrix.identity(count)
+        if any(abs(miss) > _ROUNDING_IN_A_UNIT_VECTOR for miss in misses.cells):
+            mend = "divide each by its length, as in [1, 1]/sqrt(2)"
+            raise InputError(f"`eigenvectors` must be of length 1 and at right angles; {mend}", s.place(eigenvectors))
+    return vectors
 
 
 @S.way

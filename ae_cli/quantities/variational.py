@@ -1,6 +1,9 @@
 """The variational code: its moments, its sample, and its distance from the prior."""
 
+from typing import Any
+
 from ae_cli.errors import InputError, Missing
+from ae_cli.formula import syntax
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Grid, PerPoint, Scalar
@@ -15,6 +18,7 @@ from ae_cli.text import counted
 
 VARIATIONAL = Family("Variational", follows_weights=True)
 
+_SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head")
 
 mu: Quantity[Matrix] = VARIATIONAL.given(
@@ -22,7 +26,7 @@ mu: Quantity[Matrix] = VARIATIONAL.given(
 )
 log_variance: Quantity[Matrix] = VARIATIONAL.given(
     "log_variance",
-    PerPoint(),
+    PerPoint(is_shared=True),
     "the log-variance of the code",
     "ell",
     "ln σ². Give one of `sigma`, `variance` and `log_variance`, or the layer `log_variance_head`.",
@@ -43,7 +47,25 @@ def _(s: Scope) -> str:
 
 
 def is_variational(s: Scope) -> bool:
-    return s.gives(mu, mu_head)
+    if s.gives(mu, mu_head):
+        return True
+    if s.gives(*(pieces := (sigma, variance, log_variance, log_variance_head, epsilon))):
+        _refuse_strays(s, [each for each in pieces if s.gives(each)])
+    return False
+
+
+def _refuse_strays(s: Scope, pieces: list[Quantity[Any]]) -> None:
+    """Without a mean they would change nothing, unless a formula reads them or another part has one."""
+    setups = s.graph.setups.values()
+    nodes = [given.node for setup in setups for given in setup.givens.values()]
+    read = {address.segments[-1].name.lower() for node in nodes for address in syntax.addresses(node)}
+    if not any(mu in setup.stated or mu_head in setup.stated for setup in setups):
+        for stray in (each for each in pieces if each.name not in read and not s.asks(each.name)):
+            raise InputError(
+                f"`{stray.name}` belongs to a variational code, which needs `mu` or `mu_head`; add that, or give "
+                "`noise` for the variance of noise on the input",
+                s.place(stray),
+            )
 
 
 @d_z.way
@@ -51,7 +73,7 @@ def _(s: Scope) -> int:
     return mu(s).cols
 
 
-@VARIATIONAL.rule("variance", PerPoint(bounds=NOT_NEGATIVE), "the variance of the code", r"\sigma^2", replaces=_SPREADS)
+@VARIATIONAL.rule("variance", _SPREAD, "the variance of the code", r"\sigma^2", replaces=_SPREADS)
 def variance(s: Scope) -> Matrix:
     """σ², for each unit of the code."""
     if s.gives(sigma):
@@ -78,9 +100,7 @@ def _(s: Scope) -> Matrix:
     return variance(s).map(functions.sqrt)
 
 
-@VARIATIONAL.rule(
-    "sigma", PerPoint(bounds=NOT_NEGATIVE), "the standard deviation of the code", "sigma", replaces=_SPREADS
-)
+@VARIATIONAL.rule("sigma", _SPREAD, "the standard deviation of the code", "sigma", replaces=_SPREADS)
 def sigma(s: Scope) -> Matrix:
     """σ, for each unit of the code."""
     return variance(s).map(functions.sqrt)

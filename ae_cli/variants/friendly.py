@@ -3,6 +3,7 @@
 import math
 import random
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from ae_cli.errors import InputError
@@ -180,6 +181,9 @@ class Friendly:
             scores.append(column)
         if not any(self.structure.ties):
             scores.sort(key=lambda column: -dot(column, column))
+        spreads = sorted(dot(column, column) * dot(row, row) for column, row in zip(scores, frame, strict=False))
+        if [larger == smaller for larger, smaller in pairwise(reversed(spreads))] != self.structure.ties[1:]:
+            return None
         used = list(zip(*frame[: len(scores)], strict=True))
         return [[dot(point, weights) for weights in used] for point in zip(*scores, strict=True)]
 

@@ -1,4 +1,4 @@
-"""A student's values as pins in the graph."""
+"""Somebody's own values as pins in the graph."""
 
 from collections.abc import Mapping
 from contextlib import suppress
