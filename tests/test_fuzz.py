@@ -116,6 +116,9 @@ def test_any_quantity_given_and_any_asked(ae, write, seed):
             assert_ends_well(ae, "check", path, "--record")
             assert_ends_well(ae, "key", path, "-o", "k.html")
             assert_ends_well(ae, "key", path, "--worksheet", "-o", "k.html")
+            shutil.rmtree("class", ignore_errors=True)
+            if draw.random() < 0.2 and assert_ends_well(ae, "variants", path, "-n", 2, "--seed", 1, "-o", "class") == 0:
+                assert ae("check", "class").status == 0
 
 
 @pytest.mark.parametrize("seed", SEEDS)
