@@ -31,6 +31,12 @@ def descent(folder: Path) -> Path:
     return path
 
 
+def without_parts(folder: Path) -> Path:
+    given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [1, 0], D: [1, 0], repair_steps: 2"
+    (path := folder / "short.yaml").write_text(f"given: {{{given}}}\nfind: [loss, repairs, limit]\n")
+    return path
+
+
 def responses(solved: str, path: Path, questions: list[str]) -> Path:
     """A class that gets a fifth of its answers wrong, which is the slow path: every slip is tried on those."""
     draw = random.Random(0)

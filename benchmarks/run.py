@@ -94,6 +94,10 @@ def whole_class(folder: Path, solve: float) -> Iterator[Ratio]:
         costs["mark", count] = cost([AE, "mark", variants, inputs.responses(solved, sheet, questions)], 2)
     for name, target in (("check", 15), ("variants", 20), ("mark", 25)):
         yield Ratio(f"`ae {name}`, 500 variants of I.12.B01", costs[name, 500].seconds / solve, "one solve", target)
+    # With fewer questions, more draws repeat an earlier one's answers and are thrown away.
+    command = [AE, "variants", inputs.without_parts(folder), "-n", "500", "--seed", "7", "-o", folder / "short"]
+    short = cost(command, 2, lambda: shutil.rmtree(folder / "short", True))
+    yield Ratio("`ae variants`, the same with six questions", short.seconds / solve, "one solve", 20)
     yield from _growth("files", costs["check", 50], costs["check", 500])
     yield from _growth("students", costs["mark", 50], costs["mark", 500])
 

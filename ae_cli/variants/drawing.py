@@ -94,9 +94,11 @@ class Drawing:
     def _accepted(self, student: str, drawn: Mapping[Key, Node]) -> str:
         try:
             graph = Graph(CATALOGUE, reconciled(with_givens(self.problem.setups, drawn)))
-            proved(self.lesson.require, graph)
+            proved(self.lesson.require_authors, graph)
+            # Most draws that fail are an earlier one with its points in another order, which is quick to see.
             if (signature := proved(self._signature, graph)) in self.answers_taken:
                 raise Unmet(_DIFFER)
+            proved(self.lesson.require, graph)
             text = self._text(student, drawn, graph)
         except InputError as error:
             raise Unmet(f"give a problem that can be solved ({error.message})", error.place) from None

@@ -82,7 +82,6 @@ class Lesson:
 
     def require(self, graph: Graph) -> None:
         """Raises Unmet unless the draw teaches the same lesson. The cheapest conditions come first."""
-        self._require_authors(graph)
         for key, trait in self.traits.items():
             if self._trait(graph, key) != trait:
                 what = (inspect.getdoc(key.quantity.lesson) or key.phrase).rstrip(".")
@@ -102,7 +101,7 @@ class Lesson:
             question = self.questions[at]
             raise Unmet(f"keep `{question.full_address}` apart from what one gets who {mistake.words}", question.place)
 
-    def _require_authors(self, graph: Graph) -> None:
+    def require_authors(self, graph: Graph) -> None:
         for part in self.parts:
             for condition in part.require:
                 if not graph.scope(part.name).evaluate(condition):
