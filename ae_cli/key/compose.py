@@ -211,7 +211,13 @@ class _Section:
         if isinstance(entry, list):
             label = self.asked(entry).lead[0]
             return Equation(
-                [], [label, Run("These are left out for length; "), Run("ae solve", code=True), Run(" gives them.")]
+                [],
+                [
+                    label,
+                    Run("These are left out for length; "),
+                    Run("ae solve --format json", code=True),
+                    Run(" gives them."),
+                ],
             )
         question = entry.question
         assert isinstance(question, Question)

@@ -17,11 +17,13 @@ from ae_cli.key.document import Block, Formula, Heading, Inline, Paragraph, Run,
 from ae_cli.key.notation import symbol_latex
 from ae_cli.key.numerals import APPROX, as_list, cell_latex, value_latex
 from ae_cli.maths.to_text import to_text
+from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Prose
 from ae_cli.text import capitalised, elided
 
 _MOST_ROWS = 10
+_MOST_LINES_IN_A_ROW = 4
 _TABLE_WIDTH = 86
 _SHARED_TABLES = {
     "point": ("The other points", "The same steps, for every point:"),
@@ -73,9 +75,14 @@ class Walk:
             items = list(quantity.working(s, *key.indices))
         if not items:
             return None, read + self.graph.needs(key)
-        cells = [item for item in items if isinstance(item, Cell) and item.table in _SHARED_TABLES]
+        cells = [item for item in items if isinstance(item, Cell) and item.table in _SHARED_TABLES and _is_low(item)]
         own = [item for item in items if not (isinstance(item, Cell) and item.table in _SHARED_TABLES)]
         return Step(key, own, cells), read
+
+
+def _is_low(cell: Cell) -> bool:
+    """A tall matrix in every row would not fit a page. If it is asked for, it is among the answers."""
+    return not isinstance(cell.value, Matrix) or cell.value.is_vector or cell.value.rows <= _MOST_LINES_IN_A_ROW
 
 
 def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Block]:

@@ -23,6 +23,7 @@ REPAIR = Family("Repair", step_label=lambda s, t: ("decoder" if moves_decoder(s,
 
 _REPAIRS_WORKED = 2
 _SETTLED_AFTER = 2
+_MOST_ENTRIES_RECHECKED = 5_000
 
 repair_steps: Quantity[int] = REPAIR.given(
     "repair_steps", Count(0, limits.REPAIRS), "the number of repairs", "T", "How many `repairs` shows.", default=4
@@ -284,7 +285,9 @@ def _(s: Scope, t: int) -> Working:
 
 
 @repair_loss.route("the loss after each repair, point by point, equals the trace formula")
-def _(s: Scope, t: int) -> Number:
+def _(s: Scope, t: int) -> Number | None:
+    if t > _REPAIRS_WORKED and len(centred(s)) > _MOST_ENTRIES_RECHECKED:
+        return None
     missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
     return missed.squared_norm() * scale.entry_weight(s) * scale.point_weight(s, n(s))
 
