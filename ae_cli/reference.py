@@ -8,7 +8,7 @@ from ae_cli.formula import values
 from ae_cli.graph.quantity import NO_DEFAULT, Quantity
 from ae_cli.graph.shapes import Shape
 from ae_cli.quantities import CATALOGUE
-from ae_cli.text import quoted, suggestion
+from ae_cli.text import capitalised, quoted, suggestion
 
 
 class Article(NamedTuple):
@@ -23,7 +23,7 @@ class Article(NamedTuple):
 def _article(quantity: Quantity[Any]) -> Article:
     shape, phrase = quantity.shape or Shape(), quantity.phrase.replace("{", "").replace("}", "")
     says_it = quantity.doc.startswith(("The ", "Each ", "How ", "Whether ", "Unit ")) and bool(quantity.ways)
-    sentences = [f"{phrase[:1].upper()}{phrase[1:]}." if phrase and not says_it else "", quantity.doc]
+    sentences = [f"{capitalised(phrase)}." if phrase and not says_it else "", quantity.doc]
     if quantity.default not in (NO_DEFAULT, None, ()):
         default = shape.present(quantity.default)
         sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")

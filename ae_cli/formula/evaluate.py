@@ -66,7 +66,7 @@ def _value(node: Node, resolve: Resolver) -> Value:
             return values.pick(evaluate(operand, resolve), integers(indices, resolve))
         case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
             # Going by way of the root would lose the exact value of a long sum of squares.
-            return Matrix.vector(values.cells(values.numeric(evaluate(vector, resolve)))).squared_norm()
+            return values.flat(evaluate(vector, resolve)).squared_norm()
         case Operation(sign, left, right):
             return _kept_in_bounds(OPERATORS[sign](evaluate(left, resolve), evaluate(right, resolve)))
         case Call(name, arguments):

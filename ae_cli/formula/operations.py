@@ -164,10 +164,6 @@ def _diff(value: Value, symbol: Value) -> Numeric:
     return values.mapped(numeric(value), lambda x: symbolic.derivative(spelling.tidy(x), as_number(symbol)))
 
 
-def _all_entries(value: Value) -> Matrix:
-    return Matrix.vector(values.cells(numeric(value)))
-
-
 FUNCTIONS: dict[str, Function] = {
     "sqrt": _of_each(functions.sqrt),
     "exp": _of_each(functions.exp),
@@ -187,10 +183,10 @@ FUNCTIONS: dict[str, Function] = {
     "ceil": _of_each(functions.ceil),
     "min": _extreme(min),
     "max": _extreme(max),
-    "sum": Function(lambda *items: total(_all_entries(item).sum() for item in items), None),
+    "sum": Function(lambda *items: total(values.flat(item).sum() for item in items), None),
     "dot": Function(_dot, 2),
     "hadamard": Function(partial(_entrywise, operator.mul), 2),
-    "norm": Function(lambda value: linalg.norm(_all_entries(value))),
+    "norm": Function(lambda value: linalg.norm(values.flat(value))),
     "trace": Function(lambda value: _square(value).trace()),
     "det": Function(lambda value: linalg.determinant(_square(value))),
     "inv": Function(lambda value: linalg.inverse(_square(value))),

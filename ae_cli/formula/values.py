@@ -60,6 +60,11 @@ def cells(value: Numeric) -> list[Number]:
     return [value] if isinstance(value, Number) else value.cells
 
 
+def flat(value: Value) -> Matrix:
+    """Every entry, as one list."""
+    return Matrix.vector(cells(numeric(value)))
+
+
 def with_cells(like: Numeric, entries: Sequence[Number]) -> Numeric:
     if isinstance(like, Number):
         return entries[0]
@@ -114,7 +119,7 @@ def size_in_words(value: Numeric) -> str:
 def same(left: Value, right: Value) -> bool:
     if isinstance(left, str | bool) or isinstance(right, str | bool):
         return word(left) == word(right)
-    return extents(left) == extents(right) and linalg.equal(Matrix.vector(cells(left)), Matrix.vector(cells(right)))
+    return extents(left) == extents(right) and linalg.equal(flat(left), flat(right))
 
 
 def pick(value: Value, indices: Sequence[int]) -> Value:

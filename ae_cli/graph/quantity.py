@@ -57,6 +57,10 @@ class Key(NamedTuple):
         return address
 
     @property
+    def step(self) -> int | None:
+        return self.indices[0] if self.quantity.is_stepped else None
+
+    @property
     def address(self) -> str:
         return f"{self.part}.{self.local_address}" if self.part else self.local_address
 
@@ -129,6 +133,11 @@ class Quantity(Generic[T]):
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def is_stepped(self) -> bool:
+        """Whether its first index is the number of steps taken."""
+        return "[t]" in self.name
 
     def way(self, function: Callable[..., T]) -> Callable[..., T]:
         """Add a way to derive it, tried when the earlier ones lack an input."""

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from ae_cli.errors import Place
 from ae_cli.formula.syntax import Node
-from ae_cli.graph.quantity import Key, Quantity
+from ae_cli.graph.quantity import Convention, Key, Quantity
 
 
 class Given(NamedTuple):
@@ -27,6 +27,15 @@ class Setup:
     symbols: tuple[str, ...]
     asked: frozenset[str]
     """Every name that occurs in a question or an answer about this part."""
+
+    @property
+    def shown(self) -> dict[Key, Given]:
+        """What an output lists as this part's givens: not those that it inherits, nor the conventions."""
+        return {
+            key: given
+            for key, given in self.givens.items()
+            if not (given.inherited or isinstance(key.quantity, Convention))
+        }
 
     @cached_property
     def stated(self) -> frozenset[Quantity[Any]]:

@@ -1,7 +1,6 @@
 """What a rule says when it shows its work: sentences, lines of calculation and table cells."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula.evaluate import among, evaluate
@@ -65,9 +64,6 @@ def say(text: str, *values: Value | int) -> Say:
     return Say(text, [*map(_value, values)])
 
 
-_parsed = lru_cache(maxsize=None)(parse)
-
-
 class Lines:
     """Writes lines. `Lines(t=2)` shows the name `E_t` as E₂; an empty index drops the subscript."""
 
@@ -88,7 +84,7 @@ class Lines:
             name: operand if isinstance(operand, Term) else Term(self.symbol(name), _value(operand))
             for name, operand in operands.items()
         }
-        node = _parsed(formula)
+        node = parse(formula)
         result = evaluate(node, among({name: term.value for name, term in terms.items()}))
         return Line(self.symbol(symbol), result, node, terms)
 

@@ -52,7 +52,7 @@ def _powers_of_ten(written: Written, true: Numeric) -> Iterator[str]:
 
 
 def _multiple(written: Written, true: Numeric) -> Iterator[str]:
-    stated, cells = Matrix.vector(values.cells(written.value)), Matrix.vector(values.cells(true))
+    stated, cells = values.flat(written.value), values.flat(true)
     if len(cells) > 1 and all(cell.value is not None for cell in stated.cells + cells.cells) and cells.dot(stated) > 0:
         factor = stated.squared_norm() / cells.dot(stated)
         if written.holds(values.with_cells(true, (cells * factor).cells)):

@@ -45,10 +45,7 @@ def _questions(items: list[Item]) -> list[Question]:
 
 
 def _step_of(item: Item) -> int | None:
-    asked = item.question
-    return (
-        asked.target.key.indices[0] if isinstance(asked, Question) and "[t]" in asked.target.key.quantity.name else None
-    )
+    return item.question.target.key.step if isinstance(item.question, Question) else None
 
 
 def _abridged(items: list[Item]) -> list[Item | list[Item]]:

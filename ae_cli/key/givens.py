@@ -7,7 +7,7 @@ from ae_cli.formula import values
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
 from ae_cli.formula.values import Value
 from ae_cli.graph.own import OWN, formula_line
-from ae_cli.graph.quantity import Convention, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.working import AUTHORS, QUALIFIER
 from ae_cli.key.author import Author, is_spelled_out, is_typed_out
@@ -28,9 +28,7 @@ _MOST_POINTS_FROM_A_FILE = 8
 
 def given_blocks(author: Author, part: Part) -> Iterator[Block]:
     s = author.graph.scope(part.name)
-    stated = [
-        key for key, given in s.setup.givens.items() if not (given.inherited or isinstance(key.quantity, Convention))
-    ]
+    stated = list(s.setup.shown)
     for key in sorted(stated, key=lambda key: key.quantity.family is not OWN):
         if not author.is_hidden(key) and (key.quantity.family is not OWN or _is_in_a_shown_formula(author, key)):
             with blaming(s.setup.givens[key].place):

@@ -55,7 +55,7 @@ def _unjudged(item: Item, responses: Mapping[str, str]) -> Judgement:
 
 
 def _is_all_zero(value: Numeric) -> bool:
-    return linalg.is_zero(Matrix.vector(values.cells(value)))
+    return linalg.is_zero(values.flat(value))
 
 
 def _is_an_activation(graph: Graph, key: Key) -> bool:

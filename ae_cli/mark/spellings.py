@@ -59,6 +59,8 @@ def _unlabelled(text: str) -> str:
 
 def _as_products(text: str, symbols: Sequence[str]) -> str:
     """`2λwx^2(1 - w)` with its stars, where a run of letters can only be symbols side by side."""
+    if not symbols:
+        return text
     spellings = {spelling: name for name in symbols for spelling in _spellings_of(name)}
     spellings |= {name: name for name in symbols}
     one = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
@@ -68,8 +70,6 @@ def _as_products(text: str, symbols: Sequence[str]) -> str:
         is_whole = "".join(found) == run[0].translate(_SUBSCRIPTS) and not re.fullmatch(FUNCTIONS, run[0])
         return " ".join(spellings.get(each, each) for each in found) if is_whole else run[0]
 
-    if not symbols:
-        return text
     return re.sub(r"(?<!e)(\^[0-9]+) *(?=[^\W\d]|\()", r"\1*", re.sub(r"[^\W\d²³][^\W²³]*", split, text))
 
 

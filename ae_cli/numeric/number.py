@@ -261,10 +261,8 @@ def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
             rest += first * second
         elif not (first.is_plain_zero or second.is_plain_zero):
             plain += first.value * second.value
-            if depth < _OUTGROWN:
-                depth = max(depth, first.fineness, second.fineness)
-    summed = Number(plain, None, 0 if type(plain) is fmpq else depth)
-    return summed if rest is ZERO else summed + rest
+            depth = max(depth, first.fineness, second.fineness)
+    return Number(plain, None, 0 if type(plain) is fmpq else depth) + rest
 
 
 ZERO = Number.of(0)

@@ -17,6 +17,8 @@ from ae_cli.quantities.scale import over_points, point_weight
 from ae_cli.text import counted
 
 VARIATIONAL = Family("Variational", follows_weights=True)
+# What does not change as the weights move is evaluated once for a whole descent.
+FIXED = Family("Variational")
 
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head")
@@ -49,13 +51,19 @@ def _(s: Scope) -> str:
 def is_variational(s: Scope) -> bool:
     if s.gives(mu, mu_head):
         return True
-    if s.gives(*(pieces := (sigma, variance, log_variance, log_variance_head, epsilon))):
-        _refuse_strays(s, [each for each in pieces if s.gives(each)])
+    if s.gives(*_pieces()):
+        has_no_strays(s)
     return False
 
 
-def _refuse_strays(s: Scope, pieces: list[Quantity[Any]]) -> None:
-    """Without a mean they would change nothing, unless a formula reads them or another part has one."""
+def _pieces() -> tuple[Quantity[Any], ...]:
+    return sigma, variance, log_variance, log_variance_head, epsilon
+
+
+@FIXED.step()
+def has_no_strays(s: Scope) -> bool:
+    """Without a mean the pieces would change nothing, unless a formula reads them or another part has one."""
+    pieces = [each for each in _pieces() if s.gives(each)]
     setups = s.graph.setups.values()
     nodes = [given.node for setup in setups for given in setup.givens.values()]
     read = {address.segments[-1].name.lower() for node in nodes for address in syntax.addresses(node)}
@@ -66,6 +74,7 @@ def _refuse_strays(s: Scope, pieces: list[Quantity[Any]]) -> None:
                 "`noise` for the variance of noise on the input",
                 s.place(stray),
             )
+    return True
 
 
 @d_z.way

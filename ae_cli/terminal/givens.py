@@ -8,7 +8,7 @@ from rich.console import RenderableType
 from ae_cli.errors import InputError
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Constant, Listing, Literal, Node
-from ae_cli.graph.quantity import Convention, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.setup import Given
 from ae_cli.numeric import spelling
@@ -23,11 +23,7 @@ from ae_cli.text import elided
 
 def givens_table(solution: Solution, part: Part, width: int) -> Iterator[RenderableType]:
     setup = solution.problem.setups[part.name]
-    own = {
-        key: given
-        for key, given in setup.givens.items()
-        if not (given.inherited or isinstance(key.quantity, Convention))
-    }
+    own = setup.shown
     table = plain_table("Given", " ")
     room = width - max((len(key.local_address) for key in own), default=0) - 8
     for key, given in own.items():

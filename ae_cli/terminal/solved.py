@@ -51,7 +51,7 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
 def _without_middle_steps(part: Part, questions: list[Question]) -> list[Question]:
     """Less the rows that a long run's table leaves out, so that they are not worked out in vain."""
     named = {ask.text for ask in part.find}
-    runs = _grouped((each for each in questions if "[t]" in each.target.key.quantity.name), _family)
+    runs = _grouped((each for each in questions if each.target.key.step is not None), _family)
     shown = {
         family: elided(sorted({each.target.key.indices[0] for each in run}), 2 * _MOST_ROWS)
         for family, run in runs.items()
@@ -59,14 +59,16 @@ def _without_middle_steps(part: Part, questions: list[Question]) -> list[Questio
     return [
         each
         for each in questions
-        if "[t]" not in each.target.key.quantity.name
-        or each.address in named
-        or each.target.key.indices[0] in shown[_family(each)]
+        if (step := each.target.key.step) is None or each.address in named or step in shown[_family(each)]
     ]
 
 
 def _family(question: Question) -> tuple[str, str]:
     return question.target.key.part, question.target.key.quantity.family.name
+
+
+def _is_large(value: values.Value) -> bool:
+    return isinstance(value, Matrix) and len(value) > _MOST_ENTRIES_A_STEP
 
 
 def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> list[Question]:
@@ -76,8 +78,8 @@ def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> 
 
     def is_bulk(question: Question) -> bool:
         quantity, value = question.target.key.quantity, solution.value(question)
-        is_earlier = "[t]" in quantity.name and question is not last[quantity] and question.address not in named
-        return is_earlier and isinstance(value, Matrix) and len(value) > _MOST_ENTRIES_A_STEP
+        is_earlier = quantity.is_stepped and question is not last[quantity] and question.address not in named
+        return is_earlier and _is_large(value)
 
     return [question for question in questions if not is_bulk(question)]
 
@@ -101,8 +103,7 @@ def _section(result: Result) -> tuple[str, str, str]:
     quantity, part = target.key.quantity, target.key.part
     if _is_per_point(result):
         return "points", "", part
-    is_large = isinstance(result.value, Matrix) and len(result.value) > _MOST_ENTRIES_A_STEP
-    kind = "steps" if "[t]" in quantity.name and not (target.picks or is_large) else "values"
+    kind = "steps" if quantity.is_stepped and not (target.picks or _is_large(result.value)) else "values"
     return kind, quantity.family.name, part
 
 
