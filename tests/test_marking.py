@@ -117,6 +117,8 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
             for text in ("1.13×10^-4", "1.13*10^(-4)", "1.13 x 10⁻⁴", r"1.13\times10^{-4}")
         ],
         ("0.00011272", "1.1×10^-4", "wrong"),
+        ("500", "1 / 2 * 10^3", "correct"),
+        ("250", "2^-2*10^3", "correct"),
         ("123.4", "123", "correct"),
         ("12345", "12300", "correct"),
         ("12345", "12000", "wrong"),

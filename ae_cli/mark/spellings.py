@@ -34,7 +34,11 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"(?<!\.)\.$|[,;]$", ""),
     (r"[−–]", "-"),
     # A power of ten keeps the figures that stand before it, so it is one number and not a product.
-    (r"(?<![0-9./^])([0-9]*\.?[0-9]+) ?[*×·⋅] ?10 ?(?:\^ ?\(([-+]?[0-9]+)\)|\^ ?([-+]?[0-9]+)(?![0-9.^]))", r"\1e\2\3"),
+    (
+        r"(?<![0-9./^])(?<![/^][ -])(?<![/^] -)"
+        r"([0-9]*\.?[0-9]+) ?[*×·⋅] ?10 ?(?:\^ ?\(([-+]?[0-9]+)\)|\^ ?([-+]?[0-9]+)(?![0-9.^]))",
+        r"\1e\2\3",
+    ),
 ]
 # As Chinese and Japanese keyboards type them. Unicode's own folding would also turn x² into x2.
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
