@@ -45,6 +45,14 @@ class Undefined(InputError):
     """An operation has no real value, such as 1/0."""
 
 
+class CannotTell(InputError):
+    """Two expressions can be shown neither equal nor different."""
+
+
+class PartlyTrue(InputError):
+    """An ordering of a list holds for some of its entries and not for others."""
+
+
 class PastLimit(InputError):
     """The work asked for is beyond a stated limit."""
 

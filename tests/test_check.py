@@ -50,6 +50,13 @@ SYMBOLS = "symbols: [x, w, u]\ngiven: {data: x, E: w, D: u}\n"
         (LINE, "repairs[1].D: [[1, 0], [2, 0]], repairs[2].E: [[1/5, 2/5], [0, 0]]", True),
         (LINE, "repairs[2].E: [[1/5, 2/5], [0, 0]]", False),
         ("given: {S: [[2, 1], [1, 2]], E: [1, 0]}\n", "limit.direction: [0.0, 0.1]", False),
+        (GIVEN, "limit.direction: [0.1, 0.0]", False),
+        (GIVEN, "limit.direction: [0.1, 0.1]", False),
+        (GIVEN, "limit.direction: [~1, ~1]", False),
+        (GIVEN, "limit.direction: [1, 0.8]", False),
+        (GIVEN, "limit.direction: [0.8, 0.6]", True),
+        (GIVEN, "limit.direction: [1.33, 1]", True),
+        (GIVEN, "limit.direction[1]: 0.8", True),
         (RELU, "codes: x/2 + 30", False),
         (RELU, "codes: (abs(x + 60) + x + 60)/4", True),
         (SYMBOLS, "grad_E: -2*(x - u*w*x)*u*x", True),
@@ -139,7 +146,10 @@ def test_junit_and_github_reports(ae):
     suites = ElementTree.fromstring(ae("check", "--all", "--format", "junit").out)
     assert [(each.get("failures"), each.get("errors")) for each in suites] == [("0", "0"), ("0", "1"), ("1", "0")]
     annotations = ae("check", "--all", "--format", "github").out
-    assert "::error file=problems/week2/wrong.yaml,line=6::loss is printed as 2.09, but is 2.08" in annotations
+    assert (
+        "::error file=problems/week2/wrong.yaml,line=6::problems/week2/wrong.yaml:6: loss is printed as 2.09, but is 2.08"
+        in annotations
+    )
 
 
 def test_nothing_to_check_is_not_a_pass(ae, write):

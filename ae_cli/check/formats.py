@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
 
-from ae_cli.check.report import Finding, Report
+from ae_cli.check.findings import Finding
+from ae_cli.check.report import Report
 from ae_cli.errors import Place
 from ae_cli.problem.model import FORMAT
 from ae_cli.text import counted, printable
@@ -81,8 +82,11 @@ def _annotation(level: str, place: Place, message: str) -> str:
     def escaped(text: str, marks: str) -> str:
         return "".join(f"%{ord(letter):02X}" if letter in marks else letter for letter in printable(text))
 
-    file, text = escaped(_from_checkout(place.file), "%\n:,"), escaped(message, "%\n")
-    return f"::{level} file={file},line={place.line}::{text}"
+    # GitHub keeps ten annotations of a kind. The rest are only in the log, which shows nothing but the message.
+    file = _from_checkout(place.file)
+    text = escaped(f"{file}:{place.line}: {message}", "%\n")
+    named = escaped(file, "%\n:,")
+    return f"::{level} file={named},line={place.line}::{text}"
 
 
 def _annotations(report: Report) -> Iterator[str]:
@@ -92,6 +96,8 @@ def _annotations(report: Report) -> Iterator[str]:
         yield _annotation("error", place, " ".join([f"{message}.", *report.conventions]))
     for place, message in report.warnings:
         yield _annotation("warning", place, message)
+    for place, message in report.assumptions:
+        yield _annotation("notice", place, message)
 
 
 def as_github(reports: Sequence[Report]) -> str:

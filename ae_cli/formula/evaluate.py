@@ -23,7 +23,8 @@ CONSTANTS: dict[str, Callable[[], Value]] = {
     "true": lambda: True,
     "false": lambda: False,
 }
-_LARGEST_BITS = int(limits.EXPONENT.most * 3.33)
+_BITS_PER_DIGIT = 3.33
+_LARGEST_BITS = int(limits.EXPONENT.most * _BITS_PER_DIGIT)
 
 
 def evaluate(node: Node, resolve: Resolver) -> Value:
@@ -84,9 +85,14 @@ def _function(name: str, count: int) -> Callable[..., Value]:
 
 def _kept_in_bounds(value: Value) -> Value:
     def kept(x: Number) -> Number:
-        if x.value is not None and x.fineness > _LARGEST_BITS * x.is_rational - 1:
-            limits.EXPONENT.enforce(functions.magnitude(x) - 1e-6)
-        return symbolic.resolved(x).bounded()
+        if x.value is None:
+            return symbolic.resolved(x)
+        if x.is_rational and x.fineness < _LARGEST_BITS:
+            return x.bounded()
+        digits = functions.magnitude(x)
+        limits.EXPONENT.enforce(digits - 1e-6)
+        # What is added to a tiny number must be followed to its depth, or the sum would pass for the other term.
+        return x.bounded() if x.is_rational else Number(x.value, x.form, max(x.depth, int(-digits * _BITS_PER_DIGIT)))
 
     return value if isinstance(value, str | bool) else values.mapped(value, kept)
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -17,7 +18,7 @@ from ae_cli.graph.quantity import NO_DEFAULT, Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import Shape
-from ae_cli.numeric import spelling
+from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, Undecided, working_bits
@@ -47,6 +48,13 @@ def _is_exact(value: object) -> bool:
     if isinstance(value, Number):
         return value.is_rational
     return all(map(_is_exact, value)) if isinstance(value, tuple) else isinstance(value, int | str | None)
+
+
+def _with_constants_resolved(value: Number | Matrix) -> Value:
+    """The very same object if nothing in it is constant, since `aliases` goes by that."""
+    cells = values.cells(value)
+    resolved = [symbolic.resolved(cell) for cell in cells]
+    return value if all(map(operator.is_, cells, resolved)) else values.with_cells(value, resolved)
 
 
 class Graph:
@@ -190,6 +198,8 @@ class Graph:
         if given := scope.setup.givens.get(key):
             return self._read(scope, key, given)
         value = self.derive(scope, key)
+        if scope.setup.symbols and isinstance(value, Number | Matrix):
+            value = _with_constants_resolved(value)
         if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
             places = self.rounding
             return values.mapped(value, lambda x: spelling.rounded(x, places))

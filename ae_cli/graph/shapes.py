@@ -19,6 +19,8 @@ from ae_cli.text import listed, quoted
 if TYPE_CHECKING:
     from ae_cli.graph.scope import Scope
 
+_TANGENT_OF_A_DEGREE = Number.of(1, 50)
+
 
 class Shape:
     """Any value, as it is. The author's own names have this shape."""
@@ -44,6 +46,10 @@ class Shape:
 
     def pick(self, value: Value, indices: tuple[int, ...]) -> Value:
         return values.pick(value, indices)
+
+    def too_coarse(self, written: Value, true: Value) -> str | None:
+        """Why a rounded answer does not do, though each of its digits is right."""
+        return None
 
 
 @dataclass(frozen=True)
@@ -172,6 +178,19 @@ class Vector(Grid):
 
     def present(self, held: Matrix) -> Value:
         return held.flattened()
+
+
+class Direction(Vector):
+    """A list that names a line."""
+
+    def too_coarse(self, written: Value, true: Value) -> str | None:
+        stated, line = values.flat(written), values.flat(true)
+        if len(stated) != len(line) or stated.is_symbolic:
+            return None
+        along = stated.dot(line)
+        if along * along * (1 + _TANGENT_OF_A_DEGREE * _TANGENT_OF_A_DEGREE) >= stated.dot(stated) * line.dot(line):
+            return None
+        return "it has too few figures: as written, it points more than a degree away"
 
 
 class PerPoint(Grid):

@@ -1,6 +1,7 @@
 """The one driver that raises the working precision, so that no rule has to know about it."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from functools import cache
 from typing import ParamSpec, TypeVar
 
@@ -41,6 +42,21 @@ def per_precision(function: Callable[[K], T]) -> Callable[[K], T]:
     """Remember each result for as long as the precision stays the same."""
     remembered = cache(lambda argument, bits: function(argument))
     return lambda argument: remembered(argument, working_bits())
+
+
+def at_the_limit(work: Callable[[], T]) -> T:
+    """Run `work` at the highest precision that is allowed."""
+    with ctx.workprec(limits.PRECISION.most):
+        return proved(work)
+
+
+def if_affordable(work: Callable[[], T]) -> T | None:
+    """For what only illustrates an answer: None where its decisions need much more precision than usual."""
+    bits = max(working_bits(), FIRST_BITS)
+    for attempt in (bits, 5 * bits, 16 * bits):
+        with ctx.workprec(min(attempt, limits.PRECISION.most)), suppress(Undecided):
+            return work()
+    return None
 
 
 def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:

@@ -10,6 +10,7 @@ from ae_cli.numeric import forms, functions, symbolic
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.number import HALF, Number
 from ae_cli.numeric.precision import Undecided
+from ae_cli.numeric.tidying import tidied
 
 PLACES = 6
 
@@ -57,7 +58,7 @@ def brief(x: Number) -> str:
 
 
 def tidy(x: Number) -> Number:
-    return symbolic.resolved(Number.with_form(None, symbolic.tidied(x.form))) if x.is_symbolic else x
+    return symbolic.resolved(Number.with_form(None, tidied(x.form))) if x.is_symbolic else x
 
 
 def recognised(x: Number) -> Number:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ae_cli.errors import Inapplicable
 from ae_cli.graph.quantity import Family, Key, Sheet
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import Grid, Scalar, Vector, Word
+from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
 from ae_cli.graph.working import Cell, Lines, Operand, Term, Working, line, say, written_sum
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
@@ -231,7 +231,7 @@ def _(s: Scope) -> str:
     return f"{sweep}, which cannot bring in a direction that the start lacks, and so eigenvalue {missed + 1} is missed."
 
 
-@LIMIT.rule("limit.direction", Vector("d_x"), "the direction that the repairs tend to", r"u_\infty")
+@LIMIT.rule("limit.direction", Direction("d_x"), "the direction that the repairs tend to", r"u_\infty")
 def direction(s: Scope) -> Matrix:
     """At width one, the unit vector that both halves tend to, signed like an eigenvector."""
     _require_direction(s, "`limit.direction`")

@@ -23,6 +23,9 @@ def checked(report: Report) -> Iterator[Text]:
     for place, message in report.failures[sum(not finding.holds for finding in report.findings) :]:
         yield Text(f"{place}: {message}", "bold")
     if report.failures:
-        yield from (Text(f"  {sentence}", "dim") for sentence in report.conventions + report.notes)
+        notes = [note for note in report.notes if all(note != words for _, words in report.assumptions)]
+        yield from (Text(f"  {sentence}", "dim") for sentence in report.conventions + notes)
+    for place, message in report.assumptions:
+        yield Text(f"{place}: note: {message}", "yellow")
     for place, message in report.warnings:
         yield Text(f"{place}: warning: {message}", "yellow")
