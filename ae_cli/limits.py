@@ -18,7 +18,8 @@ class Limit(NamedTuple):
 
 
 PROBLEM_BYTES = Limit(1_000_000, "bytes in a problem file")
-TABLE_BYTES = Limit(20_000_000, "bytes in a CSV file")
+TABLE_BYTES = Limit(20_000_000, "bytes in a CSV file or a workbook")
+WORKBOOK_BYTES = Limit(50_000_000, "bytes in a workbook once it is unpacked")
 YAML_VALUES = Limit(100_000, "values in a problem file, counting each use of an alias")
 NESTING = Limit(40, "levels of nesting")
 PARTS = Limit(100, "parts in a problem")

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -59,6 +60,18 @@ def column_of(header: Row, name: str) -> int:
     return found[0]
 
 
+def trimmed(record: Iterable[str]) -> list[str]:
+    cells = [cell.strip() for cell in record]
+    while cells and not cells[-1]:
+        cells.pop()
+    return cells
+
+
+def split_at_spaces(row: Row) -> Row:
+    """A row of one cell, as numpy.savetxt and R's write.table save it."""
+    return row._replace(cells=trimmed(next(_reader(row.cells[0].replace("\t", " ").replace("\n", " "), " "))))
+
+
 def _reader(text: str, delimiter: str) -> Any:
     return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
 
@@ -77,10 +90,7 @@ def read_table(path: Path) -> Table:
     reader = _reader(f"{text}\n{_LAST_ROW}", delimiter)
     rows, line = [], 1
     for record in reader:
-        cells = [cell.strip() for cell in record]
-        while cells and not cells[-1]:
-            cells.pop()
-        if cells:
+        if cells := trimmed(record):
             rows.append(Row(place._replace(line=line), cells))
         line = reader.line_num + 1
     # An open quote takes in every row after it, which must not pass for one long cell.
