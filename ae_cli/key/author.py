@@ -17,7 +17,7 @@ from ae_cli.key import markup
 from ae_cli.key.document import Block, Equation, Formula, Inline, Paragraph, Run
 from ae_cli.key.equations import line_pieces
 from ae_cli.key.notation import symbol_latex
-from ae_cli.key.numerals import APPROX, as_list, cell_latex, given_latex
+from ae_cli.key.numerals import APPROX, as_list, cell_latex, given_latex, is_cut
 from ae_cli.maths.reader import read_maths
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import SLOT, Discussion, Part, Prose
@@ -117,12 +117,15 @@ class Author:
         spell = given_latex if all(self.graph.is_given(target.key) for target in named) else cell_latex
         is_points = isinstance(node, Address) and any(each.shape.axes[0] == "n" and not each.picks for each in named)
         rows: list[Value] = [*values.as_matrix(value).each_row()] if is_points else [as_list(value)]
-        shown = (
-            [row and spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)]
-            if is_points
-            else [spell(rows[0], self.places)]
-        )
+        shown = [None if row is None else spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)]
+        is_abridged = any(each is None or is_cut(each) for each in shown)
+        is_typed = isinstance(node, Address) and self.for_students and named and not self._is_from_a_file(named[0])
+        if is_abridged and is_typed:
+            return symbol_latex(s.symbol(named[0]), self.letters) + r"\ \text{(listed under Given)}"
         return r",\ ".join(f"{{{APPROX}}}\\," * (not each.is_exact) + each.text if each else r"\dots" for each in shown)
+
+    def _is_from_a_file(self, target: Target) -> bool:
+        return isinstance(self.graph.setups[target.key.part].givens[target.key].node, Constant)
 
     def legend(self, keys: list[Key]) -> Iterator[Block]:
         """What the symbols in these keys' formulas stand for, where they are neither given nor asked."""

@@ -1,27 +1,37 @@
 """The Given section of a key or worksheet."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 
 from ae_cli.errors import InputError, blaming
 from ae_cli.formula import values
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Numeric, Value
 from ae_cli.graph.own import OWN, formula_line
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.working import AUTHORS, QUALIFIER
+from ae_cli.key import markup
 from ae_cli.key.author import Author, is_spelled_out, is_typed_out
-from ae_cli.key.document import Block, Equation, Paragraph, plain
+from ae_cli.key.document import Block, Equation, Paragraph, Run, plain
 from ae_cli.key.notation import FormulaWriter, symbol_latex
-from ae_cli.key.numerals import APPROX, as_list, given_latex
+from ae_cli.key.numerals import APPROX, as_list, given_latex, is_cut, whole_rows
 from ae_cli.maths.reader import read_maths
 from ae_cli.maths.tree import Maths
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Part
-from ae_cli.quantities.forward import code_layer, weights_in_formula
+from ae_cli.quantities.forward import code_layer
 from ae_cli.quantities.gradients import is_borrowed
-from ae_cli.quantities.network import LOG_VARIANCE_HEAD, MU_HEAD, decoder, layer, log_variance_head, mu_head
-from ae_cli.text import capitalised, counted, elided
+from ae_cli.quantities.network import (
+    LOG_VARIANCE_HEAD,
+    MU_HEAD,
+    decoder,
+    layer,
+    log_variance_head,
+    mu_head,
+    weights_in_formula,
+)
+from ae_cli.text import capitalised, counted, elided, listed
 
 _MOST_POINTS_FROM_A_FILE = 8
 
@@ -30,10 +40,12 @@ def given_blocks(author: Author, part: Part) -> Iterator[Block]:
     s = author.graph.scope(part.name)
     stated = list(s.setup.shown)
     for key in sorted(stated, key=lambda key: key.quantity.family is not OWN):
-        if not author.is_hidden(key) and (key.quantity.family is not OWN or _is_in_a_shown_formula(author, key)):
+        if not author.is_hidden(key) and (key.quantity.family is not OWN or _must_be_listed(author, key)):
             with blaming(s.setup.givens[key].place):
                 yield from proved(_given, author, s, key)
     yield from author.legend(stated)
+    if withdrawn := [key.phrase for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn]:
+        yield Paragraph(plain(f"Leave out {listed(withdrawn)}."))
     if s.setup.symbols and "symbols" in part.fields:
         names = ", ".join(symbol_latex(AUTHORS + name, {}) for name in s.setup.symbols)
         yield Equation([read_maths(names)], plain("Real unknowns: "))
@@ -41,6 +53,15 @@ def given_blocks(author: Author, part: Part) -> Iterator[Block]:
 
 def _shows_value_alone(author: Author, key: Key, node: Node) -> bool:
     return is_typed_out(node) or (isinstance(node, Listing) and not author.takes_working(key))
+
+
+def _must_be_listed(author: Author, own: Key) -> bool:
+    if _is_in_a_shown_formula(author, own):
+        return True
+    # The statement abridges a large value, so a worksheet must have it here.
+    with suppress(InputError):
+        return author.for_students and is_cut(proved(lambda: given_latex(author.graph.get(own), author.places)))
+    return False
 
 
 def _is_in_a_shown_formula(author: Author, own: Key) -> bool:
@@ -62,12 +83,25 @@ def _typed(author: Author, symbol: str, value: Value) -> str:
     return f"{symbol_latex(symbol, author.letters)} {'=' if shown.is_exact else APPROX} {shown.text}"
 
 
-def _stated(author: Author, s: Scope, key: Key, symbol: str, node: Node, value: Value) -> list[Maths]:
+def _stated(author: Author, s: Scope, key: Key, symbol: str, node: Node, value: Value, lead: str) -> list[Block]:
     """A formula is shown with its value in a key, and without it on a worksheet."""
-    if _shows_value_alone(author, key, node):
-        return [read_maths(_typed(author, symbol, value))]
-    line = formula_line(s, symbol, node)._replace(result=value)
-    return list(author.equation(line, with_result=not author.for_students).pieces)
+    if not _shows_value_alone(author, key, node):
+        line = formula_line(s, symbol, node)._replace(result=value)
+        return [author.equation(line, plain(lead), with_result=not author.for_students)]
+    name = "" if lead and is_spelled_out(symbol) else symbol_latex(symbol, author.letters)
+    if author.for_students and is_cut(given_latex(value, author.places)) and not isinstance(node, Constant):
+        return _row_by_row(author, name, values.numeric(value), lead)
+    shown = _typed(author, symbol, value) if name else given_latex(value, author.places).text
+    return [Equation([read_maths(shown)], plain(lead))]
+
+
+def _row_by_row(author: Author, name: str, value: Numeric, lead: str) -> list[Block]:
+    """For what is too large to stand in brackets, since a student needs every entry."""
+    rows = [[read_maths(piece) for piece in row] for row in whole_rows(value, author.places)]
+    if len(rows) == 1:
+        return [Equation([read_maths(f"{name} = {{}}"), *rows[0]] if name else rows[0], plain(lead))]
+    heading = Paragraph([Run(lead), markup.formula(name), Run(f", {values.size_in_words(value)}, row by row:")])
+    return [heading, *(Equation(row, plain(f"Row {number}: ")) for number, row in enumerate(rows, 1))]
 
 
 def _given(author: Author, s: Scope, key: Key) -> list[Block]:
@@ -87,24 +121,24 @@ def _given(author: Author, s: Scope, key: Key) -> list[Block]:
         return [Paragraph(plain(f"{words}: { {'true': 'yes', 'false': 'no'}.get(word, word) }."))]
     if target.shape.axes[0] == "n":
         if values.as_matrix(value).rows > 1 and _shows_value_alone(author, key, node):
-            return [_points(author, key, symbol.replace("X", "x"), node)]
+            return _points(author, key, symbol, node)
         value = as_list(value)
-    if key.quantity.family is OWN:
-        return [Equation(_stated(author, s, key, symbol, node, value), plain(""))]
-    if is_spelled_out(symbol) and _shows_value_alone(author, key, node):
-        return [Equation([read_maths(given_latex(value, author.places).text)], plain(f"{words}: "))]
-    return [Equation(_stated(author, s, key, symbol, node, value), plain(f"{words}: "))]
+    return _stated(author, s, key, symbol, node, value, "" if key.quantity.family is OWN else f"{words}: ")
 
 
-def _points(author: Author, key: Key, symbol: str, node: Node) -> Equation:
+def _points(author: Author, key: Key, symbol: str, node: Node) -> list[Block]:
     rows = list(enumerate(author.graph.get(key).each_row(), 1))
     is_from_file = isinstance(node, Constant)
+    if author.for_students and not is_from_file and any(is_cut(given_latex(row, author.places)) for _, row in rows):
+        name = symbol_latex(symbol, author.letters)
+        return _row_by_row(author, name, author.graph.get(key), f"{capitalised(key.phrase)}: ")
+    symbol = symbol.replace("X", "x")
     shown = elided(rows, _MOST_POINTS_FROM_A_FILE if is_from_file or not author.for_students else len(rows))
     pieces = [_typed(author, f"{symbol}{QUALIFIER}{entry[0]}", entry[1]) if entry else r"\dots" for entry in shown]
     files = {path.name for path in author.solution.problem.data_files if is_from_file}
     origin = f" ({counted(len(rows), 'row')}{''.join(f', in {name}' for name in sorted(files))})" * (None in shown)
     maths = [*(read_maths(rf"{piece},\ ") for piece in pieces[:-1]), read_maths(pieces[-1])]
-    return Equation(maths, plain(f"{capitalised(key.phrase)}{origin}: "))
+    return [Equation(maths, plain(f"{capitalised(key.phrase)}{origin}: "))]
 
 
 def _layers(author: Author, s: Scope, key: Key, node: Node) -> Iterator[Block]:
@@ -114,17 +148,26 @@ def _layers(author: Author, s: Scope, key: Key, node: Node) -> Iterator[Block]:
         assert isinstance(record, Record)
         i, fields = head or first + offset, {name.lower(): value for name, value in record.fields.items()}
         name, W, _ = weights_in_formula(s, i)
-        pieces: list[Maths] = []
-        for field, symbol, value in (("w", name, W), ("b", f"b_{i}", layer(s, i).b)):
-            if field in fields and value is not None:
-                pieces += [
-                    *[read_maths(r"\quad")] * bool(pieces),
-                    *_stated(author, s, key, symbol, fields[field], value),
-                ]
+        stated = [
+            _stated(author, s, key, symbol, fields[field], value, "")
+            for field, symbol, value in (("w", name, W), ("b", f"b_{i}", layer(s, i).b))
+            if field in fields and value is not None
+        ]
         where = capitalised(key.phrase) if head else f"Layer {i}, in the {key.quantity.name}"
         traits = [
             layer(s, i).activation.replace("relu", "ReLU"),
             *["no bias"] * ("b" not in fields),
             *["tied"] * is_borrowed(s, i),
         ]
-        yield Equation(pieces, plain(f"{where} ({', '.join(traits)}){': ' if pieces else '.'}"))
+        yield from _side_by_side(f"{where} ({', '.join(traits)})", stated)
+
+
+def _side_by_side(lead: str, stated: list[list[Block]]) -> list[Block]:
+    blocks = [block for each in stated for block in each]
+    if len(blocks) > len(stated):
+        return [Paragraph(plain(f"{lead}:")), *blocks]
+    pieces: list[Maths] = []
+    for block in blocks:
+        assert isinstance(block, Equation)
+        pieces += [read_maths(r"\quad"), *block.pieces] if pieces else block.pieces
+    return [Equation(pieces, plain(f"{lead}: " if pieces else f"{lead}."))]

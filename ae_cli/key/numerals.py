@@ -56,7 +56,7 @@ def approximately(x: Number, places: int) -> Shown:
     if (power := int(functions.magnitude(x))) > _LONGEST_DECIMAL:
         return Shown(f"{spelling.decimal(x / Number.of(10**power), places)}e{power}", False)
     plain = spelling.terminating(spelling.recognised(x), places)
-    return Shown(plain or spelling.decimal(x, places) or "", plain is not None)
+    return Shown(plain or spelling.decimal_or_longer(x, places) or "", plain is not None)
 
 
 def operand_spelling(value: Numeric, places: int) -> Callable[[Number], Shown]:
@@ -137,14 +137,31 @@ def cell_latex(value: Value, places: int) -> Shown:
     return _laid_out(value, (lambda x: approximately(x, places)) if is_long else spell) or Shown("", True)
 
 
+def _in_full(x: Number, places: int) -> Shown:
+    text = spelling.terminating(x, 30) or spelling.exact(x)
+    return Shown(text, True) if text else approximately(x, places)
+
+
 def given_latex(value: Value, places: int) -> Shown:
     """A given keeps every digit that it has."""
+    if isinstance(value, str | bool):
+        return value_latex(value, places)
+    return _laid_out(value, lambda x: _in_full(x, places)) or Shown("", True)
 
-    def in_full(x: Number) -> Shown:
-        text = spelling.terminating(x, 30) or spelling.exact(x)
-        return Shown(text, True) if text else approximately(x, places)
 
-    return value_latex(value, places) if isinstance(value, str | bool) else _laid_out(value, in_full) or Shown("", True)
+def is_cut(shown: Shown) -> bool:
+    return bool(re.search(r"\\[cv]dots|too long to print", shown.text))
+
+
+def whole_rows(value: Numeric, places: int) -> list[list[str]]:
+    """Each row as a list in pieces, between which a line may break."""
+    rows = []
+    for row in rows_of(value):
+        texts = [_in_full(x, places) for x in row]
+        entries = [FormulaWriter()(parse(x.text)) if x.is_exact else f"{APPROX} {_number_latex(x.text)}" for x in texts]
+        pieces = [f"{entry}," for entry in entries[:-1]] + [f"{entries[-1]})"]
+        rows.append([f"({pieces[0]}", *pieces[1:]])
+    return rows
 
 
 def as_list(value: Value) -> Value:

@@ -17,20 +17,40 @@ _ENDS = ("}", "&", "\\\\", "\\right", "\\end", "")
 _TEXTS = {"text": "text", "textrm": "text", "mbox": "text", "texttt": "text", "textbf": "textbf", "textit": "textit"}
 _OTHER_NAMES = {"bm": "boldsymbol", "mathscr": "mathcal", "cfrac": "dfrac", "stackrel": "overset", "\n": " "}
 _OTHER_ENVIRONMENTS = {"align": "aligned", "split": "aligned", "gather": "gathered", "equation": "gathered"}
+_OTHER_ENVIRONMENTS |= {"displaymath": "gathered"}
 # These only tune sizes, which each format does for itself.
-_IGNORED = re.compile(r"[bB]igg?[lrm]?|(display|text|script)style|(no)?limits|middle|nonumber|notag|hline")
+_SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
+_IGNORED = re.compile(r"(display|text|script)style|(no)?limits|nonumber|notag|hline")
+_MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\\ensuremath)|\\.")
 _FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋"
 _MOST_COLUMNS = 40
 
 
 @lru_cache(maxsize=20_000)
 def read_maths(latex: str) -> Maths:
-    reader = _Reader(unicodedata.normalize("NFC", latex))
+    reader = _Reader(_without_comments(unicodedata.normalize("NFC", latex)))
     rows = reader.rows(0, columns="&" in latex and "\\\\" in latex)
     reader.expect("")
     return (
         rows[0][0] if len(rows) == len(rows[0]) == 1 else reader.array("aligned" if "&" in latex else "gathered", rows)
     )
+
+
+def _without_comments(latex: str) -> str:
+    """A % straight after a number, or with nothing after it, can only be meant as a per cent sign."""
+
+    def settled(match: re.Match[str]) -> str:
+        if match[0].startswith("\\"):
+            return match[0]
+        before, rest, is_last_line = latex[: match.start()], match[0][1:], match.end() == len(latex)
+        if re.search(r"[0-9]\}?$", before) or (is_last_line and not rest.strip()):
+            return "\\%" + _without_comments(rest)
+        if is_last_line and not re.fullmatch(r"[^\W\d_]+(?:[\s,.;:'-]+[^\W_]+)*[\s.!?]*", rest.strip()):
+            cause = "`%` starts a comment, which would hide the rest; write `\\%`, or end the line after the comment"
+            raise InputError(f"the mathematics {quoted(latex)} cannot be rendered: {cause}")
+        return ""
+
+    return re.sub(r"\\.|%.*", settled, latex) if "%" in latex else latex
 
 
 class _Reader:
@@ -60,7 +80,7 @@ class _Reader:
         while self.peek() in ("&", "\\\\"):
             if self.take() == "\\\\":
                 rows.append([])
-                self.bracketed(r"\s*\[[0-9. ]+(?:pt|em|ex|mm)\]")
+                self.bracketed(r"\*?(?:\s*\[-?[0-9. ]+(?:pt|em|ex|mm|cm|in)\])?")
             rows[-1].append(self.row(depth, columns))
         return rows[:-1] if len(rows) > 1 and rows[-1] == [Row(())] else rows
 
@@ -120,19 +140,38 @@ class _Reader:
             else CHARACTERS.get(token) or Words(token, "text")
         )
 
-    def text(self) -> str:
+    def braced(self) -> str:
         self.expect("{")
         start, level = self.at, 1
         for match in re.compile(r"\\.|[{}]", re.DOTALL).finditer(self.latex, start):
             level += {"{": 1, "}": -1}.get(match[0], 0)
             if not level:
-                self.at, raw = match.end(), self.latex[start : match.start()]
-                if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
-                    raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
-                return re.sub(
-                    r"\s+", " ", re.sub(r"\\(.)|[{}]", lambda m: " " if m[1] in (",", ";") else m[1] or "", raw)
-                )
+                self.at = match.end()
+                return self.latex[start : match.start()]
         raise self.refusal("`}` is missing; add it")
+
+    def as_words(self, raw: str) -> str:
+        if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
+            raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
+        spaced = re.sub(r"\\[,;]|(?<!\\)~", " ", raw)
+        return re.sub(r"\s+", " ", re.sub(r"\\(.)|[{}]", lambda match: match[1] or "", spaced))
+
+    def text(self) -> str:
+        return self.as_words(self.braced())
+
+    def text_with_maths(self, kind: str, depth: int) -> Maths:
+        inner, items = _Reader(self.braced()), list[Maths]()
+        while match := next((each for each in _MATHS_IN_TEXT.finditer(inner.latex, inner.at) if each[1]), None):
+            items.append(Words(self.as_words(inner.latex[inner.at : match.start()]), kind))
+            inner.at = match.end()
+            if match[1] == "\\ensuremath":
+                items.append(inner.argument(depth + 1, match[1]))
+                continue
+            closer = "$" if match[1] == "$" else "\\)"
+            items.append(inner.row(depth + 1, until=closer))
+            inner.expect(closer)
+        last = Words(self.as_words(inner.latex[inner.at :]), kind)
+        return Row(tuple(item for item in (*items, last) if item != Words("", kind))) if items else last
 
     def fence(self) -> str:
         token = self.take()
@@ -153,7 +192,7 @@ class _Reader:
         if name in symbols.MARKS or name in symbols.FONTS or name == "boxed":
             return Styled(name, argument())
         if name in _TEXTS:
-            return Words(self.text(), _TEXTS[name])
+            return self.text_with_maths(_TEXTS[name], depth)
         match name:
             case "frac" | "tfrac" | "dfrac" | "binom":
                 return Fraction(argument(), argument(), name)
@@ -173,10 +212,15 @@ class _Reader:
                 left, body = self.fence(), self.row(depth + 1)
                 self.expect("\\right")
                 return Fenced(left, body, self.fence())
+            case "ensuremath":
+                return argument()
             case "begin":
                 return self.environment(depth)
             case "not" if self.peek() in ("=", "\\in"):
                 return COMMANDS["ne" if self.take() == "=" else "notin"]
+        if _SIZED.fullmatch(name):
+            fence = self.fence() if self.peek() in (".", "<", ">") else ""
+            return CHARACTERS[fence] if fence else None
         if _IGNORED.fullmatch(name):
             return None
         known = [
@@ -190,6 +234,8 @@ class _Reader:
         name = _OTHER_ENVIRONMENTS.get(written.rstrip("*"), written)
         if name not in ENVIRONMENTS:
             raise self.refusal(f"the environment {quoted(written)} is not known; use one such as bmatrix or aligned")
+        if name in ("aligned", "gathered", "array"):
+            self.bracketed(r"\s*\[[tbc]\]")
         alignment = re.sub("[^lcr]", "", self.text()) if name == "array" else ""
         rows = self.rows(depth + 1, columns=True)
         self.expect("\\end")
