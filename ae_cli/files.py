@@ -5,12 +5,16 @@ import os
 import re
 import shutil
 import tempfile
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ae_cli.errors import InputError, Place
 from ae_cli.limits import Limit
+
+_TEMPORARY = (".ae-", ".tmp")
+_SECONDS_UNTIL_ABANDONED = 3600
 
 
 def read_text(path: Path, limit: Limit) -> str:
@@ -61,8 +65,9 @@ def write_files(contents: dict[Path, bytes]) -> None:
         for path, content in contents.items():
             with _reporting(path):
                 target = path.resolve()
+                _refuse_read_only(path)
                 target.parent.mkdir(parents=True, exist_ok=True)
-                handle, name = tempfile.mkstemp(dir=target.parent, prefix=".ae-", suffix=".tmp")
+                handle, name = tempfile.mkstemp(dir=target.parent, prefix=_TEMPORARY[0], suffix=_TEMPORARY[1])
                 staged.append((Path(name), target))
                 with os.fdopen(handle, "wb") as file:
                     file.write(content)
@@ -73,6 +78,27 @@ def write_files(contents: dict[Path, bytes]) -> None:
     finally:
         for temporary, _ in staged:
             temporary.unlink(missing_ok=True)
+    for folder in {target.parent for _, target in staged}:
+        _remove_leftovers(folder)
+
+
+def _refuse_read_only(path: Path) -> None:
+    """Moving a file into place would get round the protection, since that takes only the folder's permission."""
+    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
+        raise InputError("this file is read-only; choose another name, or make it writable", Place(str(path)))
+
+
+def _remove_leftovers(folder: Path) -> None:
+    """Of a run that was killed. A recent one may belong to a run that is still going."""
+    for leftover in folder.glob("*".join(_TEMPORARY)):
+        with suppress(OSError):
+            if time.time() - leftover.stat().st_mtime > _SECONDS_UNTIL_ABANDONED:
+                leftover.unlink()
+
+
+def is_hidden(path: Path) -> bool:
+    """As our temporary files are, and the `._` files that macOS leaves beside every other."""
+    return any(part.startswith(".") for part in path.parts)
 
 
 def _give_permissions(temporary: Path, target: Path) -> None:

@@ -67,11 +67,14 @@ class Solution:
                 self._read_givens(part)
 
     def _read_givens(self, part: Part) -> None:
-        """A part's own givens must be sound even where no question needs them."""
+        """A part's givens must be sound, and fit each other, even where no question needs them."""
         for key, given in self.graph.setups[part.name].givens.items():
-            if not given.inherited:
-                with blaming(given.place):
+            with blaming(given.place):
+                if not given.inherited:
                     proved(self.graph.get, key)
+                for validator in key.quantity.validators:
+                    with suppress(Missing):
+                        proved(validator, self.graph.scope(part.name))
 
     def require_questions(self) -> None:
         if not any(part.find or part.discuss for part in self.problem.parts):

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
+import yaml
 from support import GIVEN
 
 from ae_cli.quantities import errors, gradients, repairs, spectrum
@@ -146,10 +147,8 @@ def test_junit_and_github_reports(ae):
     suites = ElementTree.fromstring(ae("check", "--all", "--format", "junit").out)
     assert [(each.get("failures"), each.get("errors")) for each in suites] == [("0", "0"), ("0", "1"), ("1", "0")]
     annotations = ae("check", "--all", "--format", "github").out
-    assert (
-        "::error file=problems/week2/wrong.yaml,line=6::problems/week2/wrong.yaml:6: loss is printed as 2.09, but is 2.08"
-        in annotations
-    )
+    file = "problems/week2/wrong.yaml"
+    assert f"::error file={file},line=6::{file}:6: loss is printed as 2.09, but is 2.08" in annotations
 
 
 def test_nothing_to_check_is_not_a_pass(ae, write):
@@ -182,3 +181,18 @@ def test_record_adds_answers_and_touches_nothing_else(ae, write, before, after, 
     path = write(saved(before))
     ae("check", path, "--record")
     assert path.read_bytes() == saved(after)
+
+
+@pytest.mark.parametrize("answers", [{}, {"answers": {}}, {"answers": {"n": 2}}])
+def test_record_leaves_json_valid(ae, write, answers):
+    problem = {"given": {"data": [[1, 2], [-1, -2]], "E": [1, 0]}, "find": ["repairs[1].D", "limit.kind"], **answers}
+    path = write(json.dumps(problem, indent=2))
+    assert ae("check", path, "--record").status == 0
+    recorded = {"repairs[1].D": ["1", "2"], "limit.kind": "minimum"}
+    assert json.loads(path.read_text())["answers"] == answers.get("answers", {}) | recorded
+
+
+def test_record_leaves_braces_that_any_reader_of_yaml_takes(ae, write):
+    path = write("{given: {data: [[1, 2], [-1, -2]], E: [1, 0]}, find: ['repairs[1].D']}")
+    assert ae("check", path, "--record").status == 0
+    assert yaml.safe_load(path.read_text())["answers"] == {"repairs[1].D": [1, 2]}

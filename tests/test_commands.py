@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import subprocess
 from pathlib import Path
 
@@ -118,3 +119,29 @@ def test_trouble_halfway_through_a_class_writes_none_of_it(ae, write, monkeypatc
     monkeypatch.setattr(files.tempfile, "mkstemp", third_fails)
     assert ae("variants", write(GIVEN + "find: [loss]"), "-n", 4, "--seed", 1, "-o", "class").status == status
     assert not [*Path("class").iterdir()]
+
+
+@pytest.mark.parametrize("arguments", ["solve P", "check P", "check P --format json", "key P -o k.md", "--version"])
+def test_a_closed_standard_output_gives_no_traceback(arguments):
+    command = shlex.join(AE) + " " + arguments.replace("P", str(PROBLEMS / "s7-sensor.yaml"))
+    run = subprocess.run(f"{command} >&-", shell=True, capture_output=True)
+    assert (run.returncode, run.stderr) == (0, b"")
+
+
+def test_a_read_only_file_is_not_replaced(ae, write):
+    problem, key = write(GIVEN + "find: [loss]"), write("old", "key.md")
+    for path in (problem, key):
+        path.chmod(0o444)
+    assert "read-only" in ae("key", problem, "-o", key).err and key.read_text() == "old"
+    assert "read-only" in ae("check", problem, "--record").err and "answers" not in problem.read_text()
+
+
+def test_leftovers_and_macos_files_are_never_in_the_way(ae, write):
+    source = write(GIVEN + "find: [loss]", "homework/p.yaml")
+    junk = [write(b"\0\5\26\7\xff", name) for name in ("homework/._p.yaml", "class/._001-p.yaml", "class/.ae-x.tmp")]
+    os.utime(junk[-1], (0, 0))
+    for count in (1, 2):
+        assert ae("variants", "homework", "-n", count, "--seed", 1, "-o", "class").status == 0
+    assert ae("check", "class").status == ae("solve", junk[0], source).status == 0
+    assert ae("mark", "class", write("student,loss\n001,1\n", "r.csv")).status == 0
+    assert [path.exists() for path in junk] == [True, True, False]

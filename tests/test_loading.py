@@ -19,6 +19,10 @@ CLEAN = GIVEN + "conventions:\n  points: sum\nfind: [loss, 'repairs[1].D']\n"
         CLEAN.replace("E: [1, 0]", "E: [max(1, 0), '0']"),
         CLEAN.replace("E: [1, 0]\n  D: [1, 0]", "E: &start [1, 0]\n  D: *start"),
         CLEAN.replace("'", ""),
+        CLEAN.replace(" ", "\u00a0"),
+        CLEAN.replace("  E: [1, 0]\n", "  <<: [{E: [1, 0], D: [9, 9]}, {E: [8, 8]}]\n"),
+        "title: null\n" + CLEAN.replace("  points", "  clamp: null\n  points").replace("  E", "  noise: ~\n  E"),
+        CLEAN.replace("E: [1, 0]", "encoder: [{W: [[1, 0]], b: null, activation: null}]"),
     ],
 )
 def test_messy_files_read_as_clean_ones(solve, text):
@@ -46,7 +50,14 @@ def test_messy_files_read_as_clean_ones(solve, text):
         ("given:\n  data: [1,5, 2,25]\nfind: [n]", 2, "decimal comma"),
         ("given:\n  data:\n    - [1, 2]\n    - [3]\nfind: [n]", 4, "same length"),
         ("given:\n  data:\nfind: [n]", 2, "missing"),
-        ("id:\u00a0a\ngiven: {}", 2, "no-break space"),
+        ('title: "$\\theta$"', 1, "single quotes"),
+        ('title: "The slope\n  $\\nabla L$"', 2, "single quotes"),
+        ('title: "$\\bar x$"', 1, "single quotes"),
+        ('title: "$$\\rm x$$"', 1, "single quotes"),
+        ("given:\n  count: 1,250,992\nfind: [count]", 2, "1250992"),
+        ("given:\n  data: [1, null]\nfind: [n]", 2, "missing"),
+        (GIVEN + "answers: {loss: null}", 5, "missing"),
+        (GIVEN + "  <<: 3\nfind: [loss]", 5, "merges"),
         ("given:\n\tdata: 1\nfind: [n]", 2, "tabs"),
         ("given:\n  a: b\n  b: a\nfind: [a]", 2, "circular"),
         ("given:\n  data: [1, 2]\nfind: [loss]", 3, "add"),
@@ -65,3 +76,15 @@ def test_other_encodings_are_refused_with_the_mend(refusal, encoding):
 def test_a_rounded_given_gives_way_to_the_exact_value(solve):
     results = solve(GIVEN + "  best_decoder: [1, 0.49]\nfind: ['repairs[1].loss']")
     assert results["repairs[1].loss"]["exact"] == "100/73"
+
+
+def test_null_keeps_a_part_from_inheriting(ae, solve, write):
+    problem = GIVEN + "  noise: 1\nparts: {noisy: {find: [loss]}, clean: {given: {noise: null}, find: [loss]}}"
+    assert [result["exact"] for result in solve(problem).values()] == ["77/25", "52/25"]
+    assert ae("variants", write(problem), "-n", 1, "--seed", 1, "-o", "class").status == 0
+    assert ae("check", "class").status == 0
+
+
+def test_escapes_that_are_meant_are_kept(ae, write):
+    path = write({"statement": "It costs $5.\nnext, $\\theta$ and\n\tabout $x$.", "given": {"data": 1}, "find": ["n"]})
+    assert "next, θ and" in ae("solve", path, "--explain").out

@@ -10,6 +10,8 @@ from ae_cli.errors import InputError
 from ae_cli.files import write_files
 from ae_cli.formula import values
 from ae_cli.formula.printed import printed_entry
+from ae_cli.formula.values import Value
+from ae_cli.problem import keys
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.model import Part
 from ae_cli.problem.yaml_tree import Fields, Span
@@ -18,11 +20,29 @@ from ae_cli.solve import Solution
 
 def missing_answers(solution: Solution, part: Part) -> dict[str, str]:
     present = {solution.single(each, printed.ask).target for each in solution.problem.parts for printed in each.answers}
+    spell = _as_json if _is_json(solution.problem.text) else _as_yaml
     return {
-        question.address: solution.find(question, lambda value: values.as_text(value, printed_entry))
+        question.address: solution.find(question, spell)
         for question in solution.all_questions
         if question.part is part and question.target not in present
     }
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except ValueError:
+        return False
+    return True
+
+
+def _as_yaml(value: Value) -> str:
+    return values.as_text(value, printed_entry)
+
+
+def _as_json(value: Value) -> str:
+    """Numbers are strings, since JSON has no 52/25 and its readers drop the zeros of 2.080000."""
+    return json.dumps(values.word(value) or values.nested(values.numeric(value), printed_entry), ensure_ascii=False)
 
 
 def record(path: Path) -> list[str]:
@@ -62,13 +82,16 @@ def _confirm(before: Solution, text: str, added: list[str]) -> None:
 def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int, str]:
     """Where new text goes, how shallow it lies, and the text."""
     newline = "\r\n" if "\r\n" in text else "\n"
-    lines = [f"{_as_key(address)}: {value}" for address, value in answers.items()]
     assert isinstance(part.tree, Fields)
-    existing = part.fields.get("answers")
+    existing = next((value for key, value in part.tree.pairs if key.text.casefold() == "answers"), None)
+    is_json, in_braces = _is_json(text), part.tree.is_flow or (existing is not None and existing.is_flow)
+    lines = [f"{_as_key(address, is_json, in_braces)}: {value}" for address, value in answers.items()]
     if isinstance(existing, Fields) and existing.is_flow:
         return _in_braces(existing, ", ".join(lines))
+    if existing and (keys.is_null(existing) or part.tree.is_flow):
+        raise InputError("`answers` has no room for answers; write `answers: {}`, or remove it", existing.place)
     if part.tree.is_flow:
-        return _in_braces(part.tree, f"answers: {{{', '.join(lines)}}}")
+        return _in_braces(part.tree, f"{_as_key('answers', is_json, True)}: {{{', '.join(lines)}}}")
     column = part.tree.pairs[0][0].column
     after: Span
     if isinstance(existing, Fields):
@@ -83,14 +106,16 @@ def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int
     return _line_end(text, after), -column, "".join(newline + line for line in block)
 
 
-def _as_key(address: str) -> str:
-    return address if re.fullmatch(r"[\w.\[\],]+", address) else json.dumps(address, ensure_ascii=False)
+def _as_key(address: str, is_json: bool, in_braces: bool) -> str:
+    """Other readers of YAML take a bracket or a comma between braces for one of their own."""
+    is_plain = not is_json and re.fullmatch(r"[\w.]+" if in_braces else r"[\w.\[\],]+", address)
+    return address if is_plain else json.dumps(address, ensure_ascii=False)
 
 
 def _in_braces(mapping: Fields, addition: str) -> tuple[int, int, str]:
     if not mapping.pairs:
         return mapping.end - 1, 0, addition
-    return mapping.pairs[-1][1].end, 0, f", {addition}"
+    return max(value.end for _, value in mapping.pairs), 0, f", {addition}"
 
 
 def _line_end(text: str, span: Span) -> int:

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from ae_cli.files import write_files
+from ae_cli.files import is_hidden, write_files
 from ae_cli.text import counted, printable
 
 _PACKAGE = Path(__file__).parent.parent
@@ -15,7 +15,8 @@ def bundled_problems() -> Path:
 
 
 def run_init(folder: Path) -> None:
-    copies = {folder / "problems" / source.name: source for source in sorted(bundled_problems().iterdir())}
+    sources = [path for path in sorted(bundled_problems().iterdir()) if not is_hidden(Path(path.name))]
+    copies = {folder / "problems" / source.name: source for source in sources}
     new = {target: source.read_bytes() for target, source in copies.items() if not os.path.lexists(target)}
     write_files(new)
     kept = f"; kept {counted(len(copies) - len(new), 'file')} already there" * (len(new) < len(copies))

@@ -11,6 +11,8 @@ from ae_cli.formula.syntax import Digits
 from ae_cli.numeric.number import Number
 
 UNSIGNED = r"(?:[0-9]+(?:\.(?!\.\.)[0-9]*)?|\.[0-9]+)(?:\.\.\.)?(?:[eE][-+]?[0-9]+)?(?:\ ?%)?"
+TIGHT_COMMA = r"[0-9]+(?:,[0-9]{3}(?=,[0-9]{3}))*,[0-9]+"
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _NUMBER = re.compile(rf"~?\ ?[-+]?{UNSIGNED}")
 _PARTS = re.compile(r"(~?) ?([-+]?)([0-9]*)(\.(?!\.\.)[0-9]*)?(\.\.\.)?(?:[eE]([-+]?[0-9]+))? ?(%?)")
 
@@ -18,7 +20,7 @@ _PARTS = re.compile(r"(~?) ?([-+]?)([0-9]*)(\.(?!\.\.)[0-9]*)?(\.\.\.)?(?:[eE]([
 @lru_cache(maxsize=100_000)
 def read_digits(text: str) -> Digits | None:
     """The number that `text` is, or None if it is anything more or less than a number."""
-    text = text.replace("−", "-")
+    text = text.replace("−", "-").replace("\u00a0", " ").replace("\u202f", " ")
     if not _NUMBER.fullmatch(text) or not (parts := _PARTS.fullmatch(text)):
         return None
     about, sign, whole, point, cut, exponent, percent = parts.groups("")
@@ -33,12 +35,18 @@ def read_digits(text: str) -> Digits | None:
 
 def refuse_decimal_commas(items: str) -> None:
     """`items` is the text between one pair of brackets."""
-    if re.search(r", +\S", items) and (tight := re.search(r"[0-9]+,[0-9]+", items)):
+    if re.search(r", +\S", items) and (tight := re.search(TIGHT_COMMA, items)):
         raise decimal_comma(tight[0])
 
 
 def decimal_comma(text: str) -> InputError:
+    text = text[:40]
+    if _THOUSANDS.fullmatch(text):
+        return InputError(
+            f"`{text}` may have a decimal comma or a separator of thousands; write `{text.replace(',', '')}` for "
+            f"thousands, a point for decimals, or `{text.replace(',', ', ')}` for a list"
+        )
     return InputError(
-        f"`{text[:40]}` looks like a decimal comma; write `{text[:40].replace(',', '.')}` for one number, "
-        f"or `{text[:40].replace(',', ', ')}` for two"
+        f"`{text}` looks like a decimal comma; write `{text.replace(',', '.')}` for one number, "
+        f"or `{text.replace(',', ', ')}` for two"
     )

@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ae_cli import limits
-from ae_cli.errors import InputError
+from ae_cli.errors import InputError, PartlyTrue
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric, Value, as_matrix, as_number, numeric
 from ae_cli.numeric import functions, linalg, spelling, symbolic
@@ -85,9 +85,15 @@ def _power(left: Value, right: Value) -> Numeric:
 
 
 def _ordering(holds: Callable[[int, int], bool], left: Value, right: Value) -> bool:
-    """True if it is so of every entry."""
+    """True if it is so of every entry, and false if it is so of none."""
     signs = _entrywise(lambda a, b: Number.of(a.compare(b)), left, right)
-    return all(holds(sign.sign(), 0) for sign in values.cells(signs))
+    verdicts = [holds(sign.sign(), 0) for sign in values.cells(signs)]
+    if any(verdicts) and not all(verdicts):
+        raise PartlyTrue(
+            f"this comparison holds for {sum(verdicts)} of the {len(verdicts)} entries, so it is neither true nor "
+            "false; compare min(...) or max(...), or one entry"
+        )
+    return all(verdicts)
 
 
 OPERATORS: dict[str, Callable[[Value, Value], Value]] = {

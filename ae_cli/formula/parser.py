@@ -77,7 +77,7 @@ class _Reader:
         if mixed := re.search(r"[0-9] ?[½¼¾⅓⅔]", self.text):
             raise self.refusal(f"`{mixed[0]}` may be a sum or a product; write `+` or `*` in it")
         text = _RAISED.sub(lambda run: f"^({run[1].translate(SUPERSCRIPTS)}){'*' * bool(run[2])}", self.text)
-        text = text.translate(_AS_ON_PAPER)
+        text = re.sub(r"\s", " ", text.translate(_AS_ON_PAPER))
         self.check_brackets(text)
         if _SPACED_ROW.search(text):
             raise self.refusal("it may be a list or a difference; add commas, or a space after the minus sign")
@@ -104,7 +104,7 @@ class _Reader:
                 levels[-1] += piece
         if len(levels) > 1:
             raise self.refusal("a bracket is never closed")
-        if tight := re.search(r"[0-9]+,[0-9]+", levels[0]):
+        if tight := re.search(literals.TIGHT_COMMA, levels[0]):
             raise literals.decimal_comma(tight[0])
 
     def placeholder(self, kind: str, text: str) -> str:

@@ -127,6 +127,8 @@ def pick(value: Value, indices: Sequence[int]) -> Value:
     if not indices:
         return value
     value = numeric(value)
+    if isinstance(value, Number):
+        raise InputError("one number has no entries to pick from; leave out the index")
     if isinstance(value, tuple) and len(value) == 1 and len(indices) == 2:
         value = value[0]
     elif isinstance(value, Matrix) and value.flat and len(indices) == 2 and 1 in indices:

@@ -91,6 +91,10 @@ class Graph:
         if not target.shape.is_value:
             raise InputError(f"`{target.key.address}` is not a value; ask for a member, such as `layers[1].W`")
         whole = target.shape.present(self.get(target.key))
+        if target.picks and isinstance(whole, Number):
+            raise InputError(
+                f"`{target.key.address}` is one number, with no entry {target.suffix}; leave out the index"
+            )
         return target.shape.pick(whole, target.picks) if target.picks else whole
 
     def pinned(self, pins: Mapping[Key, Pin]) -> Graph:

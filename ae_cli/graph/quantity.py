@@ -127,6 +127,8 @@ class Quantity(Generic[T]):
     is_open: Callable[[Scope], bool] = lambda s: False
     """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
 
+    validators: list[Callable[[Scope], None]] = field(default_factory=list)
+
     def __call__(self, s: Scope, *indices: int) -> T:
         value: T = s.get(self, indices)
         return value
@@ -147,6 +149,11 @@ class Quantity(Generic[T]):
     def worked(self, function: Callable[..., Working]) -> Callable[..., Working]:
         """Its step in the key. The quantities that the function reads are worked before it."""
         self.working = function
+        return function
+
+    def validated(self, function: Callable[[Scope], None]) -> Callable[[Scope], None]:
+        """Where it is given, the function raises InputError if it contradicts the rest or can reach nothing."""
+        self.validators.append(function)
         return function
 
     def titled(self, function: Callable[..., str | None]) -> Callable[..., str | None]:

@@ -81,6 +81,14 @@ class Scope:
     def asks(self, *names: str) -> bool:
         return not self.setup.asked.isdisjoint(names)
 
+    def is_mentioned(self, *names: str) -> bool:
+        """Whether a question, a formula or the author's text reads one of these names, in any part."""
+        return not self.setup.mentioned.isdisjoint(names)
+
+    def anywhere(self, *quantities: Quantity[Any]) -> bool:
+        """Whether any part of the problem states one of them."""
+        return any(not setup.stated.isdisjoint(quantities) for setup in self.graph.setups.values())
+
     def place(self, *quantities: Quantity[Any], row: int | None = None) -> Place | None:
         """Where the first of them that is given stands, or one of its rows."""
         for quantity in quantities:

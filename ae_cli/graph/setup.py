@@ -27,6 +27,10 @@ class Setup:
     symbols: tuple[str, ...]
     asked: frozenset[str]
     """Every name that occurs in a question or an answer about this part."""
+    mentioned: frozenset[str]
+    """Every name that a question, a formula or a slot reads, anywhere in the problem."""
+    withdrawn: frozenset[str]
+    """The names that the part sets to `null`, so as not to inherit them."""
 
     @property
     def shown(self) -> dict[Key, Given]:

@@ -33,6 +33,8 @@ def _simplified(node: Node, line: Line) -> Node:
     match node:
         case Call("transpose" | "diag" | "trace", (operand,)) if _is_scalar(operand, line):
             return operand
+        case Call("transpose", (Call("transpose", (operand,)),)):
+            return operand
         case Call("hadamard" | "dot", (left, right)) if _is_scalar(left, line):
             return Operation("*", left, right)
         case Operation("^", Call("norm", (operand,)), power) if (

@@ -171,7 +171,7 @@ class FormulaWriter:
         if operator == "*":
             is_sum = isinstance(left, Operation) and syntax.binding(left) < 3
             first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, 3)
-            needs_dot = re.match(r"[0-9.]|\\frac|\\text|\\sum|\\infty", second) or (
+            needs_dot = re.match(r"[0-9.]|-|\\frac|\\text|\\sum|\\infty", second) or (
                 first.endswith("}") and r"\text" in first[-30:]
             )
             return first + (r" \cdot " if needs_dot else r" \, ") + second

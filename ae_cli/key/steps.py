@@ -1,12 +1,12 @@
 """The worked solution: each rule on the path to the answers tells its step, after the steps that it rests on."""
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import count, groupby
-from typing import Any
+from typing import Any, Self, TypeVar
 
-from ae_cli.errors import Place
+from ae_cli.errors import InputError, Place
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
@@ -18,10 +18,12 @@ from ae_cli.key.notation import symbol_latex
 from ae_cli.key.numerals import APPROX, as_list, cell_latex, value_latex
 from ae_cli.maths.to_text import to_text
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.precision import proved
+from ae_cli.numeric.precision import if_affordable, proved, working_bits
 from ae_cli.problem.model import Prose
 from ae_cli.text import capitalised, elided
 
+T = TypeVar("T")
+UNWORKED = "This working is left out, since not all of its values can be proved. The answers do not rest on them."
 _MOST_ROWS = 10
 _MOST_LINES_IN_A_ROW = 4
 _TABLE_WIDTH = 86
@@ -32,11 +34,38 @@ _SHARED_TABLES = {
 }
 
 
-@dataclass
 class Step:
-    key: Key
-    items: list[Item] = field(default_factory=list)
-    cells: list[Cell] = field(default_factory=list)
+    """A rule's working. Its values are found again whenever showing them takes more precision."""
+
+    def __init__(self, graph: Graph, key: Key) -> None:
+        self.graph, self.key = graph, key
+        self.said: list[Item] = []
+        self.read: list[Key] = []
+        self._bits = 0
+
+    def refreshed(self) -> Self:
+        if self._bits < working_bits():
+            assert self.key.quantity.working
+            with self.graph.watching() as read:
+                self.said = list(self.key.quantity.working(self.graph.scope(self.key.part), *self.key.indices))
+            self.read, self._bits = read, working_bits()
+        return self
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for item in self.said if not (isinstance(item, Cell) and item.table in _SHARED_TABLES)]
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [item for item in self.said if isinstance(item, Cell) and item.table in _SHARED_TABLES and _is_low(item)]
+
+
+def _if_possible(work: Callable[[], T]) -> T | None:
+    """Working may rest on a sign or a limit that the answer does not, and must not cost the answer its key."""
+    try:
+        return if_affordable(work)
+    except InputError:
+        return None
 
 
 class Walk:
@@ -54,7 +83,7 @@ class Walk:
                 steps.append(item)
             elif item not in self._seen and not self._is_known_from_top(item):
                 self._seen.add(item)
-                step, needs = proved(self._visit, item)
+                step, needs = self._visit(item)
                 pending += [*filter(None, [step]), *reversed(needs)]
         return steps
 
@@ -67,17 +96,14 @@ class Walk:
         return all(givens[need].inherited for need in self.graph.closure([key]) if need in givens)
 
     def _visit(self, key: Key) -> tuple[Step | None, list[Key]]:
-        quantity, s = key.quantity, self.graph.scope(key.part)
-        self.graph.get(key)
-        if self.graph.is_given(key) or not quantity.working:
+        proved(self.graph.get, key)
+        if self.graph.is_given(key) or not key.quantity.working:
             return None, self.graph.needs(key)
-        with self.graph.watching() as read:
-            items = list(quantity.working(s, *key.indices))
-        if not items:
-            return None, read + self.graph.needs(key)
-        cells = [item for item in items if isinstance(item, Cell) and item.table in _SHARED_TABLES and _is_low(item)]
-        own = [item for item in items if not (isinstance(item, Cell) and item.table in _SHARED_TABLES)]
-        return Step(key, own, cells), read
+        step = Step(self.graph, key)
+        if not _if_possible(step.refreshed):
+            step.said = [UNWORKED]
+            return step, self.graph.needs(key)
+        return (step, step.read) if step.said else (None, step.read + self.graph.needs(key))
 
 
 def _is_low(cell: Cell) -> bool:
@@ -88,15 +114,17 @@ def _is_low(cell: Cell) -> bool:
 def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Block]:
     """A table that several steps fill stands after the last of them, or before the first step that needs it whole."""
     numbers, said = count(1), set[str]()
-    shared: dict[tuple[str, str], list[Cell]] = {}
+    shared: dict[tuple[str, str], list[Step]] = {}
     last_to_add = {(step.key.part, cell.table): at for at, step in enumerate(steps) for cell in step.cells}
     for position, step in enumerate(steps):
         if step.items:
             title = capitalised(proved(author.described, Target(step.key))) + author.elsewhere(step.key, part)
-            yield from proved(_step_blocks, author, f"{next(numbers)}. {title}", step.items, said)
+            title = f"{next(numbers)}. {title}"
+            blocks = _if_possible(partial(_step_blocks, author, title, step, said))
+            yield from blocks or [Heading(4, plain(title)), Paragraph(plain(UNWORKED))]
             said.update(item for item in step.items if isinstance(item, str))
-        for cell in step.cells:
-            shared.setdefault((step.key.part, cell.table), []).append(cell)
+        for table in dict.fromkeys(cell.table for cell in step.cells):
+            shared.setdefault((step.key.part, table), []).append(step)
         following = {(each.key.part, cell.table) for each in steps[position + 1 : position + 2] for cell in each.cells}
         for name in list(shared):
             # A table of points is closed by the first step that does not add to it, since that one may need it.
@@ -104,11 +132,17 @@ def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Bl
                 title, sentence = _SHARED_TABLES[name[1]]
                 yield from [] if step.items else [Heading(4, plain(f"{next(numbers)}. {title}"))]
                 yield Paragraph(plain(sentence))
-                yield from proved(_tables, author, shared.pop(name))
+                tables = _if_possible(partial(_shared_tables, author, name[1], shared.pop(name)))
+                yield from tables or [Paragraph(plain(UNWORKED))]
 
 
-def _step_blocks(author: Author, title: str, items: list[Item], said: set[str]) -> list[Block]:
+def _shared_tables(author: Author, table: str, steps: list[Step]) -> list[Block]:
+    return [*_tables(author, [cell for step in steps for cell in step.refreshed().cells if cell.table == table])]
+
+
+def _step_blocks(author: Author, title: str, step: Step, said: set[str]) -> list[Block]:
     """A step whose reason has been given before is one line."""
+    items = step.refreshed().items
     match items:
         case [str(reason), Line() as only] if reason in said:
             return [author.equation(only, [Run(f"{title}, likewise: ", bold=True, italic=True)])]

@@ -35,14 +35,24 @@ def _script(maths: Maths | None, small: dict[str, str], mark: str) -> str:
     return "".join(map(small.__getitem__, text)) if set(text) <= set(small) else mark + _enclosed(maths)
 
 
+def _is_followed_by_a_factor(rest: tuple[Maths, ...]) -> bool:
+    """On one line, 1/2 x could be read as 1/(2x)."""
+    following = next((item for item in rest if not isinstance(item, Space)), None)
+    if isinstance(following, Symbol):
+        return following.role not in ("binary", "relation", "close", "comma") and following.char not in "|‖"
+    return following is not None
+
+
 def _row(items: tuple[Maths, ...]) -> str:
     text, previous = "", None
-    for item in items:
+    for position, item in enumerate(items):
         piece, role = to_text(item), item.role if isinstance(item, Symbol) else ""
         if role == "relation" or (role == "binary" and not is_sign(previous)):
             piece = f" {piece} "
         elif role == "comma":
             piece += " "
+        elif isinstance(item, Fraction) and _is_followed_by_a_factor(items[position + 1 :]):
+            piece = f"({piece})"
         elif previous is not None and not is_sign(previous) and role != "close":
             is_large = isinstance(previous, Scripts | Symbol) and "∑" in to_text(previous)
             apart = is_operator(item) or is_large or (is_operator(previous) and not piece.startswith("("))

@@ -44,6 +44,14 @@ def decimal(x: Number, places: int = PLACES) -> str | None:
     return "-" * (units < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
 
 
+def decimal_or_longer(x: Number, places: int = PLACES) -> str | None:
+    """For a value shown in passing. One that may be a tie gets one place more, where there is nothing to decide."""
+    try:
+        return decimal(x, places)
+    except Undecided:
+        return decimal(x, places + 1)
+
+
 def terminating(x: Number, most_places: int = PLACES) -> str | None:
     """The decimal that is exactly x, if it ends within `most_places`."""
     if not x.is_rational or (x.value * fmpq(10) ** most_places).q != 1:
@@ -54,7 +62,7 @@ def terminating(x: Number, most_places: int = PLACES) -> str | None:
 
 def brief(x: Number) -> str:
     """For messages: the short decimal that is x, else six places, else the expression."""
-    return terminating(x, 12) or decimal(x) or exact(x) or ""
+    return terminating(x, 12) or decimal_or_longer(x) or exact(x) or ""
 
 
 def tidy(x: Number) -> Number:

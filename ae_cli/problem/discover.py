@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from ae_cli.errors import InputError, Place
+from ae_cli.files import is_hidden
 from ae_cli.text import natural_order
 
 SUFFIXES = (".yaml", ".yml")
@@ -37,11 +38,13 @@ def project_problems(start: Path) -> Path:
 def problem_files(paths: Iterable[Path]) -> list[Path]:
     """Files as they are named, and the problem files under folders in natural order."""
     found: dict[Path, Path] = {}
-    for path in paths:
+    paths = list(paths)
+    # `find` and some shells hand over the `._` files too.
+    for path in [path for path in paths if not path.name.startswith("._")] or paths:
         inside = [
             file
             for file in (path.rglob("*") if path.is_dir() else ())
-            if file.suffix.lower() in SUFFIXES and not any(part[0] == "." for part in file.relative_to(path).parts)
+            if file.suffix.lower() in SUFFIXES and not is_hidden(file.relative_to(path))
         ]
         if path.is_dir() and not inside:
             raise InputError("there are no problem files (.yaml) in this folder; add one", Place(str(path)))

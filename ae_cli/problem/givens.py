@@ -39,6 +39,8 @@ class Declared:
     own: dict[str, Given] = field(default_factory=dict)
     symbols: list[Text] = field(default_factory=list)
     data_files: list[Path] = field(default_factory=list)
+    withdrawn: set[str] = field(default_factory=set)
+    """The names that are `null` here, and so not inherited."""
 
 
 def _names(nodes: Iterable[Node]) -> set[str]:
@@ -55,15 +57,20 @@ def declare(parts: Sequence[Part], formulas: Mapping[str, dict[str, Node]], path
     for part in parts:
         mine = declared[part.name]
         for key, tree in keys.pairs(part.fields.get("given"), "`given`"):
-            if _is_data_file(tree):
+            if keys.is_null(tree):
+                mine.withdrawn.add(CATALOGUE.head(key.text) or key.text)
+            elif _is_data_file(tree):
                 table, file = read_data(tree, path)
                 mine.data_files.append(file)
-            stated.append((mine, key, Constant(table, place=key.place) if _is_data_file(tree) else keys.formula(tree)))
-        spellings = {"center": "centre"}
-        for name, tree in keys.known_keys(
-            part.fields.get("conventions"), "`conventions`", _CONVENTIONS, spellings
-        ).items():
-            mine.givens[_CONVENTIONS[name], ()] = Given(keys.formula(tree), tree.place)
+                stated.append((mine, key, Constant(table, place=key.place)))
+            else:
+                stated.append((mine, key, keys.formula(tree)))
+        conventions, spellings = part.fields.get("conventions"), {"center": "centre"}
+        for name, tree in keys.known_keys(conventions, "`conventions`", _CONVENTIONS, spellings, True).items():
+            if keys.is_null(tree):
+                mine.withdrawn.add(name)
+            else:
+                mine.givens[_CONVENTIONS[name], ()] = Given(keys.formula(tree), tree.place)
         mine.symbols = list(_symbols(part.fields.get("symbols")))
     read = _names([node for *_, node in stated] + [node for each in formulas.values() for node in each.values()])
     for mine, key, node in stated:
@@ -102,14 +109,18 @@ def _slot(key: Text, read: set[str]) -> Slot | None:
     return target, indices
 
 
-def refuse_unread(parts: Sequence[Part], declared: Mapping[str, Declared]) -> None:
-    """A name of the author's own that nothing reads is most likely a misspelt quantity."""
+def _mentioned(parts: Sequence[Part], declared: Mapping[str, Declared]) -> set[str]:
     nodes = [given.node for each in declared.values() for given in (*each.givens.values(), *each.own.values())]
     for part in parts:
         nodes += [*declared[part.name].formulas.values(), *part.require, *(ask.address for ask in part.find)]
         nodes += [node for ask, answer in part.answers for node in (ask.address, answer)]
         nodes += [slot for prose in part.all_prose() for slot in prose.slots()]
-    read = _names(nodes)
+    return _names(nodes)
+
+
+def refuse_unread(parts: Sequence[Part], declared: Mapping[str, Declared]) -> None:
+    """A name of the author's own that nothing reads is most likely a misspelt quantity."""
+    read = _mentioned(parts, declared)
     for each in declared.values():
         for name, given in each.own.items():
             if name not in read:
@@ -132,21 +143,22 @@ def _asked(parts: Sequence[Part], declared: Mapping[str, Declared]) -> dict[str,
 
 
 def setups_of(parts: Sequence[Part], declared: Mapping[str, Declared]) -> dict[str, Setup]:
-    asked = _asked(parts, declared)
-    return {
-        part.name: _setup(part, declared[part.name], declared[""] if part.name else Declared({}), asked[part.name])
-        for part in parts
-    }
+    asked, setups = _asked(parts, declared), {}
+    mentioned = frozenset(CATALOGUE.head(name) or name for name in _mentioned(parts, declared))
+    for part in parts:
+        top = declared[""] if part.name else Declared({})
+        setups[part.name] = _setup(part, declared[part.name], top, asked[part.name], mentioned)
+    return setups
 
 
-def _setup(part: Part, mine: Declared, top: Declared, asked: set[str]) -> Setup:
+def _setup(part: Part, mine: Declared, top: Declared, asked: set[str], mentioned: frozenset[str]) -> Setup:
     stated = {quantity.name for quantity, _ in mine.givens} | set(mine.own)
     for symbol in mine.symbols:
         if symbol.text in mine.own or symbol.text in mine.formulas:
             raise InputError(f"`{symbol.text}` is both a symbol and a name with a value; keep one", symbol.place)
     symbols = [symbol for symbol in top.symbols if symbol.text not in stated] + mine.symbols
     hidden = {name for quantity, _ in mine.givens for name in quantity.replaces}
-    hidden |= {symbol.text for symbol in mine.symbols} | set(mine.formulas)
+    hidden |= {symbol.text for symbol in mine.symbols} | set(mine.formulas) | mine.withdrawn
     givens = {slot: given._replace(inherited=True) for slot, given in top.givens.items() if slot[0].name not in hidden}
     for symbol in symbols:
         # A symbol with a quantity's name, such as `mu`, is that quantity's value.
@@ -161,4 +173,5 @@ def _setup(part: Part, mine: Declared, top: Declared, asked: set[str]) -> Setup:
         own[name] = own_given(name)
         givens[own[name], ()] = given
     keyed = {Key(part.name, *slot): given for slot, given in givens.items()}
-    return Setup(part.name, part.place, keyed, own, tuple(symbol.text for symbol in symbols), frozenset(asked))
+    names = tuple(symbol.text for symbol in symbols)
+    return Setup(part.name, part.place, keyed, own, names, frozenset(asked), mentioned, frozenset(mine.withdrawn))

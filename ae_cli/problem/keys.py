@@ -10,7 +10,11 @@ from ae_cli.text import quoted, suggestion
 
 
 def is_blank(tree: Tree | None) -> bool:
-    return tree is None or (isinstance(tree, Text) and not tree.text)
+    return tree is None or is_null(tree) or (isinstance(tree, Text) and not tree.text)
+
+
+def is_null(tree: Tree) -> bool:
+    return isinstance(tree, Text) and tree.is_null
 
 
 def pairs(tree: Tree | None, what: str) -> list[tuple[Text, Tree]]:
@@ -22,9 +26,13 @@ def pairs(tree: Tree | None, what: str) -> list[tuple[Text, Tree]]:
 
 
 def known_keys(
-    tree: Tree | None, what: str, known: Collection[str], spellings: Mapping[str, str] | None = None
+    tree: Tree | None,
+    what: str,
+    known: Collection[str],
+    spellings: Mapping[str, str] | None = None,
+    keep_nulls: bool = False,
 ) -> dict[str, Tree]:
-    """The mapping's values by key, in any letter case. An unknown key is refused."""
+    """The mapping's values by key, in any letter case. An unknown key is refused, and a `null` one is absent."""
     found: dict[str, Tree] = {}
     for key, value in pairs(tree, what):
         name = (spellings or {}).get(key.text.casefold(), key.text.casefold())
@@ -34,7 +42,7 @@ def known_keys(
         if name in found:
             raise given_twice(key, found[name].place.line)
         found[name] = value
-    return found
+    return {name: value for name, value in found.items() if keep_nulls or not is_null(value)}
 
 
 def items(tree: Tree | None) -> list[Tree]:
@@ -50,9 +58,9 @@ def text(tree: Tree, what: str) -> Text:
 
 def formula(tree: Tree) -> Node:
     if isinstance(tree, Fields):
-        return Record({key.text: formula(value) for key, value in tree.pairs}, place=tree.place)
+        return Record({key.text: formula(value) for key, value in tree.pairs if not is_null(value)}, place=tree.place)
     if isinstance(tree, Items) and tree.items:
         return Listing(tuple(map(formula, tree.items)), place=tree.place)
-    if isinstance(tree, Items) or not tree.text:
+    if isinstance(tree, Items) or is_blank(tree):
         raise InputError("a value is missing here; fill it in or remove the line", tree.place)
     return parse(tree.text, tree.place)

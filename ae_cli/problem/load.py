@@ -66,6 +66,8 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
 
 def _refuse_later_format(tree: Fields) -> None:
     for key, value in tree.pairs:
+        if keys.is_null(value):
+            continue
         if key.text.casefold() == "format" and (stated := keys.text(value, "`format`").text) != str(FORMAT):
             raise InputError(
                 f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}; upgrade ae",

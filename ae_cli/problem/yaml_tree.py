@@ -10,6 +10,7 @@ import yaml
 from ae_cli import limits
 from ae_cli.errors import InputError, Place, blaming
 from ae_cli.formula.literals import refuse_decimal_commas
+from ae_cli.maths.symbols import COMMANDS, MARKS, OPERATORS
 from ae_cli.text import printable, quoted
 
 
@@ -25,6 +26,7 @@ class Span:
 @dataclass(slots=True)
 class Text(Span):
     text: str = ""
+    is_null: bool = False
 
 
 @dataclass(slots=True)
@@ -35,6 +37,7 @@ class Items(Span):
 @dataclass(slots=True)
 class Fields(Span):
     pairs: list[tuple[Text, "Tree"]] = field(default_factory=list)
+    """Those that `<<` merges in come last."""
 
 
 Tree: TypeAlias = Text | Items | Fields
@@ -47,7 +50,18 @@ _SHOW = str.maketrans("\ue000\ue001\ue002", ",[]")
 _INNERMOST = re.compile(r"""\([^()\n"'{}:#]*\)|(?<=[\w\ue002\ue004])\[[^\[\]\n"'{}:#]*\]""")
 
 
+# Pasted text has these for spaces. Where one parts YAML's own marks it is a space, and elsewhere it is text.
+_PASTED = "\u00a0\u2002\u2003\u2007\u2009\u202f\u3000"
+_SPACING = re.compile(rf"(?m)(?:^|(?<=[-:,\[{{|>]))[ {_PASTED}]+|[ {_PASTED}]+(?=[#\r\n,\]}}]|\Z)")
+NULLS = ("null", "Null", "NULL", "~")
+_MERGE = "<<"
+_ESCAPE = re.compile(r"\\(\\|[abefnrtvLNP][A-Za-z]+|_)")
+_COMMON_COMMANDS = {*COMMANDS, *MARKS, *OPERATORS, "begin", "end", "frac", "text", "right", "not", "boldsymbol"}
+
+
 def _masked(source: str) -> str:
+    if any(space in source for space in _PASTED):
+        source = _SPACING.sub(lambda spaces: " " * len(spaces[0]), source)
     for _ in range(limits.NESTING.most):
         source, count = _INNERMOST.subn(
             lambda match: match[0].translate(_HIDE).replace("(", "\ue003").replace(")", "\ue004"), source
@@ -77,8 +91,6 @@ def read_yaml(source: str, file: str) -> Tree:
 def _mend(error: yaml.MarkedYAMLError, source: str, line: int) -> str:
     if "\t" in source.split("\n")[line - 1]:
         return "indent with spaces, not tabs"
-    if "\u00a0" in "".join(source.split("\n")[max(line - 2, 0) : line]):
-        return "there is a no-break space here or just above, as pasted text has; type a plain space"
     if "escape" in (error.problem or ""):
         return "a backslash is an escape in double quotes, so put LaTeX in single quotes"
     return "check the indentation and brackets, and put quotes round text that has `: ` in it or goes on after `]`"
@@ -113,7 +125,10 @@ class _Builder:
         if isinstance(event, yaml.ScalarEvent):
             if event.style in ("|", ">"):
                 span = (place._replace(line=place.line + 1), *span[1:])
-            tree = Text(*span, text=printable(event.value.translate(_SHOW)).strip())
+            if event.style == '"':
+                _refuse_lost_backslash(self.source[span[1] : span[2]], place)
+            is_null = not event.style and event.value in NULLS
+            tree = Text(*span, text=printable(event.value.translate(_SHOW)).strip(), is_null=is_null)
             self.grow(len(tree.text) // 20, depth, place)
         else:
             children = []
@@ -139,7 +154,7 @@ class _Builder:
                 with blaming(span[0]):
                     refuse_decimal_commas(re.sub(r" #.*|\"[^\"]*\"", "", self.source[span[1] : children[-1].end]))
             return Items(*span, items=children)
-        fields, lines = Fields(*span), dict[str, int]()
+        fields, lines, merged = Fields(*span), dict[str, int](), list[tuple[Text, Tree]]()
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 raise InputError(
@@ -148,10 +163,43 @@ class _Builder:
             if key.text in lines:
                 raise given_twice(key, lines[key.text])
             if event.flow_style and key.text.isdigit() and isinstance(value, Text) and not value.text:
-                raise InputError(f"`,{key.text}` looks like a decimal comma; write decimals with a point", key.place)
+                mend = "write decimals with a point, and thousands with no separator"
+                raise InputError(f"`,{key.text}` looks like a decimal comma; {mend}", key.place)
             lines[key.text] = key.place.line
-            fields.pairs.append((key, value))
+            if key.text == _MERGE:
+                merged = _merged_pairs(value)
+            else:
+                fields.pairs.append((key, value))
+        for key, value in merged:
+            if key.text not in lines:
+                lines[key.text] = key.place.line
+                fields.pairs.append((key, value))
         return fields
+
+
+def _merged_pairs(tree: Tree) -> list[tuple[Text, Tree]]:
+    pairs = []
+    for source in tree.items if isinstance(tree, Items) else [tree]:
+        if not isinstance(source, Fields):
+            raise InputError("`<<` merges lines of `name: value`; point it at those, as in `<<: *model`", tree.place)
+        pairs += source.pairs
+    return pairs
+
+
+def _refuse_lost_backslash(written: str, place: Place) -> None:
+    """In double quotes YAML would read the start of \\theta as a tab, and of \\nabla as a new line."""
+    knows_escapes = re.search(r"\\\\[A-Za-z]", written) is not None
+    for escape in _ESCAPE.finditer(written):
+        command, is_in_maths = escape[1], written.count("$", 0, escape.start()) % 2 == 1
+        is_known = command in _COMMON_COMMANDS and len(command) > 2
+        is_likely = is_in_maths and (command[0] != "n" or command in _COMMON_COMMANDS)
+        is_displayed = written.count("$$", 0, escape.start()) % 2 == 1 and command[0] != "n"
+        if command != "\\" and (is_known or ((is_likely or is_displayed) and not knows_escapes)):
+            raise InputError(
+                f"in double quotes the backslash of `\\{command}` is an escape, and would be lost; "
+                "put the text in single quotes",
+                place._replace(line=place.line + written.count("\n", 0, escape.start())),
+            )
 
 
 def given_twice(key: Text, first_line: int) -> InputError:

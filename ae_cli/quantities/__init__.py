@@ -2,6 +2,7 @@
 
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.quantities import (
+    best_moments,
     chain_rule,  # noqa: F401 (it attaches the working to the gradients)
     conventions,
     data,
@@ -11,7 +12,7 @@ from ae_cli.quantities import (
     gradients,
     limit,
     network,
-    optimum,
+    optimum,  # noqa: F401 (it fills the family)
     penalties,
     repairs,
     scale,
@@ -28,7 +29,7 @@ CATALOGUE = Catalogue(
         network.MODEL,
         forward.FORWARD,
         errors.ERRORS,
-        optimum.BEST_MODEL,
+        best_moments.BEST_MODEL,
         repairs.REPAIR,
         limit.LIMIT,
         stationary.STATIONARY,

@@ -13,6 +13,7 @@ from ae_cli.quantities import gradients, pulls, scale, variational
 from ae_cli.quantities.conventions import clamp, error, factor
 from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.descent import reweighted
+from ae_cli.quantities.errors import clamped
 from ae_cli.quantities.forward import (
     code_layer,
     feeder,
@@ -23,13 +24,10 @@ from ae_cli.quantities.forward import (
     pre_name,
     reconstructions,
     table_name,
-    weights_in_formula,
 )
-from ae_cli.quantities.gradients import by, grad_b, grad_codes, grad_out, grad_pre, grad_W, through_layer
+from ae_cli.quantities.gradients import by, grad_b, grad_codes, grad_out, grad_pre, grad_W
 from ae_cli.quantities.network import (
     MU_HEAD,
-    D,
-    E,
     Layer,
     as_written,
     every_layer,
@@ -39,13 +37,15 @@ from ae_cli.quantities.network import (
     layer_b,
     turned_for_columns,
     twin,
+    weights_in_formula,
     whole_map,
 )
-from ae_cli.quantities.penalties import objective, slopes, weight_decay
+from ae_cli.quantities.penalties import l1, objective, slopes, weight_decay
 
 _NUDGE = Number.of(1, 10**30)
 _AGREEMENT_BITS = 50
 _MOST_POINTS_WRITTEN = 2
+_MOST_ENTRIES_WORKED = 4
 
 
 def _point_line(s: Scope, name: str, formula: str, whole: Matrix, **operands: Operand) -> Working:
@@ -75,6 +75,26 @@ def _back_through(s: Scope, i: int, tag: str = "") -> tuple[str, dict[str, Opera
     return formula, {name: W, f"delta{tag}": _first(s, by(s, pre_name(s, i)), grad_pre(s, i))}
 
 
+def _slopes_entry_by_entry(s: Scope, i: int) -> Working:
+    whole, targets, guesses = s.unwatched(grad_out, i), data(s).row(0), reconstructions(s).row(0)
+    for j, (x, guess) in enumerate(zip(targets.cells[:_MOST_ENTRIES_WORKED], guesses.cells, strict=False), 1):
+        at = Lines(j=j if len(targets) > 1 else "")
+        if clamp(s) is not None and not guess.is_symbolic and clamped(s, guess).compare(guess):
+            yield f"The clamp holds entry {j} still, so its slope is 0."
+            yield at.state("g_j", 0)
+            continue
+        if x.is_plain_zero:
+            slope = "1 / (1 - xhat_j)"
+        elif scale.is_one(x):
+            slope = "-1 / xhat_j"
+        else:
+            slope = "(1 - x_j) / (1 - xhat_j) - x_j / xhat_j"
+        formula, operands = _weighted(s, slope)
+        yield at(f"g_j = {formula}", x_j=x, xhat_j=guess, **operands)
+    yield first_point(n(s)).state(by(s, output_name(s, i)), whole.row(0))
+    yield from for_each_point(table_name(by(s, output_name(s, i))), whole)
+
+
 def _output_working(s: Scope, i: int) -> Working:
     x, name = data(s).row(0), output_name(s, i)
     if error(s) == "squared":
@@ -84,12 +104,10 @@ def _output_working(s: Scope, i: int) -> Working:
         yield "Start at the output, with the slope of the cross-entropy."
         formula, operands = _weighted(s, "(1 - x_p) / (1 - xhat_p) - x_p / xhat_p")
     else:
-        reconstructions(s)
-        yield (
-            "Start at the output. The cross-entropy's slope is $(1 - x)/(1 - \\hat{x}) - x/\\hat{x}$"
-            f"{', and 0 where the clamp acts' * (clamp(s) is not None)}."
-        )
-        formula, operands = "slope", {"slope": Term(r"\text{slope}", s.unwatched(grad_out, i).row(0))}
+        yield "Start at the output, with the slope of the cross-entropy. A term with a factor 0 drops out."
+        yield from _weight_in_words(s)
+        yield from _slopes_entry_by_entry(s, i)
+        return
     yield from _weight_in_words(s)
     whole = s.unwatched(grad_out, i)
     yield from _point_line(s, name, formula, whole, x_p=x, xhat_p=reconstructions(s).row(0), **operands)
@@ -100,6 +118,7 @@ def _head_working(s: Scope, i: int) -> Working:
         "back": _first(s, by(s, "z_p"), grad_codes(s)),
         "k": Term(r"\omega_{\text{KL}}", gradients.kl_scale(s)),
     }
+    yield say(r"A point's KL term has the weight $\omega_{\text{KL}}$, which is @.", gradients.kl_scale(s))
     if i == MU_HEAD:
         yield "The sample moves with $\\mu$ one for one, and the KL term, times its weight, pulls $\\mu$ towards 0."
         formula, operands["mu_p"] = "back + k * mu_p", variational.mu(s).row(0)
@@ -141,6 +160,19 @@ def _(s: Scope) -> Working:
     yield from _point_line(s, "z_p", formula + added, s.unwatched(grad_codes), **operands, **more)
 
 
+@slopes.defined
+def define_slope_at_zero(s: Scope) -> str | None:
+    has_relu = any(each.activation == "relu" for each in every_layer(s).values())
+    return r"Take $\operatorname{ReLU}'(0) = 0$." if has_relu else None
+
+
+@grad_codes.defined
+def define_sign_of_zero(s: Scope) -> str | None:
+    if not scale.is_on(s, l1):
+        return None
+    return r"The slope of $|z|$ is $\operatorname{sign}(z)$, with $\operatorname{sign}(0) = 0$."
+
+
 @grad_pre.worked
 def _(s: Scope, i: int) -> Working:
     if layer(s, i).activation == "linear":
@@ -165,7 +197,7 @@ def _outer_products(s: Scope, i: int, on_right: bool) -> tuple[str, dict[str, Op
     back, inputs, source = grad_pre(s, i), layer_input(s, i), output_name(s, feeder(s, i))
     if n(s) > _MOST_POINTS_WRITTEN:
         formula = "transpose(H) * Delta" if on_right else "transpose(Delta) * H"
-        return formula, {"Delta": back, "H": Term("X" if source == "x_p" else "Z" if source == "z_p" else "H", inputs)}
+        return formula, {"Delta": back, "H": inputs}
     operands: dict[str, Operand] = {}
     for p in range(n(s)):
         at = Lines(p=p + 1 if n(s) > 1 else "")
@@ -183,13 +215,10 @@ def _weights_line(s: Scope, i: int, said: list[str | Line]) -> Line:
 
     if s.gives(data):
         formula, operands = _outer_products(s, i, on_right)
-    elif name in "ED" and len(every_layer(s)) == 2:
-        missed = "(I - M) * S"
-        formula = f"-2 * transpose(D) * {missed}" if name == "E" else f"-2 * {missed} * transpose(E)"
-        formula, operands = scale.in_loss_units(s, formula)
-        operands |= {"I": Matrix.identity(d_x(s)), "M": whole_map(s), "S": S(s), "D": D(s), "E": E(s)}
     else:
-        formula, operands = "g", {"g": oriented(through_layer(s, i))}
+        formula, operands = pulls.around_layer(s, i, "(I - M) * S", "S * transpose(I - M)")
+        formula, units = scale.in_loss_units(s, f"-2 * {formula}")
+        operands |= units | {"I": Matrix.identity(d_x(s)), "M": whole_map(s), "S": S(s)}
     added, more = pulls.as_terms(said)
     if not gradients.is_borrowed(s, i):
         if other := twin(s, i):
@@ -206,7 +235,7 @@ def _(s: Scope, i: int) -> Working:
     if not s.gives(data):
         sentences = ["Differentiate the loss, written as a trace with $S$."]
     elif n(s) > _MOST_POINTS_WRITTEN:
-        sentences.append("With a row for each point, and the gradients in $\\Delta$, one product adds up the points.")
+        sentences.append("With the points' gradients as the rows of $\\Delta$, and their inputs of $H$, that is:")
     if gradients.is_borrowed(s, i):
         sentences.append("This is the decoder's share of the gradient for the tied matrix.")
     elif twin(s, i):
@@ -237,9 +266,14 @@ gradients.grad_D.worked(partial(_short_gradient, "D"))
 def _(s: Scope, i: int) -> Working:
     over = ", summed over the points" * (n(s) > 1)
     yield f"A bias is a weight on a constant 1, so its gradient is that of its unit{over}."
-    back = _first(s, by(s, pre_name(s, i)), grad_pre(s, i))
-    summed = back if n(s) == 1 else Term(r"\text{column sum}", grad_pre(s, i).column_sums())
-    yield Lines()(f"{by(s, f'b_{i}')} = back", back=summed)
+    name, rows = by(s, pre_name(s, i)), grad_pre(s, i)
+    if n(s) > _MOST_POINTS_WRITTEN:
+        yield "The rows of $\\Delta$ are the points' gradients, and $\\mathbf{1}$ is a row of ones."
+        ones = Term(r"\mathbf{1}", Matrix.filled(1, n(s), Number.of(1)).flattened())
+        yield Lines()(f"{by(s, f'b_{i}')} = ones * Delta", ones=ones, Delta=rows)
+        return
+    operands = {f"back{p}": Term(Lines(p=p + 1 if n(s) > 1 else "").symbol(name), rows.row(p)) for p in range(n(s))}
+    yield Lines()(f"{by(s, f'b_{i}')} = {' + '.join(operands)}", **operands)
 
 
 def _agrees_with_differences(s: Scope, gradient: Matrix, nudged: Callable[[Matrix], dict[int, Layer]]) -> bool | None:

@@ -16,7 +16,7 @@ from ae_cli.numeric.precision import Undecided
 from ae_cli.quantities import gradients
 from ae_cli.quantities.data import data, n
 from ae_cli.quantities.errors import errors, loss
-from ae_cli.quantities.forward import code_layer, codes, last_layer, reconstructions, weights_in_formula, weights_name
+from ae_cli.quantities.forward import code_layer, codes, last_layer, reconstructions, weights_name
 from ae_cli.quantities.gradients import grad_b, grad_D, grad_E, grad_W
 from ae_cli.quantities.network import (
     D,
@@ -34,6 +34,7 @@ from ae_cli.quantities.network import (
     own_weights,
     turned_for_columns,
     twin,
+    weights_in_formula,
 )
 from ae_cli.quantities.penalties import active_penalties, penalty
 from ae_cli.quantities.scale import is_on, noise, over_points

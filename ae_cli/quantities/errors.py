@@ -1,6 +1,6 @@
 """From reconstructions to the loss: residuals, the two kinds of error, and how they are combined."""
 
-from ae_cli.errors import InputError, Missing
+from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector
@@ -78,6 +78,8 @@ def cross_entropies(s: Scope) -> Matrix:
     def of_logit(x: Number, a: Number) -> Number:
         return x * functions.softplus(-a) + (1 - x) * functions.softplus(a)
 
+    if is_on(s, noise):
+        raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
     _require_probabilities(s, data)
     if before := logits(s):
         return data(s).map(of_logit, before) / log_unit(s)
@@ -122,17 +124,48 @@ def _(s: Scope) -> Matrix:
     return hits / log_unit(s)
 
 
+@ERRORS.step("the noise that reaches each entry")
+def passed_noise(s: Scope) -> Matrix:
+    """The variance of each entry of a reconstruction."""
+    require_linear(s, "Gaussian `noise`")
+    return whole_map(s).times(whole_map(s)).row_sums() * noise(s)
+
+
+@passed_noise.worked
+def explain_passed_noise(s: Scope) -> Working:
+    yield (
+        "The noise passes through $M$. Each entry of the output gets the variance $\\nu$ times the sum of the "
+        "squares in its row of $M$."
+    )
+    yield line("v = nu * diag(M * transpose(M))", nu=noise(s), M=whole_map(s))
+
+
+@passed_noise.slip("left out the noise")
+def without_noise(s: Scope) -> Matrix:
+    return passed_noise(s) * 0
+
+
+def squared_errors(s: Scope) -> Matrix:
+    """Under `noise`, their expectations."""
+    squares = residuals(s).times(residuals(s))
+    return squares + passed_noise(s).repeated(squares.rows) if is_on(s, noise) else squares
+
+
 @ERRORS.rule("entry_errors", PerPoint("d_x", EXTENDED), "the error of each entry", "q")
 def entry_errors(s: Scope) -> Matrix:
     """Each entry's squared residual or cross-entropy, as `error` says."""
-    return cross_entropies(s) if error(s) == "bce" else residuals(s).times(residuals(s))
+    return cross_entropies(s) if error(s) == "bce" else squared_errors(s)
 
 
 @entry_errors.worked
-def _(s: Scope) -> Working:
+def explain_entry_errors(s: Scope) -> Working:
     if error(s) == "squared":
         yield "Square each entry of the residual, so that misses of either sign count."
-        yield first_point(n(s))("q_p = hadamard(r_p, r_p)", r_p=residuals(s).row(0))
+        if is_on(s, noise):
+            yield "The noise is independent of the point, so on average it adds its variance."
+            yield first_point(n(s))("q_p = hadamard(r_p, r_p) + v", r_p=residuals(s).row(0), v=passed_noise(s))
+        else:
+            yield first_point(n(s))("q_p = hadamard(r_p, r_p)", r_p=residuals(s).row(0))
         yield from for_each_point("q", entry_errors(s))
 
 
@@ -150,7 +183,7 @@ def errors(s: Scope) -> Matrix:
 def _point_error(s: Scope, symbol: str) -> Working:
     how = "mean" if entries(s) == "mean" else "sum"
     times = "" if scale.is_one(factor(s)) else ", times the factor $c$"
-    if error(s) == "squared" and not s.gives(entry_errors):
+    if error(s) == "squared" and not s.gives(entry_errors) and not is_on(s, noise):
         yield f"A point's error is the {how} of the squares of its residual's entries{times}."
         first = residuals(s).row(0)
         formula, operands = "norm(r_p)^2", dict[str, Operand](r_p=first)
@@ -170,7 +203,7 @@ def _(s: Scope) -> Working:
 @ERRORS.rule("loss", Scalar(EXTENDED), "the loss", "L")
 def loss(s: Scope) -> Number:
     """The `errors`, averaged or summed as `points` says. Without data it is found from S."""
-    return errors(s).sum() * scale.point_weight(s, len(errors(s))) + _noise_term(s)
+    return errors(s).sum() * scale.point_weight(s, len(errors(s)))
 
 
 def _noise_term(s: Scope) -> Number:
@@ -204,8 +237,9 @@ def missed_map(s: Scope) -> Matrix:
 
 @loss.worked
 def _(s: Scope) -> Working:
-    symbol = "L_clean" if is_on(s, noise) else "L"
-    if not (s.gives(data, errors, entry_errors, residuals)):
+    is_from_S = not s.gives(data, errors, entry_errors, residuals)
+    symbol = "L_clean" if is_from_S and is_on(s, noise) else "L"
+    if is_from_S:
         yield "A point's residual is $(I - M)x$, so the mean of its squared length can be read from $S$."
         formula, operands = scale.in_loss_units(s, "trace((I - M) * S * transpose(I - M))")
         unit = Term("I", Matrix.identity(d_x(s)))
@@ -218,9 +252,10 @@ def _(s: Scope) -> Working:
         yield f"The loss is the {points(s)} of the points' errors."
         formula, operands = written_sum("e", errors(s).cells, r"\sum_i e_i")
         yield line(f"{symbol} = {scale.over_points(s, formula, n(s))}", n=n(s), **operands)
-    if is_on(s, noise):
+    if is_from_S and is_on(s, noise):
         yield "The noise passes through $M$ and is independent of the point, so on average it adds its own error."
         weight = scale.noise_weight(s) / noise(s)
+        yield from scale.noise_weight_in_words(s)
         formula = "L_clean + " + "k * " * (not scale.is_one(weight)) + "nu * norm(M)^2"
         yield line(f"L = {formula}", L_clean=loss(s) - _noise_term(s), k=weight, nu=noise(s), M=whole_map(s))
 
@@ -245,14 +280,19 @@ def _(s: Scope) -> Number | None:
 @ERRORS.rule("mse", Scalar(), "the mean squared error", "MSE")
 def mse(s: Scope) -> Number:
     """The mean of the squared residuals over every entry, whatever `loss` is."""
-    return residuals(s).squared_norm() / len(residuals(s))
+    clean = residuals(s).squared_norm() / len(residuals(s))
+    return clean + passed_noise(s).sum() / len(passed_noise(s)) if is_on(s, noise) else clean
 
 
 @mse.worked
 def _(s: Scope) -> Working:
     yield "Square every entry of the residual, and average over all $N$ of them."
     count = len(residuals(s))
-    if count <= _MOST_ENTRIES_WORKED:
+    if is_on(s, noise):
+        yield "The noise adds the mean of its variances."
+        squares, variances = Term(r"\sum r^2", residuals(s).squared_norm()), Term(r"\sum v", passed_noise(s).sum())
+        yield line("MSE = squares / N + variances / d_x", squares=squares, variances=variances, N=count, d_x=d_x(s))
+    elif count <= _MOST_ENTRIES_WORKED:
         operands = {f"r_{j}": cell for j, cell in enumerate(residuals(s).cells, 1)}
         yield line(f"MSE = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
     else:
@@ -262,7 +302,8 @@ def _(s: Scope) -> Working:
 @mse.route("the mean squared error equals its square multiplied out")
 def _(s: Scope) -> Number:
     x, guess = data(s), reconstructions(s)
-    return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x)
+    let_in = noise(s) * whole_map(s).squared_norm() / x.cols if is_on(s, noise) else ZERO
+    return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
 
 
 @mse.slip("summed over the entries instead of averaging")

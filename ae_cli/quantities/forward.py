@@ -15,8 +15,6 @@ from ae_cli.quantities.data import centred, less_mean, mean
 from ae_cli.quantities.network import (
     LOG_VARIANCE_HEAD,
     MU_HEAD,
-    D,
-    E,
     d_z,
     decoder_layers,
     encoder_layers,
@@ -24,9 +22,10 @@ from ae_cli.quantities.network import (
     is_bare,
     is_xW,
     layer,
-    layer_W,
+    require_linear,
+    weights_in_formula,
 )
-from ae_cli.quantities.scale import corrupted
+from ae_cli.quantities.scale import corrupted, is_on, noise
 from ae_cli.text import counted
 
 FORWARD = Family("Forward", follows_weights=True)
@@ -53,7 +52,22 @@ def layer_input(s: Scope, i: int) -> Matrix:
         return codes(s)
     if source:
         return out(s, source)
-    return less_mean(s, corrupted(s)) if s.gives(corrupted) else centred(s)
+    if is_on(s, noise):
+        require_linear(s, "Gaussian `noise`")
+    return corrupted_input(s) if s.gives(corrupted) else centred(s)
+
+
+@FORWARD.step("the centred corrupted inputs")
+def corrupted_input(s: Scope) -> Matrix:
+    return less_mean(s, corrupted(s))
+
+
+@corrupted_input.worked
+def explain_corrupted_input(s: Scope) -> Working:
+    if centre(s):
+        yield "The encoder works on the corrupted input's offset from the mean of the clean points."
+        yield first_point(corrupted(s).rows)("ycheck_p = xtilde_p - xbar", xtilde_p=corrupted(s).row(0), xbar=mean(s))
+        yield from for_each_point("ycheck", corrupted_input(s))
 
 
 def output_name(s: Scope, i: int | None) -> str:
@@ -61,7 +75,9 @@ def output_name(s: Scope, i: int | None) -> str:
     if i is None or (i and i == code_layer(s) and not variational.is_variational(s)):
         return "z_p"
     if i == 0:
-        return "xtilde_p" if s.gives(corrupted) else "xcheck_p" if centre(s) else "x_p"
+        if s.gives(corrupted):
+            return "ycheck_p" if centre(s) else "xtilde_p"
+        return "xcheck_p" if centre(s) else "x_p"
     if i < 0:
         return "mu_p" if i == MU_HEAD else "ell_p"
     is_output = i > code_layer(s) and i == last_layer(s) and not centre(s)
@@ -70,15 +86,6 @@ def output_name(s: Scope, i: int | None) -> str:
 
 def pre_name(s: Scope, i: int) -> str:
     return output_name(s, i) if layer(s, i).activation == "linear" else f"a_p__{i}"
-
-
-def weights_in_formula(s: Scope, i: int) -> tuple[str, Matrix, bool]:
-    """Layer i's name for its weights in the key, their value, and whether they stand to the right of a row."""
-    short = E if 0 < i <= code_layer(s) else D
-    is_shallow = code_layer(s) <= 1 and len(decoder_layers(s)) <= 1 and not heads(s) and not is_xW(s)
-    if i > 0 and (s.gives(short) or is_shallow):
-        return short.name, layer(s, i).W, False
-    return f"W_{i}", layer_W(s, i), is_xW(s)
 
 
 def weights_name(s: Scope, i: int) -> str:

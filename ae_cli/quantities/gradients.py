@@ -192,7 +192,7 @@ def is_contracted(s: Scope, i: int) -> bool:
     return is_on(s, contraction) and 0 < i <= code_layer(s)
 
 
-@GRADIENTS.step(index="i")
+@GRADIENTS.step("the contraction's gradient at layer {i}", "i")
 def grad_stretches(s: Scope, i: int) -> tuple[Matrix, ...]:
     """For each point, the gradient of the contraction term by the derivative of layer i's output."""
     if i == code_layer(s):

@@ -10,7 +10,7 @@ from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.graph.quantity import Family, NamedIndex, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import REAL, Count, Flag, Grid, Shape, Vector, Weights, Word
-from ae_cli.graph.working import Term, Working, line
+from ae_cli.graph.working import Operand, Term, Working, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.quantities.activations import ACTIVATIONS
@@ -96,6 +96,19 @@ log_variance_head: Quantity[tuple[Spec, ...]] = MODEL.given(
 tied: Quantity[bool] = MODEL.given(
     "tied", Flag(), "tied weights", doc="The decoder's weights are the transposes of the encoder's.", default=False
 )
+
+
+def written_layers(s: Scope, half: Quantity[tuple[Spec, ...]]) -> tuple[Node, ...]:
+    """The half's layers as the file has them, with nothing in them evaluated."""
+    if not s.gives(half):
+        return ()
+    node = s.setup.givens[s.key(half)].node
+    return node.items if isinstance(node, Listing) else (node,)
+
+
+def ends_with_a_bias(s: Scope) -> bool:
+    layers = written_layers(s, decoder)
+    return bool(layers) and isinstance(layers[-1], Record) and "b" in map(str.casefold, layers[-1].fields)
 
 
 def _only_weights(layers: Sequence[Layer], name: str, half: str) -> Matrix:
@@ -313,12 +326,31 @@ def whole_map(s: Scope) -> Matrix:
     return first
 
 
+def weights_in_formula(s: Scope, i: int) -> tuple[str, Matrix, bool]:
+    """Layer i's name for its weights in the key, their value, and whether they stand to the right of a row."""
+    short = E if 0 < i <= len(encoder_layers(s)) else D
+    is_shallow = len(encoder_layers(s)) <= 1 and len(decoder_layers(s)) <= 1 and not heads(s) and not is_xW(s)
+    if i > 0 and (s.gives(short) or is_shallow):
+        return short.name, layer(s, i).W, False
+    return f"W_{i}", layer_W(s, i), is_xW(s)
+
+
+def weights_on_a_column(s: Scope, i: int) -> tuple[str, dict[str, Operand]]:
+    """Layer i's weights as a factor in a formula that acts on a column, under the name that the key gives them."""
+    name, W, on_right = weights_in_formula(s, i)
+    return f"transpose({name})" if on_right else name, {name: W}
+
+
+def product_of_weights(s: Scope, layers: Sequence[int]) -> tuple[str, dict[str, Operand]]:
+    factors = [weights_on_a_column(s, i) for i in reversed(layers)]
+    return " * ".join(factor for factor, _ in factors), {name: W for _, named in factors for name, W in named.items()}
+
+
 @whole_map.worked
-def _(s: Scope) -> Working:
+def explain_map(s: Scope) -> Working:
     yield "Encoding and then decoding is one matrix, the product of the weights in turn."
-    weights = {f"W_{i}": each.W for i, each in every_layer(s).items()}
-    weights = {"E": E(s), "D": D(s)} if len(weights) == 2 else weights
-    yield line(f"M = {' * '.join(reversed(weights))}", **weights)
+    formula, operands = product_of_weights(s, list(every_layer(s)))
+    yield line(f"M = {formula}", **operands)
 
 
 @WIDTH.rule("d_z", Count(), "the width of the code", "d_z")

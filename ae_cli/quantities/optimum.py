@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from ae_cli import limits
 from ae_cli.errors import Inapplicable
-from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.quantity import Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.working import Cell, Lines, Operand, Term, Working, line, written_sum
@@ -13,14 +13,14 @@ from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number, total
 from ae_cli.quantities import freedoms, scale
-from ae_cli.quantities.data import S, d_x, total_variance
+from ae_cli.quantities.best_moments import BEST_MODEL, bias_takes_the_mean, directions, moments, variances
+from ae_cli.quantities.data import d_x, total_variance
 from ae_cli.quantities.errors import loss
-from ae_cli.quantities.network import bare_halves, d_z, tied
+from ae_cli.quantities.network import bare_halves, d_z, decoder, encoder, ends_with_a_bias, tied
 from ae_cli.quantities.penalties import active_penalties, objective, weight_decay
 from ae_cli.quantities.scale import corrupted, is_on, noise, noise_weight, trace_scale
-from ae_cli.quantities.spectrum import SPECTRUM, eigenvalues, leading
-
-BEST_MODEL = Family("Best model")
+from ae_cli.quantities.sizes import narrowest, widths
+from ae_cli.quantities.spectrum import SPECTRUM
 
 _MOST_GAINS_WORKED = 3
 
@@ -63,7 +63,7 @@ def gains(s: Scope) -> Matrix:
             if others[0] in ("l1", "contraction")
             else f"`optimum` is the best linear model, and has no closed form under `{others[0]}`"
         )
-    return Matrix.vector(_gain(s, value, _decay(s)) for value in eigenvalues(s).cells[: d_z(s)])
+    return Matrix.vector(_gain(s, value, _decay(s)) for value in variances(s).cells[: narrowest(s)])
 
 
 @gains.worked
@@ -71,17 +71,18 @@ def _(s: Scope) -> Working:
     if not _is_shrunk(s):
         return
     yield (
-        "The best model treats each eigenvector separately, and passes a fraction $m$ of it. "
+        "The best linear model treats each eigenvector separately, and passes a fraction $m$ of it. "
         + "Noise makes a weak direction less worth trusting. " * is_on(s, noise)
         + "Decay charges for every direction, and one that cannot pay is dropped. " * is_on(s, weight_decay)
     ).strip()
+    yield from scale.noise_weight_in_words(s)
     signal = "lambda_i" if scale.is_one(trace_scale(s)) else "kappa * lambda_i"
     weight = noise_weight(s) / noise(s) if is_on(s, noise) else ONE
     below = f"({signal} + {'' if scale.is_one(weight) else 'k * '}nu)" if is_on(s, noise) else f"({signal})"
     decay = "lambda_w / 2" if tied(s) else "lambda_w"
     formula = f"max(0, ({signal} - {decay}) / {below})" if is_on(s, weight_decay) else f"{signal} / {below}"
     operands: dict[str, Operand] = {"kappa": trace_scale(s), "k": weight, "nu": noise(s), "lambda_w": weight_decay(s)}
-    for i, value in enumerate(eigenvalues(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
+    for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
         yield Lines(i=i)(f"m_i = {formula}", lambda_i=value, **operands) if value > 0 else line.state(f"m_{i}", ZERO)
     if len(gains(s)) > _MOST_GAINS_WORKED:
         yield line.state("m", gains(s))
@@ -93,27 +94,27 @@ def _(s: Scope) -> Hashable:
     return tuple(gain.is_plain_zero for gain in gains(s).cells)
 
 
-@BEST_MODEL.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best model", "E_best")
+@BEST_MODEL.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best")
 def optimum_E(s: Scope) -> Matrix:
     """The transpose of `optimum.D`."""
-    limits.DIMENSION.enforce(d_z(s))
-    kept = Matrix.diagonal(gains(s).map(functions.sqrt).cells) @ leading(s, len(gains(s)))
-    return Matrix(d_z(s), d_x(s), kept.cells + [ZERO] * (d_z(s) * d_x(s) - len(kept)))
+    limits.DIMENSION.enforce(narrowest(s))
+    kept = Matrix.diagonal(gains(s).map(functions.sqrt).cells) @ directions(s, len(gains(s)))
+    return Matrix(narrowest(s), d_x(s), kept.cells + [ZERO] * (narrowest(s) * d_x(s) - len(kept)))
 
 
 @optimum_E.worked
 def _(s: Scope) -> Working:
-    rows = leading(s, len(gains(s)))
-    if _is_shrunk(s) and d_z(s) <= d_x(s):
+    rows = directions(s, len(gains(s)))
+    if _is_shrunk(s) and narrowest(s) <= d_x(s):
         yield "With the leading eigenvectors as the rows of $U$, each half takes the root of each fraction."
         yield line("E_best = diag(sqrt(m)) * U", m=gains(s), U=rows)
         return
-    spare = " The code is wider than the input, so the spare rows are 0." * (d_z(s) > d_x(s))
-    yield f"The best code measures a point along the leading eigenvectors, so they are the encoder's rows.{spare}"
+    spare = " The code is wider than the input, so the spare rows are 0." * (narrowest(s) > d_x(s))
+    yield f"The best linear code measures a point along the leading eigenvectors, the encoder's rows.{spare}"
     yield line.state("E_best", optimum_E(s))
 
 
-@BEST_MODEL.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best model", "D_best")
+@BEST_MODEL.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best linear model", "D_best")
 def optimum_D(s: Scope) -> Matrix:
     """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
     (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
@@ -126,34 +127,35 @@ def _(s: Scope) -> Working:
     yield line("D_best = transpose(E_best)", E_best=optimum_E(s))
 
 
-@BEST_MODEL.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best model", "M_best")
+@BEST_MODEL.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "M_best")
 def optimum_map(s: Scope) -> Matrix:
     """`optimum.D` times `optimum.E`."""
-    rows = leading(s, len(gains(s)))
+    rows = directions(s, len(gains(s)))
     return rows.T @ Matrix.diagonal(gains(s).cells) @ rows
 
 
 @optimum_map.worked
 def _(s: Scope) -> Working:
-    rows = leading(s, len(gains(s)))
+    rows = directions(s, len(gains(s)))
     yield f"With the leading eigenvectors as the rows of $U$, project onto them{' and shrink' * _is_shrunk(s)}."
     yield line(f"M_best = transpose(U) * {'diag(m) * ' * _is_shrunk(s)}U", U=rows, m=gains(s))
 
 
-@BEST_MODEL.rule("optimum.loss", Scalar(), "the loss of a best model", "L_best")
+@BEST_MODEL.rule("optimum.loss", Scalar(), "the loss of a best linear model", "L_best")
 def optimum_loss(s: Scope) -> Number:
-    """The loss of the linear model of least `objective` at width `d_z`: without noise or decay, the sum of the
-    eigenvalues that are dropped."""
-    passed = gains(s).cells + [ZERO] * (len(eigenvalues(s)) - len(gains(s)))
-    return total(_loss_along(s, value, gain) for value, gain in zip(eigenvalues(s).cells, passed, strict=True))
+    """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
+    or decay, the sum of the eigenvalues that are dropped."""
+    passed = gains(s).cells + [ZERO] * (len(variances(s)) - len(gains(s)))
+    return total(_loss_along(s, value, gain) for value, gain in zip(variances(s).cells, passed, strict=True))
 
 
 @optimum_loss.worked
 def _(s: Scope) -> Working:
-    width, values = len(gains(s)), eigenvalues(s).cells
+    width, values = len(gains(s)), variances(s).cells
     dropped, operands = written_sum("lambda", values[width:], rf"\sum_{{i > {width}}} \lambda_i", width + 1)
     if _is_shrunk(s):
         yield f"Each direction loses the part that is not passed{', and lets in some noise' * is_on(s, noise)}."
+        yield from scale.noise_weight_in_words(s)
         kept = Term("lambda", Matrix.vector(values[:width]))
         formula, units = scale.in_loss_units(s, "dot((1 - m)^2, kept)" + f" + {dropped}" * (width < len(values)))
         let_in = (" + nu" if symbolic.equal(noise_weight(s), noise(s)) else " + k * nu") + " * norm(m)^2"
@@ -165,27 +167,52 @@ def _(s: Scope) -> Working:
     else:
         tie = " Here the cut falls in a tie, so more than one choice is best." * (values[width - 1] <= values[width])
         kept_words = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
-        yield f"The best code of width {width} keeps the {kept_words} and loses the rest.{tie}"
+        yield f"The best linear code of width {width} keeps the {kept_words} and loses the rest.{tie}"
         formula, units = scale.in_loss_units(s, dropped)
         yield line(f"L_best = {formula}", **operands, **units)
 
 
+def describe_best_model(s: Scope) -> str | None:
+    if not s.gives(encoder, decoder, widths):
+        return None
+    bias = "with a bias that carries the mean" if ends_with_a_bias(s) else "with no bias"
+    return f"The optimum is the best linear model of width {narrowest(s)}, {bias}."
+
+
+gains.commented(describe_best_model)
+
+
+@gains.defined
+def define_best_model(s: Scope) -> str | None:
+    if narrowest(s) < d_z(s):
+        return "The best linear model is as wide as the narrowest hidden layer."
+    return None
+
+
+@bias_takes_the_mean.defined
+def define_bias(s: Scope) -> str | None:
+    return "The best linear model has a bias, as this decoder has." if ends_with_a_bias(s) else None
+
+
 @optimum_loss.route("the best loss equals the trace formula at the best E and D")
 def _(s: Scope) -> Number:
-    return scale.linear_loss(s, optimum_D(s), optimum_E(s))
+    return scale.linear_loss(s, optimum_D(s), optimum_E(s), moments(s))
 
 
 @optimum_loss.route("the best loss is the total variance less what is kept")
 def _(s: Scope) -> Number | None:
-    return None if _is_shrunk(s) else (total_variance(s) - total(eigenvalues(s).cells[: d_z(s)])) * trace_scale(s)
+    if _is_shrunk(s):
+        return None
+    whole = moments(s).trace() if bias_takes_the_mean(s) else total_variance(s)
+    return (whole - total(variances(s).cells[: narrowest(s)])) * trace_scale(s)
 
 
 @optimum_loss.slip("gave the eigenvalue that is kept, not the one that is dropped")
 def _(s: Scope) -> Number:
-    return total(eigenvalues(s).cells[: d_z(s)]) * trace_scale(s)
+    return total(variances(s).cells[: narrowest(s)]) * trace_scale(s)
 
 
-@BEST_MODEL.rule("optimum.objective", Scalar(), "the least objective", "J_best")
+@BEST_MODEL.rule("optimum.objective", Scalar(), "the least objective of a linear model", "J_best")
 def optimum_objective(s: Scope) -> Number:
     """`optimum.loss` with the best model's weight decay."""
     return optimum_loss(s) + _decay(s) * gains(s).sum() * 2
@@ -212,7 +239,7 @@ def _is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
     if tied(s) and not linalg.equal(D, E.T):
         return False
     decay = _decay(s) * (D.squared_norm() + E.squared_norm())
-    return symbolic.equal(scale.linear_loss(s, D, E) + decay, optimum_objective(s))
+    return symbolic.equal(scale.linear_loss(s, D, E, moments(s)) + decay, optimum_objective(s))
 
 
 def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
@@ -221,14 +248,14 @@ def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
     flips = freedoms.signs(E, written_E) if written_E else freedoms.signs(D, written_D or [], by_column=True)
     yield D @ flips, flips @ E
     balanced = tied(s) or is_on(s, weight_decay)
-    noisy = S(s) + Matrix.identity(d_x(s)) * (noise_weight(s) / trace_scale(s))
+    noisy = moments(s) + Matrix.identity(d_x(s)) * (noise_weight(s) / trace_scale(s))
     if written_E:
         E = freedoms.at_face_value(E, written_E)
-        D = E.T if balanced else S(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
+        D = E.T if balanced else moments(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
     if written_D:
         D = freedoms.at_face_value(optimum_D(s), written_D)
     if not written_E:
-        E = D.T if balanced else linalg.pseudo_inverse(D) @ S(s) @ linalg.pseudo_inverse(noisy)
+        E = D.T if balanced else linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
     if _is_best(s, D, E):
         yield D, E
 
@@ -241,17 +268,17 @@ optimum_E.not_unique(lambda s, sheet: (E for _, E in _best_pairs(s, sheet)))
 def _(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
     yield optimum_map(s)
     given = freedoms.at_face_value(optimum_map(s), sheet[s.key(optimum_map)])
-    if linalg.rank(given) <= d_z(s) and (linalg.equal(given, given.T) or not (tied(s) or is_on(s, weight_decay))):
-        least = scale.linear_loss(s, given, Matrix.identity(d_x(s))) + _decay(s) * given.trace() * 2
+    if linalg.rank(given) <= narrowest(s) and (linalg.equal(given, given.T) or not (tied(s) or is_on(s, weight_decay))):
+        least = scale.linear_loss(s, given, Matrix.identity(d_x(s)), moments(s)) + _decay(s) * given.trace() * 2
         if symbolic.equal(least, optimum_objective(s)):
             yield given
 
 
-@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss at each width", r"\text{least loss}")
+@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss of a linear model at each width", r"\text{least loss}")
 def elbow(s: Scope) -> Matrix:
     """The least loss of a linear model at widths 1 to d_x."""
     _require_closed_form(s, "`elbow`")
-    values = eigenvalues(s).cells
+    values = variances(s).cells
     kept = accumulate(_loss_along(s, value, _gain(s, value, ZERO)) for value in values)
     dropped = list(accumulate(reversed(values), initial=ZERO))[-2::-1]
     return Matrix.vector(cost + lost * trace_scale(s) for cost, lost in zip(kept, dropped, strict=True))
@@ -259,7 +286,7 @@ def elbow(s: Scope) -> Matrix:
 
 @elbow.worked
 def _(s: Scope) -> Working:
-    values = eigenvalues(s).cells
+    values = variances(s).cells
     if is_on(s, noise):
         yield "A direction that is kept still loses a little to the noise; one that is dropped loses all its variance."
     else:

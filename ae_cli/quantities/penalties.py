@@ -15,8 +15,8 @@ from ae_cli.quantities.conventions import log_name, log_unit
 from ae_cli.quantities.data import centred, d_x, n
 from ae_cli.quantities.errors import loss
 from ae_cli.quantities.forward import code_layer, codes, is_at_a_kink, out, output_name, table_name
-from ae_cli.quantities.network import encoder_layers, layer, own_weights, tied
-from ae_cli.quantities.scale import corrupted, is_on, over_points, point_weight
+from ae_cli.quantities.network import layer, own_weights, tied, weights_on_a_column
+from ae_cli.quantities.scale import corrupted, is_on, noise, over_points, point_weight
 from ae_cli.quantities.variational import is_variational, kl, kl_weight
 
 REGULARISED = Family("Regularised", follows_weights=True)
@@ -85,6 +85,8 @@ def outright(s: Scope) -> list[str]:
 
 def active_penalties(s: Scope) -> list[str]:
     """The names of the givens that put a penalty on this problem."""
+    if is_on(s, noise) and (is_on(s, l1) or is_sparse(s)):
+        raise Inapplicable("a penalty on the code has no closed form under Gaussian `noise`", s.place(noise))
     names = [weight.name for weight in (weight_decay, l1, contraction) if is_on(s, weight)]
     return names + ["sparsity_weight"] * is_sparse(s) + ["mu"] * is_variational(s) + outright(s)
 
@@ -108,7 +110,7 @@ def _(s: Scope, i: int) -> Working:
         yield from for_each_point(table_name(name), slopes(s, i))
 
 
-@REGULARISED.step(index="i")
+@REGULARISED.step("the Jacobian of layer {i}'s output", "i")
 def stretches(s: Scope, i: int) -> tuple[Matrix, ...]:
     """For each point, the derivative of layer i's output by the input."""
     limits.ENTRIES.enforce(len(out(s, i)) * layer(s, 1).W.cols)
@@ -127,20 +129,30 @@ def jacobian(s: Scope) -> tuple[Matrix, ...]:
     return stretches(s, code_layer(s))
 
 
-@jacobian.worked
-def _(s: Scope) -> Working:
+def slope_factor(s: Scope, i: int) -> tuple[str, dict[str, Operand]]:
+    """The first point's slopes, as the start of a product."""
+    if layer(s, i).activation == "linear":
+        return "", {}
+    return f"diag(s_p__{i}) * ", {f"s_p__{i}": slopes(s, i).row(0)}
+
+
+@stretches.worked
+def explain_layer_jacobian(s: Scope, i: int) -> Working:
     yield "By the chain rule, each layer contributes its weights, with each row scaled by that unit's slope."
-    factors, operands = [], dict[str, Operand]()
-    for i, each in enumerate(encoder_layers(s), 1):
-        name = "E" if code_layer(s) == 1 else f"W_{i}"
-        operands[name] = each.W
-        if each.activation != "linear":
-            operands[f"s_p__{i}"] = slopes(s, i).row(0)
-        factors.append(name if each.activation == "linear" else f"diag(s_p__{i}) * {name}")
-    count = len(jacobian(s))
-    yield first_point(count)(f"G_p = {' * '.join(reversed(factors))}", **operands)
-    if count > 1:
-        yield from for_each_point(r"\|G\|^2", Matrix.vector(each.squared_norm() for each in jacobian(s)).T)
+    (scaled, operands), (weights, more) = slope_factor(s, i), weights_on_a_column(s, i)
+    formula = scaled + weights
+    if i > 1:
+        formula += f" * G_p__{i - 1}"
+        more[f"G_p__{i - 1}"] = stretches(s, i - 1)[0]
+    symbol, count = "G_p" if i == code_layer(s) else f"G_p__{i}", len(stretches(s, i))
+    yield first_point(count)(f"{symbol} = {formula}", **operands, **more)
+    if count > 1 and i == code_layer(s):
+        yield from for_each_point(r"\|G\|^2", Matrix.vector(each.squared_norm() for each in stretches(s, i)).T)
+
+
+@stretches.titled
+def title_layer_jacobian(s: Scope, i: int) -> str | None:
+    return "the Jacobian of the code" if i == code_layer(s) else None
 
 
 @jacobian.route("the Jacobian agrees with finite differences of the code")
@@ -213,7 +225,7 @@ def _(s: Scope) -> Matrix:
 def _terms(s: Scope) -> list[tuple[Quantity[Number], Term, int]]:
     """Each penalty's weight, what it multiplies, and how many points that is summed over."""
     terms = []
-    if is_on(s, weight_decay):
+    if "weight_decay" in active_penalties(s):
         squares = total(layer(s, i).W.squared_norm() for i in own_weights(s) or [1])
         terms.append((weight_decay, Term(r"\sum W^2", squares), 1))
     if is_on(s, l1):
@@ -255,7 +267,8 @@ def _(s: Scope) -> Working:
     operands: dict[str, Operand] = {"n": max(count for _, _, count in terms)}
     for weight, term, _ in terms:
         operands |= {str(weight.symbol): weight(s), f"of_{weight.name}": term}
-    formula = " + ".join(over_points(s, f"{weight.symbol} * of_{weight.name}", count) for weight, _, count in terms)
+    weighted = [(f"{weight.symbol} * " if s.gives(weight) else "", weight, count) for weight, _, count in terms]
+    formula = " + ".join(over_points(s, f"{times}of_{weight.name}", count) for times, weight, count in weighted)
     yield line(f"P = {formula}", **operands)
 
 

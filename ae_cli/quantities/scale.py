@@ -1,15 +1,15 @@
 """What the conventions multiply a loss by, and the loss of a linear model in terms of S."""
 
-from ae_cli.errors import Inapplicable
+from ae_cli.errors import Inapplicable, InputError
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Operand, Working, line
-from ae_cli.numeric import symbolic
+from ae_cli.graph.working import Operand, Working, line, say
+from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.quantities.conventions import divisor, entries, error, factor, points
-from ae_cli.quantities.data import S, d_x, divisor_value, n, total_variance
+from ae_cli.quantities.data import S, d_x, data, divisor_value, n, total_variance
 
 NOISE = Family("Regularised")
 
@@ -21,12 +21,29 @@ noise: Quantity[Number] = NOISE.given(
     Scalar(NOT_NEGATIVE),
     "the variance of the input noise",
     "nu",
-    "The variance of Gaussian noise on each input entry, for a linear model. `loss` is then its expectation.",
+    "The variance of Gaussian noise on each input entry, for a linear model. Errors and losses are then expectations.",
     default=ZERO,
 )
 
 
-noise.defined(lambda s: "The loss is the expected one over the noise." if is_on(s, noise) else None)
+noise.defined(lambda s: "The errors and the loss are the expected ones over the noise." if is_on(s, noise) else None)
+
+
+@corrupted.validated
+def refuse_corruption_of_other_points(s: Scope) -> None:
+    """An inherited formula follows the part's own points, and typed-out numbers do not."""
+    top = s.graph.scope("")
+    if not s.inherits(corrupted) or not top.gives(data) or linalg.equal(data(s), data(top)):
+        return
+    formula = s.setup.givens[s.key(corrupted)].node
+    with s.graph.watching() as read:
+        s.evaluate(formula)
+    if all(s.setup.givens[key].inherited for key in s.graph.closure(read) if key in s.setup.givens):
+        raise InputError(
+            f"part `{s.part}` has other `data` than the top, whose `corrupted` does not belong to it; "
+            "give the part its own, or `corrupted: null` for none",
+            s.place(data),
+        )
 
 
 def is_on(s: Scope, weight: Quantity[Number]) -> bool:
@@ -65,6 +82,11 @@ def noise_weight(s: Scope) -> Number:
     return noise(s) * entry_weight(s) * (n(s) if points(s) == "sum" else 1)
 
 
+def noise_weight_in_words(s: Scope) -> Working:
+    if is_on(s, noise) and not is_one(weight := noise_weight(s) / noise(s)):
+        yield say("Under these conventions an entry's noise counts $k$ times in the loss, which is @.", weight)
+
+
 @NOISE.step("the units of the loss")
 def trace_scale(s: Scope) -> Number:
     """What turns a variance, as S measures it, into loss. It reads n only where n does not cancel."""
@@ -80,6 +102,8 @@ def _(s: Scope) -> Working:
         ratios = {("n", "sum"): "n", ("n-1", "sum"): "(n - 1)", ("n-1", "mean"): "(n - 1) / n", ("1", "mean"): "1 / n"}
         if ratio := ratios.get((divisor(s), points(s))):
             yield "That undoes the divisor of $S$, and combines the points as the loss does."
+        if not is_one(factor(s)):
+            yield "The factor on the error is $c$."
         formula, operands = over_entries(s, ratio or "1")
         yield line(f"kappa = {formula.replace(' * 1', '')}", **operands, n=n(s) if ratio else 1)
 
@@ -98,8 +122,8 @@ def require_squared(s: Scope, what: str) -> None:
         raise Inapplicable(f"{what} needs the squared error, and this problem has `error: bce`", s.place(error))
 
 
-def linear_loss(s: Scope, D: Matrix, E: Matrix) -> Number:
+def linear_loss(s: Scope, D: Matrix, E: Matrix, moments: Matrix | None = None) -> Number:
     """tr((I − DE) S (I − DE)ᵀ) in the units of `loss`, multiplied out so that nothing is d_x × d_x."""
-    ES, gram = E @ S(s), D.T @ D
-    lost = total_variance(s) - ES.dot(D.T) * 2 + (ES @ E.T).dot(gram)
+    ES, gram = E @ (moments or S(s)), D.T @ D
+    lost = (moments.trace() if moments else total_variance(s)) - ES.dot(D.T) * 2 + (ES @ E.T).dot(gram)
     return lost * trace_scale(s) + (noise_weight(s) * (E @ E.T).dot(gram) if is_on(s, noise) else 0)

@@ -1,5 +1,6 @@
 """Counting: widths, parameters and bits."""
 
+from functools import partial
 from itertools import pairwise
 
 from ae_cli.errors import Inapplicable, InputError, Missing
@@ -10,17 +11,54 @@ from ae_cli.graph.working import Cell, Term, Working, line, say
 from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
-from ae_cli.quantities.data import d_x
-from ae_cli.quantities.network import d_z, decoder_layers, encoder_layers, every_layer, heads, own_weights, tied
+from ae_cli.quantities.data import d_x, data
+from ae_cli.quantities.forward import codes
+from ae_cli.quantities.network import (
+    D,
+    E,
+    d_z,
+    decoder,
+    decoder_layers,
+    encoder,
+    encoder_layers,
+    every_layer,
+    heads,
+    mu_head,
+    own_weights,
+    tied,
+    written_layers,
+)
+from ae_cli.quantities.variational import is_variational, mu, sample
+from ae_cli.text import counted
 
 SIZES = Family("Sizes")
 
 _WHOLE = Bounds("whole numbers, 1 or more", lambda x: x.is_rational and x.value.q == 1 and x > 0)
 _LONGEST_EXACT_COUNT = 1_000_000
 
-biases: Quantity[bool] = SIZES.given(
-    "biases", Flag(), "a bias on every layer", doc="Whether the layers of `widths` have biases.", default=True
-)
+
+@SIZES.rule("biases", Flag(), "a bias on every layer")
+def biases(s: Scope) -> bool:
+    """Whether the layers of `widths` have biases. They do, unless the layers that are written out have none."""
+    having = {each.b is not None for each in every_layer(s).values()}
+    if len(having) > 1:
+        raise InputError(
+            "some layers have a `b` and some have none, so `biases` cannot speak for all; leave it out, "
+            "and write out both halves",
+            s.place(biases, widths),
+        )
+    return having != {False}
+
+
+biases.is_open = lambda s: not every_layer(s)
+
+
+@biases.validated
+def require_layers_for_biases(s: Scope) -> None:
+    if not s.anywhere(widths, E, D, encoder, decoder) and not s.is_mentioned("biases"):
+        raise InputError("`biases` speaks of the layers of `widths`, and there are none; add them, or leave it out")
+
+
 levels: Quantity[int] = SIZES.given("levels", Count(), "the number of values that an input entry can take", "q_x")
 code_levels: Quantity[int] = SIZES.given(
     "code_levels", Count(2), "the number of values that a slot of the code can take", "q_z"
@@ -28,22 +66,19 @@ code_levels: Quantity[int] = SIZES.given(
 data_kind: Quantity[str] = SIZES.given("data_kind", Word("continuous", "binary"), "the kind of data")
 
 
+@data_kind.validated
+def require_binary_data(s: Scope) -> None:
+    if data_kind(s) == "binary" and not data(s).is_symbolic and any(x < 0 or x > 1 for x in data(s).cells):
+        raise InputError("`data_kind` is `binary`, but `data` has entries outside 0 to 1; make them agree")
+
+
 def _has_model(s: Scope) -> bool:
     return bool(decoder_layers(s) and (encoder_layers(s) or heads(s)))
 
 
-def _fitting_the_rest(given: Matrix, s: Scope) -> Matrix:
-    known = [each.W.rows for each in encoder_layers(s)]
-    if known or s.axis_source("d_x"):
-        known.insert(0, d_x(s))
-    if not all(symbolic.equal(width, Number.of(size)) for width, size in zip(given.cells, known, strict=False)):
-        raise InputError(f"must start with {known}, as the other givens do; make them agree")
-    return given
-
-
 @SIZES.rule(
     "widths",
-    Vector(bounds=_WHOLE, check=_fitting_the_rest),
+    Vector(bounds=_WHOLE),
     "the widths of the layers, from input to output",
     r"\text{widths}",
 )
@@ -52,6 +87,30 @@ def widths(s: Scope) -> Matrix:
     if not _has_model(s) or heads(s):
         raise Missing("it needs `widths`, or an encoder and a decoder; add them under `given`")
     return Matrix.vector(map(Number.of, [d_x(s), *(each.W.rows for each in every_layer(s).values())]))
+
+
+@widths.validated
+def require_widths_to_fit(s: Scope) -> None:
+    """Whatever else is known of the model must be what `widths` says."""
+
+    def fits(known: list[int], stated: list[Number]) -> bool:
+        return len(known) <= len(stated) and all(map(symbolic.equal, map(Number.of, known), stated))
+
+    stated = widths(s).cells
+    front = [each.W.rows for each in encoder_layers(s)] + [each.W.rows for _, each in heads(s)[:1]]
+    if front or s.axis_source("d_x"):
+        front.insert(0, d_x(s))
+    back = [each.W.cols for each in decoder_layers(s)] + [each.W.rows for each in decoder_layers(s)[-1:]]
+    if not fits(front, stated):
+        raise InputError(f"`widths` must start with {front}, as the other givens do; make them agree")
+    if not fits(back[::-1], stated[::-1]):
+        raise InputError(f"`widths` must end with {back}, as the decoder does; make them agree")
+    for code in (codes, mu, sample):
+        if s.gives(code) and len(front) < 2 and not back and code(s).cols != _code_in_widths(s):
+            raise InputError(
+                f"`widths` has a code of width {_code_in_widths(s)}, but `{code.name}` has {code(s).cols} entries "
+                "for a point; make them agree"
+            )
 
 
 def _is_symmetric(s: Scope) -> bool:
@@ -70,11 +129,37 @@ def _(s: Scope) -> int:
 
 
 @d_z.way
-def _(s: Scope) -> int:
+def _code_in_widths(s: Scope) -> int:
     first, *inner = _given_widths(s)
     if len(inner) < 2 or not linalg.equal(Matrix.vector([first]), Matrix.vector(inner[-1:])):
         raise Inapplicable("`widths` must run from the input to an output of the same width to have a code in it")
     return int(Count().accept(inner[len(inner) // 2 - 1] if _is_symmetric(s) else min(inner[:-1]), s))
+
+
+def _require_width(code: Quantity[Matrix], s: Scope) -> None:
+    if code(s).cols != d_z(s):
+        raise InputError(
+            f"`{code.name}` has {counted(code(s).cols, 'entry', 'entries')} for a point, but the other givens make "
+            f"the code's width {d_z(s)}; make them agree"
+        )
+
+
+for _code in (codes, mu, sample):
+    _code.validated(partial(_require_width, _code))
+
+
+@SIZES.step()
+def narrowest(s: Scope) -> int:
+    """The width of the narrowest hidden layer, which need not be the code."""
+    hidden = [d_z(s)]
+    # A half of one layer is not read, since its weights may be a formula of the best model's.
+    if len(written_layers(s, encoder)) > 1 or s.gives(mu_head):
+        hidden += [each.W.rows for each in encoder_layers(s)]
+    if len(written_layers(s, decoder)) > 1:
+        hidden += [each.W.cols for each in decoder_layers(s)]
+    if s.gives(widths):
+        hidden += [Count().accept(width, s) for width in widths(s).cells[1:-1]]
+    return min(hidden)
 
 
 @SIZES.rule("compression", Scalar(), "the compression ratio", r"\text{compression}")
@@ -96,8 +181,10 @@ compression.slip("turned the ratio upside down")(lambda s: 1 / compression(s))
     "bottleneck", Word("undercomplete", "complete", "overcomplete"), "the kind of bottleneck", r"\text{the code}"
 )
 def bottleneck(s: Scope) -> str:
-    """Whether the code is narrower than the input, as wide, or wider."""
-    return "undercomplete" if d_z(s) < d_x(s) else "complete" if d_z(s) == d_x(s) else "overcomplete"
+    """Whether the narrowest hidden layer is narrower than the input, as wide, or wider."""
+    if narrowest(s) == d_x(s):
+        return "complete"
+    return "undercomplete" if narrowest(s) < d_x(s) else "overcomplete"
 
 
 @bottleneck.worked
@@ -107,7 +194,8 @@ def _(s: Scope) -> Working:
         "complete": "The model can copy its input, so a low loss shows nothing about the data.",
         "overcomplete": "The model can copy its input with room to spare, unless a penalty or noise stops it.",
     }[verdict := s.unwatched(bottleneck)]
-    yield say(f"The code has width @ and the input @, so the code is **{verdict}**. {lesson}", d_z(s), d_x(s))
+    neck = "code" if narrowest(s) == d_z(s) else "narrowest hidden layer"
+    yield say(f"The {neck} has width @ and the input @, so the model is **{verdict}**. {lesson}", narrowest(s), d_x(s))
 
 
 def _shapes(s: Scope) -> list[tuple[Number, Number]]:
@@ -124,6 +212,8 @@ def _counts(s: Scope) -> list[tuple[Number, Number]]:
             (Number.of(len(each.W) * (i in own_weights(s))), Number.of(len(each.b or ())))
             for i, each in every_layer(s).items()
         ]
+    if s.gives(widths) and is_variational(s):
+        raise Missing("it needs both heads and the decoder, since `widths` does not count a variational code twice")
     if tied(s) and not _is_symmetric(s):
         raise InputError("under `tied` the `widths` must read the same in both directions", s.place(widths))
     owners = len(widths(s)) // 2 if tied(s) else len(widths(s))

@@ -55,28 +55,32 @@ def has_ties(s: Scope) -> bool:
     return any(larger.compare(smaller) == 0 for larger, smaller in pairwise(eigenvalues(s).cells))
 
 
-@eigenvalues.worked
-def _(s: Scope) -> Working:
-    yield "Each eigenvalue of $S$ is the variance of the points along one principal direction."
-    if _is_diagonal(S(s)):
-        yield "Here $S$ is diagonal, so they can be read off and put in order."
-    elif d_x(s) == 2:
+def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix) -> Working:
+    yield f"Each eigenvalue of ${name}$ is the variance of the points along one principal direction."
+    span = range(min(matrix.rows, 3))
+    entries = {f"m{i + 1}{j + 1}": Term(f"{name}_{i + 1}{j + 1}", matrix[i, j]) for i in span for j in span}
+    if _is_diagonal(matrix):
+        yield f"Here ${name}$ is diagonal, so they can be read off and put in order."
+    elif matrix.rows == 2:
         yield "For a 2 × 2 matrix they are the roots of $\\lambda^2 - t\\lambda + \\Delta = 0$, with $t$ the trace."
-        entries = {"S_11": S(s)[0, 0], "S_22": S(s)[1, 1], "S_12": S(s)[0, 1]}
-        yield (trace := line("t = S_11 + S_22", **entries))
-        yield (determinant := line("Delta = S_11 * S_22 - S_12^2", **entries))
+        yield (trace := line("t = m11 + m22", **entries))
+        yield (determinant := line("Delta = m11 * m22 - m12^2", **entries))
         for i, sign in ((1, "+"), (2, "-")):
             yield line(f"lambda_{i} = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
         return
-    elif d_x(s) == 3:
-        yield "They are the roots of $\\det(\\lambda I - S) = \\lambda^3 - t\\lambda^2 + m\\lambda - \\Delta$."
-        entries = {f"S_{i + 1}{j + 1}": S(s)[i, j] for i in range(3) for j in range(3)}
-        yield line("t = S_11 + S_22 + S_33", **entries)
-        yield line("m = S_11*S_22 - S_12^2 + S_11*S_33 - S_13^2 + S_22*S_33 - S_23^2", **entries)
-        yield line("Delta = det(S)", S=S(s))
+    elif matrix.rows == 3:
+        yield rf"They are the roots of $\det(\lambda I - {name}) = \lambda^3 - t\lambda^2 + m\lambda - \Delta$."
+        yield line("t = m11 + m22 + m33", **entries)
+        yield line("m = m11*m22 - m12^2 + m11*m33 - m13^2 + m22*m33 - m23^2", **entries)
+        yield line(f"Delta = det({name})", **{name: matrix})
     else:
-        yield "They are the roots of $\\det(S - \\lambda I) = 0$, largest first."
-    yield line.state("lambda", eigenvalues(s))
+        yield rf"They are the roots of $\det({name} - \lambda I) = 0$, largest first."
+    yield line.state("lambda", values)
+
+
+@eigenvalues.worked
+def explain_eigenvalues(s: Scope) -> Working:
+    return finding_eigenvalues("S", S(s), eigenvalues(s))
 
 
 @eigenvalues.route("the eigenvalues add up to the trace of S")

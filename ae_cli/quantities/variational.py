@@ -1,9 +1,9 @@
 """The variational code: its moments, its sample, and its distance from the prior."""
 
+from functools import partial
 from typing import Any
 
 from ae_cli.errors import InputError, Missing
-from ae_cli.formula import syntax
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Grid, PerPoint, Scalar
@@ -12,14 +12,11 @@ from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.quantities.conventions import in_log_unit, log_unit
-from ae_cli.quantities.network import d_z, log_variance_head, mu_head
+from ae_cli.quantities.network import E, d_z, encoder, log_variance_head, mu_head, tied
 from ae_cli.quantities.scale import over_points, point_weight
 from ae_cli.text import counted
 
 VARIATIONAL = Family("Variational", follows_weights=True)
-# What does not change as the weights move is evaluated once for a whole descent.
-FIXED = Family("Variational")
-
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head")
 
@@ -49,32 +46,34 @@ def _(s: Scope) -> str:
 
 
 def is_variational(s: Scope) -> bool:
-    if s.gives(mu, mu_head):
-        return True
-    if s.gives(*_pieces()):
-        has_no_strays(s)
-    return False
+    return s.gives(mu, mu_head)
 
 
-def _pieces() -> tuple[Quantity[Any], ...]:
-    return sigma, variance, log_variance, log_variance_head, epsilon
+def _refuse_stray(piece: Quantity[Any], s: Scope) -> None:
+    """Without a mean it would change nothing, unless something reads it or another part has one."""
+    family = ("sigma", "variance", "log_variance") if piece.name in _SPREADS else (piece.name,)
+    if not s.anywhere(mu, mu_head) and not s.is_mentioned(piece.name, *family):
+        raise InputError(
+            f"`{piece.name}` belongs to a variational code, which needs `mu` or `mu_head`; add that, or give "
+            "`noise` for the variance of noise on the input"
+        )
 
 
-@FIXED.step()
-def has_no_strays(s: Scope) -> bool:
-    """Without a mean the pieces would change nothing, unless a formula reads them or another part has one."""
-    pieces = [each for each in _pieces() if s.gives(each)]
-    setups = s.graph.setups.values()
-    nodes = [given.node for setup in setups for given in setup.givens.values()]
-    read = {address.segments[-1].name.lower() for node in nodes for address in syntax.addresses(node)}
-    if not any(mu in setup.stated or mu_head in setup.stated for setup in setups):
-        for stray in (each for each in pieces if each.name not in read and not s.asks(each.name)):
-            raise InputError(
-                f"`{stray.name}` belongs to a variational code, which needs `mu` or `mu_head`; add that, or give "
-                "`noise` for the variance of noise on the input",
-                s.place(stray),
-            )
-    return True
+@kl_weight.validated
+def require_a_kl_term(s: Scope) -> None:
+    if not s.anywhere(mu, mu_head, kl) and not s.is_mentioned("kl_weight"):
+        raise InputError("`kl_weight` has no KL term to multiply; add `mu` or `mu_head`, or leave it out")
+
+
+@mu.validated
+def refuse_an_idle_encoder(s: Scope) -> None:
+    halves = [half for half in (E, encoder) if s.gives(half) and s.inherits(half) == s.inherits(mu)]
+    is_read = s.is_mentioned("E", "layers", "parameters") or s.anywhere(mu_head, log_variance_head) or tied(s)
+    if halves and not is_read:
+        raise InputError(
+            f"`mu` is given, so `{halves[0].name}` would not reach the code; write the layer as `mu_head`, "
+            "or leave one of them out"
+        )
 
 
 @d_z.way
@@ -135,6 +134,10 @@ def _(s: Scope) -> Matrix:
 @variance.slip("took the variance for σ, and squared it")
 def _(s: Scope) -> Matrix:
     return variance(s).times(variance(s))
+
+
+for _piece in (sigma, variance, log_variance, log_variance_head, epsilon):
+    _piece.validated(partial(_refuse_stray, _piece))
 
 
 @log_variance.way

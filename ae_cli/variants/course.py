@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ae_cli import limits
 from ae_cli.errors import InputError, Place, blaming
-from ae_cli.files import distinct_names, safe_name
+from ae_cli.files import distinct_names, is_hidden, safe_name
 from ae_cli.problem.discover import SUFFIXES
 from ae_cli.problem.load import load
 from ae_cli.problem.model import Problem, refuse_repeated_ids
@@ -47,5 +47,6 @@ def new_variants(
 
 
 def _handed_out(folder: Path) -> list[Problem]:
-    files = sorted(path for path in folder.iterdir() if path.suffix.lower() in SUFFIXES) if folder.is_dir() else []
+    there = sorted(folder.iterdir()) if folder.is_dir() else []
+    files = [path for path in there if path.suffix.lower() in SUFFIXES and not is_hidden(Path(path.name))]
     return [load(path) for path in tracked(files, "variants read")]

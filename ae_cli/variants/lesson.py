@@ -4,8 +4,9 @@ import inspect
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
-from ae_cli.errors import InputError, Place
+from ae_cli.errors import InputError, PartlyTrue, Place
 from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
@@ -13,6 +14,7 @@ from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.judging.tolerance import Standard, standard_for
 from ae_cli.numeric.number import Number
+from ae_cli.problem.model import Part
 from ae_cli.solve import Question, Solution
 
 # In a larger table a zero here or there is chance, not the lesson.
@@ -44,13 +46,21 @@ def _keeps(old: Hashable, new: Hashable) -> bool:
     return old == new or (len(old) > _FEW_ENTRIES and len(old) == len(new) and set(old) == set(new) != {"zero"})
 
 
+def _verdict(graph: Graph, part: Part, condition: Node) -> Value:
+    """A requirement on a list is one on every entry."""
+    try:
+        return graph.scope(part.name).evaluate(condition)
+    except PartlyTrue:
+        return False
+
+
 class Lesson:
     def __init__(self, original: Solution) -> None:
         graph = original.graph
         self.parts = original.problem.parts
         for part in self.parts:
             for condition in part.require:
-                if not isinstance(graph.scope(part.name).evaluate(condition), bool):
+                if not isinstance(_verdict(graph, part, condition), bool):
                     raise InputError("a requirement must be a comparison, such as `loss > 1`", condition.place)
         self.questions = original.all_questions
         found = [original.value(question) for question in self.questions]
@@ -104,7 +114,7 @@ class Lesson:
     def require_authors(self, graph: Graph) -> None:
         for part in self.parts:
             for condition in part.require:
-                if not graph.scope(part.name).evaluate(condition):
+                if not _verdict(graph, part, condition):
                     raise Unmet(f"meet `{syntax.source(condition)}`", condition.place)
 
     def _hidden(self, graph: Graph, found: list[Value], standards: list[Standard]) -> Iterator[tuple[Mistake, int]]:

@@ -9,17 +9,17 @@ from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.problem.model import FORMAT, Part, Problem, Variant
-from ae_cli.problem.yaml_tree import Items, Text, Tree
+from ae_cli.problem.yaml_tree import NULLS, Items, Text, Tree
 from ae_cli.variants.plan import as_node
 
-Plain: TypeAlias = "str | list[Plain] | dict[str, Plain]"
+Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
 
 _DROPPED = ("format", "id", "variant", "vary", "require", "answers", "parts")
 
 
 def _plain_tree(tree: Tree) -> Plain:
     if isinstance(tree, Text):
-        return tree.text
+        return None if tree.is_null else tree.text
     if isinstance(tree, Items):
         return [*map(_plain_tree, tree.items)]
     return {key.text: _plain_tree(value) for key, value in tree.pairs}
@@ -45,6 +45,7 @@ def _section(problem: Problem, part: Part, drawn: Mapping[Key, Node], answers: M
             # Data from a CSV file are written in, so that the variant stands alone.
             heading = "conventions" if isinstance(key.quantity, Convention) else "given"
             stated[heading][key.local_address] = _plain_node(drawn.get(key, given.node))
+    stated["given"] |= dict.fromkeys(sorted(setup.withdrawn))
     section |= {**stated, "answers": dict(answers)}
     return {name: value for name, value in section.items() if value}
 
@@ -73,7 +74,10 @@ def _is_numbers(value: Plain) -> bool:
 
 
 def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:
-    if isinstance(value, str):
+    if value is None:
+        yield yaml.ScalarEvent(None, None, (True, True), "null")
+    elif isinstance(value, str):
+        is_quoted = is_quoted or value in NULLS
         yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else "'" * is_quoted)
     elif isinstance(value, list):
         yield yaml.SequenceStartEvent(None, None, True, flow_style=_is_numbers(value))
