@@ -32,6 +32,8 @@ class Question(NamedTuple):
     address: str
     target: Target
     place: Place
+    group: str = ""
+    """The group that it was asked through, if any."""
 
     @property
     def full_address(self) -> str:
@@ -127,7 +129,7 @@ class Solution:
         prefix = "" if scope.part == part.name else syntax.source(ask.address).split(".")[0] + "."
         required = dict.fromkeys(proved(found.asked, scope, *indices))
         keys = list(required) if spread == "asked" else proved(getattr(found, spread), scope, *indices)
-        questions = [Question(part, prefix + key.local_address, Target(key), ask.place) for key in keys]
+        questions = [Question(part, prefix + key.local_address, Target(key), ask.place, found.name) for key in keys]
         needed = [question for question in questions if question.target.key in required]
         # The last step settles the precision for the whole run, which is then worked only once.
         for question in needed[:1] + needed[-1:]:

@@ -22,7 +22,22 @@ def test_tables_fit_and_cut_no_digit(ae, monkeypatch, path, width):
     assert max(map(len, table.splitlines())) <= width and "\x1b" not in table
     for address, result in json.loads(ae("solve", path, "--format", "json").out)["results"].items():
         if isinstance(decimal := result.get("decimal"), str) and not re.search(r"\[0\]|^repairs", address):
-            assert decimal in table or decimal.removesuffix(".000000") == result["exact"]
+            assert decimal in table or decimal.rstrip("0").rstrip(".") in table or result["exact"] in table.split()
+
+
+def test_a_value_is_shown_once_if_its_decimal_ends(ae):
+    rows = [" ".join(line.split()) for line in ae("solve", PROBLEMS / "i12-b01.yaml").out.splitlines()]
+    assert "Point x code z reconstruction error" in rows
+    assert "2 (2.2, 0.4) 2.2 (2.2, 0) 0.16" in rows
+    assert "1 decoder D = (1, 36/73) ≈ (1, 0.493151) 100/73 ≈ 1.369863 3/16" in rows
+    assert {"S (2.92, 1.44)", "eigenvalues (4, 1)", "limit.direction (0.8, 0.6)"} <= set(rows)
+    assert "so λ₁ = 4 is missed" in " ".join(rows)
+
+
+def test_a_decimal_that_only_looks_short_keeps_its_zeros(ae, write):
+    table = ae("solve", write("find: [{near: 1/4 + 1e-9}, {ends: 1/8}]"), "--places", 2).out
+    assert "250000001/1000000000 ≈ 0.25" in table and "1/8 ≈ 0.13" in table
+    assert "≈ 1.000000" in ae("solve", write("find: [{near: cos(1e-5)}]")).out
 
 
 def test_long_data_is_elided_in_tables_but_not_in_json(ae):
@@ -133,6 +148,9 @@ def test_a_read_only_file_is_not_replaced(ae, write):
     for path in (problem, key):
         path.chmod(0o444)
     assert "read-only" in ae("key", problem, "-o", key).err and key.read_text() == "old"
+    assert ae("key", problem, "-o", "same.md").status == 0
+    Path("same.md").chmod(0o444)
+    assert ae("key", problem, "-o", "same.md").status == 0
     assert "read-only" in ae("check", problem, "--record").err and "answers" not in problem.read_text()
 
 

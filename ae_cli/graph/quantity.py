@@ -105,6 +105,8 @@ class Quantity(Generic[T]):
     symbol: str | Callable[..., str] = ""
     doc: str = ""
     default: T = NO_DEFAULT
+    heading: str = ""
+    """What its column is called in a table of points or of steps, if not by its address."""
     choice: str = ""
     """Which of the right values is ours, for a worksheet that builds on it."""
     steps: str = ""
@@ -215,7 +217,8 @@ class Family:
     name: str
     follows_weights: bool = False
     """Whether its rules must be evaluated afresh when descent moves the weights."""
-    step_label: Callable[[Scope, int], str] | None = None
+    step_heading: str = "Step"
+    step_label: Callable[[Scope, int], str] = lambda s, t: ""
     """What moved at a step, for a table that has a row for each."""
     quantities: list[Quantity[Any]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)

@@ -21,6 +21,7 @@ data: Quantity[Matrix] = DATA.given(
     "the points",
     lambda s: "X" if _size(s, "n") > 1 else "x",
     "One point a row; a flat list is one point. Or `{file: name.csv}`.",
+    heading="x",
 )
 
 

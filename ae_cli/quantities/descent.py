@@ -167,13 +167,13 @@ def descent_D(s: Scope, t: int) -> Matrix:
     return descent_E(s, t).T if twin(s, 1) else as_written(s, descent_W(s, t, last_layer(s)))
 
 
-@DESCENT.rule("descent[t].loss", Scalar(EXTENDED), "the loss after step {t}", "L__{t}")
+@DESCENT.rule("descent[t].loss", Scalar(EXTENDED), "the loss after step {t}", "L__{t}", heading="Loss")
 def descent_loss(s: Scope, t: int) -> Number:
     """The loss after t steps."""
     return loss(after(s, t))
 
 
-@DESCENT.rule("descent[t].objective", Scalar(EXTENDED), "the objective after step {t}", "J__{t}")
+@DESCENT.rule("descent[t].objective", Scalar(EXTENDED), "the objective after step {t}", "J__{t}", heading="Objective")
 def descent_objective(s: Scope, t: int) -> Number:
     """The objective after t steps."""
     return descent_loss(s, t) + penalty(after(s, t))

@@ -21,7 +21,7 @@ _SATURATED_LOGIT = 10
 _MOST_ENTRIES_WORKED = 4
 
 
-@ERRORS.rule("residuals", PerPoint("d_x"), "the residuals", "r")
+@ERRORS.rule("residuals", PerPoint("d_x"), "the residuals", "r", heading="residual")
 def residuals(s: Scope) -> Matrix:
     """x − x̂."""
     return data(s) - reconstructions(s)
@@ -174,7 +174,7 @@ def _(s: Scope) -> Matrix | None:
     return residuals(s).map(abs) if error(s) == "squared" else None
 
 
-@ERRORS.rule("errors", Vector("n", EXTENDED), "the error of each point", "e")
+@ERRORS.rule("errors", Vector("n", EXTENDED), "the error of each point", "e", heading="error")
 def errors(s: Scope) -> Matrix:
     """Each point's `entry_errors`, summed or averaged as `entries` says, times `factor`."""
     return entry_errors(s).row_sums() * scale.entry_weight(s)

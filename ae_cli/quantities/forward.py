@@ -208,7 +208,7 @@ def _(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 
 
-@FORWARD.rule("codes", PerPoint(), "the codes", "z")
+@FORWARD.rule("codes", PerPoint(), "the codes", "z", heading="code z")
 def codes(s: Scope) -> Matrix:
     """z = E x, or the encoder's last output; in a variational model, `sample`."""
     if variational.is_variational(s):
@@ -228,7 +228,7 @@ def _(s: Scope) -> int:
     return codes(s).cols
 
 
-@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstructions", "xhat")
+@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstructions", "xhat", heading="reconstruction")
 def reconstructions(s: Scope) -> Matrix:
     """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
     outputs = out(s, last_layer(s))

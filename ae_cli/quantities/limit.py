@@ -8,7 +8,7 @@ from ae_cli.graph.quantity import Family, Key, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
 from ae_cli.graph.working import Cell, Lines, Operand, Term, Working, line, say, written_sum
-from ae_cli.numeric import linalg
+from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.quantities import freedoms, repairs, scale
@@ -17,7 +17,7 @@ from ae_cli.quantities.network import D, E
 from ae_cli.quantities.optimum import optimum_loss
 from ae_cli.quantities.repairs import REPAIR, moves_decoder, repair_D, repair_E, repair_loss, repair_steps
 from ae_cli.quantities.spectrum import eigenvalues, full_basis
-from ae_cli.text import listed
+from ae_cli.text import listed, subscript
 
 LIMIT = Family("Limit")
 
@@ -223,12 +223,21 @@ def _(s: Scope) -> Working:
         )
 
 
+def _valued(s: Scope, position: int) -> str:
+    value = spelling.recognised(eigenvalues(s).cells[position])
+    relation = "=" if spelling.terminating(value, 12) else "≈"
+    return f"λ{subscript(position + 1)} {relation} {spelling.brief(value)}"
+
+
 @limit_kind.commented
 def _(s: Scope) -> str:
     sweep = "Each sweep multiplies the code's subspace by S"
-    if (missed := _first_missed(s)) is None:
-        return f"{sweep}, so the largest eigenvalues win, and the start misses none that it needs."
-    return f"{sweep}, which cannot bring in a direction that the start lacks, and so eigenvalue {missed + 1} is missed."
+    if (missed := _first_missed(s)) is not None:
+        return f"{sweep}, which cannot bring in a direction that the start lacks, so {_valued(s, missed)} is missed."
+    kept = [_valued(s, each.position) for each in survivors(s)]
+    if 0 < len(kept) <= _MOST_TERMS_WRITTEN:
+        return f"{sweep}, so the largest {'eigenvalue wins' if len(kept) == 1 else 'eigenvalues win'}: {listed(kept)}."
+    return f"{sweep}, so the largest eigenvalues win, and the start misses none that it needs."
 
 
 @LIMIT.rule("limit.direction", Direction("d_x"), "the direction that the repairs tend to", r"u_\infty")
@@ -289,7 +298,11 @@ def heading(s: Scope, t: int) -> Matrix:
 
 
 @REPAIR.rule(
-    "repairs[t].tangent", Scalar(), "the tangent of the angle to the limit after repair {t}", r"\tan\theta_{{t}}"
+    "repairs[t].tangent",
+    Scalar(),
+    "the tangent of the angle to the limit after repair {t}",
+    r"\tan\theta_{{t}}",
+    heading="Tangent",
 )
 def tangent(s: Scope, t: int) -> Number:
     """|tan| of the angle from the half just repaired (at 0, the half that the first repair keeps) to
@@ -316,11 +329,16 @@ def _members(s: Scope, t: int) -> list[Key]:
     return [s.key(each, t) for each in (repair_E, repair_D, repair_loss, tangent)]
 
 
+def _shown(s: Scope, t: int) -> list[Key]:
+    return [*repairs.questions(s, t), s.key(tangent, t)] if t else _members(s, t)
+
+
 REPAIR.group("repairs[t]", _members, repairs.questions)
 REPAIR.group(
     "repairs",
     lambda s: [key for t in range(repair_steps(s) + 1) for key in _members(s, t)],
     lambda s: [key for t in range(1, repair_steps(s) + 1) for key in repairs.questions(s, t)],
+    lambda s: [key for t in range(repair_steps(s) + 1) for key in _shown(s, t)],
 )
 
 
@@ -328,4 +346,5 @@ LIMIT.group(
     "limit",
     lambda s: [s.key(each) for each in (limit_loss, limit_map, limit_kind, direction, rate)],
     lambda s: [s.key(limit_loss)],
+    lambda s: [s.key(each) for each in (S, eigenvalues, direction, rate, limit_map, limit_loss, limit_kind)],
 )

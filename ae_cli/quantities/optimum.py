@@ -16,10 +16,10 @@ from ae_cli.quantities import freedoms, scale
 from ae_cli.quantities.best_moments import BEST_MODEL, bias_takes_the_mean, directions, moments, variances
 from ae_cli.quantities.data import d_x, total_variance
 from ae_cli.quantities.errors import loss
-from ae_cli.quantities.network import bare_halves, d_z, decoder, encoder, ends_with_a_bias, tied
+from ae_cli.quantities.network import bare_halves, d_z, ends_with_a_bias, tied
 from ae_cli.quantities.penalties import active_penalties, objective, weight_decay
 from ae_cli.quantities.scale import corrupted, is_on, noise, noise_weight, trace_scale
-from ae_cli.quantities.sizes import narrowest, widths
+from ae_cli.quantities.sizes import narrowest
 from ae_cli.quantities.spectrum import SPECTRUM
 
 _MOST_GAINS_WORKED = 3
@@ -172,9 +172,7 @@ def _(s: Scope) -> Working:
         yield line(f"L_best = {formula}", **operands, **units)
 
 
-def describe_best_model(s: Scope) -> str | None:
-    if not s.gives(encoder, decoder, widths):
-        return None
+def describe_best_model(s: Scope) -> str:
     bias = "with a bias that carries the mean" if ends_with_a_bias(s) else "with no bias"
     return f"The optimum is the best linear model of width {narrowest(s)}, {bias}."
 

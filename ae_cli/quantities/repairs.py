@@ -19,7 +19,11 @@ from ae_cli.quantities.network import D, E, bare_halves, decoder, encoder, encod
 from ae_cli.quantities.penalties import active_penalties
 from ae_cli.quantities.scale import corrupted, is_on, noise
 
-REPAIR = Family("Repair", step_label=lambda s, t: ("decoder" if moves_decoder(s, t) else "encoder") if t else "start")
+REPAIR = Family(
+    "Repair",
+    step_heading="Repair",
+    step_label=lambda s, t: ("decoder" if moves_decoder(s, t) else "encoder") if t else "start",
+)
 
 _REPAIRS_WORKED = 2
 _SETTLED_AFTER = 2
@@ -178,13 +182,15 @@ def _half_after(s: Scope, t: int, start: Quantity[Matrix]) -> Matrix:
     return (repair_D if start is D else repair_E)(s, t - 1)
 
 
-@REPAIR.rule("repairs[t].E", Weights(None, "d_x"), "the encoder after repair {t}", "E_{t}")
+@REPAIR.rule("repairs[t].E", Weights(None, "d_x"), "the encoder after repair {t}", "E_{t}", heading="New half")
 def repair_E(s: Scope, t: int) -> Matrix:
     """The encoder after t repairs, which take turns. 0 is the start."""
     return _half_after(s, t, E)
 
 
-@REPAIR.rule("repairs[t].D", Weights("d_x", None, upright=True), "the decoder after repair {t}", "D_{t}")
+@REPAIR.rule(
+    "repairs[t].D", Weights("d_x", None, upright=True), "the decoder after repair {t}", "D_{t}", heading="New half"
+)
 def repair_D(s: Scope, t: int) -> Matrix:
     """The decoder after t repairs."""
     return _half_after(s, t, D)
@@ -246,7 +252,7 @@ def _(s: Scope, t: int) -> Matrix | None:
     return kept.T / linalg.norm(kept).bare() if t and kept.cols == 1 and not moves_decoder(s, t) else None
 
 
-@REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}")
+@REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}", heading="Loss")
 def repair_loss(s: Scope, t: int) -> Number:
     """The loss after t repairs."""
     if t == 0:

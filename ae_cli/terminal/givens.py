@@ -1,5 +1,6 @@
 """A part's givens as a table, in the author's own digits."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -16,8 +17,8 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Part
 from ae_cli.solve import Solution
-from ae_cli.terminal import grid
-from ae_cli.terminal.grid import Lines, add_row, plain_table
+from ae_cli.terminal.cells import Lines, aligned, rows_of
+from ae_cli.terminal.grid import add_row, plain_table
 from ae_cli.text import elided
 
 
@@ -41,7 +42,7 @@ def _as_typed(node: Node, width: int) -> Lines | None:
     if len(set(map(len, entries))) > 1 or not all(isinstance(entry, Literal) for row in entries for entry in row):
         return None
     texts = [[syntax.source(entry) for entry in row] for row in entries]
-    return texts[0] if isinstance(node, Literal) else grid.aligned(texts, width)
+    return texts[0] if isinstance(node, Literal) else aligned(texts, width)
 
 
 def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Lines:
@@ -50,7 +51,8 @@ def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Line
         layers = node.items if isinstance(node, Listing) else (node,)
         return [line for layer in layers for line in _layer_lines(layer, width)]
     if typed := _as_typed(node, width):
-        return typed
+        in_a_row = ", ".join(re.sub(r"(?<=[( ]) +", "", line) for line in typed)
+        return [in_a_row] if Target(key).shape.axes[0] == "n" and len(in_a_row) <= width else typed
     formula = "" if isinstance(node, Constant) else syntax.source(node)
     with suppress(InputError):
         lines = proved(_value_lines, solution, key, width - min(len(formula) + 3, 30))
@@ -66,8 +68,8 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
         return []
     if isinstance(value, Matrix) and not value.is_vector:
         value = Matrix.stack([value.row(at) for at in elided(range(value.rows), 30) if at is not None])
-    texts = grid.rows_of(values.nested(value, spelling.brief))
-    return grid.aligned(texts, width) if values.extents(value) else texts[0]
+    texts = rows_of(values.nested(value, spelling.brief))
+    return aligned(texts, width) if values.extents(value) else texts[0]
 
 
 def _layer_lines(layer: Node, width: int) -> Lines:

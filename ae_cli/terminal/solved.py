@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from rich.console import RenderableType
 from rich.text import Text
 
 from ae_cli.formula import values
 from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.model import Part
 from ae_cli.prose import filled_in
-from ae_cli.quantities.data import data
-from ae_cli.solve import Question, Result, Solution
-from ae_cli.terminal import grid
+from ae_cli.solve import Question, Result, Solution, spell
+from ae_cli.terminal.cells import GAP, Cell, prefers_fractions
 from ae_cli.terminal.givens import givens_table
-from ae_cli.terminal.grid import GAP, Lines, add_row, plain_table
-from ae_cli.text import elided
+from ae_cli.terminal.grid import PADDING, Column, add_spaced_rows, plain_table, series_tables
+from ae_cli.text import capitalised, elided
 
 T = TypeVar("T")
 K = TypeVar("K")
@@ -41,10 +41,11 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
         if (conventions := solution.conventions(questions)) and not set(conventions) <= set(stated):
             yield Text.assemble(("Conventions. ", "bold"), " ".join(conventions))
             stated = conventions
-        for section in _grouped(results, _section).values():
-            yield from _section_tables(solution, section, width)
-        omitted = ["Large matrices are shown at the last step only; `--format json` has them all."]
-        if comments := solution.comments(questions) + omitted * (len(results) < len(questions)):
+        yield from _tables(solution, results, places, width)
+        comments = solution.comments(questions)
+        if len(results) < len(questions):
+            comments.append("Large matrices are shown at the last step only; `--format json` has them all.")
+        if comments:
             yield Text("\n".join(comments))
 
 
@@ -98,65 +99,109 @@ def _is_per_point(result: Result) -> bool:
     return values.as_matrix(result.value).shape[target.shape.axes.index("n")] > 1
 
 
-def _section(result: Result) -> tuple[str, str, str]:
-    target = result.question.target
-    quantity, part = target.key.quantity, target.key.part
+class _Section(NamedTuple):
+    """`kind` is `points`, `steps` or `values`."""
+
+    kind: str
+    heading: str
+    part: str = ""
+
+
+def _section(result: Result) -> _Section:
+    question = result.question
+    key = question.target.key
     if _is_per_point(result):
-        return "points", "", part
-    kind = "steps" if quantity.is_stepped and not (target.picks or _is_large(result.value)) else "values"
-    return kind, quantity.family.name, part
+        return _Section("points", "Point", key.part)
+    if key.step is not None and not (question.target.picks or _is_large(result.value)):
+        return _Section("steps", key.quantity.family.step_heading, key.part)
+    return _Section("values", capitalised(question.group) if question.group.isalpha() else "Result")
 
 
-def _section_tables(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
-    kind, family, _ = _section(results[0])
-    if kind == "points":
-        yield from _points(solution, results, width)
-    elif kind == "steps" and len(results) > 3 and len({each.question.target.key.indices[0] for each in results}) > 1:
-        yield from _steps(solution, results, width)
-    else:
-        table = plain_table(family, "Exact", "Decimal")
-        room = width - max(len(family), *(len(result.question.address) for result in results)) - 3
-        cells = [_cells(result, room) for result in results]
-        # Each row fits, but the widest exact value and the widest decimal may be in different rows.
-        widest = max(grid.width_of(right) for _, right in cells)
-        for result, (left, right) in zip(results, cells, strict=True):
-            gives_way = any(right) and grid.width_of(left) + widest + 2 > room
-            add_row(table, result.question.address, [] if gives_way else left, right)
-        yield table
+def _is_a_run(results: list[Result]) -> bool:
+    return len(results) > 3 and len({result.question.target.key.step for result in results}) > 1
 
 
-def _cells(result: Result, width: int) -> tuple[Lines, Lines]:
-    if result.spelled is None:
-        return [values.word(result.value) or ""], []
-    exact, decimal = grid.exact_and_decimal(result.spelled, width)
-    return exact, [] if result.question.target.shape.is_count else decimal
+def _tables(solution: Solution, results: list[Result], places: int, width: int) -> Iterator[RenderableType]:
+    sections = _grouped(results, _section)
+
+    def settled(result: Result) -> _Section:
+        section = _section(result)
+        return _Section("values", "Result") if section.kind == "steps" and not _is_a_run(sections[section]) else section
+
+    for section, members in _grouped(results, settled).items():
+        if section.kind == "points":
+            yield from _points(solution, members, places, width)
+        elif section.kind == "steps":
+            yield from _steps(solution, section.heading, members, width)
+        else:
+            yield _values(section.heading, members, width)
 
 
-def _points(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
-    by_point = {result.question.address: result.spelled for result in results if isinstance(result.spelled, list)}
+def _values(heading: str, results: list[Result], width: int) -> RenderableType:
+    table = plain_table(heading, "Value")
+    room = width - min(max(len(heading), *(len(result.question.address) for result in results)), width // 2) - PADDING
+    rows = []
+    for result in results:
+        if result.spelled is None:
+            cell = Cell.of_text(values.word(result.value) or "")
+        else:
+            cell = Cell.of(result.spelled, prefers_fractions([result.spelled]))
+        rows.append([[result.question.address], cell.within(room)])
+    add_spaced_rows(table, rows)
+    return table
+
+
+def _column_heading(question: Question, otherwise: str) -> str:
+    key = question.target.key
+    return (key.part == question.part.name and key.quantity.heading) or otherwise
+
+
+def _points(solution: Solution, results: list[Result], places: int, width: int) -> Iterator[RenderableType]:
+    by_point = {
+        _column_heading(result.question, result.question.address): result.spelled
+        for result in results
+        if isinstance(result.spelled, list)
+    }
     shown = elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
-    columns: dict[str, list[grid.Entry | None]] = {}
+    columns: dict[str, Column] = {}
     scope = solution.graph.scope(results[0].question.target.key.part)
-    if scope.gives(data) and "data" not in by_point:
-        columns["data"] = [None if at is None else proved(_point, solution, scope.key(data), at) for at in shown]
-    columns |= {name: [None if at is None else rows[at] for at in shown] for name, rows in by_point.items()}
-    yield from grid.series_tables("", ("Point", [GAP if at is None else str(at + 1) for at in shown]), columns, width)
+    if (source := proved(scope.axis_source, "n")) and (heading := source[0].heading) and heading not in by_point:
+        key = scope.key(source[0])
+        columns[heading] = [[] if at is None else [proved(_point, solution, key, at, places)] for at in shown]
+    for heading, rows in by_point.items():
+        columns[heading] = [[] if at is None else [Cell.of(rows[at])] for at in shown]
+    yield from series_tables(("Point", [GAP if at is None else str(at + 1) for at in shown]), columns, width)
 
 
-def _point(solution: Solution, key: Key, at: int) -> str:
-    entries = [spelling.brief(x) if x else GAP for x in elided(solution.graph.get(key).row(at).cells, 12)]
-    return "\n".join(entry.rjust(max(map(len, entries))) for entry in entries)
+def _point(solution: Solution, key: Key, at: int, places: int) -> Cell:
+    points = solution.graph.get(key)
+    point = points.row(at) if Target(key).shape.axes[0] == "n" else points.cells[at]
+    return Cell.of(spell(point, max(places, spelling.PLACES)) or [])
 
 
-def _steps(solution: Solution, results: list[Result], width: int) -> Iterator[RenderableType]:
-    by_step = _grouped(results, lambda result: result.question.target.key.indices[0])
-    steps = elided(sorted(by_step), _MOST_ROWS)
+def _steps(solution: Solution, heading: str, results: list[Result], width: int) -> Iterator[RenderableType]:
+    def member(result: Result) -> str:
+        return re.sub(r"^\w+\[\d+\]\.", "", result.question.target.key.local_address)
+
+    steps = elided(sorted({result.question.target.key.indices[0] for result in results}), _MOST_ROWS)
+    columns: dict[str, Column] = {}
+    for title, members in _grouped(
+        results, lambda each: each.question.target.key.quantity.heading or member(each)
+    ).items():
+        shown = [result for result in members if result.question.target.key.step in steps]
+        as_fractions = prefers_fractions([result.spelled or [] for result in shown])
+        is_shared = any(member(result) != title.casefold() and member(result) != title for result in members)
+        columns[title] = [
+            [
+                Cell.of(result.spelled or [], as_fractions, member(result) if is_shared else "")
+                for result in shown
+                if result.question.target.key.step == step
+            ]
+            for step in steps
+        ]
     key = results[0].question.target.key
-    columns: dict[str, list[grid.Entry | None]] = {}
-    for row, step in enumerate(steps):
-        for result in () if step is None else by_step[step]:
-            member = re.sub(r"^\w+\[\d+\]\.", "", result.question.target.key.local_address)
-            columns.setdefault(member, [None] * len(steps))[row] = result.spelled
     describe, scope = key.quantity.family.step_label, solution.graph.scope(key.part)
-    labels = [GAP if step is None else f"{step} {describe(scope, step)}" if describe else str(step) for step in steps]
-    yield from grid.series_tables("", (key.quantity.name.split("[")[0].capitalize(), labels), columns, width)
+    labels = [GAP if step is None else f"{step} {describe(scope, step)}".strip() for step in steps]
+    yield from series_tables(
+        (heading, labels), {title: column for title, column in columns.items() if any(column)}, width
+    )
