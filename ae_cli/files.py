@@ -65,7 +65,10 @@ def write_files(contents: dict[Path, bytes]) -> None:
         for path, content in contents.items():
             with _reporting(path):
                 target = path.resolve()
-                _refuse_read_only(path)
+                if _is_read_only(path):
+                    if path.read_bytes() == content:
+                        continue
+                    raise InputError("this file is read-only; make it writable, or use another name", Place(str(path)))
                 target.parent.mkdir(parents=True, exist_ok=True)
                 handle, name = tempfile.mkstemp(dir=target.parent, prefix=_TEMPORARY[0], suffix=_TEMPORARY[1])
                 staged.append((Path(name), target))
@@ -82,10 +85,9 @@ def write_files(contents: dict[Path, bytes]) -> None:
         _remove_leftovers(folder)
 
 
-def _refuse_read_only(path: Path) -> None:
+def _is_read_only(path: Path) -> bool:
     """Moving a file into place would get round the protection, since that takes only the folder's permission."""
-    if path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK)):
-        raise InputError("this file is read-only; choose another name, or make it writable", Place(str(path)))
+    return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 
 
 def _remove_leftovers(folder: Path) -> None:
