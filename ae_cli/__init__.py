@@ -4,7 +4,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ae_cli.errors import InputError
+from ae_cli.support.errors import InputError
 
 if TYPE_CHECKING:
     from ae_cli.api import LoadedProblem

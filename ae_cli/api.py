@@ -7,13 +7,13 @@ from typing import Any
 
 import sympy
 
-from ae_cli import limits
 from ae_cli.formula import values
 from ae_cli.formula.values import Nested
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.problem.load import load, read_problem
-from ae_cli.solve import Solution
+from ae_cli.problem.solution import Solution
+from ae_cli.support import limits
 
 
 @dataclass(frozen=True)

@@ -5,11 +5,11 @@ import re
 import pytest
 from test_key_content import document
 
-from ae_cli.errors import InputError, Place
-from ae_cli.key.document import Equation, Formula, Paragraph, Table, Verbatim
-from ae_cli.key.markup import blocks_of
-from ae_cli.maths.to_text import to_text
-from ae_cli.problem.model import Prose
+from ae_cli.commands.key.markup import blocks_of
+from ae_cli.problem.parts import Prose
+from ae_cli.render.document import Equation, Formula, Paragraph, Table, Verbatim
+from ae_cli.render.maths.to_text import to_text
+from ae_cli.support.errors import InputError, Place
 
 
 def spelled(spans):

@@ -11,7 +11,7 @@ import pytest
 from support import AE, BUNDLED, GIVEN, PROBLEMS
 
 import ae_cli
-from ae_cli import files
+from ae_cli.support import files
 
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)

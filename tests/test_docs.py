@@ -11,7 +11,7 @@ import pytest
 from manual import PAGES, blocks, commands
 from support import ROOT
 
-from ae_cli import limits
+from ae_cli.support import limits
 
 
 def matches(expected, printed):

@@ -4,12 +4,12 @@ import random
 
 import pytest
 
-from ae_cli.errors import CannotTell
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, proved
+from ae_cli.support.errors import CannotTell
 
 
 def number(text):

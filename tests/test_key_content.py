@@ -9,19 +9,19 @@ import pytest
 from random_problems import Network
 from support import BUNDLED, GIVEN, PROBLEMS
 
-from ae_cli.errors import InputError
+from ae_cli.commands.key.equations import numbers_put_in
+from ae_cli.commands.key.steps import Walk
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Line
-from ae_cli.key.equations import numbers_put_in
-from ae_cli.key.steps import Walk
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.load import load
+from ae_cli.problem.solution import Solution
 from ae_cli.quantities.data import data
-from ae_cli.solve import Solution
+from ae_cli.support.errors import InputError
 
 
 def as_floats(value):

@@ -11,7 +11,7 @@ from playwright.sync_api import sync_playwright
 from pypdf import PdfReader
 from support import AE, GIVEN, PROBLEMS
 
-from ae_cli.maths import symbols
+from ae_cli.render.maths import symbols
 
 HOSTILE = [r"50% of #1 & a_b", "<script>document.title='ran'</script>", r"\input{x}", '#read("x")', "Café αβ"]
 OFFLINE = ["--disable-background-networking", "--disable-quic", "--disable-component-update", "--disable-sync"]

@@ -8,14 +8,14 @@ from random_problems import Network, linear_problem
 from support import BUNDLED, GIVEN
 from test_key_content import assert_steps_are_true, document
 
+from ae_cli.commands.key.notation import symbol_latex
+from ae_cli.commands.key.steps import UNWORKED, Walk
 from ae_cli.formula import syntax
 from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Line, Say
-from ae_cli.key.notation import symbol_latex
-from ae_cli.key.steps import UNWORKED, Walk
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.load import load
-from ae_cli.solve import Solution
+from ae_cli.problem.solution import Solution
 
 ACCENTS = "hat|check|tilde|bar"
 NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf"

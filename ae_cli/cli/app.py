@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from ae_cli import __version__, limits
+from ae_cli import __version__
 from ae_cli.cli.console import command
+from ae_cli.support import limits
 
 app = typer.Typer(
     help="Solve, check, write up and mark by-hand autoencoder problems.",
@@ -60,7 +61,7 @@ def solve(
     format: Format = Format.table,
 ) -> None:
     """Answer a problem, exactly and to six places."""
-    from ae_cli.cli.solving import run_solve
+    from ae_cli.cli.solve import run_solve
 
     with command():
         raise typer.Exit(run_solve(paths, find or [], places, explain, format))
@@ -74,7 +75,7 @@ def check(
     record: Annotated[bool, Option("--record", help="First add the answers that a file lacks.")] = False,
 ) -> None:
     """Hold the answers printed in problem files to the solver."""
-    from ae_cli.cli.checking import run_check
+    from ae_cli.cli.check import run_check
 
     with command():
         raise typer.Exit(run_check(paths or [], everything, format, record))
@@ -89,7 +90,7 @@ def key(
     split: Annotated[bool, Option("--split", help="A document for each problem, or each student.")] = False,
 ) -> None:
     """Write the worked answer key, or the worksheet."""
-    from ae_cli.cli.writing import run_key
+    from ae_cli.cli.key import run_key
 
     with command():
         raise typer.Exit(run_key(paths, output, worksheet, answers_only, split))
@@ -104,7 +105,7 @@ def variants(
     roster: Annotated[Path | None, Option(help="A CSV file with a column `student`.", readable=False)] = None,
 ) -> None:
     """Give each student their own numbers."""
-    from ae_cli.cli.drawing import run_variants
+    from ae_cli.cli.variants import run_variants
 
     with command():
         raise typer.Exit(run_variants(paths, count, roster, seed, output))
@@ -118,7 +119,7 @@ def mark(
     format: Format = Format.table,
 ) -> None:
     """Mark students' answers, with errors carried forward and slips named."""
-    from ae_cli.cli.marking import run_mark
+    from ae_cli.cli.mark import run_mark
 
     with command():
         run_mark(problems, responses, output, format)
@@ -127,7 +128,7 @@ def mark(
 @app.command()
 def init(folder: Annotated[Path, Argument(metavar="[DIR]", help="Where to put problems/.")] = Path()) -> None:
     """Copy the bundled problems, to start from. Never overwrites."""
-    from ae_cli.cli.starting import run_init
+    from ae_cli.cli.init import run_init
 
     with command():
         run_init(folder)
@@ -140,8 +141,8 @@ def quantities(
 ) -> None:
     """List what can be given and asked."""
     from ae_cli.cli.console import show
-    from ae_cli.reference import as_markdown
-    from ae_cli.terminal.catalogue import catalogue
+    from ae_cli.commands.reference import as_markdown
+    from ae_cli.terminal.listed import catalogue
 
     with command():
         if markdown:

@@ -13,9 +13,9 @@ from contextlib import contextmanager
 import typer
 from rich.console import Console, RenderableType
 
-from ae_cli import progress
-from ae_cli.errors import InputError
-from ae_cli.text import printable
+from ae_cli.support import progress
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import printable
 
 BAD_INPUT = 2
 _CLOSED_PIPE = 141

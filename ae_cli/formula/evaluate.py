@@ -4,8 +4,6 @@ import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
 
-from ae_cli import limits
-from ae_cli.errors import InputError
 from ae_cli.formula import syntax, values
 from ae_cli.formula.operations import FUNCTIONS, OPERATORS
 from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick
@@ -13,7 +11,9 @@ from ae_cli.formula.values import Value
 from ae_cli.numeric import functions, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, Number
-from ae_cli.text import counted, quoted, suggestion
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import counted, quoted, suggestion
 
 Resolver: TypeAlias = Callable[[Address], Value]
 

@@ -5,10 +5,10 @@ from functools import lru_cache
 
 from flint import fmpq, fmpz
 
-from ae_cli import limits
-from ae_cli.errors import InputError
 from ae_cli.formula.syntax import Digits
 from ae_cli.numeric.number import Number
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
 
 UNSIGNED = r"(?:[0-9]+(?:\.(?!\.\.)[0-9]*)?|\.[0-9]+)(?:\.\.\.)?(?:[eE][-+]?[0-9]+)?(?:\ ?%)?"
 TIGHT_COMMA = r"[0-9]+(?:,[0-9]{3}(?=,[0-9]{3}))*,[0-9]+"

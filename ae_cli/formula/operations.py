@@ -5,13 +5,13 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from ae_cli import limits
-from ae_cli.errors import InputError, PartlyTrue
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric, Value, as_matrix, as_number, numeric
 from ae_cli.numeric import functions, linalg, spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, PartlyTrue
 
 
 def _is_scalar(value: Numeric) -> bool:

@@ -6,11 +6,11 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache
 
-from ae_cli import limits
-from ae_cli.errors import InputError, Place
 from ae_cli.formula import literals
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment
-from ae_cli.text import quoted
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.text import quoted
 
 NAME = r"[^\W\d]\w*"
 

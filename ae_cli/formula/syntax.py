@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from ae_cli.errors import Place
 from ae_cli.formula.values import Value
 from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Place
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Sequence
 from typing import TypeAlias, TypeVar
 
-from ae_cli.errors import InputError
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.text import counted
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import counted
 
 T = TypeVar("T")
 

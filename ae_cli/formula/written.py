@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-from ae_cli.errors import blaming
 from ae_cli.formula import values
 from ae_cli.formula.evaluate import Resolver, as_listing, evaluate
 from ae_cli.formula.syntax import Digits, Listing, Literal, Node
@@ -10,6 +9,7 @@ from ae_cli.formula.values import Numeric
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
+from ae_cli.support.errors import blaming
 
 
 class Entry(NamedTuple):

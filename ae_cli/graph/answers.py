@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
-from ae_cli.errors import InputError
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Entry, Written
@@ -11,6 +10,7 @@ from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Sheet
 from ae_cli.graph.scope import Target
 from ae_cli.numeric.number import Number
+from ae_cli.support.errors import InputError
 
 
 class Claim(NamedTuple):

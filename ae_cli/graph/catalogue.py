@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from ae_cli.errors import InputError
 from ae_cli.formula.syntax import Node, Segment
 from ae_cli.graph.quantity import Convention, Family, Group, NamedIndex, Quantity
-from ae_cli.text import quoted, suggestion
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import quoted, suggestion
 
 
 class Match(NamedTuple):

@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ae_cli import limits
-from ae_cli.errors import Circular, InputError, Missing
 from ae_cli.formula import values
 from ae_cli.formula.values import Value
 from ae_cli.graph.catalogue import Catalogue
@@ -22,7 +20,9 @@ from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, Undecided, working_bits
-from ae_cli.progress import tracked
+from ae_cli.support import limits
+from ae_cli.support.errors import Circular, InputError, Missing
+from ae_cli.support.progress import tracked
 
 Pin: TypeAlias = Callable[[Scope], object]
 """A value put in place of a quantity's own. It is a function, so that it can be redone at a higher precision."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from ae_cli.errors import Circular, InputError, Missing, Place
 from ae_cli.formula import syntax
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate, integers
 from ae_cli.formula.syntax import Address, Listing, Node
@@ -16,7 +15,8 @@ from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import QUALIFIER
 from ae_cli.numeric.number import Number
-from ae_cli.text import quoted, suggestion
+from ae_cli.support.errors import Circular, InputError, Missing, Place
+from ae_cli.support.text import quoted, suggestion
 
 if TYPE_CHECKING:
     from ae_cli.graph.graph import Graph

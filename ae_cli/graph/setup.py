@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ae_cli.errors import Place
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.quantity import Convention, Key, Quantity
+from ae_cli.support.errors import Place
 
 
 class Given(NamedTuple):

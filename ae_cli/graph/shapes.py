@@ -6,15 +6,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from ae_cli import limits
-from ae_cli.errors import InputError
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.text import listed, quoted
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import listed, quoted
 
 if TYPE_CHECKING:
     from ae_cli.graph.scope import Scope

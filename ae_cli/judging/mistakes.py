@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ae_cli.errors import Inapplicable, InputError
 from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Value
@@ -12,6 +11,7 @@ from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key, Slip
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.numeric.precision import proved
+from ae_cli.support.errors import Inapplicable, InputError
 
 # Beyond this a value is the end of a long iteration or of a large table, and is not worked by hand.
 _LARGEST_CLOSURE = 300

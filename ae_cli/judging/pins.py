@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 
-from ae_cli.errors import InputError
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry
 from ae_cli.graph import answers
@@ -13,6 +12,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import InputError
 
 
 def pins_for(graph: Graph, stated: Mapping[Key, Numeric]) -> dict[Key, Pin]:

@@ -8,12 +8,12 @@ from typing import Any, NamedTuple
 
 from flint import ctx, fmpq_mat, fmpq_poly
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.numeric.precision import Undecided, working_bits
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable
 
 # A Krylov sum cancels about this much for each power of the matrix in it.
 _BITS_LOST_PER_DEGREE = 16

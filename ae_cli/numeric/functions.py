@@ -5,12 +5,12 @@ from collections.abc import Callable
 import sympy
 from flint import arb, fmpq
 
-from ae_cli import limits
-from ae_cli.errors import Undefined
 from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.number import HALF, INFINITY, ONE, ZERO, Number
 from ae_cli.numeric.precision import Undecided
+from ae_cli.support import limits
+from ae_cli.support.errors import Undefined
 
 _BITS_PER_DIGIT = 3.3219281
 _BITS_PER_NAT = 1.4426951

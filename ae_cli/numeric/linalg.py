@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from flint import fmpq_mat
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, Undefined
 from ae_cli.numeric import functions, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.numeric.precision import Undecided
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, Undefined
 
 _MOST_ROWS_WITH_FORMS = 6
 

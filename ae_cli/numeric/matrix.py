@@ -8,9 +8,9 @@ from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from ae_cli import limits
-from ae_cli.errors import InputError
 from ae_cli.numeric.number import ONE, ZERO, Number, dot, total
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
 
 # Above these sizes exact forms are dropped, since SymPy takes a hundred times as long as Arb.
 _MOST_PRODUCTS_WITH_FORMS = 3_000

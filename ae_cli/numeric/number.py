@@ -9,11 +9,11 @@ from typing import Any
 import sympy
 from flint import arb, fmpq, fmpz
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, Undefined
 from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.precision import EQUAL_BITS, Tally, Undecided, working_bits
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, Undefined
 
 # The depth of a fraction that became a ball. Rationals are compared exactly, so closeness never makes it equal.
 _OUTGROWN = 1 << 40

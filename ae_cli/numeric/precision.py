@@ -7,8 +7,8 @@ from typing import ParamSpec, TypeVar
 
 from flint import ctx
 
-from ae_cli import limits
-from ae_cli.errors import PastLimit
+from ae_cli.support import limits
+from ae_cli.support.errors import PastLimit
 
 P = ParamSpec("P")
 T = TypeVar("T")

@@ -7,10 +7,10 @@ from flint import fmpq, fmpz, fmpz_mat
 from sympy.printing.str import StrPrinter
 
 from ae_cli.numeric import forms, functions, symbolic
+from ae_cli.numeric.algebra.tidying import tidied
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.number import HALF, Number
 from ae_cli.numeric.precision import Undecided
-from ae_cli.numeric.tidying import tidied
 
 PLACES = 6
 

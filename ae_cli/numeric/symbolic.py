@@ -11,13 +11,13 @@ from functools import lru_cache
 import sympy
 from flint import fmpq
 
-from ae_cli.errors import CannotTell, Inapplicable, PastLimit, Undefined
 from ae_cli.numeric import forms
+from ae_cli.numeric.algebra.pieces import Piece, on_pieces, symbols_of
+from ae_cli.numeric.algebra.regions import TooHard
+from ae_cli.numeric.algebra.substitution import scattered, substituted, value_at
 from ae_cli.numeric.forms import Form
 from ae_cli.numeric.number import ZERO, Number
-from ae_cli.numeric.pieces import Piece, on_pieces, symbols_of
-from ae_cli.numeric.regions import TooHard
-from ae_cli.numeric.substitution import scattered, substituted, value_at
+from ae_cli.support.errors import CannotTell, Inapplicable, PastLimit, Undefined
 
 _NEAR = [(0, 1), (1, 6), (-4, 4)]
 _WIDE = [each for reach in (1, 4, 30, 300, 3000, 10**7) for each in [(-reach, 0), (0, reach)] + [(-reach, reach)] * 3]

@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from ae_cli.errors import Circular, Inapplicable, InputError, Missing, blaming
 from ae_cli.formula import values
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
@@ -13,6 +12,7 @@ from ae_cli.graph.scope import Target
 from ae_cli.graph.setup import Setup
 from ae_cli.numeric.precision import proved
 from ae_cli.quantities import CATALOGUE
+from ae_cli.support.errors import Circular, Inapplicable, InputError, Missing, blaming
 
 
 def reconciled(setups: Mapping[str, Setup]) -> Mapping[str, Setup]:

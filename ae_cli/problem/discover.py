@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from ae_cli.errors import InputError, Place
-from ae_cli.files import is_hidden
-from ae_cli.text import natural_order
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.files import is_hidden
+from ae_cli.support.text import natural_order
 
 SUFFIXES = (".yaml", ".yml")
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Mapping
 
-from ae_cli.errors import InputError
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree, given_twice
-from ae_cli.text import quoted, suggestion
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import quoted, suggestion
 
 
 def is_blank(tree: Tree | None) -> bool:

@@ -5,9 +5,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ae_cli import limits
-from ae_cli.errors import InputError, Place, blaming
-from ae_cli.files import read_text
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import NAME, parse
@@ -17,11 +14,14 @@ from ae_cli.graph.setup import Setup
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
-from ae_cli.problem.givens import Declared, declare, refuse_unread, setups_of
-from ae_cli.problem.model import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
+from ae_cli.problem.declarations import Declared, declare, refuse_unread, setups_of
+from ae_cli.problem.parts import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
 from ae_cli.quantities import CATALOGUE
-from ae_cli.text import printable, quoted, suggestion
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.files import read_text
+from ae_cli.support.text import printable, quoted, suggestion
 
 PART_KEYS = (
     *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),

@@ -7,11 +7,11 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from ae_cli import limits
-from ae_cli.errors import InputError, Place, blaming
 from ae_cli.formula.literals import refuse_decimal_commas
-from ae_cli.maths.symbols import COMMANDS, MARKS, OPERATORS
-from ae_cli.text import printable, quoted
+from ae_cli.render.maths.symbols import COMMANDS, MARKS, OPERATORS
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.text import printable, quoted
 
 
 @dataclass(slots=True)

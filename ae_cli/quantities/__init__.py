@@ -3,7 +3,7 @@
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.quantities import (
     best_moments,
-    chain_rule,  # noqa: F401 (it attaches the working to the gradients)
+    chain_rule,  # noqa: F401
     conventions,
     data,
     descent,
@@ -12,7 +12,7 @@ from ae_cli.quantities import (
     gradients,
     limit,
     network,
-    optimum,  # noqa: F401 (it fills the family)
+    optimum,  # noqa: F401
     penalties,
     repairs,
     scale,

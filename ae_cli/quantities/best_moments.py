@@ -1,7 +1,5 @@
 """The moments that the best linear model works on: S, or with a bias the moments about the mean."""
 
-from ae_cli import limits
-from ae_cli.errors import InputError, Missing
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Term, Working, line
@@ -12,6 +10,8 @@ from ae_cli.quantities.conventions import centre, divisor
 from ae_cli.quantities.data import S, d_x, data, divisor_value, mean, n
 from ae_cli.quantities.network import ends_with_a_bias
 from ae_cli.quantities.spectrum import eigenvalues, finding_eigenvalues, leading
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Missing
 
 BEST_MODEL = Family("Best model")
 _MOST_DIRECTIONS_SHOWN = 4

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable
 
-from ae_cli.errors import InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar, Vector
@@ -12,6 +11,7 @@ from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.quantities.conventions import centre, divisor
+from ae_cli.support.errors import InputError, Missing
 
 DATA = Family("Data")
 

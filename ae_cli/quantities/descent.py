@@ -4,8 +4,6 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, InputError
 from ae_cli.graph.quantity import Family, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, POSITIVE, Count, Scalar, Vector, Weights
@@ -38,6 +36,8 @@ from ae_cli.quantities.network import (
 )
 from ae_cli.quantities.penalties import active_penalties, penalty
 from ae_cli.quantities.scale import is_on, noise, over_points
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError
 
 DESCENT = Family("Learning")
 

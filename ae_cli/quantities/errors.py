@@ -1,6 +1,5 @@
 """From reconstructions to the loss: residuals, the two kinds of error, and how they are combined."""
 
-from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector
@@ -14,6 +13,7 @@ from ae_cli.quantities.data import S, d_x, data, n
 from ae_cli.quantities.forward import codes, last_layer, pre, reconstructions
 from ae_cli.quantities.network import D, E, decoder, decoder_layers, every_layer, require_linear, whole_map
 from ae_cli.quantities.scale import corrupted, is_on, noise
+from ae_cli.support.errors import Inapplicable, InputError, Missing
 
 ERRORS = Family("Errors", follows_weights=True)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Hashable, Iterable
 
-from ae_cli.errors import InputError, Missing
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -26,7 +25,8 @@ from ae_cli.quantities.network import (
     weights_in_formula,
 )
 from ae_cli.quantities.scale import corrupted, is_on, noise
-from ae_cli.text import counted
+from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.text import counted
 
 FORWARD = Family("Forward", follows_weights=True)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.formula import syntax
 from ae_cli.graph.quantity import Family, Key
 from ae_cli.graph.scope import Scope
@@ -60,6 +59,7 @@ from ae_cli.quantities.penalties import (
     weight_decay,
 )
 from ae_cli.quantities.scale import is_on, noise, point_weight
+from ae_cli.support.errors import Inapplicable, InputError, Missing
 
 GRADIENTS = Family("Learning", follows_weights=True)
 # What does not change as the weights move is evaluated once for a whole descent.

@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from ae_cli.errors import Inapplicable
 from ae_cli.graph.quantity import Family, Key, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
@@ -17,7 +16,8 @@ from ae_cli.quantities.network import D, E
 from ae_cli.quantities.optimum import optimum_loss
 from ae_cli.quantities.repairs import REPAIR, moves_decoder, repair_D, repair_E, repair_loss, repair_steps
 from ae_cli.quantities.spectrum import eigenvalues, full_basis
-from ae_cli.text import listed, subscript
+from ae_cli.support.errors import Inapplicable
+from ae_cli.support.text import listed, subscript
 
 LIMIT = Family("Limit")
 

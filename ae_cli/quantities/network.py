@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, InputError, Missing, Place, blaming
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.graph.quantity import Family, NamedIndex, Quantity
@@ -16,7 +14,9 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.quantities.activations import ACTIVATIONS
 from ae_cli.quantities.conventions import product
 from ae_cli.quantities.data import d_x
-from ae_cli.text import counted, quoted, suggestion
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blaming
+from ae_cli.support.text import counted, quoted, suggestion
 
 MODEL = Family("Model", follows_weights=True)
 WIDTH = Family("Sizes")

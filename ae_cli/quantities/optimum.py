@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Iterator
 from itertools import accumulate
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable
 from ae_cli.graph.quantity import Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
@@ -21,6 +19,8 @@ from ae_cli.quantities.penalties import active_penalties, objective, weight_deca
 from ae_cli.quantities.scale import corrupted, is_on, noise, noise_weight, trace_scale
 from ae_cli.quantities.sizes import narrowest
 from ae_cli.quantities.spectrum import SPECTRUM
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable
 
 _MOST_GAINS_WORKED = 3
 

@@ -1,7 +1,5 @@
 """What is added to the loss to make the objective."""
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.formula.values import as_number
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
@@ -18,6 +16,8 @@ from ae_cli.quantities.forward import code_layer, codes, is_at_a_kink, out, outp
 from ae_cli.quantities.network import layer, own_weights, tied, weights_on_a_column
 from ae_cli.quantities.scale import corrupted, is_on, noise, over_points, point_weight
 from ae_cli.quantities.variational import is_variational, kl, kl_weight
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError, Missing
 
 REGULARISED = Family("Regularised", follows_weights=True)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from ae_cli import limits
-from ae_cli.errors import Inapplicable, InputError
 from ae_cli.formula.written import Entry
 from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
@@ -18,6 +16,8 @@ from ae_cli.quantities.errors import loss
 from ae_cli.quantities.network import D, E, bare_halves, decoder, encoder, encoder_layers, is_bare, mu_head, tied
 from ae_cli.quantities.penalties import active_penalties
 from ae_cli.quantities.scale import corrupted, is_on, noise
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError
 
 REPAIR = Family(
     "Repair",

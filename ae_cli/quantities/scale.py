@@ -1,6 +1,5 @@
 """What the conventions multiply a loss by, and the loss of a linear model in terms of S."""
 
-from ae_cli.errors import Inapplicable, InputError
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
@@ -10,6 +9,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.quantities.conventions import divisor, entries, error, factor, points
 from ae_cli.quantities.data import S, d_x, data, divisor_value, n, total_variance
+from ae_cli.support.errors import Inapplicable, InputError
 
 NOISE = Family("Regularised")
 

@@ -3,7 +3,6 @@
 from functools import partial
 from itertools import pairwise
 
-from ae_cli.errors import Inapplicable, InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Flag, Scalar, Vector, Word
@@ -29,7 +28,8 @@ from ae_cli.quantities.network import (
     written_layers,
 )
 from ae_cli.quantities.variational import is_variational, mu, sample
-from ae_cli.text import counted
+from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.text import counted
 
 SIZES = Family("Sizes")
 

@@ -3,8 +3,6 @@
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from ae_cli import limits
-from ae_cli.errors import InputError, Missing
 from ae_cli.formula.values import as_matrix
 from ae_cli.graph.quantity import Family, Sheet
 from ae_cli.graph.scope import Scope
@@ -18,6 +16,8 @@ from ae_cli.quantities import freedoms
 from ae_cli.quantities.conventions import centre
 from ae_cli.quantities.data import S, centred, d_x, data, n, rank, total_variance
 from ae_cli.quantities.network import d_z
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Missing
 
 SPECTRUM = Family("Spectrum")
 

@@ -1,6 +1,5 @@
 """Whether the starting model is already at rest."""
 
-from ae_cli.errors import Inapplicable
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Word
@@ -11,6 +10,7 @@ from ae_cli.quantities.gradients import grad_D, grad_E
 from ae_cli.quantities.network import bare_halves
 from ae_cli.quantities.optimum import optimum_loss, optimum_objective
 from ae_cli.quantities.penalties import active_penalties, objective
+from ae_cli.support.errors import Inapplicable
 
 STATIONARY = Family("Limit")
 

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any
 
-from ae_cli.errors import InputError, Missing
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Grid, PerPoint, Scalar
@@ -14,7 +13,8 @@ from ae_cli.numeric.number import ONE, Number
 from ae_cli.quantities.conventions import in_log_unit, log_unit
 from ae_cli.quantities.network import E, d_z, encoder, log_variance_head, mu_head, tied
 from ae_cli.quantities.scale import over_points, point_weight
-from ae_cli.text import counted
+from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.text import counted
 
 VARIATIONAL = Family("Variational", follows_weights=True)
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)

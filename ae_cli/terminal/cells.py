@@ -9,8 +9,8 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from rich.cells import cell_len
 
 from ae_cli.formula.values import Nested
-from ae_cli.solve import Spelled
-from ae_cli.text import elided
+from ae_cli.problem.solution import Spelled
+from ae_cli.support.text import elided
 
 T = TypeVar("T")
 Lines: TypeAlias = list[str]

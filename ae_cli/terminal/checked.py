@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ae_cli.check.report import Report
-from ae_cli.text import counted, printable
+from ae_cli.commands.check.report import Report
+from ae_cli.support.text import counted, printable
 
 
 def checked(report: Report) -> Iterator[Text]:

@@ -7,11 +7,11 @@ from rich.padding import Padding
 from rich.panel import Panel
 from rich.text import Text
 
-from ae_cli.key.compose import compose
-from ae_cli.key.document import Block, Box, Equation, Heading, Inline, Listing, Paragraph, Run, Table, Verbatim
-from ae_cli.key.markup import as_plain_text
-from ae_cli.maths.to_text import to_text
-from ae_cli.solve import Solution
+from ae_cli.commands.key.compose import compose
+from ae_cli.commands.key.markup import as_plain_text
+from ae_cli.problem.solution import Solution
+from ae_cli.render.document import Block, Box, Equation, Heading, Inline, Listing, Paragraph, Run, Table, Verbatim
+from ae_cli.render.maths.to_text import to_text
 from ae_cli.terminal.grid import add_row, plain_table
 
 _HEADINGS = {1: "bold underline", 2: "bold underline", 3: "bold", 4: "bold italic"}

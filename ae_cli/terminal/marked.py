@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from ae_cli.mark.marks_file import to_review
-from ae_cli.mark.sheet import MarkedSheet
-from ae_cli.mark.verdicts import Verdict
+from ae_cli.commands.mark.marks_file import to_review
+from ae_cli.commands.mark.sheet import MarkedSheet
+from ae_cli.commands.mark.verdicts import Verdict
 from ae_cli.numeric import spelling
+from ae_cli.support.text import counted, quoted
 from ae_cli.terminal.grid import add_row, plain_table
-from ae_cli.text import counted, quoted
 
 _SIGNS = dict(zip(Verdict, "+csx.?m", strict=True))
 

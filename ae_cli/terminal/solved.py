@@ -13,13 +13,13 @@ from ae_cli.graph.scope import Target
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
-from ae_cli.problem.model import Part
-from ae_cli.prose import filled_in
-from ae_cli.solve import Question, Result, Solution, spell
+from ae_cli.problem.parts import Part
+from ae_cli.problem.prose import filled_in
+from ae_cli.problem.solution import Question, Result, Solution, spell
+from ae_cli.support.text import capitalised, elided
 from ae_cli.terminal.cells import GAP, Cell, prefers_fractions
-from ae_cli.terminal.givens import givens_table
+from ae_cli.terminal.given_table import givens_table
 from ae_cli.terminal.grid import PADDING, Column, add_spaced_rows, plain_table, series_tables
-from ae_cli.text import capitalised, elided
 
 T = TypeVar("T")
 K = TypeVar("K")

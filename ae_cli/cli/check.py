@@ -1,0 +1,40 @@
+"""`ae check`."""
+
+from pathlib import Path
+
+from ae_cli.cli.console import complain, console, working
+from ae_cli.commands.check import formats
+from ae_cli.commands.check.record import record
+from ae_cli.commands.check.report import Report, check_file
+from ae_cli.problem.discover import problem_files, project_problems
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.progress import tracked
+from ae_cli.terminal.checked import checked
+
+
+def run_check(paths: list[Path], everything: bool, format: str, recording: bool) -> int:
+    if bool(paths) == everything:
+        raise InputError("name the files to check, or give `--all`, but not both")
+    files = problem_files(paths or [project_problems(Path.cwd())])
+    with working():
+        reports = [_recorded(path) if recording else check_file(path) for path in tracked(files, "files checked")]
+    out = console()
+    for report in reports:
+        if format == "table":
+            for line in checked(report):
+                out.print(line, soft_wrap=True)
+        if report.error:
+            complain(report.error)
+    writers = {"json": formats.as_json, "junit": formats.as_junit, "github": formats.as_github}
+    print(writers.get(format, formats.summary)(reports))
+    return max(report.status for report in reports)
+
+
+def _recorded(path: Path) -> Report:
+    try:
+        added = record(path)
+    except InputError as error:
+        return Report(path, error=error.at(Place(str(path))))
+    report = check_file(path)
+    report.recorded = added
+    return report

@@ -1,0 +1,44 @@
+"""`ae key`."""
+
+from pathlib import Path
+
+from ae_cli.cli.console import complain, working
+from ae_cli.commands.check.report import check
+from ae_cli.commands.key.compose import Kind
+from ae_cli.commands.key.output import documents, refuse_unknown_format
+from ae_cli.problem.discover import problem_files
+from ae_cli.problem.load import load
+from ae_cli.problem.solution import Solution
+from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.files import write_files
+from ae_cli.support.progress import tracked
+from ae_cli.support.text import counted, printable
+
+
+def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool, split: bool) -> int:
+    if worksheet and answers_only:
+        raise InputError("a worksheet has no answers; give `--worksheet` or `--answers-only`, not both")
+    refuse_unknown_format(output)
+    kind: Kind = "worksheet" if worksheet else "answers" if answers_only else "key"
+    solutions, failures = [], []
+    with working():
+        for path in tracked(problem_files(paths), "files checked"):
+            with blaming(Place(str(path))):
+                solutions.append(solution := Solution(load(path)))
+                solution.require_questions()
+                failures += check(solution).failures
+        contents = {} if failures else documents(solutions, kind, output, split)
+    for place, message in failures:
+        complain(f"{place}: {message}")
+    if failures:
+        complain("Nothing was written: correct these answers first.")
+        return 1
+    inputs = {file.resolve() for each in solutions for file in (each.problem.path, *each.problem.data_files)}
+    for path in contents:
+        if path.resolve() in inputs or path.resolve().suffix.lower() in (".yaml", ".yml"):
+            raise InputError("this would write over a problem file; choose another name", Place(str(path)))
+    write_files(contents)
+    written = [path for path in contents if path.suffix == output.suffix]
+    where = f"{len(written):,} files, starting with {written[0]}" if len(written) > 1 else str(written[0])
+    print(printable(f"Wrote {counted(len(solutions), 'problem')} to {where}."))
+    return 0

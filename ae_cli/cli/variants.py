@@ -1,0 +1,42 @@
+"""`ae variants`."""
+
+from pathlib import Path
+
+from ae_cli.cli.console import complain, working
+from ae_cli.commands.check.report import check
+from ae_cli.commands.roster import read_roster
+from ae_cli.commands.variants.course import new_variants, numbered
+from ae_cli.problem.discover import problem_files
+from ae_cli.problem.load import load
+from ae_cli.problem.solution import Solution
+from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.files import write_files
+from ae_cli.support.text import counted, printable
+
+
+def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed: str, folder: Path) -> int:
+    if (count is None) == (roster is None):
+        raise InputError("say who gets variants: give `-n` or `--roster`, but not both")
+    students = read_roster(roster) if roster else numbered(count or 0)
+    # The variants may lie inside the folder that they are drawn from.
+    sources = [path for path in problem_files(paths) if path in paths or path.parent.resolve() != folder.resolve()]
+    if not sources:
+        raise InputError("the variants need a folder of their own; choose another for `-o`", Place(str(folder)))
+    originals = []
+    for path in sources:
+        with blaming(Place(str(path))):
+            originals.append(Solution(load(path)))
+            if failures := check(originals[-1]).failures:
+                complain("\n".join(f"{place}: {message}" for place, message in failures))
+                complain("Nothing was written: correct these answers first.")
+                return 1
+    with working():
+        contents = new_variants(originals, students, printable(seed).strip(), folder, roster is not None)
+    write_files(contents)
+    kept = len(students) * len(sources) - len(contents)
+    print(
+        printable(
+            f"Wrote {counted(len(contents), 'variant')} to {folder}{f', and kept the {kept:,} there' * bool(kept)}."
+        )
+    )
+    return 0

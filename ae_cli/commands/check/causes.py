@@ -1,0 +1,109 @@
+"""Why a printed answer might be what it is."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import combinations, islice
+
+from ae_cli.formula import values
+from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.written import Written
+from ae_cli.graph import answers
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistakes, is_by_hand
+from ae_cli.judging.resemblance import resemblances, wrong_entries
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import listed
+
+_MOST_CAUSES = 2
+_NEARBY_STEPS = 5
+
+
+def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric) -> list[str]:
+    if not written.fits(true):
+        return [*resemblances(written, true)]
+    mistakes = Mistakes(graph)
+    searches = (
+        _other_conventions(mistakes, target, written),
+        _slips(mistakes, target, written),
+        resemblances(written, true),
+        _other_quantities(graph, target, written),
+        _early_rounding(graph, target, written),
+        _last_digit(written, true),
+    )
+    return list(islice((cause for search in searches for cause in islice(search, 1)), _MOST_CAUSES))
+
+
+def _holds(written: Written, value: Value | None) -> bool:
+    return not (value is None or isinstance(value, str | bool)) and written.holds(value)
+
+
+def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
+    with suppress(InputError):
+        sheet = answers.sheet_of(graph, [answers.Claim(target, written)])
+        return written.holds(answers.portion(target, answers.meant(graph, target.key, sheet)))
+    return False
+
+
+def _other_conventions(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:
+    known = [mistake for mistake in mistakes.behind(target.key) if mistake.setting]
+    pairs = [pair for pair in combinations(known, 2) if pair[0].key != pair[1].key]
+    for made in [*combinations(known, 1), *pairs]:
+        if _holds_in(mistakes.graph_with(*made), target, written):
+            yield f"it would hold under {listed([f'`{mistake.setting}`' for mistake in made])}"
+
+
+def _slips(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:
+    for mistake in mistakes.behind(target.key):
+        if mistake.slip and _holds_in(mistakes.graph_with(mistake), target, written):
+            yield f"it is what one gets who {mistake.words}"
+
+
+def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
+    """Every other quantity that it could be confused with, the likeliest first."""
+    member = key.quantity.name.rsplit(".")[-1]
+    yield from (key._replace(part=part) for part in graph.setups if part != key.part)
+    for quantity in sorted(graph.catalogue.quantities, key=lambda each: each.name.rsplit(".")[-1] != member):
+        arity = quantity.name.count("[")
+        if quantity.ways and quantity.shape and arity < 2 and quantity.shape.is_count == Target(key).shape.is_count:
+            steps = range(_NEARBY_STEPS) if quantity.is_stepped else range(1, _NEARBY_STEPS)
+            yield from (Key(key.part, quantity, (step,) * arity) for step in (steps if arity else [0]))
+
+
+def _other_quantities(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    if not is_by_hand(graph, graph.closure([target.key])):
+        return
+    others = [
+        Target(key, picks) for key in _relatives(graph, target.key) for picks in dict.fromkeys([(), target.picks])
+    ]
+    if len(target.picks) == 1:
+        others[:0] = [Target(target.key, (index,)) for index in range(1, _NEARBY_STEPS)]
+    for other in others:
+        with suppress(InputError):
+            if _holds(written, graph.value(other)) and not all(entry.value.is_plain_zero for entry in written.entries):
+                address = other.key.local_address if other.key.part == target.key.part else other.key.address
+                yield f"it is the value of `{'main.' * (address == target.key.local_address)}{address}{other.suffix}`"
+
+
+def _early_rounding(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    if not is_by_hand(graph, graph.closure([target.key])) or all(entry.is_exact for entry in written.entries):
+        return
+    for places in (6, 5, 4, 3, 2):
+        if _holds_in(Graph(graph.catalogue, graph.setups, rounding=places), target, written):
+            yield f"it was rounded too early: it follows if every step is rounded to {places} places"
+
+
+def _last_digit(written: Written, true: Numeric) -> Iterator[str]:
+    cells = values.cells(true)
+    entries = [(written.entries[position], cells[position]) for position in wrong_entries(written, true)]
+    if not all(entry.digits and cell.value is not None for entry, cell in entries):
+        return
+    distances = [abs(entry.value - cell) / entry.digits.unit for entry, cell in entries if entry.digits]
+    if all(entry.is_exact for entry, _ in entries):
+        if max(distances) * 2 <= 1:
+            yield f"a whole number claims to be exact; write `~{entries[0][0].value.value}` for a rounded one"
+    elif max(distances) < 1 and all(abs(entry.value) < abs(cell) for entry, cell in entries):
+        yield "only the last digit is off: it was cut off, not rounded; end it with `...` if that is meant"
+    elif max(distances) < 10 and all(entry.digits and entry.digits.significant > 2 for entry, _ in entries):
+        yield "only the last digit is off"

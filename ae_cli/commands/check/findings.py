@@ -1,0 +1,145 @@
+"""Whether each printed answer holds."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from ae_cli.commands.check.causes import likely_causes
+from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Node
+from ae_cli.formula.values import Numeric
+from ae_cli.formula.written import Written
+from ae_cli.graph import answers
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.own import OWN
+from ae_cli.graph.quantity import Key
+from ae_cli.judging.pins import pins_for
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import Tally, at_the_limit, per_precision, proved
+from ae_cli.problem.solution import Question
+from ae_cli.support.errors import CannotTell, InputError, Place, blaming
+
+_MOST_ITEMS_QUOTED = 12
+_LONGEST_QUOTED = 300
+
+
+class Finding(NamedTuple):
+    address: str
+    place: Place
+    holds: bool
+    printed: str = ""
+    true: str = ""
+    causes: tuple[str, ...] = ()
+    is_assumed: bool = False
+    """Whether it holds only because no precision tells it from the true value."""
+
+    @property
+    def complaint(self) -> str:
+        why = f": {'; or '.join(self.causes)}" if self.causes else ""
+        return f"{self.address} is printed as {self.printed}, but is {self.true}{why}"
+
+
+def findings(graph: Graph, printed: list[tuple[Question, Node]]) -> Iterator[Finding]:
+    claims = _Claims(graph, printed)
+    afresh = _Claims(Graph(graph.catalogue, graph.setups), printed)
+    for at, (question, _) in enumerate(printed):
+        with blaming(question.place):
+            finding = proved(_finding, claims, at)
+            yield at_the_limit(partial(_finding, afresh, at)) if finding.is_assumed else finding
+
+
+class _Claims:
+    """A problem's printed answers, each read once at a precision."""
+
+    def __init__(self, graph: Graph, printed: list[tuple[Question, Node]]) -> None:
+        self.graph, self.printed = graph, printed
+        self.read = per_precision(self._read)
+
+    def _read(self, at: int) -> answers.Claim | None:
+        """None if the answer is a word."""
+        question, node = self.printed[at]
+        if isinstance(self.graph.value(question.target), str | bool):
+            return None
+        with blaming(node.place), self.graph.watching() as read:
+            written = Written.read(node, self.graph.scope(question.part.name).resolve)
+        if question.target.key in read and not question.target.picks:
+            cause = f"this answer is `{question.address}` itself, so it cannot fail; write its value"
+            raise InputError(cause, node.place)
+        return answers.Claim(question.target, written)
+
+    def meant(self, graph: Graph, key: Key) -> Numeric:
+        return answers.meant(graph, key, answers.sheet_of(graph, self.judged_with(key)))
+
+    def after_own_choices(self, key: Key) -> Graph:
+        """The graph in which each earlier step that was not unique went the way that is printed for it."""
+        graph, printed = self.graph, {question.target.key for question, _ in self.printed}
+        steps = [
+            each for each in graph.closure([key])[1:] if each in printed and each.indices and each.quantity.choices
+        ]
+        for step in sorted(steps, key=lambda each: each.indices):
+            if not values.same(chosen := self.meant(graph, step), answers.whole(graph, step)):
+                graph = graph.pinned(pins_for(graph, {step: chosen}))
+        return graph
+
+    def judged_with(self, key: Key) -> Iterator[answers.Claim]:
+        kin = (at for at, (question, _) in enumerate(self.printed) if answers.share_a_choice(key, question.target.key))
+        return filter(None, map(self.read, kin))
+
+
+def _finding(claims: _Claims, at: int) -> Finding:
+    graph, (question, node) = claims.graph, claims.printed[at]
+    target, stated = question.target, syntax.source(node)
+    value, claim = graph.value(target), claims.read(at)
+    formulas = [key for key in graph.closure([target.key]) if key.quantity.family is OWN]
+    held = Finding(question.full_address, question.place, True, is_assumed=graph.assumed_equal(formulas))
+    if len(stated) >= _LONGEST_QUOTED:
+        stated = stated[: _LONGEST_QUOTED - 3] + "..."
+    failed = Finding(question.full_address, question.place, False, stated)
+    if claim is None:
+        word = values.word(value) or ""
+        return held if stated.casefold() == word else failed._replace(true=word)
+    written, true = claim.written, answers.portion(target, claims.meant(graph, target.key))
+    try:
+        for right in _right_values(claims, claim, true):
+            assumptions = Tally.assumptions
+            if not written.holds(right):
+                continue
+            if Tally.assumptions != assumptions and any(entry.is_exact for entry in written.entries):
+                held = held._replace(is_assumed=True)
+            if cause := target.shape.too_coarse(written.value, right):
+                return failed._replace(true=_true_text(written, values.numeric(value)), causes=(cause,))
+            return held
+    except CannotTell as doubt:
+        return failed._replace(true=_true_text(written, true), causes=(doubt.message,))
+    causes: list[str] = []
+    with suppress(CannotTell):
+        causes = likely_causes(graph, target, written, true)
+    return failed._replace(true=_true_text(written, true), causes=tuple(causes))
+
+
+def _right_values(claims: _Claims, claim: answers.Claim, true: Numeric) -> Iterator[Numeric]:
+    yield true
+    own = claims.after_own_choices(claim.target.key)
+    if own is not claims.graph:
+        yield answers.portion(claim.target, claims.meant(own, claim.target.key))
+
+
+def _true_text(written: Written, true: Numeric) -> str:
+    """The value to six places, or to more if that is what it takes to see the difference."""
+    units = [entry.digits.unit for entry in written.entries if entry.digits]
+    places = max([spelling.PLACES, *(len(str(unit.value.q)) - 1 for unit in units)])
+
+    def spelled(x: Number) -> str:
+        return spelling.terminating(x, places) or spelling.decimal(x, places) or spelling.brief(x)
+
+    text = values.as_text(true, spelled, _MOST_ITEMS_QUOTED)
+    if not values.extents(true):
+        number = values.as_number(true)
+        exact = spelling.exact(number)
+        if exact and len(exact) <= 30 and not spelling.terminating(number, places) and exact != text:
+            return f"{text} (exactly {exact})"
+        if not exact and written.entries[0].is_exact:
+            return f"{text} when rounded, and not exactly that"
+    return text

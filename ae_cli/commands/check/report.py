@@ -1,0 +1,75 @@
+"""Checking one problem."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ae_cli.commands.check.findings import Finding, findings
+from ae_cli.commands.check.hidden_slips import hidden_slips
+from ae_cli.commands.check.routes import RouteRun, run_routes
+from ae_cli.numeric.precision import EQUALITY_NOTE
+from ae_cli.problem.load import load
+from ae_cli.problem.questions import worksheet_questions
+from ae_cli.problem.solution import Solution
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place
+
+_UNPROVED = f"without proof: two values cannot be told apart at the limit of {limits.PRECISION.most:,} bits"
+
+
+@dataclass
+class Report:
+    path: Path
+    id: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    routes: list[RouteRun] = field(default_factory=list)
+    warnings: list[tuple[Place, str]] = field(default_factory=list)
+    conventions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    assumptions: list[tuple[Place, str]] = field(default_factory=list)
+    """The notes that every format must show, even of a file that holds."""
+    recorded: list[str] = field(default_factory=list)
+    error: InputError | None = None
+
+    @property
+    def failures(self) -> list[tuple[Place, str]]:
+        wrong = [(finding.place, finding.complaint) for finding in self.findings if not finding.holds]
+        return wrong + [
+            (Place(str(self.path)), f"a second route disagrees at {run.key.address}: it should be that {run.words}")
+            for run in self.routes
+            if not run.holds
+        ]
+
+    @property
+    def status(self) -> int:
+        return 2 if self.error else 1 if self.failures else 0
+
+
+def check_file(path: Path) -> Report:
+    try:
+        solution = Solution(load(path))
+        report = check(solution)
+        if not report.findings:
+            raise InputError("there is nothing to check; add `answers`, or let `ae check --record` add them")
+        # A variant was drawn so that no slip is near its answers.
+        report.warnings = [] if solution.problem.variant else hidden_slips(solution)
+        return report
+    except InputError as error:
+        return Report(path, error=error.at(Place(str(path))))
+
+
+def check(solution: Solution) -> Report:
+    printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
+    questions = [question for question, _ in printed] + solution.all_questions
+    for question in questions:
+        solution.value(question)
+    worksheet_questions(solution)
+    report = Report(solution.problem.path, solution.problem.id, list(findings(solution.graph, printed)))
+    report.routes = run_routes(solution.graph, [question.target.key for question in questions])
+    report.conventions, report.notes = solution.conventions(questions), solution.comments(questions)
+    if EQUALITY_NOTE in report.notes:
+        report.assumptions.append((solution.problem.place, EQUALITY_NOTE))
+    for finding in report.findings:
+        if finding.is_assumed:
+            report.notes.append(note := f"{finding.address} is taken to hold, {_UNPROVED}.")
+            report.assumptions.append((finding.place, note))
+    return report

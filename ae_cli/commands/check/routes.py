@@ -1,0 +1,46 @@
+"""Checking a solution by other ways, as a careful author does."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key, Route
+from ae_cli.numeric import symbolic
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
+from ae_cli.support.errors import InputError
+
+_MOST_RUNS_OF_A_ROUTE = 12
+
+
+class RouteRun(NamedTuple):
+    key: Key
+    words: str
+    holds: bool
+
+
+def run_routes(graph: Graph, keys: Iterable[Key]) -> list[RouteRun]:
+    """The routes that apply to these evaluated keys and to what they needed."""
+    runs, tries = [], dict[tuple[str, Route], int]()
+    for key in graph.closure(keys):
+        for route in () if graph.is_given(key) else key.quantity.routes:
+            tries[key.part, route] = tries.get((key.part, route), 0) + 1
+            if tries[key.part, route] <= _MOST_RUNS_OF_A_ROUTE and (holds := _run(graph, key, route)) is not None:
+                runs.append(RouteRun(key, route.words, holds))
+    return runs
+
+
+def _run(graph: Graph, key: Key, route: Route) -> bool | None:
+    def compare() -> bool | None:
+        other = route.function(graph.scope(key.part), *key.indices)
+        if not isinstance(other, Number):
+            return other if other is None else bool(other)
+        ours = graph.get(key)
+        return (
+            symbolic.equal(ours, other) if ours.value is None or other.value is None else (ours - other).is_negligible()
+        )
+
+    try:
+        return proved(compare)
+    except InputError:
+        return None  # It needs something that this problem does not have, so it was not run.

@@ -1,0 +1,259 @@
+"""A problem as a section of a key, of a marker's sheet, or of a worksheet."""
+
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from ae_cli.commands.check.routes import run_routes
+from ae_cli.commands.key import markup
+from ae_cli.commands.key.author import Author, is_spelled_out
+from ae_cli.commands.key.figures import View, figures
+from ae_cli.commands.key.given_section import given_blocks
+from ae_cli.commands.key.numerals import as_list
+from ae_cli.commands.key.steps import Walk, solution_blocks
+from ae_cli.formula import values
+from ae_cli.graph.working import Line
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import total
+from ae_cli.problem.parts import Discussion, Part, Prose
+from ae_cli.problem.questions import Item, asking_order, is_lettered, part_letter, top_comes_last, worksheet_questions
+from ae_cli.problem.solution import Question, Solution
+from ae_cli.render.document import (
+    Block,
+    Box,
+    Equation,
+    Heading,
+    Inline,
+    Listing,
+    PageBreak,
+    Paragraph,
+    Room,
+    Run,
+    plain,
+)
+from ae_cli.support.errors import blaming
+from ae_cli.support.text import capitalised
+
+Kind = Literal["key", "answers", "worksheet"]
+
+_STEPS_LISTED = 6
+
+
+def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PLACES) -> Iterator[Block]:
+    previous = None
+    for position, solution in enumerate(solutions):
+        student = solution.problem.variant.student if solution.problem.variant else ""
+        is_new_student = position == 0 or student != previous
+        if position and is_new_student and kind != "answers":
+            yield PageBreak()
+        if kind == "worksheet" and is_new_student:
+            yield Paragraph(plain(f"For student {student}" if student else "Name:", bold=True))
+        with blaming(solution.problem.place):
+            yield from _Section(solution, kind, places).blocks(student)
+        previous = student
+
+
+def _questions(items: list[Item]) -> list[Question]:
+    return [item.question for item in items if isinstance(item.question, Question)]
+
+
+def _step_of(item: Item) -> int | None:
+    return item.question.target.key.step if isinstance(item.question, Question) else None
+
+
+def _abridged(items: list[Item]) -> list[Item | list[Item]]:
+    """The middle steps of a long run are gathered into one list."""
+    steps = sorted({step for item in items if (step := _step_of(item)) is not None})
+    middle = set(steps[_STEPS_LISTED - 2 : -1]) if len(steps) > 2 * _STEPS_LISTED else set()
+    entries: list[Item | list[Item]] = []
+    for item in items:
+        if _step_of(item) not in middle:
+            entries.append(item)
+        elif entries and isinstance(last := entries[-1], list):
+            last.append(item)
+        else:
+            entries.append([item])
+    return entries
+
+
+def _marks(items: list[Item]) -> str:
+    amount = spelling.brief(total(item.marks for item in items))
+    return f"{amount} mark{'s' * (amount != '1')}"
+
+
+class _Section:
+    def __init__(self, solution: Solution, kind: Kind, places: int) -> None:
+        self.solution, self.kind, self.problem = solution, kind, solution.problem
+        self.author = Author(solution, places, for_students=kind == "worksheet")
+        self.items = worksheet_questions(solution)
+        self.walk = Walk(solution.graph)
+        self.stated: list[str] = []
+
+    def of(self, part: Part) -> list[Item]:
+        return [item for item in self.items if item.part is part]
+
+    def blocks(self, student: str) -> Iterator[Block]:
+        problem, top = self.problem, self.problem.top
+        for question in _questions(self.items):
+            self.solution.value(question)
+        title = self.author.inline(top, top.title)
+        whose = f" (student {student})" * bool(student and self.kind != "worksheet")
+        yield Heading(1, [Run(problem.id + ": " * bool(title)), *title, Run(whose)])
+        if self.kind == "answers":
+            yield from self.marker_sheet()
+            return
+        if self.kind == "key" and top.source:
+            yield Paragraph([Run("Source: "), *self.author.inline(top, top.source)], is_aside=True)
+        if self.kind == "worksheet":
+            yield Paragraph(plain(self.instructions()), is_aside=True)
+        order = asking_order(problem)
+        drawn = figures([*map(self.view, order)]) if self.kind == "key" else []
+        yield from self.setting(top)
+        for position, part in enumerate(order):
+            if part.name:
+                yield from self.setting(part)
+            elif position and self.of(part):
+                yield Heading(2, plain(f"({part_letter(problem, part)}) Putting it together".removeprefix("() ")))
+            yield from self.conventions(part)
+            yield from self.worksheet(part) if self.kind == "worksheet" else self.worked(part, drawn[position])
+        if self.kind == "key" and top.remarks:
+            yield Heading(3 if len(problem.parts) == 1 else 2, plain("Remarks"))
+            yield from self.author.blocks(top, top.remarks)
+
+    def view(self, part: Part) -> View:
+        used = self.solution.graph.closure(question.target.key for question in _questions(self.items))
+        return View(self.solution.graph.scope(part.name), [key for key in used if key.part == part.name])
+
+    def instructions(self) -> str:
+        steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
+        return (
+            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least three significant "
+            f"figures{' (and weights after a step to six places)' * steps}. Keep more figures as you work."
+        )
+
+    def part_heading(self, part: Part) -> Heading:
+        title = self.author.inline(part, part.title) if self.kind != "worksheet" and part.name else []
+        is_named = self.kind != "worksheet" and not title and not is_lettered(self.problem)
+        name = f" {capitalised(part.name.replace('_', ' '))}" if is_named else " "
+        return Heading(2, [Run(f"({part_letter(self.problem, part)}){name}"), *title])
+
+    def first_heading(self, part: Part, words: str) -> Inline:
+        """The top has no heading of its own, so its letter stands here."""
+        letter = "" if part.name or top_comes_last(self.problem) else part_letter(self.problem, part)
+        return plain(f"({letter}) {words}" if letter else words)
+
+    def setting(self, part: Part) -> Iterator[Block]:
+        """The statement and the givens."""
+        if part.name:
+            yield self.part_heading(part)
+            if self.kind == "key" and part.source:
+                yield Paragraph([Run("Source: "), *self.author.inline(part, part.source)], is_aside=True)
+        elif part.statement:
+            yield Heading(3, plain("Statement"))
+        yield from self.author.blocks(part, part.statement)
+        inherits = any(given.inherited for given in self.problem.setups[part.name].givens.values())
+        if givens := list(given_blocks(self.author, part)):
+            yield Heading(3, plain("Given, with the rest as at the start" if inherits else "Given"))
+            yield from givens
+
+    def conventions(self, part: Part) -> Iterator[Block]:
+        questions = _questions(self.of(part))
+        conventions = self.solution.conventions(questions, self.author.letters)
+        definitions = self.author.definitions([each for each in questions if each.target.key.part == part.name])
+        if not {*conventions, *definitions} <= set(self.stated):
+            defined = markup.inline_of(Prose(" ".join(definitions), part.place))
+            yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join([*conventions, ""])), *defined])
+            self.stated = conventions + definitions
+
+    def asked(self, entry: Item | list[Item]) -> Equation:
+        if isinstance(entry, Item):
+            return self.author.question(entry)
+        label = Run(f"{entry[0].label} to {entry[-1].label}. ", bold=True)
+        return Equation([], [label, Run(f"The same, for steps {_step_of(entry[0])} to {_step_of(entry[-1])}.")])
+
+    def worksheet(self, part: Part) -> Iterator[Block]:
+        if items := self.of(part):
+            yield Heading(3, self.first_heading(part, "Questions"))
+            yield from self.author.legend([question.target.key for question in _questions(items)])
+        for entry in _abridged(items):
+            # The same room for every answer of a kind, so that its size gives nothing away.
+            is_essay = isinstance(entry, Item) and isinstance(entry.question, Discussion)
+            yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), 6 if is_essay else 4)
+
+    def worked(self, part: Part, drawn: Sequence[Block]) -> Iterator[Block]:
+        items = self.of(part)
+        numeric, questions = [item for item in items if isinstance(item.question, Question)], _questions(items)
+        if numeric:
+            yield Heading(3, self.first_heading(part, "Find"))
+            yield from map(self.asked, _abridged(numeric))
+            yield from self.author.legend([question.target.key for question in questions])
+            if steps := self.walk.steps_to(question.target.key for question in questions):
+                yield Heading(3, plain("Solution"))
+                yield from solution_blocks(self.author, part.name, steps)
+        yield from drawn
+        if numeric:
+            yield Heading(3, plain("Answer"))
+            yield Box([self.answer(entry) for entry in _abridged(numeric)])
+            yield from self.notes(questions)
+            runs = run_routes(self.solution.graph, [question.target.key for question in questions])
+            if checks := list(dict.fromkeys(run.words for run in runs if run.holds)):
+                yield Heading(3, plain("Check"))
+                yield Listing([[Paragraph(plain(f"{capitalised(words)}."))] for words in checks])
+        if essays := [item for item in items if isinstance(item.question, Discussion)]:
+            yield Heading(3, plain("Discussion"))
+            for item in essays:
+                yield from self.essay(item)
+        if part.name and part.remarks:
+            yield Heading(3, plain("Remarks"))
+            yield from self.author.blocks(part, part.remarks)
+
+    def notes(self, questions: list[Question]) -> Iterator[Block]:
+        if comments := self.solution.comments(questions):
+            yield Paragraph(plain(" ".join(comments)), is_aside=True)
+
+    def essay(self, item: Item) -> Iterator[Block]:
+        assert isinstance(item.question, Discussion)
+        yield Paragraph(self.author.question(item).lead)
+        if answer := self.author.blocks(item.part, item.question.answer):
+            yield Box(answer)
+
+    def answer(self, entry: Item | list[Item], with_marks: bool = False) -> Equation:
+        if isinstance(entry, list):
+            label = self.asked(entry).lead[0]
+            return Equation(
+                [],
+                [
+                    label,
+                    Run("These are left out for length; "),
+                    Run("ae solve --format json", code=True),
+                    Run(" gives them."),
+                ],
+            )
+        question = entry.question
+        assert isinstance(question, Question)
+        target, s = question.target, self.solution.graph.scope(question.part.name)
+        lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " * with_marks)]
+        words = capitalised(self.author.described(target)) if target.key.quantity.formula is None else ""
+
+        def stated(value: values.Value) -> Equation:
+            if word := values.word(value):
+                return Equation([], [*lead, Run(f"{words or capitalised(target.key.phrase)}: "), Run(word, bold=True)])
+            symbol = s.symbol(target)
+            line = Line(
+                "" if words and is_spelled_out(symbol) else symbol,
+                as_list(value) if "n" in target.shape.axes else value,
+            )
+            return self.author.equation(line, [*lead, Run(f"{words}: " * bool(words))])
+
+        return self.solution.find(question, stated)
+
+    def marker_sheet(self) -> Iterator[Block]:
+        for entry in _abridged(self.items):
+            if isinstance(entry, Item) and isinstance(entry.question, Discussion):
+                label, *words = self.author.question(entry).lead
+                yield Equation([], [label, Run(f"[{spelling.brief(entry.marks)}] "), *words])
+                yield from self.author.blocks(entry.part, entry.question.answer)
+            else:
+                yield self.answer(entry, with_marks=True)
+        questions = _questions(self.items)
+        said = [*self.solution.conventions(questions, self.author.letters), *self.solution.comments(questions)]
+        yield Paragraph(plain(" ".join([f"{capitalised(_marks(self.items))} in all.", *said])), is_aside=True)

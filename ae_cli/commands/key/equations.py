@@ -1,0 +1,163 @@
+"""Lines of working as LaTeX. An equals sign is only written where it is true."""
+
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
+from typing import NamedTuple
+
+from ae_cli.commands.key.notation import FormulaWriter, symbol_latex
+from ae_cli.commands.key.numerals import APPROX, LONGEST_EXPRESSION, Shown, operand_spelling, result_pieces, rows_of
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operation
+from ae_cli.formula.values import Value
+from ae_cli.graph.working import Line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import InputError
+
+_MOST_OPERAND_ENTRIES = 36
+_MOST_SQUARES = 6
+
+
+def _is_scalar(node: Node, line: Line) -> bool:
+    value = evaluate(node, among({name: term.value for name, term in line.terms.items()}))
+    return not isinstance(value, str | bool) and not values.extents(value)
+
+
+def _simplified(node: Node, line: Line) -> Node:
+    """Without the marks of matrix algebra on what are single numbers."""
+    node = syntax.rebuilt(node, lambda child: _simplified(child, line))
+    match node:
+        case Call("transpose" | "diag" | "trace", (operand,)) if _is_scalar(operand, line):
+            return operand
+        case Call("transpose", (Call("transpose", (operand,)),)):
+            return operand
+        case Call("hadamard" | "dot", (left, right)) if _is_scalar(left, line):
+            return Operation("*", left, right)
+        case Operation("^", Call("norm", (operand,)), power) if (
+            _is_scalar(operand, line) and syntax.source(power) == "2"
+        ):
+            return Operation("^", operand, power)
+    return node
+
+
+class Numbers(NamedTuple):
+    """A formula with its numbers put in."""
+
+    node: Node
+    is_exact: bool
+
+
+def _substituted(formula: Node, line: Line, places: int) -> Numbers | None:
+    shown: list[Shown] = []
+
+    def literal(value: Value) -> Node:
+        if isinstance(value, str | bool | tuple) or len(values.cells(value)) > _MOST_OPERAND_ENTRIES:
+            raise InputError("this is too large to put in")
+        entries = [list(map(operand_spelling(value, places), row)) for row in rows_of(value)]
+        shown.extend(entry for row in entries for entry in row)
+        rows = [Listing(tuple(parse(entry.text) for entry in row)) for row in entries]
+        if not values.extents(value):
+            return rows[0].items[0]
+        return rows[0] if isinstance(value, Matrix) and value.flat else Listing(tuple(rows))
+
+    def is_term(node: Node) -> bool:
+        term = line.terms.get(syntax.bare_name(node) or "")
+        return term is not None and not term.stays_symbol
+
+    def put_in(node: Node) -> Node:
+        if is_term(node) or (isinstance(node, Call) and node.function == "transpose" and is_term(node.arguments[0])):
+            return literal(evaluate(node, among({name: term.value for name, term in line.terms.items()})))
+        return _tidied(syntax.rebuilt(node, put_in))
+
+    with suppress(InputError):
+        node = put_in(formula)
+        return Numbers(node, all(each.is_exact for each in shown)) if shown else None
+    return None
+
+
+def _tidied(node: Node) -> Node:
+    """a + (−2)u as a − 2u, and a short squared length as its sum of squares."""
+    match node:
+        case Operation("+", left, Operation("*", Literal(digits), Address() as vector)) if digits.text[0] == "-":
+            return Operation("-", left, Operation("*", parse(digits.text[1:]), vector))
+        case Operation("^", Call("norm", (Listing(items),)), Literal(digits) as two) if digits.text == "2":
+            if len(items) <= _MOST_SQUARES and not isinstance(items[0], Listing):
+                squares: list[Node] = [replace(node, left=item, right=two) for item in items]
+                return reduce(lambda a, b: Operation("+", a, b), squares)
+    return node
+
+
+def _comes_close(numbers: Numbers, line: Line) -> bool:
+    """Whether somebody who works out the rounded numbers gets the result, to about five figures."""
+    with suppress(InputError):
+        found = evaluate(numbers.node, among({name: term.value for name, term in line.terms.items()}))
+        if isinstance(found, str | bool) or isinstance(line.result, str | bool):
+            return found == line.result
+        pairs = zip(values.cells(found), values.cells(line.result), strict=True)
+        return all(abs(float(a) - float(b)) <= 1e-5 * max(1, abs(float(b))) for a, b in pairs)
+    return False
+
+
+def numbers_put_in(line: Line, places: int) -> Numbers | None:
+    """With as many places as it takes to give the result; None where the operands are too large to write out."""
+    if line.formula is None:
+        return None
+    for more in (0, 3, 6):
+        numbers = _substituted(_simplified(line.formula, line), line, places + more)
+        if numbers is None or numbers.is_exact or _comes_close(numbers, line):
+            return numbers
+    return None
+
+
+def _list_style(node: Node) -> str:
+    """Beside a matrix a list is a column, or a row if it multiplies from the left."""
+
+    def is_matrix(item: Node) -> bool:
+        return isinstance(item, Listing) and isinstance(item.items[0], Listing)
+
+    products = [item for item in syntax.walk(node) if isinstance(item, Operation) and item.operator == "*"]
+    if not any(is_matrix(side) for item in products for side in (item.left, item.right)):
+        return "tuple"
+    for item in products:
+        if isinstance(item.left, Listing) and not is_matrix(item.left) and is_matrix(item.right):
+            return "row" if len(syntax.children(item.right)) > 1 else "column"
+    return "column"
+
+
+def _terms(node: Node, write: FormulaWriter) -> list[str]:
+    """A long sum in pieces, so that a line may break before a + or −."""
+    latex = write(node)
+    if isinstance(node, Operation) and node.operator in "+-" and len(latex) > 110:
+        return [*_terms(node.left, write), "{}" + latex[len(write(node.left)) :]]
+    return [latex]
+
+
+def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool = True) -> list[str]:
+    """symbol, = formula, = numbers, = exact, ≈ decimal: each only if it adds something."""
+
+    def name(address: Address) -> str:
+        term = line.terms.get(syntax.source(address))
+        return symbol_latex(term.symbol if term else syntax.source(address), part_letters)
+
+    stages: list[tuple[str, list[str]]] = [("", [symbol_latex(line.symbol, part_letters)])] if line.symbol else []
+    if line.formula is not None:
+        stages.append(("=", _terms(_simplified(line.formula, line), FormulaWriter(name))))
+    numbers = numbers_put_in(line, places) if with_result else None
+    is_renaming = isinstance(line.formula, Address)
+    relation = "="
+    if numbers and not is_renaming and len(syntax.source(numbers.node)) <= 3 * LONGEST_EXPRESSION:
+        relation = "=" if numbers.is_exact else APPROX
+        stages.append((relation, _terms(numbers.node, FormulaWriter(name, _list_style(numbers.node)))))
+    for piece in result_pieces(line.result, places, relation) if with_result else ():
+        sign, latex = piece.split(" ", 1)
+        stages.append((sign, [latex]))
+    pieces, previous = list[str](), None
+    for sign, (first, *rest) in stages:
+        if (whole := re.sub(r"\\[,lr](?:Vert)?|\\\||[\s{}]", "", "".join([first, *rest]))) != previous:
+            pieces += [f"{{}} {sign} {first}" if pieces or sign == APPROX else first, *rest]
+        previous = whole
+    return pieces

@@ -1,0 +1,60 @@
+"""Which documents to write, and their bytes."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ae_cli.commands.key.compose import Kind, compose
+from ae_cli.problem.solution import Solution
+from ae_cli.render.document import Document
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.files import distinct_names
+from ae_cli.support.progress import tracked
+
+SUFFIXES = (".pdf", ".html", ".tex", ".md")
+
+_TITLES = {"key": "Answer key", "answers": "Answers", "worksheet": "Worksheet"}
+
+
+def refuse_unknown_format(output: Path) -> None:
+    if output.suffix.lower() not in SUFFIXES:
+        raise InputError(f"the output must end in {', '.join(SUFFIXES)}; rename it", Place(str(output)))
+
+
+def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bool) -> dict[Path, bytes]:
+    """Split, there is a document for each problem, or for each student where the problems are variants."""
+    groups: dict[tuple[str, str], list[Solution]] = {}
+    for solution in solutions:
+        problem = solution.problem
+        student = problem.variant.student if problem.variant else ""
+        groups.setdefault((student or problem.path.stem, "" if student else str(problem.path)), []).append(solution)
+    names = distinct_names([name for name, _ in groups])
+    jobs = {
+        output.with_stem(f"{output.stem}-{name}"): group for name, group in zip(names, groups.values(), strict=True)
+    }
+    jobs = jobs if split else {output: [solution for group in groups.values() for solution in group]}
+    contents: dict[Path, bytes] = {}
+    for path, group in tracked(jobs.items(), "documents"):
+        ids = ", ".join(list(dict.fromkeys(solution.problem.id for solution in group))[:6])
+        contents |= _rendered(Document(f"{_TITLES[kind]}: {ids}", list(compose(group, kind))), path)
+    return contents
+
+
+def _rendered(document: Document, path: Path) -> dict[Path, bytes]:
+    match path.suffix.lower():
+        case ".pdf":
+            from ae_cli.render.writers.pdf import to_pdf
+
+            return {path: to_pdf(document)}
+        case ".html":
+            from ae_cli.render.writers.html import to_html
+
+            return {path: to_html(document).encode()}
+        case ".tex":
+            from ae_cli.render.writers.latex import to_tex
+
+            return {path: to_tex(document).encode()}
+    from ae_cli.render.writers.markdown import MarkdownWriter
+
+    writer = MarkdownWriter(f"{path.stem}-figures")
+    text = writer.write(document)
+    return {path: text.encode()} | {path.parent / name: svg.encode() for name, svg in writer.figures.items()}

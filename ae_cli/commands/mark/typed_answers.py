@@ -1,0 +1,141 @@
+"""A student's answer as they typed it. Each way to read it is tried, and the answer's shape decides between them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from ae_cli.commands.mark.spellings import FULL_WIDTH, FUNCTIONS, as_formula
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import among
+from ae_cli.formula.parser import parse
+from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.written import Entry, Written
+from ae_cli.numeric import functions
+from ae_cli.numeric.number import INFINITY, ONE, Number
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import listed
+
+_GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
+_SCALED_LIST = re.compile(r"(?s)((?:[^()\[\],;]|\([^()\[\],;]*\))+?)[ *]*(\[.*\]|\(.*[,;].*\))")
+_TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
+_THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
+_NEGATION = re.compile(r"\b(not|no|non|isn't|neither|nor|or)\b")
+_SYNONYMS = {"yes": "true", "no": "false", "min": "minimum", "not stationary": "none", "mean squared error": "mse"}
+_SYNONYMS |= {"binary cross entropy": "bce", "cross entropy": "bce", "under complete": "undercomplete"}
+_SYNONYMS |= {"over complete": "overcomplete"}
+_ROUGHLY = Number.of(1, 100)
+
+
+class Unreadable(Exception):
+    pass
+
+
+def read_word(text: str, options: Sequence[str]) -> str:
+    """The one option that the answer names."""
+    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].translate(FULL_WIDTH).casefold()))
+    said = _SYNONYMS.get(said, said)
+    named = [option for option in options if option in said.split()]
+    if len(named) != 1 or _NEGATION.search(said):
+        raise Unreadable(f"it should be one of {listed(options, 'or')}")
+    return named[0]
+
+
+def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: bool = False) -> Written:
+    """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
+    if len(text) > limits.RESPONSE_LENGTH.most:
+        raise Unreadable(limits.RESPONSE_LENGTH.refusal().message.split(";")[0])
+    text = as_formula(text, symbols)
+    *earlier, last = [side for side in map(str.strip, re.split(r"[=≈]", text)) if side] or [""]
+    reader = _Reader(true, symbols, is_count)
+    stated = [reader.read(last)]
+    # In `L = 100/73 ≈ 1.37` the name is passed over, and the two values must be the same one.
+    for side in earlier:
+        if re.search(r"^[-+(\[.√0-9]", side):
+            stated.insert(-1, reader.read(side))
+    if not all(_are_close(stated[0].value, each.value) for each in stated[1:]):
+        raise Unreadable("it gives two different values")
+    return stated[0]
+
+
+def _are_close(first: Numeric, second: Numeric) -> bool:
+    pairs = list(zip(values.cells(first), values.cells(second), strict=False))
+    if values.extents(first) != values.extents(second) or any(a.value is None or b.value is None for a, b in pairs):
+        return values.same(first, second)
+    return all(abs(a - b) <= (abs(a) + _ROUGHLY) * _ROUGHLY * 5 for a, b in pairs)
+
+
+class _Reader:
+    def __init__(self, true: Numeric, symbols: Sequence[str], is_count: bool) -> None:
+        self.true, self.symbols, self.is_count = true, symbols, is_count
+
+    def names(self) -> dict[str, Value]:
+        """Never the problem's quantities: `loss` is no answer to a question about the loss."""
+        constants: dict[str, Value] = {"e": functions.exp(ONE), "Inf": INFINITY, "INF": INFINITY}
+        return constants | {name: Number.symbol(name) for name in self.symbols}
+
+    def read(self, text: str) -> Written:
+        if values.extents(self.true) and (scaled := _SCALED_LIST.fullmatch(text)):
+            with suppress(InputError):
+                factor = values.as_number(self.evaluated(scaled[1].strip()).value)
+                value = values.mapped(self.read(scaled[2]).value, factor.__mul__)
+                return Written(value, [*map(Entry, values.cells(value))])
+        readings, cause = dict[str, Written](), ""
+        for spelling in dict.fromkeys(self.spellings(text)):
+            try:
+                readings[spelling] = self.evaluated(spelling)
+            except InputError as error:
+                cause = cause or error.message.split(";")[0]
+        fitting = [each for each in map(self.in_shape, readings.values()) if each]
+        if any(not values.same(each.value, fitting[0].value) for each in fitting[1:]):
+            raise Unreadable(
+                f"it could be {listed(sorted({values.as_text(each.value, most=4) for each in fitting}), 'or')}"
+            )
+        if fitting:
+            return fitting[0]
+        plain = readings.get(_with_rows(_TIGHT_COMMA.sub(", ", text)))
+        if plain and ("." in text or not _TIGHT_COMMA.search(text)):
+            return plain
+        raise Unreadable(cause if cause and not readings else f"it cannot be read as {values.size_in_words(self.true)}")
+
+    def spellings(self, text: str) -> Iterator[str]:
+        is_grouped = bool(_THOUSANDS.fullmatch(text)) and not values.extents(self.true)
+        if is_grouped:
+            yield re.sub(r"[^-+0-9.]", "", text)
+        if is_grouped and self.is_count:
+            return
+        for commas in (_TIGHT_COMMA.sub(", ", text), _TIGHT_COMMA.sub(".", text)):
+            for spaced in (commas, _GAP_BETWEEN_ENTRIES.sub(", ", commas)):
+                yield _with_rows(spaced)
+
+    def evaluated(self, text: str) -> Written:
+        node = parse(text, factors=self.symbols)
+        for call in (item for item in syntax.walk(node) if isinstance(item, syntax.Call)):
+            if not re.fullmatch(FUNCTIONS, call.function.casefold()):
+                raise InputError("it uses something that is not a number or a standard function")
+        return Written.read(node, among(self.names()))
+
+    def in_shape(self, written: Written) -> Written | None:
+        """A list may be written as a row or a column, and a matrix as its rows one after another."""
+        stated, wanted = values.extents(written.value), values.extents(self.true)
+        if stated == wanted or (len(stated) == 1 and stated[0] == len(values.cells(self.true))):
+            return written._replace(value=values.with_cells(self.true, values.cells(written.value)))
+        return None
+
+
+def _with_rows(text: str) -> str:
+    """`1, 2; 3, 4` as `[[1, 2], [3, 4]]`, or `(1; 2), (3; 4)` with commas."""
+    for body in (text, text[1:-1] if re.fullmatch(r"(?s)[(\[].*[)\]]", text) else text):
+        rows = re.split(r"[;\n]", body)
+        if len(rows) > 1 and all(map(_is_balanced, rows)):
+            return "[" + ", ".join(f"({row})" for row in rows) + "]"
+    return re.sub(r"[;\n]", ", ", text)
+
+
+def _is_balanced(text: str) -> bool:
+    depth = 0
+    for char in text:
+        depth += (char in "([") - (char in ")]")
+        if depth < 0:
+            return False
+    return depth == 0

@@ -1,0 +1,133 @@
+"""What a variant must keep of its original, and the first thing that a draw does not keep."""
+
+import inspect
+from collections.abc import Hashable, Iterator
+from itertools import combinations
+
+from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Node
+from ae_cli.formula.values import Value
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistake, Mistakes
+from ae_cli.judging.tolerance import Standard, standard_for
+from ae_cli.numeric.number import Number
+from ae_cli.problem.parts import Part
+from ae_cli.problem.solution import Question, Solution
+from ae_cli.support.errors import InputError, PartlyTrue, Place
+
+# In a larger table a zero here or there is chance, not the lesson.
+_FEW_ENTRIES = 12
+_MOST_COMPARED = 60
+
+
+class Unmet(Exception):
+    """A condition that a draw fails."""
+
+    def __init__(self, condition: str, place: Place | None = None) -> None:
+        self.condition, self.place = condition, place
+
+
+def _kind(x: Number) -> str:
+    if x.value is None:
+        return "infinite" if x.is_infinite else "symbolic"
+    return "zero" if x.is_negligible() else "other"
+
+
+def _character(value: Value) -> Hashable:
+    return values.word(value) or tuple(map(_kind, values.cells(values.numeric(value))))
+
+
+def _keeps(old: Hashable, new: Hashable) -> bool:
+    """An answer that is zero or infinite stays so, and one that is not does not become so."""
+    if not isinstance(old, tuple) or not isinstance(new, tuple):
+        return old == new
+    return old == new or (len(old) > _FEW_ENTRIES and len(old) == len(new) and set(old) == set(new) != {"zero"})
+
+
+def _verdict(graph: Graph, part: Part, condition: Node) -> Value:
+    """A requirement on a list is one on every entry."""
+    try:
+        return graph.scope(part.name).evaluate(condition)
+    except PartlyTrue:
+        return False
+
+
+class Lesson:
+    def __init__(self, original: Solution) -> None:
+        graph = original.graph
+        self.parts = original.problem.parts
+        for part in self.parts:
+            for condition in part.require:
+                if not isinstance(_verdict(graph, part, condition), bool):
+                    raise InputError("a requirement must be a comparison, such as `loss > 1`", condition.place)
+        self.questions = original.all_questions
+        found = [original.value(question) for question in self.questions]
+        self.characters = [*map(_character, found)]
+        closure = graph.closure(question.target.key for question in self.questions)
+        self.traits = {key: self._trait(graph, key) for key in reversed(closure) if key.quantity.lesson}
+        standards = [self._standard(graph, question) for question in self.questions]
+        self.apart = [
+            (i, j)
+            for i, j in combinations(range(min(len(found), _MOST_COMPARED)), 2)
+            if _are_alike(found[i], found[j]) and not standards[i].confuses(found[j], found[i])
+        ]
+        mistakes = Mistakes(graph)
+        self.visible: dict[Mistake, list[int]] = {}
+        for at, question in enumerate(self.questions):
+            for mistake in mistakes.behind(question.target.key):
+                outcome = mistakes.outcome(question.target, mistake)
+                if outcome is not None and not standards[at].confuses(outcome, found[at]):
+                    self.visible.setdefault(mistake, []).append(at)
+
+    @staticmethod
+    def _trait(graph: Graph, key: Key) -> Hashable:
+        assert key.quantity.lesson
+        return key.quantity.lesson(graph.scope(key.part), *key.indices)
+
+    @staticmethod
+    def _standard(graph: Graph, question: Question) -> Standard:
+        return standard_for(graph, question.target, question.part.tolerance)
+
+    def require(self, graph: Graph) -> None:
+        """Raises Unmet unless the draw teaches the same lesson. The cheapest conditions come first."""
+        for key, trait in self.traits.items():
+            if self._trait(graph, key) != trait:
+                what = (inspect.getdoc(key.quantity.lesson) or key.phrase).rstrip(".")
+                raise Unmet(f"keep this as in the original: {what[0].lower()}{what[1:]}")
+        found = []
+        for question, character in zip(self.questions, self.characters, strict=True):
+            found.append(graph.value(question.target))
+            if not _keeps(character, _character(found[-1])):
+                kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
+                raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
+        standards = [self._standard(graph, question) for question in self.questions]
+        for i, j in self.apart:
+            if standards[i].confuses(found[j], found[i]):
+                first, second = self.questions[i], self.questions[j]
+                raise Unmet(f"keep `{first.full_address}` and `{second.full_address}` apart for marking", first.place)
+        for mistake, at in self._hidden(graph, found, standards):
+            question = self.questions[at]
+            raise Unmet(f"keep `{question.full_address}` apart from what one gets who {mistake.words}", question.place)
+
+    def require_authors(self, graph: Graph) -> None:
+        for part in self.parts:
+            for condition in part.require:
+                if not _verdict(graph, part, condition):
+                    raise Unmet(f"meet `{syntax.source(condition)}`", condition.place)
+
+    def _hidden(self, graph: Graph, found: list[Value], standards: list[Standard]) -> Iterator[tuple[Mistake, int]]:
+        mistakes = Mistakes(graph)
+        for mistake, positions in self.visible.items():
+            for at in positions:
+                target: Target = self.questions[at].target
+                outcome = mistakes.outcome(target, mistake)
+                if outcome is not None and standards[at].confuses(outcome, found[at]):
+                    yield mistake, at
+
+
+def _are_alike(first: Value, second: Value) -> bool:
+    if isinstance(first, str | bool) or isinstance(second, str | bool):
+        return False
+    return values.extents(first) == values.extents(second)

@@ -1,0 +1,92 @@
+"""A variant as an ordinary problem file."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeAlias
+
+import yaml
+
+from ae_cli.commands.variants.plan import as_node
+from ae_cli.formula import syntax
+from ae_cli.formula.syntax import Constant, Listing, Node, Record
+from ae_cli.graph.quantity import Convention, Key
+from ae_cli.problem.parts import FORMAT, Part, Problem, Variant
+from ae_cli.problem.yaml_tree import NULLS, Items, Text, Tree
+
+Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
+
+_DROPPED = ("format", "id", "variant", "vary", "require", "answers", "parts")
+
+
+def _plain_tree(tree: Tree) -> Plain:
+    if isinstance(tree, Text):
+        return None if tree.is_null else tree.text
+    if isinstance(tree, Items):
+        return [*map(_plain_tree, tree.items)]
+    return {key.text: _plain_tree(value) for key, value in tree.pairs}
+
+
+def _plain_node(node: Node) -> Plain:
+    match node:
+        case Constant(value):
+            return _plain_node(as_node(value))
+        case Listing(items):
+            return [*map(_plain_node, items)]
+        case Record(fields):
+            return {name: _plain_node(value) for name, value in fields.items()}
+    return syntax.source(node)
+
+
+def _section(problem: Problem, part: Part, drawn: Mapping[Key, Node], answers: Mapping[str, Plain]) -> dict[str, Plain]:
+    section = {name: _plain_tree(tree) for name, tree in part.fields.items() if name not in _DROPPED}
+    stated: dict[str, dict[str, Plain]] = {"conventions": {}, "given": {}}
+    setup = problem.setups[part.name]
+    for key, given in setup.givens.items():
+        if not given.inherited and key.local_address not in setup.symbols:
+            # Data from a CSV file are written in, so that the variant stands alone.
+            heading = "conventions" if isinstance(key.quantity, Convention) else "given"
+            stated[heading][key.local_address] = _plain_node(drawn.get(key, given.node))
+    stated["given"] |= dict.fromkeys(sorted(setup.withdrawn))
+    section |= {**stated, "answers": dict(answers)}
+    return {name: value for name, value in section.items() if value}
+
+
+def variant_text(
+    problem: Problem, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Mapping[str, Plain]]
+) -> str:
+    """`answers` holds each part's by address."""
+    top, *rest = (_section(problem, part, drawn, answers[part.name]) for part in problem.parts)
+    document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": dict(origin._asdict()), **top}
+    if rest:
+        document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}
+    events = [
+        yaml.StreamStartEvent(),
+        yaml.DocumentStartEvent(),
+        *_events(document),
+        yaml.DocumentEndEvent(),
+        yaml.StreamEndEvent(),
+    ]
+    text: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=116)
+    return text
+
+
+def _is_numbers(value: Plain) -> bool:
+    return (isinstance(value, str) and "\n" not in value) or (isinstance(value, list) and all(map(_is_numbers, value)))
+
+
+def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:
+    if value is None:
+        yield yaml.ScalarEvent(None, None, (True, True), "null")
+    elif isinstance(value, str):
+        is_quoted = is_quoted or value in NULLS
+        yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else "'" * is_quoted)
+    elif isinstance(value, list):
+        yield yaml.SequenceStartEvent(None, None, True, flow_style=_is_numbers(value))
+        yield from (event for item in value for event in _events(item))
+        yield yaml.SequenceEndEvent()
+    else:
+        yield yaml.MappingStartEvent(None, None, True, flow_style=False)
+        for name, item in value.items():
+            yield from _events(name)
+            # Other YAML readers would take the id 007 for a number.
+            yield from _events(item, is_quoted=name == "student")
+        yield yaml.MappingEndEvent()

@@ -1,0 +1,1 @@
+"""Points from a CSV file or a workbook."""

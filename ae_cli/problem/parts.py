@@ -1,0 +1,119 @@
+"""A problem as its file states it."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Node
+from ae_cli.graph.setup import Setup
+from ae_cli.numeric.number import Number
+from ae_cli.problem.yaml_tree import Fields, Text, Tree
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.text import printable, quoted
+
+FORMAT = 1
+SLOT = re.compile(r"\{\{ *([^\W\d][^{}\\\n]*?) *\}\}")
+
+
+class Prose(NamedTuple):
+    """The author's Markdown, in which `{{name}}` stands for a value."""
+
+    text: str
+    place: Place
+
+    def place_of(self, offset: int) -> Place:
+        return self.place._replace(line=self.place.line + self.text.count("\n", 0, offset))
+
+    def slots(self) -> Iterator[Node]:
+        return (parse(slot[1], self.place_of(slot.start())) for slot in SLOT.finditer(self.text))
+
+
+class Ask(NamedTuple):
+    """An item of `find`, or a key of `answers`."""
+
+    text: str
+    address: Node
+    place: Place
+
+
+class Printed(NamedTuple):
+    ask: Ask
+    node: Node
+
+
+class Discussion(NamedTuple):
+    id: str
+    ask: Prose
+    answer: Prose | None
+
+
+class Variant(NamedTuple):
+    """Where a file written by `ae variants` came from."""
+
+    source: str
+    seed: str
+    student: str
+
+
+@dataclass(frozen=True)
+class Part:
+    """The top of a problem is a part too, with an empty name."""
+
+    name: str
+    place: Place
+    title: Prose | None
+    statement: Prose | None
+    source: Prose | None
+    remarks: Prose | None
+    find: list[Ask]
+    answers: list[Printed]
+    discuss: list[Discussion]
+    marks: list[tuple[Text, Number]]
+    tolerance: Number
+    vary: list[tuple[Text, Tree]]
+    require: list[Node]
+    fields: Mapping[str, Tree]
+    tree: Tree
+
+    def prefixed(self, address: str) -> str:
+        return f"{self.name}.{address}" if self.name else address
+
+    def shown_to_students(self) -> list[Prose]:
+        return [prose for prose in (self.title, self.statement, *(each.ask for each in self.discuss)) if prose]
+
+    def all_prose(self) -> list[Prose]:
+        rest = (self.source, self.remarks, *(each.answer for each in self.discuss))
+        return self.shown_to_students() + [prose for prose in rest if prose]
+
+
+@dataclass(frozen=True)
+class Problem:
+    path: Path
+    id: str
+    parts: list[Part]
+    setups: Mapping[str, Setup]
+    variant: Variant | None
+    data_files: list[Path]
+    text: str
+    tree: Fields
+
+    @property
+    def top(self) -> Part:
+        return self.parts[0]
+
+    @property
+    def place(self) -> Place:
+        return Place(str(self.path))
+
+
+def refuse_repeated_ids(problems: Iterable[Problem]) -> None:
+    """Variants and the columns of a response sheet go by id."""
+    first: dict[str, Problem] = {}
+    for problem in problems:
+        if (other := first.setdefault(problem.id, problem)) is not problem:
+            raise InputError(
+                f"{printable(str(other.path))} has the id {quoted(problem.id)} too; change one", problem.place
+            )

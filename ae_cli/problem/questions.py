@@ -1,0 +1,81 @@
+"""The one list of questions that a worksheet prints and that marking reads."""
+
+import re
+from string import ascii_lowercase
+from typing import NamedTuple
+
+from ae_cli.formula import syntax
+from ae_cli.numeric.number import ONE, Number
+from ae_cli.problem.parts import Discussion, Part, Problem
+from ae_cli.problem.solution import Question, Solution
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import quoted, suggestion
+
+
+class Item(NamedTuple):
+    """`label` is its number on the worksheet, such as `3` or `b2`."""
+
+    label: str
+    address: str
+    marks: Number
+    part: Part
+    question: Question | Discussion
+
+
+def top_comes_last(problem: Problem) -> bool:
+    """Whether the top's questions only make sense after the parts: they read a part, or only discuss."""
+    top, names = problem.top, [part.name for part in problem.parts]
+    nodes = [ask.address for ask in top.find] + [own.formula for own in problem.setups[""].own.values() if own.formula]
+    reads_a_part = any(address.segments[0].name in names for node in nodes for address in syntax.addresses(node))
+    return len(names) > 1 and (reads_a_part or not top.find)
+
+
+def asking_order(problem: Problem) -> list[Part]:
+    return [*problem.parts[1:], problem.top] if top_comes_last(problem) else problem.parts
+
+
+def is_lettered(problem: Problem) -> bool:
+    """Whether the author has named the parts by letter or Roman numeral."""
+    return all(re.fullmatch(r"\(?([A-Za-z]|[ivx]+)\)?", part.name) for part in problem.parts[1:])
+
+
+def part_letter(problem: Problem, part: Part) -> str:
+    """Parts go by letter, as a name such as `saddle` gives the answer away. The top has one if it asks anything."""
+    if is_lettered(problem):
+        return part.name.strip("()")
+    asking = [each.name for each in asking_order(problem) if each.name or each.find or each.discuss]
+    if len(problem.parts) == 1 or part.name not in asking:
+        return ""
+    rounds, letter = divmod(asking.index(part.name), len(ascii_lowercase))
+    return ascii_lowercase[letter] * (rounds + 1)
+
+
+def squeezed(address: str) -> str:
+    return "".join(address.split())
+
+
+def worksheet_questions(solution: Solution) -> list[Item]:
+    problem, items = solution.problem, list[Item]()
+    marks = {squeezed(part.prefixed(key.text)): (key, amount) for part in problem.parts for key, amount in part.marks}
+    used = set()
+    for part in asking_order(problem):
+        letter = part_letter(problem, part)
+        asked: list[tuple[str, Question | Discussion]] = [
+            (question.full_address, question) for question in solution.all_questions if question.part is part
+        ]
+        for discussion in part.discuss:
+            if (address := part.prefixed(discussion.id)) in dict(asked):
+                raise InputError(f"two questions are called {quoted(address)}; rename one", discussion.ask.place)
+            asked.append((address, discussion))
+        for number, (address, question) in enumerate(asked, 1):
+            # Marks for a group, such as `repairs`, go to each of its questions that has none of its own.
+            name = squeezed(address)
+            owners = [key for key in marks if name == key or (name.startswith(key) and name[len(key)] in ".[")]
+            used.update(owners)
+            worth = marks[max(owners, key=len)][1] if owners else ONE
+            items.append(Item(f"{letter}{number}", address, worth, part, question))
+    for name, (key, _) in marks.items():
+        if name not in used:
+            mend = suggestion(name, [item.address for item in items], "add it to `find`")
+            raise InputError(f"there are marks for {quoted(key.text)}, which is not a question{mend}", key.place)
+    return items

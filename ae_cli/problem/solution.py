@@ -1,0 +1,169 @@
+"""A problem joined to the graph: its questions, their values, and what an output must say about them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import Literal, NamedTuple, TypeVar
+
+from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Address
+from ae_cli.formula.values import Nested, Value
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Group, Key
+from ae_cli.graph.scope import TOP, Target
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
+from ae_cli.problem.agreement import reconciled
+from ae_cli.problem.parts import Ask, Part, Problem
+from ae_cli.quantities import CATALOGUE
+from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blaming
+
+T = TypeVar("T")
+
+Spread = Literal["members", "asked", "shown"]
+_MOST_KEYS_COMMENTED = 300
+
+
+class Question(NamedTuple):
+    """One value that is asked for. `address` is spelled as in the file, and `part` is the one that asks."""
+
+    part: Part
+    address: str
+    target: Target
+    place: Place
+    group: str = ""
+    """The group that it was asked through, if any."""
+
+    @property
+    def full_address(self) -> str:
+        return self.part.prefixed(self.address)
+
+
+class Spelled(NamedTuple):
+    exact: str | None
+    decimal: str | None
+
+
+class Result(NamedTuple):
+    question: Question
+    value: Value
+    spelled: "Nested[Spelled] | None"
+    """None for a word."""
+
+
+def spell(value: Value, places: int = spelling.PLACES) -> "Nested[Spelled] | None":
+    def both(x: Number) -> Spelled:
+        return Spelled(spelling.exact(x), spelling.decimal(x, places))
+
+    return None if isinstance(value, str | bool) else values.nested(value, both)
+
+
+class Solution:
+    def __init__(self, problem: Problem) -> None:
+        self.problem = problem
+        self.graph = Graph(CATALOGUE, reconciled(problem.setups))
+        self._assumed: set[Key] = set()
+        for part in problem.parts:
+            if part.find:
+                self._read_givens(part)
+
+    def _read_givens(self, part: Part) -> None:
+        """A part's givens must be sound, and fit each other, even where no question needs them."""
+        for key, given in self.graph.setups[part.name].givens.items():
+            with blaming(given.place):
+                if not given.inherited:
+                    proved(self.graph.get, key)
+                for validator in key.quantity.validators:
+                    with suppress(Missing):
+                        proved(validator, self.graph.scope(part.name))
+
+    def require_questions(self) -> None:
+        if not any(part.find or part.discuss for part in self.problem.parts):
+            raise InputError("nothing is asked; add `find: [loss]` or the like", self.problem.place)
+
+    def find(self, question: Question, then: Callable[[Value], T]) -> T:
+        """`then` of the question's value, at whatever precision that takes."""
+        assumptions = Tally.assumptions
+        try:
+            return proved(lambda: then(self.graph.value(question.target)))
+        except InputError as error:
+            if error.message.startswith("it needs"):
+                error = type(error)(f"cannot find `{question.full_address}`: {error.message}", error.place)
+            raise error.at(question.place) from None
+        finally:
+            if Tally.assumptions != assumptions:
+                self._assumed.add(question.target.key)
+
+    def value(self, question: Question) -> Value:
+        return self.find(question, lambda value: value)
+
+    def result(self, question: Question, places: int = spelling.PLACES) -> Result:
+        return self.find(question, lambda value: Result(question, value, spell(value, places)))
+
+    def single(self, part: Part, ask: Ask) -> Question:
+        """The question for an address that must name one value."""
+        assert isinstance(ask.address, Address)
+        with blaming(ask.place):
+            return Question(part, ask.text, proved(self.graph.scope(part.name).target, ask.address), ask.place)
+
+    def questions(self, part: Part, spread: Spread = "asked") -> list[Question]:
+        """What `find` asks, with each group spread into the members that apply."""
+        found: dict[str, Question] = {}
+        for ask in part.find:
+            with blaming(ask.place):
+                for question in self._spread(part, ask, spread):
+                    found.setdefault(question.address, question)
+        return list(found.values())
+
+    @cached_property
+    def all_questions(self) -> list[Question]:
+        return [question for part in self.problem.parts for question in self.questions(part)]
+
+    def _spread(self, part: Part, ask: Ask, spread: Spread) -> Iterator[Question]:
+        assert isinstance(ask.address, Address)
+        scope, (found, indices, _) = proved(self.graph.scope(part.name).locate, ask.address)
+        if not isinstance(found, Group):
+            yield self.single(part, ask)
+            return
+        prefix = "" if scope.part == part.name else syntax.source(ask.address).split(".")[0] + "."
+        required = dict.fromkeys(proved(found.asked, scope, *indices))
+        keys = list(required) if spread == "asked" else proved(getattr(found, spread), scope, *indices)
+        questions = [Question(part, prefix + key.local_address, Target(key), ask.place, found.name) for key in keys]
+        needed = [question for question in questions if question.target.key in required]
+        # The last step settles the precision for the whole run, which is then worked only once.
+        for question in needed[:1] + needed[-1:]:
+            self.value(question)
+        for question in questions:
+            with suppress(Missing, Inapplicable):
+                if question.target.key not in required:
+                    self.value(question)
+                yield question
+
+    def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] | None = None) -> list[str]:
+        """The conventions that these answers depend on, in words. `labels` renames the parts."""
+        used = set(self.graph.closure(question.target.key for question in questions))
+        sentences = {
+            key: proved(convention.in_words, proved(self.graph.get, key))
+            for convention in CATALOGUE.conventions
+            for part in self.graph.setups
+            if (key := Key(part, convention)) in used
+        }
+        stated: dict[str, None] = {}
+        for key, sentence in sentences.items():
+            differs = any(other.quantity is key.quantity and said != sentence for other, said in sentences.items())
+            label = (labels or {}).get(key.part or TOP) or key.part or TOP
+            stated[f"In ({label}): {sentence}" if differs and sentence else sentence] = None
+        return list(filter(None, stated))
+
+    def comments(self, questions: Iterable[Question]) -> list[str]:
+        """What the rules say about how these answers came about."""
+        closure = self.graph.closure(question.target.key for question in questions)
+        said = []
+        for key in closure[:_MOST_KEYS_COMMENTED]:
+            if (comment := key.quantity.comment) and not self.graph.is_given(key):
+                with suppress(InputError):
+                    said.append(proved(comment, self.graph.scope(key.part), *key.indices))
+        if self.graph.assumed_equal(closure) or not self._assumed.isdisjoint(closure):
+            said.append(EQUALITY_NOTE)
+        return list(dict.fromkeys(filter(None, said)))

@@ -1,0 +1,1 @@
+"""One document model, and a small writer for each format."""

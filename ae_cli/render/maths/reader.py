@@ -1,0 +1,251 @@
+"""LaTeX to tree."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+from ae_cli.render.maths import symbols
+from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS, ENVIRONMENTS, Symbol
+from ae_cli.render.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import quoted, suggestion
+
+_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)", re.DOTALL)
+_NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
+_ENDS = ("}", "&", "\\\\", "\\right", "\\end", "")
+_TEXTS = {"text": "text", "textrm": "text", "mbox": "text", "texttt": "text", "textbf": "textbf", "textit": "textit"}
+_OTHER_NAMES = {"bm": "boldsymbol", "mathscr": "mathcal", "cfrac": "dfrac", "stackrel": "overset", "\n": " "}
+_OTHER_ENVIRONMENTS = {"align": "aligned", "split": "aligned", "gather": "gathered", "equation": "gathered"}
+_OTHER_ENVIRONMENTS |= {"displaymath": "gathered"}
+# These only tune sizes, which each format does for itself.
+_SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
+_IGNORED = re.compile(r"(display|text|script)style|(no)?limits|nonumber|notag|hline")
+_MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\\ensuremath)|\\.")
+_FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋"
+_MOST_COLUMNS = 40
+
+
+@lru_cache(maxsize=20_000)
+def read_maths(latex: str) -> Maths:
+    reader = _Reader(_without_comments(unicodedata.normalize("NFC", latex)))
+    rows = reader.rows(0, columns="&" in latex and "\\\\" in latex)
+    reader.expect("")
+    return (
+        rows[0][0] if len(rows) == len(rows[0]) == 1 else reader.array("aligned" if "&" in latex else "gathered", rows)
+    )
+
+
+def _without_comments(latex: str) -> str:
+    """A % straight after a number, or with nothing after it, can only be meant as a per cent sign."""
+
+    def settled(match: re.Match[str]) -> str:
+        if match[0].startswith("\\"):
+            return match[0]
+        before, rest, is_last_line = latex[: match.start()], match[0][1:], match.end() == len(latex)
+        if re.search(r"[0-9]\}?$", before) or (is_last_line and not rest.strip()):
+            return "\\%" + _without_comments(rest)
+        if is_last_line and not re.fullmatch(r"[^\W\d_]+(?:[\s,.;:'-]+[^\W_]+)*[\s.!?]*", rest.strip()):
+            cause = "`%` starts a comment, which would hide the rest; write `\\%`, or end the line after the comment"
+            raise InputError(f"the mathematics {quoted(latex)} cannot be rendered: {cause}")
+        return ""
+
+    return re.sub(r"\\.|%.*", settled, latex) if "%" in latex else latex
+
+
+class _Reader:
+    def __init__(self, latex: str) -> None:
+        self.latex, self.at = latex, 0
+
+    def refusal(self, cause: str) -> InputError:
+        return InputError(f"the mathematics {quoted(self.latex)} cannot be rendered: {cause}")
+
+    def peek(self) -> str:
+        match = _TOKEN.match(self.latex, self.at)
+        return match[1] if match else ""
+
+    def take(self) -> str:
+        match = _TOKEN.match(self.latex, self.at)
+        self.at = match.end() if match else len(self.latex)
+        return match[1] if match else ""
+
+    def expect(self, wanted: str) -> None:
+        if (found := self.take()) != wanted:
+            raise self.refusal(
+                f"{quoted(wanted)} is missing; add it" if wanted else f"remove the stray {quoted(found)}"
+            )
+
+    def rows(self, depth: int, columns: bool) -> list[list[Maths]]:
+        rows = [[self.row(depth, columns)]]
+        while self.peek() in ("&", "\\\\"):
+            if self.take() == "\\\\":
+                rows.append([])
+                self.bracketed(r"\*?(?:\s*\[-?[0-9. ]+(?:pt|em|ex|mm|cm|in)\])?")
+            rows[-1].append(self.row(depth, columns))
+        return rows[:-1] if len(rows) > 1 and rows[-1] == [Row(())] else rows
+
+    def bracketed(self, pattern: str) -> str | None:
+        match = re.compile(pattern).match(self.latex, self.at)
+        self.at = match.end() if match else self.at
+        return match[0] if match else None
+
+    def row(self, depth: int, columns: bool = False, until: str = "") -> Maths:
+        limits.NESTING.enforce(depth)
+        items: list[Maths] = []
+        while ((token := self.peek()) not in _ENDS or (token == "&" and not columns)) and token != until:
+            if token in ("^", "_", "'"):
+                items.append(self.scripted(items.pop() if items else Row(()), depth))
+            elif (item := self.atom(depth)) is not None:
+                items.append(item)
+        return items[0] if len(items) == 1 and not isinstance(items[0], Scripts | Fraction) else Row(tuple(items))
+
+    def scripted(self, base: Maths, depth: int) -> Scripts:
+        scripts: dict[str, Maths] = {}
+        primes: tuple[Maths, ...] = ()
+        while (token := self.peek()) in ("^", "_", "'"):
+            self.take()
+            if token == "'":
+                primes += (COMMANDS["prime"],)
+            elif token in scripts:
+                raise self.refusal(f"two `{token}` follow each other; put braces round the first")
+            else:
+                scripts[token] = self.argument(depth, token)
+        above = Row((*primes, *([scripts["^"]] if "^" in scripts else []))) if primes else scripts.get("^")
+        return Scripts(base, scripts.get("_"), above)
+
+    def argument(self, depth: int, of: str) -> Maths:
+        limits.NESTING.enforce(depth)
+        item = None if self.peek() in (*_ENDS, "^", "_") else self.atom(depth + 1, whole_number=False)
+        if item is None:
+            raise self.refusal(f"{quoted(of)} needs something after it; add that, or write `\\_` for an underscore")
+        return item
+
+    def atom(self, depth: int, whole_number: bool = True) -> Maths | None:
+        token = self.take()
+        if token == "{":
+            body = self.row(depth + 1)
+            self.expect("}")
+            return Row((body,)) if isinstance(body, Symbol) and body.role == "comma" else body
+        if token.startswith("\\") and len(token) > 1:
+            return self.command(_OTHER_NAMES.get(token[1:], token[1:]), depth)
+        if token in "0123456789":
+            return Symbol(token + ((whole_number and self.bracketed(_NUMBER.pattern)) or ""), "number")
+        if token in ("\\", "\N{REPLACEMENT CHARACTER}"):
+            raise self.refusal("it has a stray backslash or control character; in YAML, put LaTeX in single quotes")
+        if token == "~":
+            return Space(" ")
+        return (
+            Symbol(token, "letter")
+            if token.isascii() and token.isalpha()
+            else CHARACTERS.get(token) or Words(token, "text")
+        )
+
+    def braced(self) -> str:
+        self.expect("{")
+        start, level = self.at, 1
+        for match in re.compile(r"\\.|[{}]", re.DOTALL).finditer(self.latex, start):
+            level += {"{": 1, "}": -1}.get(match[0], 0)
+            if not level:
+                self.at = match.end()
+                return self.latex[start : match.start()]
+        raise self.refusal("`}` is missing; add it")
+
+    def as_words(self, raw: str) -> str:
+        if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
+            raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
+        spaced = re.sub(r"\\[,;]|(?<!\\)~", " ", raw)
+        return re.sub(r"\s+", " ", re.sub(r"\\(.)|[{}]", lambda match: match[1] or "", spaced))
+
+    def text(self) -> str:
+        return self.as_words(self.braced())
+
+    def text_with_maths(self, kind: str, depth: int) -> Maths:
+        inner, items = _Reader(self.braced()), list[Maths]()
+        while match := next((each for each in _MATHS_IN_TEXT.finditer(inner.latex, inner.at) if each[1]), None):
+            items.append(Words(self.as_words(inner.latex[inner.at : match.start()]), kind))
+            inner.at = match.end()
+            if match[1] == "\\ensuremath":
+                items.append(inner.argument(depth + 1, match[1]))
+                continue
+            closer = "$" if match[1] == "$" else "\\)"
+            items.append(inner.row(depth + 1, until=closer))
+            inner.expect(closer)
+        last = Words(self.as_words(inner.latex[inner.at :]), kind)
+        return Row(tuple(item for item in (*items, last) if item != Words("", kind))) if items else last
+
+    def fence(self) -> str:
+        token = self.take()
+        symbol = COMMANDS.get(token[1:]) if token.startswith("\\") else None
+        char = symbol.char if symbol else {"<": "⟨", ">": "⟩", ".": ""}.get(token, token)
+        if char not in _FENCES or not token:
+            raise self.refusal("`\\left` and `\\right` each need a bracket after them")
+        return char
+
+    def command(self, name: str, depth: int) -> Maths | None:
+        def argument() -> Maths:
+            return self.argument(depth, "\\" + name)
+
+        if name in COMMANDS or name in symbols.SPACES:
+            return COMMANDS.get(name) or Space(name)
+        if name in symbols.OPERATORS or name in symbols.OPERATORS_WITH_LIMITS:
+            return Words(name, "operator" if name in symbols.OPERATORS else "limits")
+        if name in symbols.MARKS or name in symbols.FONTS or name == "boxed":
+            return Styled(name, argument())
+        if name in _TEXTS:
+            return self.text_with_maths(_TEXTS[name], depth)
+        match name:
+            case "frac" | "tfrac" | "dfrac" | "binom":
+                return Fraction(argument(), argument(), name)
+            case "operatorname":
+                kind = "limits" if self.bracketed(r"\*") else "operator"
+                return Words(self.text(), kind)
+            case "overset" | "underset":
+                script, base = argument(), argument()
+                below, above = (None, script) if name == "overset" else (script, None)
+                return Row((Scripts(base, below, above, is_stacked=True),))
+            case "sqrt":
+                degree = self.row(depth + 1, until="]") if self.bracketed(r"\s*\[") else None
+                if degree is not None:
+                    self.expect("]")
+                return Root(argument(), degree)
+            case "left":
+                left, body = self.fence(), self.row(depth + 1)
+                self.expect("\\right")
+                return Fenced(left, body, self.fence())
+            case "ensuremath":
+                return argument()
+            case "begin":
+                return self.environment(depth)
+            case "not" if self.peek() in ("=", "\\in"):
+                return COMMANDS["ne" if self.take() == "=" else "notin"]
+        if _SIZED.fullmatch(name):
+            fence = self.fence() if self.peek() in (".", "<", ">") else ""
+            return CHARACTERS[fence] if fence else None
+        if _IGNORED.fullmatch(name):
+            return None
+        known = [
+            "\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")
+        ]
+        mend = suggestion("\\" + name, known, "use the plain commands of LaTeX and amsmath")
+        raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{mend}")
+
+    def environment(self, depth: int) -> Array:
+        written = self.text()
+        name = _OTHER_ENVIRONMENTS.get(written.rstrip("*"), written)
+        if name not in ENVIRONMENTS:
+            raise self.refusal(f"the environment {quoted(written)} is not known; use one such as bmatrix or aligned")
+        if name in ("aligned", "gathered", "array"):
+            self.bracketed(r"\s*\[[tbc]\]")
+        alignment = re.sub("[^lcr]", "", self.text()) if name == "array" else ""
+        rows = self.rows(depth + 1, columns=True)
+        self.expect("\\end")
+        if self.text() != written:
+            raise self.refusal(f"`\\end{{{written}}}` is missing; add it")
+        return self.array(name, rows, alignment)
+
+    def array(self, name: str, rows: list[list[Maths]], alignment: str = "") -> Array:
+        width = max(map(len, rows))
+        if width > (most := {"cases": 2, "gathered": 1}.get(name, _MOST_COLUMNS)):
+            raise self.refusal(f"{name} has room for {most} columns; remove an `&`")
+        padded = tuple((*row, *[Row(())] * (width - len(row))) for row in rows)
+        return Array(name, padded, ((alignment or ENVIRONMENTS[name][2]) * width)[:width])

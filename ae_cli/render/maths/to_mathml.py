@@ -1,0 +1,117 @@
+"""Tree to MathML Core."""
+
+import unicodedata
+from contextlib import suppress
+from html import escape
+
+from ae_cli.render.maths.symbols import ENVIRONMENTS, FONTS, MARKS, SPACES, Symbol
+from ae_cli.render.maths.tree import (
+    Array,
+    Fenced,
+    Fraction,
+    Maths,
+    Root,
+    Row,
+    Scripts,
+    Space,
+    Styled,
+    Words,
+    is_operator,
+    is_sign,
+    takes_limits,
+)
+
+_ALIGN = {"l": "left", "c": "center", "r": "right"}
+_THIN = '<mspace width="0.17em"></mspace>'
+
+
+def _in_font(char: str, font: str) -> str:
+    """Browsers know no `mathvariant` but `normal`, so a font is a choice of character."""
+    plain = unicodedata.name(char, "").replace("LATIN ", "").replace("GREEK ", "").replace("LETTER ", "")
+    for name in (f"MATHEMATICAL {font} {plain}", f"{font} {plain}", f"MATHEMATICAL {font.split()[0]} {plain}"):
+        with suppress(KeyError):
+            return unicodedata.lookup(name)
+    return char
+
+
+def _symbol(symbol: Symbol, font: str | None, as_sign: bool = False) -> str:
+    text = escape("".join(_in_font(char, font) for char in symbol.char) if font else symbol.char)
+    match symbol.role:
+        case "number":
+            return f"<mn>{text}</mn>"
+        case "letter" if font is None:
+            return f"<mi>{text}</mi>"
+        case "letter" | "plain":
+            return f'<mi mathvariant="normal">{text}</mi>'
+        case "open" | "close":
+            return f'<mo stretchy="false" lspace="0" rspace="0">{text}</mo>'
+    return f'<mo form="{"prefix" if as_sign or symbol.role == "large" else "infix"}">{text}</mo>'
+
+
+def _fenced(left: str, body: str, right: str) -> str:
+    fences = [
+        f'<mo form="{form}" stretchy="true">{char}</mo>' * bool(char)
+        for char, form in ((left, "prefix"), (right, "postfix"))
+    ]
+    return f"<mrow>{fences[0]}{body}{fences[1]}</mrow>"
+
+
+def _row(items: tuple[Maths, ...], font: str | None) -> str:
+    pieces, previous = [], None
+    for item in items:
+        opens = isinstance(item, Fenced) or (isinstance(item, Symbol) and item.role == "open")
+        is_spaced = isinstance(item, Symbol) and item.role in ("binary", "relation", "close", "comma")
+        if previous is not None and (
+            (is_operator(previous) and not opens and not is_spaced) or (is_operator(item) and not is_sign(previous))
+        ):
+            pieces.append(_THIN)
+        as_sign = isinstance(item, Symbol) and item.role == "binary" and is_sign(previous)
+        pieces.append(_symbol(item, font, as_sign) if isinstance(item, Symbol) else to_mathml(item, font))
+        previous = item
+    return f"<mrow>{''.join(pieces)}</mrow>"
+
+
+def to_mathml(maths: Maths, font: str | None = None) -> str:
+    def inner(*children: Maths | None) -> str:
+        return "".join(to_mathml(child, font) for child in children if child is not None)
+
+    match maths:
+        case Symbol():
+            return _symbol(maths, font)
+        case Row(items):
+            return _row(items, font)
+        case Words(text, "operator" | "limits"):
+            return f'<mi mathvariant="normal">{escape(text)}</mi>'
+        case Words(text, kind):
+            return f'<mtext class="{kind}">{escape(text).replace(" ", "&#160;")}</mtext>'
+        case Space(command):
+            return f'<mspace width="{max(SPACES[command], 0)}em"></mspace>'
+        case Fraction(top, bottom, "binom"):
+            return _fenced("(", f'<mfrac linethickness="0">{inner(top, bottom)}</mfrac>', ")")
+        case Fraction(top, bottom, command):
+            style = {"tfrac": ' displaystyle="false"', "dfrac": ' displaystyle="true"'}.get(command, "")
+            return f"<mfrac{style}>{inner(top, bottom)}</mfrac>"
+        case Root(body, degree):
+            return f"<msqrt>{inner(body)}</msqrt>" if degree is None else f"<mroot>{inner(body, degree)}</mroot>"
+        case Scripts(base, below, above, is_stacked):
+            tags = ("under", "over") if is_stacked or takes_limits(base) else ("sub", "sup")
+            tag = "m" + tags[0] * (below is not None) + tags[1] * (above is not None)
+            return f"<{tag}>{inner(base, below, above)}</{tag}>"
+        case Styled("boxed", body):
+            return f'<mrow class="boxed">{inner(body)}</mrow>'
+        case Styled(command, body) if command in FONTS:
+            return to_mathml(body, FONTS[command][0])
+        case Styled(command, body):
+            mark, stretchy = MARKS[command], str(command.startswith(("wide", "over", "under"))).lower()
+            tag, accent = ("munder", "accentunder") if mark.is_under else ("mover", "accent")
+            return f'<{tag} {accent}="true">{inner(body)}<mo stretchy="{stretchy}">{mark.char}</mo></{tag}>'
+        case Fenced(left, body, right):
+            return _fenced(left, inner(body), right)
+        case Array(environment, rows, alignment):
+            cells = (zip(row, alignment, strict=True) for row in rows)
+            lines = "".join(
+                "<mtr>" + "".join(f'<mtd class="{_ALIGN[side]}">{inner(cell)}</mtd>' for cell, side in row) + "</mtr>"
+                for row in cells
+            )
+            left, right, _ = ENVIRONMENTS[environment]
+            return _fenced(left, f'<mtable class="{environment}">{lines}</mtable>', right)

@@ -1,0 +1,111 @@
+"""LaTeX that compiles with pdfLaTeX, XeLaTeX or LuaLaTeX from an ordinary TeX Live."""
+
+import re
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
+
+from ae_cli.render.document import (
+    Block,
+    Box,
+    Document,
+    Equation,
+    Figures,
+    Formula,
+    Heading,
+    Inline,
+    Listing,
+    PageBreak,
+    Paragraph,
+    Room,
+    Run,
+    Table,
+    Verbatim,
+)
+from ae_cli.render.maths.to_latex import escaped, to_latex
+from ae_cli.render.plots import Dot, Drawing, Label, Stroke
+
+_HEADINGS = {1: "problem", 2: "problempart", 3: "topic", 4: "step"}
+_ANCHORS = {"start": "west", "middle": "center", "end": "east"}
+_LINES_IN_A_BOX = 16
+
+
+def to_tex(document: Document) -> str:
+    preamble = files(__package__).joinpath("preamble.tex").read_text(encoding="utf-8")
+    return f"{preamble}\\begin{{document}}\n{_blocks(document.blocks)}\\end{{document}}\n"
+
+
+def _inline(text: Inline) -> str:
+    return "".join(map(_span, text))
+
+
+def _span(span: Run | Formula) -> str:
+    if isinstance(span, Formula):
+        return rf"\fit{{${to_latex(span.maths) or '{}'}$}}"
+    chunks = re.split(r"(\S{30}(?=\S))", span.text)
+    latex = r"\allowbreak{}".join(map(escaped, filter(None, chunks))).replace("\n", r"\leavevmode\newline{}")
+    for command, is_on in (("texttt", span.code), ("emph", span.italic), ("textbf", span.bold)):
+        latex = f"\\{command}{{{latex}}}" if is_on else latex
+    return latex
+
+
+def _blocks(blocks: Iterable[Block]) -> str:
+    return "".join(f"{_block(block)}\n\n" for block in blocks)
+
+
+def _boxes(blocks: Iterable[Block]) -> Iterator[str]:
+    """A frame cannot break across pages, so a tall one is several."""
+    body, lines = "", 0
+    for block in blocks:
+        latex = _blocks([block])
+        height = 1 + latex.count(r"\\") + latex.count(r"\item") + len(latex) // 400
+        if body and lines + height > _LINES_IN_A_BOX:
+            yield body
+            body, lines = "", 0
+        body, lines = body + latex, lines + height
+    yield body
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(level, text):
+            return f"\\{_HEADINGS[level]}{{{_inline(text)}}}"
+        case Paragraph(text, is_aside):
+            return rf"{{\small {_inline(text)}\par}}" if is_aside else _inline(text)
+        case Equation(pieces, lead):
+            maths = "\\allowbreak\n".join(rf"\fit{{$\displaystyle {to_latex(piece)}$}}" for piece in pieces)
+            return rf"\entry{{{_inline(lead)}{maths}}}" if lead else rf"\chain{{{maths}}}"
+        case Table(head, rows):
+            top, *body = (" & ".join(map(_inline, row)) + " \\\\\n" for row in (head, *rows))
+            return f"\\ruled{{{'c' * len(head)}}}{{{top}\\hline\n{''.join(body)}}}"
+        case Listing(items, start):
+            labels = [r"\textbullet" if start is None else f"{start + at}." for at in range(len(items))]
+            body = [f"\\item[{label}] {_blocks(item)}" for label, item in zip(labels, items, strict=True)]
+            return f"\\begin{{itemize}}\\itemsep0pt\\parskip0pt\n{''.join(body)}\\end{{itemize}}"
+        case Verbatim(text):
+            return _span(Run(text.replace(" ", "\u00a0"), code=True))
+        case Box(blocks):
+            return "\n".join(f"\\framed{{{body}}}" for body in _boxes(blocks))
+        case Figures(figures):
+            share = f"{0.99 / len(figures):g}"
+            return "".join(
+                f"\\drawn{{{share}}}{{{_tikz(each.drawing)}}}{{{escaped(each.caption)}}}" for each in figures
+            )
+        case Room(question, marks, lines):
+            return f"\\room{{{_block(question)}}}{{{marks}}}{{{lines}}}"
+        case PageBreak():
+            return r"\clearpage"
+
+
+def _tikz(drawing: Drawing) -> str:
+    lines = [f"\\useasboundingbox (0,0) rectangle ({drawing.width:g},{drawing.height:g});"]
+    for mark in drawing.marks:
+        match mark:
+            case Stroke(points, width, shade, dashed, filled):
+                style = f"black!{round(100 * (1 - shade))},line width={width:g}pt{',dashed' * dashed}{',fill' * filled}"
+                lines.append(f"\\draw[{style}] {' -- '.join(f'({x:.2f},{y:.2f})' for x, y in points)};")
+            case Dot((x, y), radius, hollow):
+                command = "\\draw[fill=white]" if hollow else "\\fill"
+                lines.append(f"{command} ({x:.2f},{y:.2f}) circle ({radius:g});")
+            case Label((x, y), text, anchor):
+                lines.append(f"\\node[anchor={_ANCHORS[anchor]}] at ({x:.2f},{y:.2f}) {{{escaped(text)}}};")
+    return "\n".join(lines)

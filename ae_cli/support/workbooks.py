@@ -1,0 +1,61 @@
+"""A sheet of an Excel workbook, as a table of text."""
+
+import warnings
+import zipfile
+from pathlib import Path
+from typing import Any
+
+import openpyxl
+
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.tables import Row, Table, heading, trimmed
+from ae_cli.support.text import listed, printable, quoted
+
+# Excel keeps fifteen figures, so 0.1 + 0.2 is shown, and meant, as 0.3.
+_FIGURES = 15
+
+
+def read_workbook(path: Path, sheet: str | None = None) -> Table:
+    place = Place(str(path))
+    limits.TABLE_BYTES.enforce(path.stat().st_size, place)
+    try:
+        with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
+            with zipfile.ZipFile(file) as archive:
+                limits.WORKBOOK_BYTES.enforce(sum(member.file_size for member in archive.infolist()), place)
+            return Table(place, _chosen_rows(openpyxl.load_workbook(file, True, data_only=True), sheet, place), "")
+    except InputError:
+        raise
+    except Exception:  # The library has no error of its own for a damaged file.
+        raise InputError("this cannot be read as a workbook; save it again as .xlsx, or as CSV", place) from None
+
+
+def _chosen_rows(workbook: Any, name: str | None, place: Place) -> list[Row]:
+    if name is None:
+        sheets = [sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible"]
+    else:
+        sheets = [sheet for sheet in workbook.worksheets if heading(sheet.title) == heading(name)]
+    filled = {sheet.title: rows for sheet in sheets if (rows := _rows(sheet, place))}
+    if len(filled) > 1 or not sheets:
+        titles = listed([quoted(title) for title in filled or workbook.sheetnames], "or")
+        raise InputError(f"say which sheet holds the data, with `sheet:` and one of {titles}", place)
+    return next(iter(filled.values()), [])
+
+
+def _rows(sheet: Any, place: Place) -> list[Row]:
+    # The size that a sheet states for itself is often wrong, and would cut rows off.
+    sheet.reset_dimensions()
+    rows, count = [], 0
+    for line, record in enumerate(sheet.iter_rows(values_only=True), 1):
+        count += 1 + len(record)
+        limits.ENTRIES.enforce(count, place)
+        if cells := trimmed(map(_text, record)):
+            rows.append(Row(place._replace(line=line), cells))
+    margin = min((next(at for at, cell in enumerate(row.cells) if cell) for row in rows), default=0)
+    return [row._replace(cells=row.cells[margin:]) for row in rows]
+
+
+def _text(value: object) -> str:
+    if isinstance(value, float):
+        return f"{value:.{_FIGURES}g}"
+    return "" if value is None else printable(str(value))
