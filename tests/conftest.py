@@ -1,13 +1,21 @@
+import gc
 import json
 import os
 import shutil
 from pathlib import Path
 
 import pytest
-from support import Run, as_yaml
 from typer.testing import CliRunner
 
 from ae_cli.cli.app import app
+
+from helpers.common import Run, as_yaml
+
+
+def pytest_collection_finish():
+    """Or the collector would go through all of PyTorch's and SymPy's objects again and again."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 @pytest.fixture(autouse=True)

@@ -8,58 +8,122 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from manual import blocks
-from support import AE, ROOT
+import pytest
+
+from ae_cli.autoencoder.model.activations import ACTIVATIONS
+from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
+from ae_cli.autoencoder.training.optimisers import OPTIMISERS
+
+from helpers.common import AE, ROOT
+from helpers.manual import blocks
 
 PAGE = ROOT / "docs" / "architecture.md"
 PACKAGE = ROOT / "ae_cli"
-MODULES = {".".join(path.relative_to(ROOT).with_suffix("").parts): path for path in PACKAGE.rglob("*.py")}
+MODULES = {
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in PACKAGE.rglob("*.py")
+}
+NODES = {module: list(ast.walk(ast.parse(path.read_text("utf-8")))) for module, path in MODULES.items()}
 
 
-def statements(path):
-    """All but those that only the type checker reads."""
-    tree = ast.parse(path.read_text("utf-8"))
-    tree.body = [
-        node for node in tree.body if not (isinstance(node, ast.If) and "TYPE_CHECKING" in ast.dump(node.test))
-    ]
-    return ast.walk(tree)
-
-
-def imports(path):
-    for node in statements(path):
+def imports(module):
+    for node in NODES[module]:
         if isinstance(node, ast.ImportFrom) and node.module.startswith("ae_cli"):
             for name in node.names:
                 yield whole if (whole := f"{node.module}.{name.name}") in MODULES else node.module
 
 
+def package_of(module):
+    return [*module.split("."), ""][1]
+
+
 def test_imports_run_one_way():
-    table = PAGE.read_text("utf-8").split("| Layer | Job |")[1].split("\n\n")[0]
+    table = PAGE.read_text("utf-8").split("| Package | Job |")[1].split("\n\n")[0]
     rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table.strip().splitlines()]
     height = {name: at for at, row in enumerate(rows) for name in row}
-    for module, path in MODULES.items():
-        layer = module.split(".")[1]
-        for other in (name.split(".")[1] for name in imports(path) if "." in name and not layer.startswith("__")):
-            assert other == layer or height[other] < height[layer], f"{module} imports {other}"
-    graphlib.TopologicalSorter({module: set(imports(path)) for module, path in MODULES.items()}).prepare()
+    for module in MODULES:
+        package = package_of(module)
+        if package in ("", "__main__"):
+            continue
+        for other in filter(None, map(package_of, imports(module))):
+            assert other == package or height[other] < height[package], f"{module} imports {other}"
+    below_the_top = {module: set(imports(module)) - {"ae_cli"} for module in MODULES}
+    graphlib.TopologicalSorter(below_the_top).prepare()
+
+
+def test_only_the_loader_and_the_reference_know_of_autoencoders():
+    for module in MODULES:
+        known = {each for each in imports(module) if package_of(each) == "autoencoder"}
+        if package_of(module) == "problem" or module == "ae_cli.commands.reference":
+            assert known <= {"ae_cli.autoencoder"}, module
+        elif package_of(module) != "autoencoder":
+            assert not known, module
+
+
+@pytest.mark.parametrize("names", [ACTIVATIONS, ERROR_KINDS, OPTIMISERS])
+def test_no_code_tests_the_name_of_an_activation_an_error_or_an_optimiser(names):
+    for module in (each for each in MODULES if package_of(each) == "autoencoder"):
+        for comparison in (node for node in NODES[module] if isinstance(node, ast.Compare)):
+            compared = {each.value for each in ast.walk(comparison) if isinstance(each, ast.Constant)}
+            assert compared.isdisjoint(names), f"{module}:{comparison.lineno}"
+
+
+def is_a_truth_value(node):
+    is_called = isinstance(node, ast.Call) and re.fullmatch(r"bool|any|all|.*\b(is|has)_\w+", ast.unparse(node.func))
+    is_named = isinstance(node, ast.Name | ast.Attribute) and re.fullmatch(r".*\b(is|has)_\w+", ast.unparse(node))
+    is_negated = isinstance(node, ast.UnaryOp) and isinstance(node.op, ast.Not)
+    return is_called or is_named or is_negated or isinstance(node, ast.Compare | ast.BoolOp)
+
+
+def trick_in(node):
+    if isinstance(node, ast.FunctionDef) and node.name == "_":
+        return "a function with no name"
+    if isinstance(node, ast.IfExp) and ast.IfExp in (type(node.body), type(node.orelse)):
+        return "a chain of conditional expressions"
+    if isinstance(node, ast.BinOp) and isinstance(node.op, ast.Mult) and is_a_truth_value(node.right):
+        return "a product with a truth value"
+    return None
+
+
+def test_the_code_is_plain():
+    assert not [
+        f"{module}:{node.lineno}: {trick_in(node)}" for module in MODULES for node in NODES[module] if trick_in(node)
+    ]
 
 
 def test_only_the_command_line_prints_and_nothing_evaluates_text():
-    for module, path in MODULES.items():
-        called = {ast.unparse(node.func).split(".")[-1] for node in statements(path) if isinstance(node, ast.Call)}
+    for module, nodes in NODES.items():
+        called = {ast.unparse(node.func).split(".")[-1] for node in nodes if isinstance(node, ast.Call)}
         assert not called & {"eval", "exec", "sympify", "parse_expr", "simplify"}, module
-        assert "print" not in called or module.startswith("ae_cli.cli"), module
+        assert "print" not in called or package_of(module) == "cli", module
+
+
+def run(*arguments):
+    """The copy of the package that lies in the working folder."""
+    return subprocess.check_output([*AE, *arguments], encoding="utf-8")
+
+
+def example(number):
+    return [block.text for block in blocks(PAGE) if block.language == "python"][number]
 
 
 def test_adding_a_quantity_touches_one_file(write):
     shutil.copytree(PACKAGE, "ae_cli")
-    with Path("ae_cli/quantities/errors.py").open("a", encoding="utf-8") as family:
-        family.write(next(block.text for block in blocks(PAGE) if block.language == "python"))
-    write("given: {data: [3, 4], reconstructions: [0, 1]}\nanswers: {rmse: 3}")
-    write("student,rmse\na,9\n", "r.csv")
-
-    def run(*arguments):
-        return subprocess.check_output([*AE, *arguments], encoding="utf-8")
-
-    assert "The root brings the error back" in run("solve", "p.yaml", "--explain")
+    with Path("ae_cli/autoencoder/model/metrics.py").open("a", encoding="utf-8") as family:
+        family.write(example(0))
+    write("given: {data: [1, 1], reconstructions: [0.9, 1.1]}\nanswers: {psnr: 20}")
+    write("student,psnr\na,2\n", "r.csv")
+    assert "in decibels" in run("solve", "p.yaml", "--explain")
     marked = json.loads(run("mark", "p.yaml", "r.csv", "--format", "json"))
-    assert marked["students"]["a"]["answers"]["rmse"]["note"] == "left out the root"
+    assert marked["students"]["a"]["answers"]["psnr"]["note"] == "left out the 10"
+
+
+def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
+    shutil.copytree(PACKAGE, "ae_cli")
+    write(example(1), "ae_cli/autoencoder/model/layers/gain.py")
+    with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
+        kinds.write("from ae_cli.autoencoder.model.layers.gain import Gain\nKINDS = (*KINDS, Gain)\n")
+    given = "given: {data: [1, 2], encoder: [{W: [[1, 0]]}, {gain: 3}], D: [1, 0]}\n"
+    write(given + "answers: {codes: 3, 'layers[1].grad_W': [12, 24]}")
+    assert "2 of 2 answers hold" in run("check", "p.yaml")
+    assert "Layer 2 multiplies every entry" in run("solve", "p.yaml", "--explain")

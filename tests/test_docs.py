@@ -8,10 +8,11 @@ import sys
 from pathlib import Path
 
 import pytest
-from manual import PAGES, blocks, commands
-from support import ROOT
 
 from ae_cli.support import limits
+
+from helpers.common import ROOT
+from helpers.manual import PAGES, blocks, commands
 
 
 def matches(expected, printed):

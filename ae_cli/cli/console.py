@@ -44,7 +44,9 @@ def show(renderables: Iterable[RenderableType]) -> None:
     for position, renderable in enumerate(list(renderables)):
         with out.capture() as captured:
             out.print(renderable)
-        sys.stdout.write("\n" * bool(position) + "".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
+        if position:
+            print()
+        sys.stdout.write("".join(f"{line.rstrip()}\n" for line in captured.get().splitlines()))
 
 
 def complain(message: object) -> None:

@@ -19,6 +19,6 @@ def run_init(folder: Path) -> None:
     copies = {folder / "problems" / source.name: source for source in sources}
     new = {target: source.read_bytes() for target, source in copies.items() if not os.path.lexists(target)}
     write_files(new)
-    kept = f"; kept {counted(len(copies) - len(new), 'file')} already there" * (len(new) < len(copies))
+    kept = f"; kept {counted(len(copies) - len(new), 'file')} already there" if len(new) < len(copies) else ""
     print(printable(f"Copied {counted(len(new), 'file')} to {folder / 'problems'}{kept}."))
     print(printable(f"Next: ae solve {folder / 'problems' / 'i12-b01.yaml'}"))

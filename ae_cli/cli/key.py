@@ -17,9 +17,13 @@ from ae_cli.support.text import counted, printable
 
 def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool, split: bool) -> int:
     if worksheet and answers_only:
-        raise InputError("a worksheet has no answers; give `--worksheet` or `--answers-only`, not both")
+        raise InputError("a worksheet has no answers", hint="give `--worksheet` or `--answers-only`, not both")
     refuse_unknown_format(output)
-    kind: Kind = "worksheet" if worksheet else "answers" if answers_only else "key"
+    kind: Kind = "key"
+    if worksheet:
+        kind = "worksheet"
+    elif answers_only:
+        kind = "answers"
     solutions, failures = [], []
     with working():
         for path in tracked(problem_files(paths), "files checked"):
@@ -36,7 +40,7 @@ def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool
     inputs = {file.resolve() for each in solutions for file in (each.problem.path, *each.problem.data_files)}
     for path in contents:
         if path.resolve() in inputs or path.resolve().suffix.lower() in (".yaml", ".yml"):
-            raise InputError("this would write over a problem file; choose another name", Place(str(path)))
+            raise InputError("this would write over a problem file", Place(str(path)), hint="choose another name")
     write_files(contents)
     written = [path for path in contents if path.suffix == output.suffix]
     where = f"{len(written):,} files, starting with {written[0]}" if len(written) > 1 else str(written[0])

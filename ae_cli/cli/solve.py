@@ -33,7 +33,7 @@ def _solve_file(path: Path, find: list[str], places: int, explain: bool, format:
         solution.require_questions()
         if format == "json":
             if explain:
-                raise InputError("`--explain` writes for a person; leave out `--format json`")
+                raise InputError("`--explain` writes for a person", hint="leave out `--format json`")
             line = json.dumps(_as_json(solution, places))
         elif explain:
             from ae_cli.terminal.explained import explained
@@ -46,7 +46,7 @@ def _solve_file(path: Path, find: list[str], places: int, explain: bool, format:
     if format == "json":
         print(line)
     else:
-        show([""] * bool(position) + blocks)
+        show(["", *blocks] if position else blocks)
 
 
 def _as_json(solution: Solution, places: int) -> dict[str, object]:

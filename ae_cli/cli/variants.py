@@ -21,7 +21,7 @@ def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed
     # The variants may lie inside the folder that they are drawn from.
     sources = [path for path in problem_files(paths) if path in paths or path.parent.resolve() != folder.resolve()]
     if not sources:
-        raise InputError("the variants need a folder of their own; choose another for `-o`", Place(str(folder)))
+        raise InputError("the variants need a folder of their own", Place(str(folder)), hint="choose another for `-o`")
     originals = []
     for path in sources:
         with blaming(Place(str(path))):
@@ -34,9 +34,6 @@ def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed
         contents = new_variants(originals, students, printable(seed).strip(), folder, roster is not None)
     write_files(contents)
     kept = len(students) * len(sources) - len(contents)
-    print(
-        printable(
-            f"Wrote {counted(len(contents), 'variant')} to {folder}{f', and kept the {kept:,} there' * bool(kept)}."
-        )
-    )
+    also = f", and kept the {kept:,} there" if kept else ""
+    print(printable(f"Wrote {counted(len(contents), 'variant')} to {folder}{also}."))
     return 0

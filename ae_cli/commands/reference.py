@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import values
 from ae_cli.graph.quantity import NO_DEFAULT, Quantity
 from ae_cli.graph.shapes import Shape
-from ae_cli.quantities import CATALOGUE
 from ae_cli.support.errors import InputError
-from ae_cli.support.text import capitalised, quoted, suggestion
+from ae_cli.support.text import quoted, suggestion
 
 
 class Article(NamedTuple):
@@ -21,17 +21,12 @@ class Article(NamedTuple):
 
 
 def _article(quantity: Quantity[Any]) -> Article:
-    shape, phrase = quantity.shape or Shape(), quantity.phrase.replace("{", "").replace("}", "")
-    says_it = quantity.doc.startswith(("The ", "Each ", "How ", "Whether ", "Unit ")) and bool(quantity.ways)
-    sentences = [f"{capitalised(phrase)}." if phrase and not says_it else "", quantity.doc]
-    if quantity.default not in (NO_DEFAULT, None, ()):
-        default = shape.present(quantity.default)
-        sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")
+    shape, sentences = quantity.shape or Shape(), [quantity.doc]
+    if quantity.default not in (NO_DEFAULT, None, ()) and shape.is_value:
+        sentences.append(f"Default: `{values.as_text(shape.present(quantity.default))}`.")
     checks = list(dict.fromkeys(route.words for route in quantity.routes))
-    slips = list(dict.fromkeys(slip.words for slip in quantity.slips))
-    return Article(
-        quantity.name, quantity.family.name, shape.description, " ".join(filter(None, sentences)), checks, slips
-    )
+    slips = list(dict.fromkeys(slip.words for slip in (*quantity.slips, *quantity.possible_slips)))
+    return Article(quantity.name, quantity.family.name, shape.description, " ".join(sentences), checks, slips)
 
 
 def articles(name: str | None = None) -> list[Article]:
@@ -48,14 +43,18 @@ def articles(name: str | None = None) -> list[Article]:
         each for each in every if name.casefold() in (each.family.casefold(), *stem(each.name.casefold()))
     ]
     if not found:
-        mend = suggestion(name, [each.name for each in every], "`ae quantities` lists them all")
-        raise InputError(f"there is no quantity {quoted(name)}{mend}")
+        hint = suggestion(name, [each.name for each in every], "`ae quantities` lists them all")
+        raise InputError(f"there is no quantity {quoted(name)}", hint=hint)
     return found
 
 
 def by_family(entries: list[Article]) -> Iterator[tuple[str, list[Article]]]:
     for family in dict.fromkeys(each.family for each in entries):
         yield family, [each for each in entries if each.family == family]
+
+
+def _escaped(cell: str) -> str:
+    return cell.replace("|", "\\|")
 
 
 def as_markdown() -> str:
@@ -67,5 +66,5 @@ def as_markdown() -> str:
     ]
     for family, entries in by_family(articles()):
         lines += ["", f"## {family}", "", "| Name | Shape | Meaning |", "|---|---|---|"]
-        lines += [f"| `{each.name}` | {each.shape} | {each.meaning.replace('|', chr(92) + '|')} |" for each in entries]
+        lines += [f"| `{each.name}` | {each.shape} | {_escaped(each.meaning)} |" for each in entries]
     return "\n".join(lines) + "\n"

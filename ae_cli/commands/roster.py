@@ -21,12 +21,14 @@ def students_of(table: Table) -> tuple[Row, dict[str, Row]]:
     column, students, seen = column_of(header, STUDENT), dict[str, Row](), dict[str, Row]()
     for row in rows:
         if not (student := " ".join(unguarded(row.cell(column)).split())):
-            raise InputError("this row has no student; fill in the id, or remove the row", row.place)
+            raise InputError("this row has no student", row.place, hint="fill in the id, or remove the row")
         if (first := seen.setdefault(heading(student), row)) is not row:
-            raise InputError(f"student {quoted(student)} is here and on line {first.place.line}; remove one", row.place)
+            raise InputError(
+                f"student {quoted(student)} is here and on line {first.place.line}", row.place, hint="remove one"
+            )
         students[student] = row
     if not students:
-        raise InputError("there are no students under this header; add a row for each", header.place)
+        raise InputError("there are no students under this header", header.place, hint="add a row for each")
     return header, students
 
 

@@ -77,7 +77,9 @@ def _value(node: Node, resolve: Resolver) -> Value:
 
 def _function(name: str, count: int) -> Callable[..., Value]:
     if not (function := FUNCTIONS.get(name.casefold())):
-        raise InputError(f"there is no function {quoted(name)}{suggestion(name, FUNCTIONS, 'write `*` to multiply')}")
+        raise InputError(
+            f"there is no function {quoted(name)}", hint=suggestion(name, FUNCTIONS, "write `*` to multiply")
+        )
     if count != (function.arguments or max(count, 1)):
         raise InputError(f"{name} takes {counted(function.arguments or 1, 'argument')}, not {count}")
     return function.apply
@@ -105,8 +107,8 @@ def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeri
     for position, (node, matrix) in enumerate(zip(nodes, matrices, strict=True), 1):
         if values.extents(matrix) != values.extents(matrices[0]):
             raise InputError(
-                f"row {position} is {values.size_in_words(matrix)}, but row 1 is {values.size_in_words(matrices[0])}; "
-                "give every row the same length",
+                f"row {position} is {values.size_in_words(matrix)}, but row 1 is {values.size_in_words(matrices[0])}",
                 node.place,
+                hint="give every row the same length",
             )
     return Matrix.stack(matrices) if matrices[0].is_vector else tuple(matrices)

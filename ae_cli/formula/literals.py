@@ -27,7 +27,7 @@ def read_digits(text: str) -> Digits | None:
     figures = whole + point[1:]
     limits.DIGITS.enforce(len(figures))
     limits.EXPONENT.enforce(abs(float(exponent or 0)))
-    unit = fmpq(10) ** (int(float(exponent or 0)) - len(point[1:]) - 2 * bool(percent))
+    unit = fmpq(10) ** (int(float(exponent or 0)) - len(point[1:])) / (100 if percent else 1)
     value = fmpz(figures) * unit * (-1 if sign == "-" else 1)
     is_whole = not (about or point[1:] or cut or exponent or percent)
     return Digits(text, Number(value), Number(unit), len(figures.lstrip("0")), is_whole, bool(cut))
@@ -41,12 +41,12 @@ def refuse_decimal_commas(items: str) -> None:
 
 def decimal_comma(text: str) -> InputError:
     text = text[:40]
+    whole, decimal, listed = (text.replace(",", sign) for sign in ("", ".", ", "))
     if _THOUSANDS.fullmatch(text):
         return InputError(
-            f"`{text}` may have a decimal comma or a separator of thousands; write `{text.replace(',', '')}` for "
-            f"thousands, a point for decimals, or `{text.replace(',', ', ')}` for a list"
+            f"`{text}` may have a decimal comma or a separator of thousands",
+            hint=f"write `{whole}` for thousands, a point for decimals, or `{listed}` for a list",
         )
     return InputError(
-        f"`{text}` looks like a decimal comma; write `{text.replace(',', '.')}` for one number, "
-        f"or `{text.replace(',', ', ')}` for two"
+        f"`{text}` looks like a decimal comma", hint=f"write `{decimal}` for one number, or `{listed}` for two"
     )

@@ -56,7 +56,7 @@ def _product(left: Value, right: Value) -> Numeric:
 def _quotient(left: Value, right: Value) -> Numeric:
     divisor = numeric(right)
     if isinstance(divisor, Matrix) and not divisor.is_vector:
-        raise InputError("a matrix cannot divide; multiply by inv(...) of it")
+        raise InputError("a matrix cannot divide", hint="multiply by inv(...) of it")
     return _entrywise(operator.truediv, left, divisor)
 
 
@@ -73,7 +73,7 @@ def _power(left: Value, right: Value) -> Numeric:
     if not isinstance(base, Matrix) or base.is_vector or not _is_scalar(numeric(right)):
         return _entrywise(functions.power, base, right)
     if base.rows != base.cols:
-        raise InputError(f"a {base.size_in_words} matrix has no power; hadamard(A, A) squares each entry")
+        raise InputError(f"a {base.size_in_words} matrix has no power", hint="hadamard(A, A) squares each entry")
     count = values.as_integer(right)
     limits.EXPONENT.enforce(abs(count))
     limits.SPECTRUM.enforce(base.rows)
@@ -89,9 +89,10 @@ def _ordering(holds: Callable[[int, int], bool], left: Value, right: Value) -> b
     signs = _entrywise(lambda a, b: Number.of(a.compare(b)), left, right)
     verdicts = [holds(sign.sign(), 0) for sign in values.cells(signs)]
     if any(verdicts) and not all(verdicts):
+        entries = f"{sum(verdicts)} of the {len(verdicts)} entries"
         raise PartlyTrue(
-            f"this comparison holds for {sum(verdicts)} of the {len(verdicts)} entries, so it is neither true nor "
-            "false; compare min(...) or max(...), or one entry"
+            f"this comparison holds for {entries}, so it is neither true nor false",
+            hint="compare min(...) or max(...), or one entry",
         )
     return all(verdicts)
 
@@ -192,6 +193,7 @@ FUNCTIONS: dict[str, Function] = {
     "sum": Function(lambda *items: total(values.flat(item).sum() for item in items), None),
     "dot": Function(_dot, 2),
     "hadamard": Function(partial(_entrywise, operator.mul), 2),
+    "divide": Function(partial(_entrywise, operator.truediv), 2),
     "norm": Function(lambda value: linalg.norm(values.flat(value))),
     "trace": Function(lambda value: _square(value).trace()),
     "det": Function(lambda value: linalg.determinant(_square(value))),

@@ -38,7 +38,7 @@ _OPERATORS = {
     ast.Eq: "==",
     ast.NotEq: "!=",
 }
-_MENDS = {
+_HINTS = {
     ";": "separate entries with commas, and write decimals with a point",
     ":": "write a range out, as in a[1] + a[2], and leave `name: formula` without quotes",
     "@": "`*` is the matrix product",
@@ -76,7 +76,7 @@ class _Reader:
     def tree(self) -> Node:
         if mixed := re.search(r"[0-9] ?[½¼¾⅓⅔]", self.text):
             raise self.refusal(f"`{mixed[0]}` may be a sum or a product; write `+` or `*` in it")
-        text = _RAISED.sub(lambda run: f"^({run[1].translate(SUPERSCRIPTS)}){'*' * bool(run[2])}", self.text)
+        text = _RAISED.sub(_as_power, self.text)
         text = re.sub(r"\s", " ", text.translate(_AS_ON_PAPER))
         self.check_brackets(text)
         if _SPACED_ROW.search(text):
@@ -117,7 +117,7 @@ class _Reader:
         for match in _TOKEN.finditer(text):
             token, kind = match[0].strip(), match.lastgroup
             if kind is None:
-                raise self.refusal(f"{quoted(token)} has no meaning in one; {_MENDS.get(token, 'remove it')}")
+                raise self.refusal(f"{quoted(token)} has no meaning in one; {_HINTS.get(token, 'remove it')}")
             after_factor = last_kind == "number" or last == ")" or last in self.factors
             if after_factor and (kind == "name" or token in ("(", "√")):
                 if before_operand in ("/", "^", "√"):
@@ -170,6 +170,12 @@ class _Reader:
                 if isinstance(head := inner(operand)[0], Address):
                     return replace(head, segments=(*head.segments, Segment(self.words[name])))
         raise self.refusal("only numbers, names, + - * / ^, brackets, comparisons and the listed functions may be used")
+
+
+def _as_power(raised: re.Match[str]) -> str:
+    """x²y is x^(2)*y."""
+    power = f"^({raised[1].translate(SUPERSCRIPTS)})"
+    return f"{power}*" if raised[2] else power
 
 
 def _negated(node: Node) -> Node:

@@ -33,7 +33,7 @@ def as_matrix(value: Value) -> Matrix:
     value = numeric(value)
     if isinstance(value, tuple):
         if len(value) > 1:
-            raise InputError("this is a list of matrices, and one matrix is needed here; pick one with an index")
+            raise InputError("this is a list of matrices, and one matrix is needed here", hint="pick one with an index")
         return value[0]
     return Matrix.vector([value]) if isinstance(value, Number) else value
 
@@ -101,7 +101,8 @@ def as_text(value: Value, spell: Callable[[Number], str] = spelling.brief, most:
     def joined(item: "Nested[str]") -> str:
         if isinstance(item, str):
             return item
-        return f"[{', '.join([*map(joined, item[:most]), *['...'] * (len(item) > len(item[:most]))])}]"
+        shown = [*map(joined, item[:most])]
+        return f"[{', '.join([*shown, '...'] if len(item) > len(shown) else shown)}]"
 
     return word(value) or joined(nested(numeric(value), spell))
 
@@ -128,7 +129,7 @@ def pick(value: Value, indices: Sequence[int]) -> Value:
         return value
     value = numeric(value)
     if isinstance(value, Number):
-        raise InputError("one number has no entries to pick from; leave out the index")
+        raise InputError("one number has no entries to pick from", hint="leave out the index")
     if isinstance(value, tuple) and len(value) == 1 and len(indices) == 2:
         value = value[0]
     elif isinstance(value, Matrix) and value.flat and len(indices) == 2 and 1 in indices:

@@ -1,23 +1,57 @@
-"""Finding the quantity or group that an address names."""
+"""The quantities of a subject, and finding the one that an address names."""
 
+import random
 import re
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
 
 from ae_cli.formula.syntax import Node, Segment
-from ae_cli.graph.quantity import Convention, Family, Group, NamedIndex, Quantity
+from ae_cli.graph.quantity import FIRST_RELEASE, Convention, Family, Group, NamedIndex, Quantity
+from ae_cli.graph.working import Working
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.render.document import Figure
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
 
 
 class Match(NamedTuple):
     target: Quantity[Any] | Group
-    indices: tuple[int, ...]
+    indices: tuple[Any, ...]
     picks: tuple[int, ...]
+
+
+class Tier(NamedTuple):
+    """How many decimals drawn entries have, and how large they may be beside the original's largest."""
+
+    decimals: int
+    growth: float
+
+
+MatrixDrawer: TypeAlias = Callable[[random.Random, Tier], Matrix | None]
+
+
+class Subject(NamedTuple):
+    """What the commands must be told beyond the quantities. Each function's first argument is a scope or views."""
+
+    figures: Callable[..., list[list[Figure]]]
+    """The figures for each part."""
+    friendly: Callable[..., MatrixDrawer]
+    """Given a quantity and a matrix of it, draws others that work out by hand."""
+    drawn_by_default: Quantity[Any]
+    followers: Callable[..., Mapping[Quantity[Any], Node]]
+    """Given the quantities that are drawn, formulas for the typed-out givens that must follow them."""
+    usual_names: Mapping[str, str]
+    """A hint for each name that courses use and the catalogue does not."""
+    also_conventions: Sequence[Quantity[Any]]
+    """Givens that may stand under `conventions` too."""
 
 
 def _pattern(name: str) -> str:
     return re.sub(r"\[\w\]", "[]", name)
+
+
+def _head(name: str) -> str:
+    return re.split(r"\W", name)[0]
 
 
 class Catalogue:
@@ -25,9 +59,18 @@ class Catalogue:
         self,
         families: Sequence[Family],
         conventions: Sequence[Convention[Any]],
+        derivations: Mapping[Quantity[Any], Sequence[Callable[..., Any]]],
+        working: Mapping[Quantity[Any], Callable[..., Working]],
         named_indices: Iterable[tuple[str, NamedIndex]],
+        subject: Subject,
     ) -> None:
-        self.families, self.conventions = families, conventions
+        """`derivations` has them in order, for each quantity that has several. `working` is what stands apart."""
+        self.families, self.conventions, self.subject = families, conventions, subject
+        for quantity, functions in derivations.items():
+            assert not quantity.derivations, f"{quantity.name} has a rule already"
+            quantity.derivations = functions
+        for quantity, function in working.items():
+            quantity.worked(function)
         self.quantities = [quantity for family in families for quantity in family.quantities]
         groups = [group for family in families for group in family.groups]
         self._targets: dict[str, Quantity[Any] | Group] = {_pattern(target.name): target for target in self.quantities}
@@ -35,24 +78,38 @@ class Catalogue:
         self._named = {index.word: (series, index) for series, index in named_indices}
         words = {word for pattern in self._targets for word in re.findall(r"\w+", pattern)} | set(self._named)
         self._by_lower_case = {word.casefold(): word for word in words}
-        self.heads = sorted({re.split(r"\W", pattern)[0] for pattern in self._targets})
+        self._by_lower_case |= {other: each.name for each in self.quantities for other in each.spellings}
+        self.heads = sorted({_head(pattern) for pattern in self._targets})
+        self._first_heads = {_head(each.name) for each in self._targets.values() if each.since == FIRST_RELEASE}
+        self.axis_sources = [each for each in self.quantities if each.shape and not each.shape.is_shared]
 
     def head(self, name: str) -> str | None:
         """The catalogue's spelling of a first name. Letter case is free, but for single letters: `e` is not `E`."""
         spelling = self._by_lower_case.get(name.casefold()) if len(name) > 1 else name
         return spelling if spelling in self.heads else None
 
+    def is_reserved(self, name: str) -> bool:
+        """Whether this very name has always been the catalogue's, so that no file can have it as its own."""
+        return name in self._first_heads
+
+    def is_newer(self, name: str) -> bool:
+        """Whether it names something that the catalogue gained after its first release."""
+        head = self.head(name)
+        return head is not None and head not in self._first_heads
+
     def find(self, segments: Sequence[Segment], integers: Callable[[tuple[Node, ...]], tuple[int, ...]]) -> Match:
-        pattern, indices = "", ()  # type: str, tuple[int, ...]
+        pattern = ""
+        indices: tuple[Any, ...] = ()
         for position, (written, nodes) in enumerate(segments):
             name = self._by_lower_case.get(written.casefold(), written)
-            numbers, is_last = integers(nodes), position == len(segments) - 1
+            numbers: tuple[Any, ...] = integers(nodes)
+            is_last = position == len(segments) - 1
             if name in self._named and not numbers and not is_last:
                 name, index = self._named[name]
                 numbers = (index,)
             elif not is_last and any(number < 0 for number in numbers):
                 raise InputError(f"the index of `{name}` cannot be negative")
-            pattern += ("." if pattern else "") + name
+            pattern = f"{pattern}.{name}" if pattern else name
             if len(numbers) == 1 and (not is_last or f"{pattern}[]" in self._targets):
                 pattern, indices, numbers = f"{pattern}[]", indices + numbers, ()
             target = self._targets.get(pattern)
@@ -60,5 +117,5 @@ class Catalogue:
                 return Match(target, indices, numbers)
             if numbers:
                 break
-        names = [target.name for target in self._targets.values()]
-        raise InputError(f"there is no quantity {quoted(pattern.replace('[]', '[…]'))}{suggestion(pattern, names)}")
+        hint = suggestion(pattern, [target.name for target in self._targets.values()], "see `ae quantities`")
+        raise InputError(f"there is no quantity {quoted(pattern.replace('[]', '[…]'))}", hint=hint)

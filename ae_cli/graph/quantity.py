@@ -4,36 +4,29 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeAlias, TypeVar
+from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.formula.written import Entry
 from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import Working
-
-if TYPE_CHECKING:
-    from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Statement, Working
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
-
 NO_DEFAULT: Any = object()
-_INDEX = re.compile(r"\[(\w)\]")
+FIRST_RELEASE = "0.1"
+_INDEX = re.compile(r"\[([a-z])\]")
+_OF_SEVERAL = re.compile(r"\[([^][]*)\]")
 
 
-class NamedIndex(int):
-    """An index that is spelled as a word: `layers[MU].W` is written `mu_head.W`."""
+class NamedIndex(NamedTuple):
+    """An index that is spelled as a word, which stands in an address for the series and its index together."""
 
     word: str
     symbol: str
-
-    def __new__(cls, number: int, word: str, symbol: str) -> NamedIndex:
-        index = super().__new__(cls, number)
-        index.word, index.symbol = word, symbol
-        return index
 
     def __str__(self) -> str:
         return self.symbol
@@ -44,7 +37,7 @@ class Key(NamedTuple):
 
     part: str
     quantity: Quantity[Any]
-    indices: tuple[int, ...] = ()
+    indices: tuple[Any, ...] = ()
 
     @property
     def local_address(self) -> str:
@@ -53,28 +46,37 @@ class Key(NamedTuple):
             if isinstance(index, NamedIndex):
                 address = re.sub(r"\w+\[[a-z]\]", index.word, address, count=1)
             else:
-                address = re.sub(r"\[[a-z]\]", f"[{index}]", address, count=1)
+                address = _INDEX.sub(f"[{index}]", address, count=1)
         return address
-
-    @property
-    def step(self) -> int | None:
-        return self.indices[0] if self.quantity.is_stepped else None
 
     @property
     def address(self) -> str:
         return f"{self.part}.{self.local_address}" if self.part else self.local_address
 
+    @property
+    def step(self) -> int | None:
+        return self.indices[0] if self.quantity.is_stepped else None
+
     def filled(self, template: str) -> str:
-        """`template` with `{t}` and the like replaced by this key's indices."""
+        """`template` with `{t}` and the like replaced by this key's indices. `{layer i}` is `layer 2`, or a name."""
         for letter, index in zip(_INDEX.findall(self.quantity.name), self.indices, strict=True):
-            if isinstance(index, NamedIndex):
-                template = template.replace(f"layer {{{letter}}}", f"the {index.word.replace('_', ' ')}")
-            template = template.replace(f"{{{letter}}}", str(index))
+            if "{" in template:
+                words = f"the {index.word.replace('_', ' ')}" if isinstance(index, NamedIndex) else rf"\1 {index}"
+                template = re.sub(rf"\{{(\w+) {letter}\}}", words, template).replace(f"{{{letter}}}", str(index))
         return template
 
     @property
     def phrase(self) -> str:
-        return self.filled(self.quantity.phrase)
+        return of_several(self.filled(self.quantity.phrase))
+
+
+def of_several(phrase: str) -> str:
+    """In a phrase, square brackets hold what is said only of several points: `the code[s]`."""
+    return _OF_SEVERAL.sub(r"\1", phrase)
+
+
+def of_one(phrase: str) -> str:
+    return _OF_SEVERAL.sub("", phrase)
 
 
 Sheet: TypeAlias = Mapping[Key, list[Entry | None]]
@@ -82,7 +84,7 @@ Sheet: TypeAlias = Mapping[Key, list[Entry | None]]
 
 
 class Route(NamedTuple):
-    """A second way to the value, or a test that it must pass (True or False). None means it does not apply."""
+    """A second route to the value, or a test that it must pass (True or False). None means it does not apply."""
 
     words: str
     function: Callable[..., Any]
@@ -95,43 +97,69 @@ class Slip(NamedTuple):
     function: Callable[..., Any]
 
 
+class Trait(NamedTuple):
+    """What about a value a variant must keep. `words` completes `keep this as in the original:`."""
+
+    words: str
+    pattern: object
+
+
+class Source(Protocol):
+    def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any: ...
+
+
 @dataclass(eq=False)
 class Quantity(Generic[T]):
+    """Each function in it takes the scope, and then the quantity's indices."""
+
     name: str
     family: Family
     shape: Shape | None
-    """None for a step on the way that has no address."""
+    """None for an intermediate value, which has no address."""
     phrase: str = ""
     symbol: str | Callable[..., str] = ""
     doc: str = ""
     default: T = NO_DEFAULT
+    since: str = FIRST_RELEASE
+    """The release that added it. Files from before may have used its name as their own."""
+    spellings: tuple[str, ...] = ()
     heading: str = ""
     """What its column is called in a table of points or of steps, if not by its address."""
+    question: str = ""
+    """For a word: what a student is to say, where its phrase and its options will not do."""
     choice: str = ""
     """Which of the right values is ours, for a worksheet that builds on it."""
     steps: str = ""
     """What a step is called, if the first index counts steps that each need the one before."""
     is_update: bool = False
     """Whether it is the previous step's value plus a change, so that an answer is judged on the change."""
+    is_ranked: bool = False
+    """Whether its entries go by rank: the first, the second."""
+    may_be_zero: bool = False
+    """Whether all zeros is an ordinary value for it, which can follow from an earlier error."""
     replaces: tuple[str, ...] = ()
-    """Other spellings of the same given, which a part no longer inherits once it gives this one."""
+    """Other forms of the same given, which a part no longer inherits once it gives this one."""
     formula: Node | None = None
     """Its definition, if the author made it."""
-    ways: list[Callable[..., T]] = field(default_factory=list)
+
+    derivations: Sequence[Callable[..., T]] = ()
+    """Each is tried when those before it lack an input."""
     routes: list[Route] = field(default_factory=list)
     slips: list[Slip] = field(default_factory=list)
+    slip_source: Callable[..., Iterable[Slip]] | None = None
+    possible_slips: Sequence[Slip] = ()
+    validators: list[Callable[..., None]] = field(default_factory=list)
     working: Callable[..., Working] | None = None
+    statements: Callable[..., Iterable[Statement]] | None = None
     choices: Callable[..., Iterable[Value]] | None = None
-    lesson: Callable[..., Hashable] | None = None
+    lesson: Callable[..., Trait | None] | None = None
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
     definition: Callable[..., str | None] | None = None
-    is_open: Callable[[Scope], bool] = lambda s: False
+    is_open: Callable[..., bool] = lambda s: False
     """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
 
-    validators: list[Callable[[Scope], None]] = field(default_factory=list)
-
-    def __call__(self, s: Scope, *indices: int) -> T:
+    def __call__(self, s: Source, *indices: Any) -> T:
         value: T = s.get(self, indices)
         return value
 
@@ -143,23 +171,23 @@ class Quantity(Generic[T]):
         """Whether its first index is the number of steps taken."""
         return "[t]" in self.name
 
-    def way(self, function: Callable[..., T]) -> Callable[..., T]:
-        """Add a way to derive it, tried when the earlier ones lack an input."""
-        self.ways.append(function)
-        return function
-
     def worked(self, function: Callable[..., Working]) -> Callable[..., Working]:
         """Its step in the key. The quantities that the function reads are worked before it."""
         self.working = function
         return function
 
-    def validated(self, function: Callable[[Scope], None]) -> Callable[[Scope], None]:
+    def stated(self, function: Callable[..., Iterable[Statement]]) -> Callable[..., Iterable[Statement]]:
+        """How a given that is a structure is listed."""
+        self.statements = function
+        return function
+
+    def validated(self, function: Callable[..., None]) -> Callable[..., None]:
         """Where it is given, the function raises InputError if it contradicts the rest or can reach nothing."""
         self.validators.append(function)
         return function
 
     def titled(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
-        """The function gives its step a heading that suits this problem better than `phrase`, or None."""
+        """The function gives a phrase that suits this problem better than `phrase`, or None."""
         self.title = function
         return function
 
@@ -177,13 +205,21 @@ class Quantity(Generic[T]):
 
         return register
 
+    def slips_among(self, possible: Iterable[Slip]) -> Callable[[F], F]:
+        """For slips that belong to an object of the problem: the function gives those of `possible` that apply."""
+
+        def register(function: F) -> F:
+            self.slip_source, self.possible_slips = function, list(possible)
+            return function
+
+        return register
+
     def not_unique(self, function: Callable[..., Iterable[Value]]) -> Callable[..., Iterable[Value]]:
         """The function takes the scope and a Sheet, and yields the right answers that the writer may have meant."""
         self.choices = function
         return function
 
-    def teaches(self, function: Callable[..., Hashable]) -> Callable[..., Hashable]:
-        """The function says what about the value a variant must keep."""
+    def teaches(self, function: Callable[..., Trait | None]) -> Callable[..., Trait | None]:
         self.lesson = function
         return function
 
@@ -208,6 +244,7 @@ class Group(NamedTuple):
     members: Members
     asked: Members
     shown: Members
+    since: str = FIRST_RELEASE
 
 
 @dataclass(eq=False)
@@ -215,10 +252,10 @@ class Family:
     """A section of the catalogue. Declaring a quantity in one is all it takes for every command to know it."""
 
     name: str
-    follows_weights: bool = False
-    """Whether its rules must be evaluated afresh when descent moves the weights."""
+    moves: bool = False
+    """Whether its rules are evaluated afresh in a moved scope."""
     step_heading: str = "Step"
-    step_label: Callable[[Scope, int], str] = lambda s, t: ""
+    step_label: Callable[..., str] = lambda s, t: ""
     """What moved at a step, for a table that has a row for each."""
     quantities: list[Quantity[Any]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
@@ -226,6 +263,7 @@ class Family:
     def given(
         self, name: str, shape: Shape, phrase: str, symbol: Any = "", doc: str = "", **more: Any
     ) -> Quantity[Any]:
+        """Declare a quantity with no rule, or one whose derivations the catalogue lists."""
         quantity: Quantity[Any] = Quantity(name, self, shape, phrase, symbol, doc, **more)
         self.quantities.append(quantity)
         return quantity
@@ -237,21 +275,28 @@ class Family:
 
         def declare(function: Callable[..., T]) -> Quantity[T]:
             doc = " ".join((inspect.getdoc(function) or "").split())
-            return self.given(name, shape, phrase, symbol, doc, ways=[function], **more)
+            return self.given(name, shape, phrase, symbol, doc, derivations=[function], **more)
 
         return declare
 
-    def step(self, phrase: str = "", index: str = "", **more: Any) -> Callable[[Callable[..., T]], Quantity[T]]:
+    def intermediate(self, phrase: str = "", index: str = "", **more: Any) -> Callable[[Callable[..., T]], Quantity[T]]:
         """Declare a value that rules share but nobody can ask for. `index` has a letter for each of its indices."""
 
         def declare(function: Callable[..., T]) -> Quantity[T]:
             name = function.__name__ + "".join(f"[{letter}]" for letter in index)
-            return Quantity(name, self, None, phrase, ways=[function], **more)
+            return Quantity(name, self, None, phrase, derivations=[function], **more)
 
         return declare
 
-    def group(self, name: str, members: Members, asked: Members | None = None, shown: Members | None = None) -> None:
-        self.groups.append(Group(name, members, asked or members, shown or members))
+    def group(
+        self,
+        name: str,
+        members: Members,
+        asked: Members | None = None,
+        shown: Members | None = None,
+        since: str = FIRST_RELEASE,
+    ) -> None:
+        self.groups.append(Group(name, members, asked or members, shown or members, since))
 
 
 @dataclass(eq=False, repr=False)
@@ -259,7 +304,5 @@ class Convention(Quantity[T]):
     """A choice on which courses disagree. It is a node like any other, so the graph knows which ones were used."""
 
     in_words: Callable[[T], str] = str
-    mistakes: Mapping[str, str] = field(default_factory=dict)
-    """Other settings, each with what a student who used it has done."""
-    is_tempting: Callable[[Scope], bool] = lambda s: True
-    """Whether anybody would use another setting in this problem."""
+    mistakes: Callable[..., Mapping[str, str]] = lambda s: {}
+    """The other settings that would tempt a student here, each with what one who used it has done."""

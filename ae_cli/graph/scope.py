@@ -2,29 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula import syntax
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate, integers
 from ae_cli.formula.syntax import Address, Listing, Node
 from ae_cli.formula.values import Value
-from ae_cli.graph.catalogue import Match
-from ae_cli.graph.quantity import Group, Key, Quantity
+from ae_cli.graph.catalogue import Catalogue, Match
+from ae_cli.graph.quantity import NO_DEFAULT, Group, Key, Quantity
+from ae_cli.graph.records import Records
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import QUALIFIER
+from ae_cli.graph.working import Notation
 from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import working_bits
 from ae_cli.support.errors import Circular, InputError, Missing, Place
 from ae_cli.support.text import quoted, suggestion
 
-if TYPE_CHECKING:
-    from ae_cli.graph.graph import Graph
-
 T = TypeVar("T")
-
 TOP = "main"
 _AS_ON_PAPER = {"e": "write exp(1) for 2.718…", "T": "for a transpose, write transpose(W)"}
+
+Replacements: TypeAlias = Mapping[Quantity[Any], object]
+Narrowing: TypeAlias = Callable[[Quantity[Any], Any], Any]
+"""Changes each value that a moved scope takes over, as by keeping some of its rows."""
 
 
 class Target(NamedTuple):
@@ -42,20 +45,75 @@ class Target(NamedTuple):
         return self.key.quantity.shape or Shape()
 
 
+class AxisSource(NamedTuple):
+    quantity: Quantity[Any]
+    size: int
+
+
+class View(NamedTuple):
+    """A part, with the keys of its own that the problem's questions needed."""
+
+    scope: Scope
+    used: Sequence[Key]
+
+    def steps(self, *quantities: Quantity[Any]) -> list[int]:
+        return sorted({key.indices[0] for key in self.used if key.quantity in quantities})
+
+    def uses(self, quantity: Quantity[Any], *indices: Any) -> bool:
+        return self.scope.key(quantity, *indices) in self.used
+
+
+class Evaluator(Protocol):
+    """What a scope needs of its graph."""
+
+    catalogue: Catalogue
+    setups: Mapping[str, Setup]
+    records: Records
+
+    def get(self, key: tuple[Any, ...]) -> Any: ...
+
+    def value(self, target: Target) -> Value: ...
+
+    def scope(self, part: str) -> Scope: ...
+
+    def is_pinned(self, key: Key) -> bool: ...
+
+
 class Scope:
-    def __init__(self, graph: Graph, setup: Setup) -> None:
+    def __init__(self, graph: Evaluator, setup: Setup) -> None:
         self.graph, self.setup, self.part = graph, setup, setup.name
         self._moved: MovedScope | None = None
 
-    def get(self, quantity: Quantity[Any], indices: tuple[int, ...]) -> Any:
+    def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         return self.graph.get((self.part, quantity, indices))
 
-    def unwatched(self, quantity: Quantity[T], *indices: int) -> T:
-        """The value, for a step of the key that quotes it without having it worked first."""
-        with self.graph.watching():
+    def derive(self, key: Key) -> Any:
+        """The value by the first of its derivations that has its inputs."""
+        quantity, first_lack = key.quantity, None
+        for derivation in quantity.derivations:
+            try:
+                return derivation(self, *key.indices)
+            except Missing as lack:
+                first_lack = first_lack or lack
+        if quantity.default is not NO_DEFAULT:
+            return quantity.default
+        raise first_lack or Missing(f"it needs `{key.local_address}` ({key.phrase})", hint="add that under `given`")
+
+    def require(self, quantity: Quantity[Any], *indices: Any) -> None:
+        """Rest on it without using its value: its errors are raised, and a key works it first."""
+        self.get(quantity, indices)
+
+    @contextmanager
+    def aside(self) -> Iterator[None]:
+        """What is read in here is only quoted, so a key does not work it first."""
+        with self.graph.records.watching():
+            yield
+
+    def quote(self, quantity: Quantity[T], *indices: Any) -> T:
+        with self.aside():
             return quantity(self, *indices)
 
-    def key(self, quantity: Quantity[Any], *indices: int) -> Key:
+    def key(self, quantity: Quantity[Any], *indices: Any) -> Key:
         return Key(self.part, quantity, indices)
 
     def gives(self, *quantities: Quantity[Any]) -> bool:
@@ -65,15 +123,20 @@ class Scope:
     def inherits(self, quantity: Quantity[Any]) -> bool:
         return self.gives(quantity) and self.setup.givens[self.key(quantity)].inherited
 
+    def written(self, quantity: Quantity[Any]) -> Node:
+        """A given as the file has it, with nothing in it evaluated."""
+        return self.setup.givens[self.key(quantity)].node
+
     def stands_in(self, quantity: Quantity[Any]) -> bool:
         """Whether its value was given or put in, so that a rule must not go round it."""
-        self.graph.note_needs([key := self.key(quantity)])
-        return key in self.setup.givens or key in self.graph.pins
+        key = self.key(quantity)
+        self.graph.records.note_needs([key])
+        return key in self.setup.givens or self.graph.is_pinned(key)
 
-    def has(self, quantity: Quantity[Any], *indices: int) -> bool:
+    def has(self, quantity: Quantity[Any], *indices: Any) -> bool:
         """Whether the givens determine it."""
         try:
-            self.get(quantity, indices)
+            self.require(quantity, *indices)
         except Missing:
             return False
         return True
@@ -94,36 +157,43 @@ class Scope:
         for quantity in quantities:
             if given := self.setup.givens.get(self.key(quantity)):
                 rows = given.node.items if isinstance(given.node, Listing) else ()
-                return (rows[row].place if row is not None and row < len(rows) else None) or given.place
+                if row is not None and row < len(rows):
+                    return rows[row].place or given.place
+                return given.place
         return None
 
-    def moved(self, weights: Mapping[Quantity[Any], object]) -> Scope:
-        """This scope with other weights. Only the latest is kept, as descent makes thousands."""
-        if self._moved is None or self._moved.weights is not weights or self._moved.is_stale:
-            self._moved = MovedScope(self, weights)
+    def moved(self, replacements: Replacements, narrowing: Narrowing | None = None) -> Scope:
+        """This scope with other values for some quantities. The latest is kept, as an iteration asks for it again."""
+        if narrowing or self._moved is None or not self._moved.is_for(replacements):
+            self._moved = MovedScope(self, replacements, narrowing)
         return self._moved
 
-    def axis_source(self, axis: str) -> tuple[Quantity[Any], int] | None:
-        """The first given, in the catalogue's order, whose shape settles this size; and the size."""
-        for quantity in self.graph.catalogue.quantities:
-            if self.gives(quantity) and quantity.shape and axis in quantity.shape.axes and not quantity.shape.is_shared:
+    def axis_source(self, axis: str) -> AxisSource | None:
+        """The first given, in the catalogue's order, whose shape settles this size."""
+        for quantity in self.graph.catalogue.axis_sources:
+            if quantity in self.setup.stated and quantity.shape and axis in quantity.shape.axes:
                 try:
-                    return quantity, quantity(self).shape[quantity.shape.axes.index(axis)]
+                    return AxisSource(quantity, quantity(self).shape[quantity.shape.axes.index(axis)])
                 except Circular:
                     return None
         return None
 
-    def phrase(self, key: Key) -> str:
-        """What the quantity is called in this problem."""
-        title = key.quantity.title
-        return (title and title(self.graph.scope(key.part), *key.indices)) or key.phrase
+    def size(self, axis: str) -> int | None:
+        source = self.axis_source(axis)
+        return source.size if source else None
 
-    def symbol(self, target: Target) -> str:
+    def phrase(self, key: Key) -> str:
+        """What the quantity is called in this problem, with the square brackets that `of_several` takes."""
+        title = key.quantity.title
+        return (title and title(self.graph.scope(key.part), *key.indices)) or key.filled(key.quantity.phrase)
+
+    def symbol(self, target: Target) -> Notation:
         """How the target is written in a formula of this part."""
         key, scope = target.key, self.graph.scope(target.key.part)
         symbol = key.quantity.symbol(scope, *key.indices) if callable(key.quantity.symbol) else key.quantity.symbol
         part = "" if key.part == self.part else key.part or TOP
-        return QUALIFIER.join([key.filled(symbol), ",".join(map(str, target.picks)), part]).rstrip(QUALIFIER)
+        is_authors = scope.setup.own.get(key.quantity.name) is key.quantity
+        return Notation(key.filled(symbol), target.picks, part, is_authors)
 
     def evaluate(self, node: Node) -> Value:
         return evaluate(node, self.resolve)
@@ -143,13 +213,13 @@ class Scope:
     def target(self, address: Address) -> Target:
         scope, (found, indices, picks) = self.locate(address)
         if isinstance(found, Group):
-            example = next(iter(found.asked(scope, *indices)), None)
-            mend = f", such as `{example.local_address}`" if example else ""
-            raise InputError(f"{quoted(syntax.source(address))} is a group; name one of its members{mend}")
+            examples = [f", such as `{key.local_address}`" for key in found.asked(scope, *indices)[:1]]
+            hint = "".join(["name one of its members", *examples])
+            raise InputError(f"{quoted(syntax.source(address))} is a group", hint=hint)
         return Target(scope.key(found, *indices), picks)
 
     def locate(self, address: Address) -> tuple[Scope, Match]:
-        """The scope that an address points into, and what it names there."""
+        """The scope that an address points into, and what it names there. The author's names come first."""
         scope, segments, parts = self, address.segments, self.graph.setups
         if len(segments) > 1 and not segments[0].indices and (segments[0].name in parts or segments[0].name == TOP):
             scope, segments = self.graph.scope(segments[0].name if segments[0].name in parts else ""), segments[1:]
@@ -157,52 +227,55 @@ class Scope:
         if name in scope.setup.own and len(segments) == 1:
             return scope, Match(scope.setup.own[name], (), integers(indices, self.resolve))
         if not self.graph.catalogue.head(name):
-            known = [*self.graph.catalogue.heads, *scope.setup.own, *scope.setup.symbols, *filter(None, parts)]
-            mend = suggestion(name, known, "give it a value under `given`, or see `ae quantities`")
-            if hint := f"write `{name}.loss` for a part's quantity" if name in parts else _AS_ON_PAPER.get(name):
-                mend = f"; {hint}"
-            raise InputError(f"there is no quantity {quoted(name)}{mend}", address.place)
+            raise InputError(f"there is no quantity {quoted(name)}", address.place, scope._hint_for(name))
         return scope, self.graph.catalogue.find(segments, lambda nodes: integers(nodes, self.resolve))
+
+    def _hint_for(self, name: str) -> str:
+        if name in self.graph.setups:
+            return f"write `{name}.loss` for a part's quantity"
+        known = [*self.graph.catalogue.heads, *self.setup.own, *self.setup.symbols, *filter(None, self.graph.setups)]
+        otherwise = "give it a value under `given`, or see `ae quantities`"
+        return _AS_ON_PAPER.get(name) or suggestion(name, known, otherwise)
 
 
 class MovedScope(Scope):
-    """Evaluates whatever follows the weights afresh, and takes all else from the scope that it came from."""
+    """Evaluates the families that move afresh, and takes all else from the scope that it came from."""
 
-    def __init__(self, origin: Scope, weights: Mapping[Quantity[Any], object]) -> None:
+    def __init__(self, origin: Scope, replacements: Replacements, narrowing: Narrowing | None) -> None:
         super().__init__(origin.graph, origin.setup)
-        self.weights, self._bits = weights, self.graph.bits()
-        self._values: dict[object, Any] = {(quantity, ()): value for quantity, value in weights.items()}
+        self._replacements, self._narrowing, self._bits = replacements, narrowing, working_bits()
+        self._values: dict[object, Any] = {(quantity, ()): value for quantity, value in replacements.items()}
         self._borrowed: list[Key] = []
         self._active: set[object] = set()
 
-    @property
-    def is_stale(self) -> bool:
-        return self._bits != self.graph.bits()
+    def is_for(self, replacements: Replacements) -> bool:
+        return self._replacements is replacements and self._bits == working_bits() and not self._narrowing
 
-    def get(self, quantity: Quantity[Any], indices: tuple[int, ...]) -> Any:
-        value = self._values.get(slot := (quantity, indices))
+    def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
+        slot = (quantity, indices)
+        value = self._values.get(slot)
         if value is None:
             if slot in self._active:
                 raise Missing("it can only be found from itself, so it stays as given")
             self._active.add(slot)
             try:
-                value = self._values[slot] = self._derive(Key(self.part, quantity, indices))
+                value = self._values[slot] = self._found(Key(self.part, quantity, indices))
             finally:
                 self._active.remove(slot)
         if not self._active:
-            self.graph.note_needs(self._borrowed)
+            self.graph.records.note_needs(self._borrowed)
         return value
 
     def stands_in(self, quantity: Quantity[Any]) -> bool:
         return False
 
-    def _derive(self, key: Key) -> Any:
-        if key.quantity.family.follows_weights and key.quantity.ways:
+    def _found(self, key: Key) -> Any:
+        if key.quantity.family.moves and key.quantity.derivations:
             try:
-                return self.graph.derive(self, key)
+                return self.derive(key)
             except Missing:
                 if key not in self.setup.givens:
                     raise
         value = self.graph.get(key)
         self._borrowed.append(key)
-        return value
+        return self._narrowing(key.quantity, value) if self._narrowing else value

@@ -1,10 +1,8 @@
 """What kind of value a quantity holds: how a given is read into it, and how it appears in formulas and output."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
@@ -13,13 +11,19 @@ from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Misfit
 from ae_cli.support.text import listed, quoted
 
-if TYPE_CHECKING:
-    from ae_cli.graph.scope import Scope
-
+POINT_AXIS = "n"
 _TANGENT_OF_A_DEGREE = Number.of(1, 50)
+
+
+class Context(Protocol):
+    """What reading a given needs of the part that it stands in."""
+
+    def evaluate(self, node: Node) -> Value: ...
+
+    def size(self, axis: str) -> int | None: ...
 
 
 class Shape:
@@ -33,11 +37,21 @@ class Shape:
     """Whether one row may stand for every point."""
     is_value = True
     """False for a structure, such as a list of layers, that no formula can read."""
+    drawn_fields: tuple[str, ...] = ()
+    """The fields of such a structure that a variant draws anew."""
 
-    def read(self, node: Node, s: Scope) -> Any:
+    @property
+    def has_a_row_for_each_point(self) -> bool:
+        return self.axes[0] == POINT_AXIS
+
+    @property
+    def is_per_point(self) -> bool:
+        return POINT_AXIS in self.axes
+
+    def read(self, node: Node, s: Context) -> Any:
         return self.accept(s.evaluate(node), s)
 
-    def accept(self, value: Value, s: Scope) -> Any:
+    def accept(self, value: Value, s: Context) -> Any:
         return value
 
     def present(self, held: Any) -> Value:
@@ -59,16 +73,16 @@ class Bounds:
 
     def check(self, x: Number) -> Number:
         if x.is_infinite and self is not EXTENDED:
-            raise InputError("must be finite, not inf")
+            raise Misfit("must be finite, not inf")
         if not x.is_symbolic and not self.admits(x):
-            raise InputError(f"must be {self.words}, not {spelling.brief(x)}")
+            raise Misfit(f"must be {self.words}, not {spelling.brief(x)}")
         return x
 
 
 REAL = Bounds()
 EXTENDED = Bounds()
 POSITIVE = Bounds("positive", lambda x: x > 0)
-NOT_NEGATIVE = Bounds("zero or more (never negative)", lambda x: x >= 0)
+NOT_NEGATIVE = Bounds("zero or more, never negative", lambda x: x >= 0)
 PROBABILITY = Bounds("between 0 and 1", lambda x: x > 0 and x < 1)
 
 
@@ -77,9 +91,9 @@ class Scalar(Shape):
         self.bounds = bounds
         self.description = f"a number, {bounds.words}" if bounds.words else "a number"
 
-    def accept(self, value: Value, s: Scope) -> Number:
+    def accept(self, value: Value, s: Context) -> Number:
         if values.extents(values.numeric(value)):
-            raise InputError(f"must be one number, not {values.size_in_words(values.numeric(value))}")
+            raise Misfit(f"must be one number, not {values.size_in_words(values.numeric(value))}")
         return self.bounds.check(values.as_number(value))
 
 
@@ -90,10 +104,10 @@ class Count(Shape):
     def __init__(self, least: int = 1, limit: limits.Limit | None = None) -> None:
         self.least, self.limit = least, limit
 
-    def accept(self, value: Value, s: Scope) -> int:
+    def accept(self, value: Value, s: Context) -> int:
         number = Scalar().accept(value, s)
         if not number.is_rational or number.value.q != 1 or number < self.least:
-            raise InputError(f"must be a whole number, {self.least} or more, not {spelling.brief(number)}")
+            raise Misfit(f"must be a whole number, {self.least} or more, not {spelling.brief(number)}")
         if self.limit:
             self.limit.enforce(int(number.value.p))
         return int(number.value.p)
@@ -107,22 +121,22 @@ class Word(Shape):
         self.options = options
         self.description = listed([f"`{option}`" for option in options], "or")
 
-    def read(self, node: Node, s: Scope) -> Any:
+    def read(self, node: Node, s: Context) -> Any:
         return self.accept(syntax.source(node).replace(" ", ""), s)
 
-    def accept(self, value: Value, s: Scope) -> Any:
+    def accept(self, value: Value, s: Context) -> Any:
         word = values.word(value)
         for option in self.options:
             if option.lower() == word:
                 return option
-        raise InputError(f"must be {self.description}, not {quoted(word or 'a number')}")
+        raise Misfit(f"must be {self.description}, not {quoted(word or 'a number')}")
 
 
 class Flag(Word):
     def __init__(self) -> None:
         super().__init__("true", "false")
 
-    def accept(self, value: Value, s: Scope) -> bool:
+    def accept(self, value: Value, s: Context) -> bool:
         word = values.word(value) or ""
         return bool(super().accept({"yes": "true", "no": "false"}.get(word, word), s) == "true")
 
@@ -137,18 +151,18 @@ class Grid(Shape):
         *,
         upright: bool = False,
         bounds: Bounds = REAL,
-        check: Callable[[Matrix, Scope], Matrix] | None = None,
+        check: Callable[[Matrix], Matrix] | None = None,
     ) -> None:
         self.axes, self.upright, self.bounds, self.check = (rows, cols), upright, bounds, check
         self.description = f"a matrix, {rows} × {cols}" if rows and cols else "a matrix"
 
-    def accept(self, value: Value, s: Scope) -> Matrix:
+    def accept(self, value: Value, s: Context) -> Matrix:
         matrix = self.arranged(values.as_matrix(value), s)
         if self.bounds.words or matrix.rational is None:
             matrix.map(self.bounds.check)
-        return self.check(matrix, s) if self.check else matrix
+        return self.check(matrix) if self.check else matrix
 
-    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
+    def arranged(self, matrix: Matrix, s: Context) -> Matrix:
         limits.DIMENSION.enforce(matrix.cols)
         return matrix.reshaped(len(matrix), 1) if matrix.flat and self.upright else matrix.reshaped(*matrix.shape)
 
@@ -157,7 +171,7 @@ class Grid(Shape):
 
 
 class Weights(Grid):
-    """E, D and their kin, where one index picks an entry if there is only one row."""
+    """A matrix in which one index picks an entry if there is only one row."""
 
     def pick(self, value: Value, indices: tuple[int, ...]) -> Value:
         matrix = values.as_matrix(value)
@@ -166,14 +180,14 @@ class Weights(Grid):
 
 class Vector(Grid):
     def __init__(
-        self, length: str | None = None, bounds: Bounds = REAL, check: Callable[[Matrix, Scope], Matrix] | None = None
+        self, length: str | None = None, bounds: Bounds = REAL, check: Callable[[Matrix], Matrix] | None = None
     ) -> None:
         super().__init__(None, length, bounds=bounds, check=check)
         self.description = f"a list of {length}" if length else "a list"
 
-    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
+    def arranged(self, matrix: Matrix, s: Context) -> Matrix:
         if not matrix.is_vector:
-            raise InputError(f"must be a flat list, not {matrix.size_in_words}")
+            raise Misfit(f"must be a flat list, not {matrix.size_in_words}")
         return matrix.flattened()
 
     def present(self, held: Matrix) -> Value:
@@ -197,13 +211,14 @@ class PerPoint(Grid):
     """A row for each point. A flat list is one point, unless there are several and it has an entry for each."""
 
     def __init__(self, cols: str | None = None, bounds: Bounds = REAL, is_shared: bool = False) -> None:
-        super().__init__("n", cols, bounds=bounds)
+        super().__init__(POINT_AXIS, cols, bounds=bounds)
         self.is_shared = is_shared
         self.description = f"a row of {cols} for each point" if cols else "a row for each point"
-        self.description += ", or one for all" * is_shared
+        if is_shared:
+            self.description += ", or one for all"
 
-    def arranged(self, matrix: Matrix, s: Scope) -> Matrix:
-        if matrix.flat and len(matrix) > 1 and (source := s.axis_source("n")) and source[1] == len(matrix):
+    def arranged(self, matrix: Matrix, s: Context) -> Matrix:
+        if matrix.flat and len(matrix) > 1 and s.size(POINT_AXIS) == len(matrix):
             return matrix.reshaped(len(matrix), 1)
         return super().arranged(matrix, s)
 
@@ -211,5 +226,5 @@ class PerPoint(Grid):
 class MatrixPerPoint(Shape):
     description = "a matrix for each point"
 
-    def accept(self, value: Value, s: Scope) -> values.Stack:
+    def accept(self, value: Value, s: Context) -> values.Stack:
         return value if isinstance(value, tuple) else (Grid().accept(value, s),)

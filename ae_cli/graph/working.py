@@ -10,18 +10,33 @@ from ae_cli.formula.values import Value
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 
-AUTHORS = "="
-"""Marks a symbol that is the author's own name, to be shown as it is spelled."""
-QUALIFIER = "\t"
-"""Separates a symbol from the entry that it picks and the part that it belongs to."""
-
 _LONGEST_WRITTEN_SUM = 6
 
 
-class Term(NamedTuple):
-    """A value under a symbol. A symbol is LaTeX if it has a backslash, else a name such as `xhat_1` or `dL_dE`."""
+class Notation(NamedTuple):
+    """A symbol, with the entry that it picks and the other part that it belongs to.
 
-    symbol: str
+    `name` is LaTeX if it has a backslash, and else a code such as `xhat_1`, `W_2__1` (after one step) or `dL_dE`.
+    An author's name is shown as it is spelled.
+    """
+
+    name: str
+    picks: tuple[int, ...] = ()
+    part: str = ""
+    is_authors: bool = False
+
+
+Symbol: TypeAlias = str | Notation
+
+
+def notation_of(symbol: Symbol) -> Notation:
+    return Notation(symbol) if isinstance(symbol, str) else symbol
+
+
+class Term(NamedTuple):
+    """A value under a symbol."""
+
+    symbol: Symbol
     value: Value
     stays_symbol: bool = False
 
@@ -29,10 +44,13 @@ class Term(NamedTuple):
 class Line(NamedTuple):
     """symbol = formula = the formula with its numbers put in = result."""
 
-    symbol: str
+    symbol: Symbol
     result: Value
     formula: Node | None = None
     terms: Mapping[str, Term] = {}
+
+    def as_term(self) -> Term:
+        return Term(self.symbol, self.result)
 
 
 class Say(NamedTuple):
@@ -42,18 +60,61 @@ class Say(NamedTuple):
     values: Sequence[Value] = ()
 
 
-class Cell(NamedTuple):
-    """One entry of a table that several steps fill together. `table` is also the heading over the row numbers."""
+class Series(NamedTuple):
+    """A table with numbered rows. One with a `title` is filled by several steps together, after its `sentence`."""
 
-    table: str
+    heading: str
+    title: str = ""
+    sentence: str = ""
+    counts_points: bool = False
+
+
+POINTS = Series("point", "The other points", "The same steps, for every point:", counts_points=True)
+
+
+class Cell(NamedTuple):
+    series: Series
     row: int
     symbol: str
     value: Value
+    is_outcome: bool = False
+    """Whether its column follows from the others, and so stands last."""
 
 
 Item: TypeAlias = str | Say | Line | Cell
 Working: TypeAlias = Iterator[Item]
 Operand: TypeAlias = Value | int | Term
+Operands: TypeAlias = dict[str, Operand]
+
+
+class Summand(NamedTuple):
+    """One term of a line that several objects contribute to, and the working that must come before that line."""
+
+    formula: str
+    operands: Operands
+    before: Sequence[Item] = ()
+
+    @staticmethod
+    def worked(name: str, *working: Item) -> "Summand":
+        """The result of the last line of this working, under `name` in the formula."""
+        last = working[-1]
+        assert isinstance(last, Line)
+        return Summand(name, {name: last.as_term()}, working)
+
+
+class Stated(NamedTuple):
+    """A value within a structured given, with the node that it was read from."""
+
+    symbol: str
+    node: Node
+    value: Value
+
+
+class Statement(NamedTuple):
+    """One line of the Given section, for a given that is a structure."""
+
+    words: str
+    fields: Sequence[Stated] = ()
 
 
 def _value(operand: Value | int) -> Value:
@@ -77,11 +138,14 @@ class Lines:
         kept = [str(self._indices.get(script, script)) for script in scripts if self._indices.get(script) != ""]
         return "_".join([base, *kept]).rstrip("_")
 
+    def term(self, name: str, value: Value) -> Term:
+        return Term(self.symbol(name), value)
+
     def __call__(self, equation: str, **operands: Operand) -> Line:
         """The line for `symbol = formula`. Its result is the formula's own value, so its equals signs are true."""
         symbol, formula = equation.rsplit(" = ", 1)
         terms = {
-            name: operand if isinstance(operand, Term) else Term(self.symbol(name), _value(operand))
+            name: operand if isinstance(operand, Term) else self.term(name, _value(operand))
             for name, operand in operands.items()
         }
         node = parse(formula)
@@ -91,17 +155,26 @@ class Lines:
     def state(self, symbol: str, value: Value | int) -> Line:
         return Line(self.symbol(symbol), _value(value))
 
+    def sum(self, symbol: str, summands: Sequence[Summand]) -> Working:
+        operands: Operands = {}
+        said: list[Item] = []
+        for summand in summands:
+            said += [item for item in summand.before if not (isinstance(item, str) and item in said)]
+            operands |= summand.operands
+        yield from said
+        yield self(f"{symbol} = {' + '.join(summand.formula for summand in summands)}", **operands)
+
 
 line = Lines()
 
 
 def written_sum(
     name: str, entries: Sequence[Number], long: str, first: int = 1, spelled_out: bool = True
-) -> tuple[str, dict[str, Operand]]:
+) -> tuple[str, Operands]:
     """A sum as a formula with its operands: `(e_1 + e_2)`, or one term with the symbol `long` if it has many."""
     if not spelled_out or not 0 < len(entries) <= _LONGEST_WRITTEN_SUM:
         return "total", {"total": Term(long, total(entries))}
-    operands: dict[str, Operand] = {f"{name}_{i}": entry for i, entry in enumerate(entries, first)}
+    operands: Operands = {f"{name}_{i}": entry for i, entry in enumerate(entries, first)}
     return f"({' + '.join(operands)})", operands
 
 
@@ -110,6 +183,11 @@ def first_point(count: int, **indices: int | str) -> Lines:
     return Lines(p=1 if count > 1 else "", **indices)
 
 
-def for_each_point(symbol: str, rows: Matrix) -> Iterator[Cell]:
+def of_any_point(name: str) -> str:
+    """The symbol without its subscript `p`."""
+    return first_point(1).symbol(name)
+
+
+def for_each_point(symbol: str, rows: Matrix, series: Series = POINTS) -> Iterator[Cell]:
     if rows.rows > 1:
-        yield from (Cell("point", i, symbol, row) for i, row in enumerate(rows.each_row(), 1))
+        yield from (Cell(series, i, of_any_point(symbol), row) for i, row in enumerate(rows.each_row(), 1))

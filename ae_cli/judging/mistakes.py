@@ -1,15 +1,14 @@
 """Known mistakes, each made by putting a wrong value into the graph and seeing what follows."""
 
-from collections.abc import Iterator
-from functools import partial
+from contextlib import suppress
 from typing import NamedTuple
 
 from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Value
-from ae_cli.graph.graph import Graph
+from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Convention, Key, Slip
-from ae_cli.graph.scope import Scope, Target
+from ae_cli.graph.scope import Target
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import Inapplicable, InputError
 
@@ -47,10 +46,15 @@ class Mistakes:
             return []
         for each in closure:
             if each not in self._at:
-                self._at[each] = [mistake for mistake in _known_at(each) if proved(self._can_be_made, mistake)]
+                known = proved(_known_at, self.graph, each)
+                self._at[each] = [mistake for mistake in known if proved(self._can_be_made, mistake)]
         return [mistake for each in closure for mistake in self._at[each]]
 
-    def _wrong_value(self, mistake: Mistake, _: Scope | None = None) -> object:
+    def _pin(self, mistake: Mistake) -> Pin:
+        """The wrong value comes from the right ones before it, so not from the graph that it is put into."""
+        return lambda pinned_scope: self._wrong_value(mistake)
+
+    def _wrong_value(self, mistake: Mistake) -> object:
         scope = self.graph.scope(mistake.key.part)
         if not mistake.slip:
             return Target(mistake.key).shape.read(parse(mistake.option), scope)
@@ -60,9 +64,6 @@ class Mistakes:
 
     def _can_be_made(self, mistake: Mistake) -> bool:
         try:
-            quantity = mistake.key.quantity
-            if isinstance(quantity, Convention) and not quantity.is_tempting(self.graph.scope(mistake.key.part)):
-                return False
             wrong, target = self._wrong_value(mistake), Target(mistake.key)
             return bool(mistake.slip) or not values.same(target.shape.present(wrong), self.graph.value(target))
         except InputError:
@@ -70,9 +71,7 @@ class Mistakes:
 
     def graph_with(self, *mistakes: Mistake) -> Graph:
         if mistakes not in self._graphs:
-            self._graphs[mistakes] = self.graph.pinned(
-                {each.key: partial(self._wrong_value, each) for each in mistakes}
-            )
+            self._graphs[mistakes] = self.graph.pinned({each.key: self._pin(each) for each in mistakes})
         return self._graphs[mistakes]
 
     def outcome(self, target: Target, *mistakes: Mistake) -> Value | None:
@@ -83,11 +82,16 @@ class Mistakes:
             return None
 
 
-def _known_at(key: Key) -> Iterator[Mistake]:
-    if isinstance(key.quantity, Convention):
-        yield from (Mistake(key, words, option=option) for option, words in key.quantity.mistakes.items())
-    yield from (Mistake(key, slip.words, slip) for slip in key.quantity.slips)
+def _known_at(graph: Graph, key: Key) -> list[Mistake]:
+    quantity, s = key.quantity, graph.scope(key.part)
+    known, slips = [], list(quantity.slips)
+    with suppress(InputError):
+        if isinstance(quantity, Convention):
+            known = [Mistake(key, words, option=option) for option, words in quantity.mistakes(s).items()]
+        if quantity.slip_source:
+            slips += quantity.slip_source(s, *key.indices)
+    return known + [Mistake(key, slip.words, slip) for slip in slips]
 
 
 def is_by_hand(graph: Graph, closure: list[Key]) -> bool:
-    return len(closure) <= _LARGEST_CLOSURE and graph.largest_matrix(closure) <= _MOST_ENTRIES
+    return len(closure) <= _LARGEST_CLOSURE and graph.records.largest_matrix(closure) <= _MOST_ENTRIES

@@ -30,7 +30,9 @@ class _Factor(NamedTuple):
 class Spectrum:
     def __init__(self, matrix: Matrix) -> None:
         if matrix.is_symbolic:
-            raise Inapplicable("eigenvalues cannot be ordered while S depends on the symbols; give numbers for them")
+            raise Inapplicable(
+                "eigenvalues cannot be ordered while S depends on the symbols", hint="give numbers for them"
+            )
         limits.SPECTRUM.enforce(matrix.rows)
         self._matrix = matrix if matrix.rational is not None else matrix.map(spelling.recognised)
         if self._matrix.rational is not None:

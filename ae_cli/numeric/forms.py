@@ -65,3 +65,14 @@ def logarithm(form: Form) -> Form:
         if top_fits and bottom_fits:
             return power * sympy.log(sympy.Rational(top, bottom))
     return sympy.log(form)
+
+
+def is_plain(form: Form) -> bool:
+    """Whether it has only fractions, logarithms and roots that are not nested."""
+    roots = [power for power in form.atoms(sympy.Pow) if not power.exp.is_Integer]
+    is_nested = any(not inner.exp.is_Integer for root in roots for inner in root.base.atoms(sympy.Pow))
+    return not (is_nested or form.has(sigmoid, sympy.tanh, sympy.exp, sympy.E))
+
+
+def has_a_logarithm(form: Form | None) -> bool:
+    return form is not None and bool(form.has(sympy.log))

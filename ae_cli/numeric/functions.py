@@ -151,7 +151,7 @@ def power(base: Number, exponent: Number) -> Number:
         return exp(exponent * ln(base))
     top, bottom = int(exponent.value.p), int(exponent.value.q)
     if bottom == 1:
-        return _whole_power(base if top > 0 else base.reciprocal(), abs(top))
+        return whole_power(base if top > 0 else base.reciprocal(), abs(top))
     if bottom == 2:
         return power(sqrt(base), Number.of(top))
     if base.sign() < 0:
@@ -170,7 +170,7 @@ def _is_safe_power(base: Number, exponent: Number) -> bool:
     return forms.size(base.expression.as_coeff_Mul()[0]) * abs(int(exponent.value.p)) <= _SHORT_ARGUMENT
 
 
-def _whole_power(base: Number, count: int) -> Number:
+def whole_power(base: Number, count: int) -> Number:
     limits.DIGITS.enforce(count.bit_length() / _BITS_PER_DIGIT)
     result = ONE
     for bit in f"{count:b}":

@@ -81,7 +81,7 @@ def _reduced(matrix: Matrix, rank: int | None = None) -> Echelon:
 
 def rank(matrix: Matrix) -> int:
     if matrix.is_symbolic:
-        raise Inapplicable("a rank depends on the values of the symbols; give numbers in their place")
+        raise Inapplicable("a rank depends on the values of the symbols", hint="give numbers in their place")
     return int(matrix.rational.rank()) if matrix.rational is not None else len(_reduced(matrix).rows)
 
 
@@ -102,7 +102,7 @@ def inverse(matrix: Matrix) -> Matrix:
     pairs = zip(matrix.each_row(), Matrix.identity(size).each_row(), strict=True)
     rows, pivots, rest = echelon([Matrix.vector(row.cells + unit.cells) for row, unit in pairs], range(size))
     if rest:
-        raise Undefined("this matrix is singular, so it has no inverse; pinv gives the pseudo-inverse")
+        raise Undefined("this matrix is singular, so it has no inverse", hint="pinv gives the pseudo-inverse")
     return Matrix.of([rows[pivots.index(j)].cells[size:] for j in range(size)])
 
 
@@ -158,3 +158,16 @@ def oriented(vector: Matrix) -> Matrix:
     least = max(cell.ball.abs_lower() for cell in vector.cells)
     largest = max((cell for cell in vector.cells if not cell.ball.abs_upper() < least), key=abs)
     return unit(vector if largest.sign() > 0 else -vector)
+
+
+def less_largest(vector: Matrix) -> Matrix:
+    """Shifted so that no exponential of an entry is huge. A softmax does not notice."""
+    if vector.is_symbolic:
+        return vector
+    largest = max(vector.cells, key=float)
+    return vector.map(lambda x: ZERO if x is largest else x - largest)
+
+
+def softmax(vector: Matrix) -> Matrix:
+    powers = less_largest(vector).map(functions.exp)
+    return powers / powers.sum()

@@ -132,6 +132,10 @@ class Matrix:
             cells = map(Number.bare, cells)
         return Matrix(self.rows, self.cols, list(cells), self.flat)
 
+    def map_rows(self, function: Callable[..., Matrix], *others: Matrix) -> Matrix:
+        rows = Matrix.stack([*map(function, self.each_row(), *(other.each_row() for other in others))])
+        return rows.flattened() if self.flat else rows
+
     def times(self, other: Matrix) -> Matrix:
         """The product entry by entry."""
         return self.map(operator.mul, other)
@@ -161,7 +165,8 @@ class Matrix:
     def __matmul__(self, other: Matrix) -> Matrix:
         if self.cols != other.rows:
             raise InputError(
-                f"the shapes do not fit: {self.size_in_words} times {other.size_in_words}; is a transpose missing?"
+                f"the shapes do not fit: {self.size_in_words} times {other.size_in_words}",
+                hint="is a transpose missing?",
             )
         limits.ENTRIES.enforce(self.rows * other.cols)
         if self.rational is not None and other.rational is not None:

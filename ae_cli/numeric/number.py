@@ -77,7 +77,7 @@ class Number:
     def ball(self) -> arb:
         if self.value is None:
             kind = "is infinite" if self.is_infinite else "depends on the symbols"
-            raise Inapplicable(f"this needs the sign or size of a value that {kind}; give a number in its place")
+            raise Inapplicable(f"this needs the sign or size of a value that {kind}", hint="give a number in its place")
         return arb(self.value)
 
     @property
@@ -89,7 +89,9 @@ class Number:
         if self.is_rational:
             return forms.of_rational(self.value)
         if self.form is None:
-            raise Inapplicable("symbols are mixed with a number that has no short exact form; use a rational there")
+            raise Inapplicable(
+                "symbols are mixed with a number that has no short exact form", hint="use a rational there"
+            )
         return self.form
 
     @property
@@ -119,7 +121,9 @@ class Number:
     def sign(self) -> int:
         value = self.value
         if value is None:
-            value = (1 if self.form is sympy.oo else -1) if self.is_infinite else self.ball
+            if self.is_infinite:
+                return 1 if self.form is sympy.oo else -1
+            value = self.ball
         if value > 0:
             return 1
         if value < 0:
@@ -171,7 +175,7 @@ class Number:
         if self.is_symbolic:
             return Number.with_form(None, 1 / self.form)
         if not self.sign():
-            raise Undefined("division by zero; change the value that makes the divisor 0")
+            raise Undefined("division by zero", hint="change the value that makes the divisor 0")
         if self.form is None:
             return Number(1 / self.value, None, self.depth)
         return Number.with_form(1 / self.value, forms.reciprocal(self.form), self.depth)

@@ -76,6 +76,6 @@ def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     finally:
         ctx.prec = outer
     raise PastLimit(
-        f"the digits cannot be proved within the limit of {limits.PRECISION.most:,} {limits.PRECISION.what}; "
-        "ask for fewer steps or smaller numbers, or compare rounded values"
+        f"the digits cannot be proved within the limit of {limits.PRECISION.most:,} {limits.PRECISION.what}",
+        hint="ask for fewer steps or smaller numbers, or compare rounded values",
     )

@@ -41,7 +41,8 @@ def decimal(x: Number, places: int = PLACES) -> str | None:
         return exact(x) if x.is_infinite else None
     units = _units(x, places)
     digits = str(abs(units)).rjust(places + 1, "0")
-    return "-" * (units < 0) + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+    unsigned = f"{digits[:-places]}.{digits[-places:]}" if places else digits
+    return f"-{unsigned}" if units < 0 else unsigned
 
 
 def decimal_or_longer(x: Number, places: int = PLACES) -> str | None:

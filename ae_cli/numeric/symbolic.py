@@ -49,7 +49,9 @@ def equal(left: Number, right: Number) -> bool:
         return on_pieces([left.expression, right.expression], lambda pieces: _agree(pieces, left, right))
     if _differ_somewhere(left, right, scattered(symbols, _WIDE)):
         return False
-    raise CannotTell("cannot tell whether the two expressions are equal; write one in a form nearer to the other")
+    raise CannotTell(
+        "cannot tell whether the two expressions are equal", hint="write one in a form nearer to the other"
+    )
 
 
 def _agree(pieces: Iterator[Piece], left: Number, right: Number) -> bool:
@@ -128,5 +130,7 @@ def derivative(x: Number, symbol: Number) -> Number:
     if x.form.has(forms.relu, sympy.Abs):
         raise Inapplicable("the derivative of relu or abs needs a sign, which a symbol does not have")
     if forms.size(x.form) > _MOST_TERMS_DIFFERENTIATED:
-        raise PastLimit(f"this is past the limit of {_MOST_TERMS_DIFFERENTIATED:,} terms for diff; use fewer symbols")
+        raise PastLimit(
+            f"this is past the limit of {_MOST_TERMS_DIFFERENTIATED:,} terms for diff", hint="use fewer symbols"
+        )
     return resolved(Number.with_form(None, x.form.diff(symbol.form)))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
+from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import values
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
@@ -11,7 +12,6 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.setup import Setup
 from ae_cli.numeric.precision import proved
-from ae_cli.quantities import CATALOGUE
 from ae_cli.support.errors import Circular, Inapplicable, InputError, Missing, blaming
 
 
@@ -20,7 +20,7 @@ def reconciled(setups: Mapping[str, Setup]) -> Mapping[str, Setup]:
     for name, setup in list(setups.items()):
         replaced = {other for key, given in setup.givens.items() if given.inherited for other in key.quantity.replaces}
         for key, given in setup.givens.items():
-            if key.quantity.ways and (given.inherited or key.quantity.name not in replaced):
+            if key.quantity.derivations and (given.inherited or key.quantity.name not in replaced):
                 others = {each: value for each, value in setups[name].givens.items() if each != key}
                 without = {**setups, name: replace(setup, givens=others)}
                 with blaming(given.place):
@@ -41,7 +41,7 @@ def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Set
         if not key.indices:
             return False
         # No rule would read it, as with a bias for a layer that has none.
-        raise InputError(f"`{key.local_address}` cannot be given here: {cause.message}") from None
+        raise InputError(f"`{key.local_address}` cannot be given here: {cause.cause}", hint=cause.hint) from None
     stated = Graph(CATALOGUE, setups)
     node = setups[key.part].givens[key].node
     if isinstance(derived, str | bool):
@@ -53,10 +53,10 @@ def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Set
         if not agrees and _is_same_when_read(stated, target, right):
             return False
     if not agrees:
-        where = f" in part `{key.part}`" * bool(key.part)
+        where = f" in part `{key.part}`" if key.part else ""
         raise InputError(
-            f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}; "
-            "correct it, or leave it out"
+            f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}",
+            hint="correct it, or leave it out",
         )
     return not is_exact
 

@@ -32,7 +32,9 @@ def project_problems(start: Path) -> Path:
             return Path(*[".."] * depth, "problems")
         if (folder / ".git").exists():
             break
-    raise InputError("there is no `problems` folder here or above; make one, or run `ae init`", Place("problems"))
+    raise InputError(
+        "there is no `problems` folder here or above", Place("problems"), hint="make one, or run `ae init`"
+    )
 
 
 def problem_files(paths: Iterable[Path]) -> list[Path]:
@@ -47,7 +49,7 @@ def problem_files(paths: Iterable[Path]) -> list[Path]:
             if file.suffix.lower() in SUFFIXES and not is_hidden(file.relative_to(path))
         ]
         if path.is_dir() and not inside:
-            raise InputError("there are no problem files (.yaml) in this folder; add one", Place(str(path)))
+            raise InputError("there are no problem files (.yaml) in this folder", Place(str(path)), hint="add one")
         for file in sorted(inside, key=lambda file: (natural_order(file.as_posix()), file)) or [path]:
             found.setdefault(file.absolute(), file)
     return list(found.values())

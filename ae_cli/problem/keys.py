@@ -37,8 +37,8 @@ def known_keys(
     for key, value in pairs(tree, what):
         name = (spellings or {}).get(key.text.casefold(), key.text.casefold())
         if name not in known:
-            mend = suggestion(name, known, f"it may have {', '.join(known)}")
-            raise InputError(f"{what} has no key {quoted(key.text)}{mend}", key.place)
+            hint = suggestion(name, known, f"it may have {', '.join(known)}")
+            raise InputError(f"{what} has no key {quoted(key.text)}", key.place, hint=hint)
         if name in found:
             raise given_twice(key, found[name].place.line)
         found[name] = value
@@ -47,12 +47,14 @@ def known_keys(
 
 def items(tree: Tree | None) -> list[Tree]:
     """A list's items. One item needs no brackets."""
-    return [] if tree is None or is_blank(tree) else tree.items if isinstance(tree, Items) else [tree]
+    if tree is None or is_blank(tree):
+        return []
+    return tree.items if isinstance(tree, Items) else [tree]
 
 
 def text(tree: Tree, what: str) -> Text:
     if not isinstance(tree, Text):
-        raise InputError(f"{what} must be text; put it in quotes", tree.place)
+        raise InputError(f"{what} must be text", tree.place, hint="put it in quotes")
     return tree
 
 
@@ -62,5 +64,5 @@ def formula(tree: Tree) -> Node:
     if isinstance(tree, Items) and tree.items:
         return Listing(tuple(map(formula, tree.items)), place=tree.place)
     if isinstance(tree, Items) or is_blank(tree):
-        raise InputError("a value is missing here; fill it in or remove the line", tree.place)
+        raise InputError("a value is missing here", tree.place, hint="fill it in or remove the line")
     return parse(tree.text, tree.place)

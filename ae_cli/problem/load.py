@@ -1,10 +1,12 @@
 """Reading a problem file: its keys, its parts and its questions."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
+from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import NAME, parse
@@ -14,12 +16,14 @@ from ae_cli.graph.setup import Setup
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
-from ae_cli.problem.declarations import Declared, declare, refuse_unread, setups_of
+from ae_cli.problem.declarations import declared_in
+from ae_cli.problem.names import Names, authors_names
 from ae_cli.problem.parts import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
+from ae_cli.problem.setups import setups_of
+from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
-from ae_cli.quantities import CATALOGUE
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.errors import InputError, Missing, Place, blaming
 from ae_cli.support.files import read_text
 from ae_cli.support.text import printable, quoted, suggestion
 
@@ -51,17 +55,38 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     parts: list[Part] = []
     for section in sections:
         parts.append(_part(*section, formulas[section[0]], parts[0].tolerance if parts else _DEFAULT_TOLERANCE))
-    declared: dict[str, Declared] = declare(parts, formulas, path)
-    refuse_unread(parts, declared)
+    declared = {part.name: declared_in(part, formulas[part.name], path) for part in parts}
+    known_as = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
+    data_files = [file for each in declared.values() for file in each.data_files]
+
+    def problem_with(parts: list[Part], own: frozenset[str]) -> Problem:
+        setups = setups_of(parts, declared, own)
+        for part in parts:
+            _refuse_answers_in_questions(part, setups[part.name])
+        return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
+
+    own = _own_names(authors_names(parts, declared), partial(problem_with, parts))
     if find:
         asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
         parts = [replace(part, find=[] if part.name else asks) for part in parts]
-    setups = setups_of(parts, declared)
-    for part in parts:
-        _refuse_answers_in_questions(part, setups[part.name])
-    known_as = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
-    data_files = [file for each in declared.values() for file in each.data_files]
-    return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
+    return problem_with(parts, own)
+
+
+def _own_names(names: Names, problem_with: Callable[[frozenset[str]], Problem]) -> frozenset[str]:
+    """The contested names stay the author's, unless the file can only be solved with them as the catalogue's."""
+
+    def error_with(own: frozenset[str]) -> InputError | None:
+        try:
+            solution = Solution(problem_with(own))
+            solution.work_out(solution.all_questions)
+        except InputError as error:
+            return error
+        return None
+
+    as_before = names.own | names.contested
+    if not names.contested or not (error := error_with(as_before)):
+        return as_before
+    return names.own if isinstance(error, Missing) or not error_with(names.own) else as_before
 
 
 def _refuse_later_format(tree: Fields) -> None:
@@ -70,8 +95,9 @@ def _refuse_later_format(tree: Fields) -> None:
             continue
         if key.text.casefold() == "format" and (stated := keys.text(value, "`format`").text) != str(FORMAT):
             raise InputError(
-                f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}; upgrade ae",
+                f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}",
                 key.place,
+                hint="upgrade ae",
             )
 
 
@@ -81,15 +107,17 @@ def _refuse_answers_in_questions(part: Part, setup: Setup) -> None:
     for slot in (slot for prose in part.shown_to_students() for slot in prose.slots()):
         for address in syntax.addresses(slot):
             if (name := ".".join(segment.name for segment in address.segments)).casefold() not in allowed:
-                mend = suggestion(name, allowed - set(CATALOGUE.heads), "give it, or move this to `remarks`")
-                raise InputError(f"students see this text, and {quoted(name)} is not a given{mend}", slot.place)
+                hint = suggestion(name, allowed - set(CATALOGUE.heads), "give it, or move this to `remarks`")
+                raise InputError(f"students see this text, and {quoted(name)} is not a given", slot.place, hint=hint)
 
 
 def _part_name(name: Text) -> str:
-    if name.text == TOP or CATALOGUE.head(name.text) == name.text:
-        raise InputError(f"a part cannot be called `{name.text}`, which formulas already use; rename it", name.place)
+    if name.text == TOP or CATALOGUE.is_reserved(name.text):
+        raise InputError(
+            f"a part cannot be called `{name.text}`, which formulas already use", name.place, hint="rename it"
+        )
     if not re.fullmatch(r"[\w(][\w ()-]*", name.text):
-        raise InputError(f"{quoted(name.text)} cannot name a part; use letters, digits and _", name.place)
+        raise InputError(f"{quoted(name.text)} cannot name a part", name.place, hint="use letters, digits and _")
     return name.text
 
 
@@ -128,9 +156,9 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
             asks += [_question(replace(item, text=name), formulas) for name in names]
             continue
         for name, formula in keys.pairs(item, "an item of `find`"):
-            if not re.fullmatch(NAME, name.text) or CATALOGUE.head(name.text) == name.text or name.text in formulas:
-                mend = "choose a new name, or put a value for it under `given` or `answers`"
-                raise InputError(f"{quoted(name.text)} cannot name a formula; {mend}", name.place)
+            if not re.fullmatch(NAME, name.text) or CATALOGUE.is_reserved(name.text) or name.text in formulas:
+                hint = "choose a new name, or put a value for it under `given` or `answers`"
+                raise InputError(f"{quoted(name.text)} cannot name a formula", name.place, hint=hint)
             formulas[name.text] = keys.formula(formula)
             asks.append(_ask(name))
     return asks
@@ -139,7 +167,7 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
 def _discussion(tree: Tree, number: int) -> Discussion:
     fields = {"ask": tree} if isinstance(tree, Text) else keys.known_keys(tree, "a question", ("id", "ask", "answer"))
     if not (ask := _prose(fields, "ask")):
-        raise InputError("this question has no `ask`; add its words", tree.place)
+        raise InputError("this question has no `ask`", tree.place, hint="add its words")
     name = _prose(fields, "id")
     return Discussion(name.text if name else f"discuss{number}", ask, _prose(fields, "answer"))
 

@@ -115,5 +115,5 @@ def refuse_repeated_ids(problems: Iterable[Problem]) -> None:
     for problem in problems:
         if (other := first.setdefault(problem.id, problem)) is not problem:
             raise InputError(
-                f"{printable(str(other.path))} has the id {quoted(problem.id)} too; change one", problem.place
+                f"{printable(str(other.path))} has the id {quoted(problem.id)} too", problem.place, hint="change one"
             )

@@ -6,7 +6,10 @@ from ae_cli.formula import values
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import SLOT, Part, Prose
 from ae_cli.problem.solution import Solution
-from ae_cli.render.slots import needs_brackets
+from ae_cli.render.maths import building
+from ae_cli.render.maths.symbols import CHARACTERS
+from ae_cli.render.maths.tree import Maths
+from ae_cli.render.slots import needs_brackets_in_text
 from ae_cli.support.errors import blaming
 
 
@@ -16,8 +19,13 @@ def filled_in(solution: Solution, part: Part, prose: Prose) -> str:
         texts = proved(lambda: [values.as_text(scope.evaluate(slot), most=12) for slot in prose.slots()])
 
     def filled(slot: re.Match[str]) -> str:
-        text, before = texts.pop(0), prose.text[: slot.start()]
-        is_in_maths = before.count("$") % 2 == 1
-        return f"({text})" if needs_brackets(before, text, prose.text[slot.end() :], is_in_maths) else text
+        text = texts.pop(0)
+        needs_brackets = needs_brackets_in_text(prose.text[: slot.start()], _outline(text), prose.text[slot.end() :])
+        return f"({text})" if needs_brackets else text
 
     return " ".join(SLOT.sub(filled, prose.text).split())
+
+
+def _outline(text: str) -> Maths:
+    """Enough of a value's form to tell whether it needs brackets."""
+    return building.row(*(CHARACTERS.get(piece) or building.text(piece) for piece in re.findall(r"[\w.]+|\S", text)))

@@ -65,7 +65,7 @@ def worksheet_questions(solution: Solution) -> list[Item]:
         ]
         for discussion in part.discuss:
             if (address := part.prefixed(discussion.id)) in dict(asked):
-                raise InputError(f"two questions are called {quoted(address)}; rename one", discussion.ask.place)
+                raise InputError(f"two questions are called {quoted(address)}", discussion.ask.place, hint="rename one")
             asked.append((address, discussion))
         for number, (address, question) in enumerate(asked, 1):
             # Marks for a group, such as `repairs`, go to each of its questions that has none of its own.
@@ -76,6 +76,11 @@ def worksheet_questions(solution: Solution) -> list[Item]:
             items.append(Item(f"{letter}{number}", address, worth, part, question))
     for name, (key, _) in marks.items():
         if name not in used:
-            mend = suggestion(name, [item.address for item in items], "add it to `find`")
-            raise InputError(f"there are marks for {quoted(key.text)}, which is not a question{mend}", key.place)
+            hint = suggestion(name, [item.address for item in items], "add it to `find`")
+            raise InputError(f"there are marks for {quoted(key.text)}, which is not a question", key.place, hint=hint)
     return items
+
+
+def require_sound_marks(solution: Solution) -> None:
+    """Raises what `worksheet_questions` would: for marks that go to no question, or two questions of one name."""
+    worksheet_questions(solution)

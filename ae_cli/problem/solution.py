@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
 
+from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Nested, Value
@@ -16,7 +17,6 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Ask, Part, Problem
-from ae_cli.quantities import CATALOGUE
 from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blaming
 
 T = TypeVar("T")
@@ -80,16 +80,16 @@ class Solution:
 
     def require_questions(self) -> None:
         if not any(part.find or part.discuss for part in self.problem.parts):
-            raise InputError("nothing is asked; add `find: [loss]` or the like", self.problem.place)
+            raise InputError("nothing is asked", self.problem.place, hint="add `find: [loss]` or the like")
 
     def find(self, question: Question, then: Callable[[Value], T]) -> T:
         """`then` of the question's value, at whatever precision that takes."""
         assumptions = Tally.assumptions
         try:
             return proved(lambda: then(self.graph.value(question.target)))
+        except Missing as lack:
+            raise lack.after(f"cannot find `{question.full_address}`:").at(question.place) from None
         except InputError as error:
-            if error.message.startswith("it needs"):
-                error = type(error)(f"cannot find `{question.full_address}`: {error.message}", error.place)
             raise error.at(question.place) from None
         finally:
             if Tally.assumptions != assumptions:
@@ -97,6 +97,11 @@ class Solution:
 
     def value(self, question: Question) -> Value:
         return self.find(question, lambda value: value)
+
+    def work_out(self, questions: Iterable[Question]) -> None:
+        """So that the graph knows what each of them needs, and any error is raised now."""
+        for question in questions:
+            self.value(question)
 
     def result(self, question: Question, places: int = spelling.PLACES) -> Result:
         return self.find(question, lambda value: Result(question, value, spell(value, places)))
@@ -132,13 +137,15 @@ class Solution:
         questions = [Question(part, prefix + key.local_address, Target(key), ask.place, found.name) for key in keys]
         needed = [question for question in questions if question.target.key in required]
         # The last step settles the precision for the whole run, which is then worked only once.
-        for question in needed[:1] + needed[-1:]:
-            self.value(question)
-        for question in questions:
-            with suppress(Missing, Inapplicable):
-                if question.target.key not in required:
-                    self.value(question)
-                yield question
+        self.work_out(needed[:1] + needed[-1:])
+        yield from (question for question in questions if question.target.key in required or self._applies(question))
+
+    def _applies(self, question: Question) -> bool:
+        try:
+            self.work_out([question])
+        except (Missing, Inapplicable):
+            return False
+        return True
 
     def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] | None = None) -> list[str]:
         """The conventions that these answers depend on, in words. `labels` renames the parts."""
@@ -164,6 +171,6 @@ class Solution:
             if (comment := key.quantity.comment) and not self.graph.is_given(key):
                 with suppress(InputError):
                     said.append(proved(comment, self.graph.scope(key.part), *key.indices))
-        if self.graph.assumed_equal(closure) or not self._assumed.isdisjoint(closure):
+        if self.graph.records.assumed_equal(closure) or not self._assumed.isdisjoint(closure):
             said.append(EQUALITY_NOTE)
         return list(dict.fromkeys(filter(None, said)))

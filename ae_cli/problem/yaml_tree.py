@@ -80,15 +80,15 @@ def read_yaml(source: str, file: str) -> Tree:
         is_unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
         line = min(marks[-1 if is_unclosed else 0].line, source.rstrip().count("\n")) + 1
         raise InputError(
-            f"this is not YAML: {error.problem}; {_mend(error, source, line)}", Place(file, line)
+            f"this is not YAML: {error.problem}", Place(file, line), hint=_hint(error, source, line)
         ) from None
     except yaml.reader.ReaderError as error:
         line = masked.encode()[: error.position].count(b"\n") + 1
-        mend = "remove it, or save the file as UTF-8"
-        raise InputError(f"there is a control character here; {mend}", Place(file, line)) from None
+        hint = "remove it, or save the file as UTF-8"
+        raise InputError("there is a control character here", Place(file, line), hint=hint) from None
 
 
-def _mend(error: yaml.MarkedYAMLError, source: str, line: int) -> str:
+def _hint(error: yaml.MarkedYAMLError, source: str, line: int) -> str:
     if "\t" in source.split("\n")[line - 1]:
         return "indent with spaces, not tabs"
     if "escape" in (error.problem or ""):
@@ -105,9 +105,10 @@ class _Builder:
     def document(self, events: Iterator[Any]) -> Tree:
         trees = [self.tree(next(events), events, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
         trees = [tree for tree in trees if not isinstance(tree, Text) or tree.text]
-        if len(trees) != 1:
-            cause = "this file has a second document; give it a file of its own" if trees else "this file is empty"
-            raise InputError(cause, trees[1].place if trees else Place(self.file))
+        if not trees:
+            raise InputError("this file is empty", Place(self.file))
+        if len(trees) > 1:
+            raise InputError("this file has a second document", trees[1].place, hint="give it a file of its own")
         return trees[0]
 
     def tree(self, event: Any, events: Iterator[Any], depth: int) -> Tree:
@@ -115,7 +116,9 @@ class _Builder:
         place, before = Place(self.file, mark.line + 1), self.count
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise InputError(f"the alias {quoted('*' + str(event.anchor))} has no anchor before it; add one", place)
+                raise InputError(
+                    f"the alias {quoted('*' + str(event.anchor))} has no anchor before it", place, hint="add one"
+                )
             tree, size, height = self.anchors[event.anchor]
             self.grow(size, depth + height, place)
             return tree
@@ -158,13 +161,13 @@ class _Builder:
         for key, value in zip(children[::2], children[1::2], strict=True):
             if not isinstance(key, Text):
                 raise InputError(
-                    "a key must be a name; if this is text that starts with `{{`, put it in quotes", key.place
+                    "a key must be a name", key.place, hint="if this is text that starts with `{{`, put it in quotes"
                 )
             if key.text in lines:
                 raise given_twice(key, lines[key.text])
             if event.flow_style and key.text.isdigit() and isinstance(value, Text) and not value.text:
-                mend = "write decimals with a point, and thousands with no separator"
-                raise InputError(f"`,{key.text}` looks like a decimal comma; {mend}", key.place)
+                hint = "write decimals with a point, and thousands with no separator"
+                raise InputError(f"`,{key.text}` looks like a decimal comma", key.place, hint=hint)
             lines[key.text] = key.place.line
             if key.text == _MERGE:
                 merged = _merged_pairs(value)
@@ -181,7 +184,9 @@ def _merged_pairs(tree: Tree) -> list[tuple[Text, Tree]]:
     pairs = []
     for source in tree.items if isinstance(tree, Items) else [tree]:
         if not isinstance(source, Fields):
-            raise InputError("`<<` merges lines of `name: value`; point it at those, as in `<<: *model`", tree.place)
+            raise InputError(
+                "`<<` merges lines of `name: value`", tree.place, hint="point it at those, as in `<<: *model`"
+            )
         pairs += source.pairs
     return pairs
 
@@ -190,17 +195,18 @@ def _refuse_lost_backslash(written: str, place: Place) -> None:
     """In double quotes YAML would read the start of \\theta as a tab, and of \\nabla as a new line."""
     knows_escapes = re.search(r"\\\\[A-Za-z]", written) is not None
     for escape in _ESCAPE.finditer(written):
-        command, is_in_maths = escape[1], written.count("$", 0, escape.start()) % 2 == 1
+        command, before = escape[1], written[: escape.start()]
+        is_in_maths = before.count("$") % 2 == 1 or len(re.findall(r"\\\\[][()]", before)) % 2 == 1
         is_known = command in _COMMON_COMMANDS and len(command) > 2
         is_likely = is_in_maths and (command[0] != "n" or command in _COMMON_COMMANDS)
         is_displayed = written.count("$$", 0, escape.start()) % 2 == 1 and command[0] != "n"
         if command != "\\" and (is_known or ((is_likely or is_displayed) and not knows_escapes)):
             raise InputError(
-                f"in double quotes the backslash of `\\{command}` is an escape, and would be lost; "
-                "put the text in single quotes",
+                f"in double quotes the backslash of `\\{command}` is an escape, and would be lost",
                 place._replace(line=place.line + written.count("\n", 0, escape.start())),
+                hint="put the text in single quotes",
             )
 
 
 def given_twice(key: Text, first_line: int) -> InputError:
-    return InputError(f"{quoted(key.text)} is given twice, here and on line {first_line}; remove one", key.place)
+    return InputError(f"{quoted(key.text)} is given twice, here and on line {first_line}", key.place, hint="remove one")

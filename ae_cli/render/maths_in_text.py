@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 SLOT_MARK = "\ue010"
-_OPERAND_END = r"[A-Za-z0-9α-ωΑ-Ω)\]²³\ue011]"
-_OPERAND_START = r"[A-Za-z0-9α-ωΑ-Ω(\[√\ue010]|[-−.][0-9]"
+_OPERAND_END = re.compile(r"(?:[A-Za-z0-9α-ωΑ-Ω)\]²³¹⁰-₉ᵀ\u0300-\u036f‖′$\ue011]|[0-9]!|\w\|)$")
+_OPERAND_START = re.compile(r"[A-Za-z0-9α-ωΑ-Ω(\[√‖$\ue010]|[-−.][0-9]|\|\w")
 _START = re.compile(
     r"(?P<code>(?m:^[ >]*(?P<fence>```+|~~~+)[^`\n]*\n(?s:.*?)(?:^[ >]*(?P=fence)|\Z))"
     r"|(?<!`)(?P<ticks>`+)(?!`)(?:[^\n]|\n(?!\s*\n))*?(?<!`)(?P=ticks)(?!`))"
@@ -44,10 +44,10 @@ def protected(text: str) -> Iterator[Found]:
 
 def _is_a_product(text: str, stars: re.Match[str], emphases: list[str]) -> bool:
     """Stars between two operands multiply, unless they close an emphasis, as in *k*th. Keeps `emphases` up to date."""
-    before, after = text[max(stars.start() - 1, 0) : stars.start()], text[stars.end() : stars.end() + 2]
-    closes = bool(emphases) and emphases[-1] == stars[0] and bool(before.strip())
-    is_between = bool(re.match(_OPERAND_END, before) and re.match(_OPERAND_START, after))
-    if is_between and (not closes or (before.isdigit() and after[0].isdigit())):
+    before, after = text[max(stars.start() - 2, 0) : stars.start()], text[stars.end() : stars.end() + 2]
+    closes = bool(emphases) and emphases[-1] == stars[0] and bool(before[-1:].strip())
+    is_between = bool(_OPERAND_END.search(before) and _OPERAND_START.match(after))
+    if is_between and (not closes or (before[-1].isdigit() and after[0].isdigit())):
         return True
     if closes:
         emphases.pop()

@@ -2,53 +2,67 @@
 
 import re
 
-_SPACING = r"(?:\s|\\[,;:! ]|\\(?:left|right)\b)*"
-_RAISES = re.compile(rf"{_SPACING}(?:\^|\*\*[0-9(]|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ])")
-_TIMES = r"[*×·⋅]|\\(?:cdot|times|odot)(?![a-z])"
-_OVER = r"[/÷]|\\div(?![a-z])"
-_FUNCTION = r"\\(?:ln|log|exp|sin|cos|tan|tanh)(?![a-z])"
-_LETTER_COMMAND = r"\\(?:alpha|beta|gamma|delta|epsilon|eta|theta|lambda|mu|nu|pi|rho|sigma|tau|phi|omega)(?![a-z])"
-_FACTOR_COMMAND = rf"{_LETTER_COMMAND}|{_FUNCTION}|\\(?:frac|sqrt|hat|bar|mathbf|sum)(?![a-z])"
-_INNERMOST_GROUP = re.compile(r"\{[^{}]*\}|\([^()]*\)|\\begin.*?\\end")
+from ae_cli.render.maths import building
+from ae_cli.render.maths.building import MINUS, is_a_sum, is_negative, outermost, role_of, starts_like_a_number
+from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS, Symbol
+from ae_cli.render.maths.tree import Fenced, Fraction, Maths, Root, Scripts, Styled, is_operator
+
+_TIMES = [COMMANDS[name] for name in ("cdot", "times", "ast", "odot")]
+_OVER = [CHARACTERS["/"], COMMANDS["div"]]
+_LESS = [MINUS, COMMANDS["pm"], COMMANDS["mp"]]
+_RAISES = re.compile(r" ?(?:\^|\*\*[0-9(]|[⁰¹²³⁴⁵⁶⁷⁸⁹⁻ᵀ])")
+_AFTER_AN_OPERATOR = re.compile(r"[0-9)\ue011] ?[-+−*×·/^] ?$")
+_AFTER_A_SLASH = re.compile(r"[0-9)\ue011] ?/ ?$")
+_BEFORE_A_FACTOR = re.compile(r" ?[*×·/] ?[0-9(]")
 
 
-def _outline(value: str) -> str:
-    """The value with what stands in brackets and braces blanked out."""
-    text, count = re.sub(r"\\left|\\right|\\,|\\ ", " ", value).strip(), 1
-    while count:
-        text, count = _INNERMOST_GROUP.subn("□", text)
-    return text
-
-
-def needs_brackets(before: str, value: str, after: str, in_maths: bool) -> bool:
-    """`value` is LaTeX or plain text. Outside mathematics a letter beside it is a word, and a hyphen may be one."""
-    outline = _outline(value)
-    is_negative, is_sum = outline.startswith("-"), bool(re.search(r"\S\s*[-+]", re.sub(r"e-[0-9]", "", outline)))
-    is_whole = bool(re.fullmatch(r"[0-9.]+|[A-Za-z□]+|\\(?!frac|sqrt)[A-Za-z]+[_□]*|\\begin.*", outline))
-    is_product = not is_whole and not re.fullmatch(r"-?(?:[0-9.]+|\\frac□□|\\sqrt□)", outline)
-    left = re.sub(rf"{_SPACING}$", "", before[-40:])
-
-    def follows(pattern: str) -> bool:
-        return re.search(rf"(?:{pattern})$", left) is not None
-
-    def precedes(pattern: str) -> bool:
-        return re.match(rf"{_SPACING}(?:{pattern})", after) is not None
-
-    if follows(r"[\^_]") and in_maths:
+def _is_whole(value: Maths) -> bool:
+    """Whether a power after it is a power of all of it."""
+    items = outermost(value)
+    if len(items) != 1 or isinstance(items[0], Fraction | Root):
         return False
-    if _RAISES.match(after) or (in_maths and precedes("[!']")):
-        return not is_whole
-    if not in_maths:
-        is_operand = re.search(r"[0-9)\ue011] ?[-+−*×·/^] ?$", before) is not None
-        return (is_operand and (is_negative or is_sum)) or (is_sum and re.match(r" ?[*×·/] ?[0-9(]", after) is not None)
-    if follows(_OVER):
-        return is_negative or is_product or outline.startswith("\\frac")
-    follows_a_number = follows(r"[0-9\ue011]|[\^_]\{[^{}]*\}")
-    follows_a_factor = follows_a_number or follows(rf"(?<![\\A-Za-z])[A-Za-z]+|[)\]]|{_LETTER_COMMAND}|{_FUNCTION}")
-    if follows_a_number and not follows(r"\}") and re.match(r"[0-9.]|\\frac", outline):
+    return not (isinstance(items[0], Scripts) and items[0].above)
+
+
+def _is_a_factor(item: Maths | None, side: str) -> bool:
+    """`side` is the kind of bracket that a factor turns towards the value."""
+    if item is None:
+        return False
+    base = item.base if isinstance(item, Scripts) else item
+    if isinstance(base, Symbol):
+        return base.role in ("letter", "number", side)
+    return is_operator(item) or isinstance(base, Fenced | Fraction | Root | Styled)
+
+
+def in_mathematics(before: Maths | None, value: Maths, after: Maths | None, is_raised: bool) -> Maths:
+    """The value, in brackets if its neighbours call for them."""
+    bare = value.body if isinstance(value, Styled) else value
+    return building.bracketed(value) if _needs_brackets(before, bare, after, is_raised) else value
+
+
+def _needs_brackets(before: Maths | None, value: Maths, after: Maths | None, is_raised: bool) -> bool:
+    if (is_raised or after == CHARACTERS["!"]) and not _is_whole(value):
         return True
-    if follows_a_factor or follows(rf"{_TIMES}|[-−]|\\pm|\\mp"):
-        return is_negative or is_sum or precedes("[0-9]")
-    if follows(r"\+") and is_negative:
+    if before in _OVER:
+        return len(outermost(value)) > 1 or isinstance(building.first_of(value), Fraction)
+    meets_a_number = isinstance(before, Symbol) and before.role == "number" and starts_like_a_number(value)
+    if meets_a_number or (role_of(after) == "number" and not is_raised):
         return True
-    return precedes("[0-9]") or (is_sum and precedes(rf"{_TIMES}|{_OVER}|[A-Za-z(\ue010]|{_FACTOR_COMMAND}"))
+    if before in _TIMES or before in _LESS or _is_a_factor(before, "close"):
+        return is_negative(value) or is_a_sum(value)
+    if before == CHARACTERS["+"] and is_negative(value):
+        return True
+    return is_a_sum(value) and (after in _TIMES or after in _OVER or _is_a_factor(after, "open"))
+
+
+def needs_brackets_in_text(before: str, value: Maths, after: str) -> bool:
+    """Outside mathematics a letter beside the value is a word, and a hyphen may be one."""
+    if _RAISES.match(after):
+        return not _is_whole(value)
+    if before[-1:].isdigit():
+        return is_negative(value) or starts_like_a_number(value)
+    if _AFTER_A_SLASH.search(before[-4:]):
+        return not _is_whole(value)
+    if _AFTER_AN_OPERATOR.search(before[-4:]):
+        return is_negative(value) or is_a_sum(value)
+    return is_a_sum(value) and _BEFORE_A_FACTOR.match(after) is not None

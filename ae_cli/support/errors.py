@@ -14,19 +14,33 @@ class Place(NamedTuple):
 
 
 class InputError(Exception):
-    """Bad input. The message names the cause and the mend."""
+    """Bad input. `cause` says what is wrong, and `hint` what to do about it."""
 
-    def __init__(self, message: str, place: Place | None = None) -> None:
-        super().__init__(message)
-        self.message = message
-        self.place = place
+    def __init__(self, cause: str, place: Place | None = None, hint: str = "") -> None:
+        super().__init__(cause)
+        self.cause, self.place, self.hint = cause, place, hint
+
+    @property
+    def message(self) -> str:
+        return f"{self.cause}; {self.hint}" if self.hint else self.cause
 
     def at(self, place: Place | None) -> Self:
         """This error, blamed on `place` unless a nearer place is already known."""
-        return self if self.place else type(self)(self.message, place)
+        return self if self.place else type(self)(self.cause, place, self.hint)
+
+    def after(self, words: str) -> Self:
+        """This error, with words before its cause."""
+        return type(self)(f"{words} {self.cause}", self.place, self.hint)
 
     def __str__(self) -> str:
         return f"{self.place}: {self.message}" if self.place else self.message
+
+
+class Misfit(InputError):
+    """A value is not of the kind that is wanted. The cause starts at its verb, for the caller to name the value."""
+
+    def of(self, name: str, place: Place | None = None) -> InputError:
+        return InputError(f"`{name}` {self.cause}", self.place or place, self.hint)
 
 
 class Missing(InputError):

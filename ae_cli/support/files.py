@@ -21,16 +21,18 @@ def read_text(path: Path, limit: Limit) -> str:
     """The text with its line ends as they are, less any byte-order mark."""
     place = Place(str(path))
     try:
+        if not path.exists():
+            raise InputError("there is no such file", place, hint="check the path")
         if not path.is_file():
-            raise InputError("this is not a file" if path.exists() else "there is no such file; check the path", place)
+            raise InputError("this is not a file", place)
         limit.enforce(path.stat().st_size, place)
         return path.read_bytes().decode("utf-8-sig")
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", place) from None
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
-        mend = "save it with the encoding UTF-8 (in a spreadsheet, as “CSV UTF-8”)"
-        raise InputError(f"this file is not UTF-8 text; {mend}", Place(str(path), line)) from None
+        hint = "save it with the encoding UTF-8 (in a spreadsheet, as “CSV UTF-8”)"
+        raise InputError("this file is not UTF-8 text", Place(str(path), line), hint=hint) from None
 
 
 def safe_name(text: str) -> str:
@@ -54,8 +56,8 @@ def _reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        cause = f"cannot write here: {error.strerror}; choose another place, or make room"
-        raise InputError(cause, Place(str(path))) from None
+        hint = "choose another place, or make room"
+        raise InputError(f"cannot write here: {error.strerror}", Place(str(path)), hint) from None
 
 
 def write_files(contents: dict[Path, bytes]) -> None:
@@ -68,7 +70,9 @@ def write_files(contents: dict[Path, bytes]) -> None:
                 if _is_read_only(path):
                     if path.read_bytes() == content:
                         continue
-                    raise InputError("this file is read-only; make it writable, or use another name", Place(str(path)))
+                    raise InputError(
+                        "this file is read-only", Place(str(path)), hint="make it writable, or use another name"
+                    )
                 target.parent.mkdir(parents=True, exist_ok=True)
                 handle, name = tempfile.mkstemp(dir=target.parent, prefix=_TEMPORARY[0], suffix=_TEMPORARY[1])
                 staged.append((Path(name), target))

@@ -14,7 +14,7 @@ class Limit(NamedTuple):
             raise self.refusal(place)
 
     def refusal(self, place: Place | None = None) -> PastLimit:
-        return PastLimit(f"this is past the limit of {self.most:,} {self.what}; make it smaller", place)
+        return PastLimit(f"this is past the limit of {self.most:,} {self.what}", place, hint="make it smaller")
 
 
 PROBLEM_BYTES = Limit(1_000_000, "bytes in a problem file")

@@ -42,8 +42,9 @@ class Table(NamedTuple):
         nearest = max(self.rows[:20], key=lambda row: len(wanted & set(map(heading, row.cells))), default=None)
         lacking = [quoted(name) for name in names if not nearest or heading(name) not in map(heading, nearest.cells)]
         raise InputError(
-            f"there is no column {listed(lacking, 'or')}; name it in the header row",
+            f"there is no column {listed(lacking, 'or')}",
             nearest.place if nearest else self.place,
+            hint="name it in the header row",
         )
 
 
@@ -56,7 +57,7 @@ def column_of(header: Row, name: str) -> int:
     exact = [column for column, cell in enumerate(header.cells) if cell == name]
     found = exact or [column for column, cell in enumerate(header.cells) if heading(cell) == heading(name)]
     if len(found) > 1:
-        raise InputError(f"two columns are called {quoted(name)}; rename one", header.place)
+        raise InputError(f"two columns are called {quoted(name)}", header.place, hint="rename one")
     return found[0]
 
 
@@ -95,5 +96,5 @@ def read_table(path: Path) -> Table:
         line = reader.line_num + 1
     # An open quote takes in every row after it, which must not pass for one long cell.
     if (last := rows.pop()).cells != [_LAST_ROW]:
-        raise InputError("a quotation mark opens here and never closes; close or remove it", last.place)
+        raise InputError("a quotation mark opens here and never closes", last.place, hint="close or remove it")
     return Table(place, rows, delimiter)

@@ -9,6 +9,7 @@ T = TypeVar("T")
 
 # Control characters but for tab and newline, the marks that reorder a line, and halves of surrogate pairs.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_NEAR_ENOUGH = 0.72
 
 
 def printable(text: str) -> str:
@@ -38,11 +39,10 @@ def subscript(number: int) -> str:
 
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
-    """The end of a message about an unknown word: the nearest known one, if any is near."""
+    """A hint about an unknown word: the nearest known one, if any is near."""
     spellings = {name.casefold(): name for name in known}
-    near = difflib.get_close_matches(word[:100].casefold(), spellings, n=1)
-    mend = f"did you mean `{spellings[near[0]]}`?" if near else otherwise
-    return f"; {mend}" if mend else ""
+    near = difflib.get_close_matches(word[:100].casefold(), spellings, n=1, cutoff=_NEAR_ENOUGH)
+    return f"did you mean `{spellings[near[0]]}`?" if near else otherwise
 
 
 def elided(items: Sequence[T], most: int) -> list[T | None]:

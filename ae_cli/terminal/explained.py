@@ -8,9 +8,9 @@ from rich.panel import Panel
 from rich.text import Text
 
 from ae_cli.commands.key.compose import compose
-from ae_cli.commands.key.markup import as_plain_text
 from ae_cli.problem.solution import Solution
 from ae_cli.render.document import Block, Box, Equation, Heading, Inline, Listing, Paragraph, Run, Table, Verbatim
+from ae_cli.render.markup import as_plain_text
 from ae_cli.render.maths.to_text import to_text
 from ae_cli.terminal.grid import add_row, plain_table
 
@@ -40,7 +40,10 @@ def _equation(equation: Equation, width: int) -> Text:
     for piece in map(to_text, equation.pieces):
         last = text.plain.rsplit("\n")[-1]
         is_full = len(last) + len(piece) >= width and len(last) > 4 * _INDENT
-        text.append("\n" + " " * (_INDENT + 2) if is_full else " " * (not last.endswith(" ")))
+        if is_full:
+            text.append("\n" + " " * (_INDENT + 2))
+        elif not last.endswith(" "):
+            text.append(" ")
         text.append(piece)
     return text
 

@@ -18,7 +18,7 @@ from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import elided
-from ae_cli.terminal.cells import Lines, aligned, rows_of
+from ae_cli.terminal.cells import Lines, aligned, prefixed, rows_of
 from ae_cli.terminal.grid import add_row, plain_table
 
 
@@ -48,11 +48,11 @@ def _as_typed(node: Node, width: int) -> Lines | None:
 def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Lines:
     node = given.node
     if not Target(key).shape.is_value:
-        layers = node.items if isinstance(node, Listing) else (node,)
-        return [line for layer in layers for line in _layer_lines(layer, width)]
+        items = node.items if isinstance(node, Listing) else (node,)
+        return [line for item in items for line in _structure_lines(item, width, is_listed=len(items) > 1)]
     if typed := _as_typed(node, width):
         in_a_row = ", ".join(re.sub(r"(?<=[( ]) +", "", line) for line in typed)
-        return [in_a_row] if Target(key).shape.axes[0] == "n" and len(in_a_row) <= width else typed
+        return [in_a_row] if Target(key).shape.has_a_row_for_each_point and len(in_a_row) <= width else typed
     formula = "" if isinstance(node, Constant) else syntax.source(node)
     with suppress(InputError):
         lines = proved(_value_lines, solution, key, width - min(len(formula) + 3, 30))
@@ -72,10 +72,13 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
     return aligned(texts, width) if values.extents(value) else texts[0]
 
 
-def _layer_lines(layer: Node, width: int) -> Lines:
-    fields = layer.fields.items() if isinstance(layer, syntax.Record) else ()
-    lines = []
-    for name, node in fields:
-        shown = _as_typed(node, width - 14) or [syntax.source(node)]
-        lines += [f"{name if at == 0 else '':<10} {line}" for at, line in enumerate(shown)]
-    return [("- " if at == 0 else "  ") + line for at, line in enumerate(lines)]
+def _structure_lines(item: Node, width: int, is_listed: bool) -> Lines:
+    lines = [syntax.source(item)]
+    if isinstance(item, syntax.Record):
+        margin = max(map(len, item.fields), default=0) + 1
+        lines = [
+            line
+            for name, node in item.fields.items()
+            for line in prefixed(name.ljust(margin), _as_typed(node, width - margin - 2) or [syntax.source(node)])
+        ]
+    return prefixed("- ", lines) if is_listed else lines

@@ -15,5 +15,5 @@ def catalogue(name: str | None) -> Iterator[RenderableType]:
         for each in entries:
             details = [f"Shape: {each.shape}.", *(f"Checked: {check}." for check in each.checks)]
             details += [f"Slip: {slip}." for slip in each.slips]
-            add_row(table, each.name, [each.meaning, *details * (name is not None)])
+            add_row(table, each.name, [each.meaning] if name is None else [each.meaning, *details])
         yield table

@@ -10,6 +10,7 @@ from rich.text import Text
 from ae_cli.formula import values
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
+from ae_cli.graph.shapes import POINT_AXIS
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
@@ -94,9 +95,9 @@ def _grouped(items: Iterable[T], by: Callable[[T], K]) -> dict[K, list[T]]:
 
 def _is_per_point(result: Result) -> bool:
     target = result.question.target
-    if target.picks or "n" not in target.shape.axes:
+    if target.picks or not target.shape.is_per_point:
         return False
-    return values.as_matrix(result.value).shape[target.shape.axes.index("n")] > 1
+    return values.as_matrix(result.value).shape[target.shape.axes.index(POINT_AXIS)] > 1
 
 
 class _Section(NamedTuple):
@@ -165,8 +166,12 @@ def _points(solution: Solution, results: list[Result], places: int, width: int) 
     shown = elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
     columns: dict[str, Column] = {}
     scope = solution.graph.scope(results[0].question.target.key.part)
-    if (source := proved(scope.axis_source, "n")) and (heading := source[0].heading) and heading not in by_point:
-        key = scope.key(source[0])
+    if (
+        (source := proved(scope.axis_source, POINT_AXIS))
+        and (heading := source.quantity.heading)
+        and heading not in by_point
+    ):
+        key = scope.key(source.quantity)
         columns[heading] = [[] if at is None else [proved(_point, solution, key, at, places)] for at in shown]
     for heading, rows in by_point.items():
         columns[heading] = [[] if at is None else [Cell.of(rows[at])] for at in shown]
@@ -175,7 +180,7 @@ def _points(solution: Solution, results: list[Result], places: int, width: int) 
 
 def _point(solution: Solution, key: Key, at: int, places: int) -> Cell:
     points = solution.graph.get(key)
-    point = points.row(at) if Target(key).shape.axes[0] == "n" else points.cells[at]
+    point = points.row(at) if Target(key).shape.has_a_row_for_each_point else points.cells[at]
     return Cell.of(spell(point, max(places, spelling.PLACES)) or [])
 
 
@@ -185,9 +190,8 @@ def _steps(solution: Solution, heading: str, results: list[Result], width: int) 
 
     steps = elided(sorted({result.question.target.key.indices[0] for result in results}), _MOST_ROWS)
     columns: dict[str, Column] = {}
-    for title, members in _grouped(
-        results, lambda each: each.question.target.key.quantity.heading or member(each)
-    ).items():
+    by_column = _grouped(results, lambda each: each.question.target.key.quantity.heading or member(each))
+    for title, members in by_column.items():
         shown = [result for result in members if result.question.target.key.step in steps]
         as_fractions = prefers_fractions([result.spelled or [] for result in shown])
         is_shared = any(member(result) != title.casefold() and member(result) != title for result in members)
@@ -202,6 +206,5 @@ def _steps(solution: Solution, heading: str, results: list[Result], width: int) 
     key = results[0].question.target.key
     describe, scope = key.quantity.family.step_label, solution.graph.scope(key.part)
     labels = [GAP if step is None else f"{step} {describe(scope, step)}".strip() for step in steps]
-    yield from series_tables(
-        (heading, labels), {title: column for title, column in columns.items() if any(column)}, width
-    )
+    filled = {title: column for title, column in columns.items() if any(column)}
+    yield from series_tables((heading, labels), filled, width)

@@ -10,7 +10,7 @@ from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import TOP, Target
 from ae_cli.judging.mistakes import Mistakes, is_by_hand
 from ae_cli.judging.resemblance import resemblances, wrong_entries
 from ae_cli.support.errors import InputError
@@ -66,7 +66,12 @@ def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
     yield from (key._replace(part=part) for part in graph.setups if part != key.part)
     for quantity in sorted(graph.catalogue.quantities, key=lambda each: each.name.rsplit(".")[-1] != member):
         arity = quantity.name.count("[")
-        if quantity.ways and quantity.shape and arity < 2 and quantity.shape.is_count == Target(key).shape.is_count:
+        if (
+            quantity.derivations
+            and quantity.shape
+            and arity < 2
+            and quantity.shape.is_count == Target(key).shape.is_count
+        ):
             steps = range(_NEARBY_STEPS) if quantity.is_stepped else range(1, _NEARBY_STEPS)
             yield from (Key(key.part, quantity, (step,) * arity) for step in (steps if arity else [0]))
 
@@ -83,7 +88,9 @@ def _other_quantities(graph: Graph, target: Target, written: Written) -> Iterato
         with suppress(InputError):
             if _holds(written, graph.value(other)) and not all(entry.value.is_plain_zero for entry in written.entries):
                 address = other.key.local_address if other.key.part == target.key.part else other.key.address
-                yield f"it is the value of `{'main.' * (address == target.key.local_address)}{address}{other.suffix}`"
+                if address == target.key.local_address and other.key != target.key:
+                    address = f"{TOP}.{address}"
+                yield f"it is the value of `{address}{other.suffix}`"
 
 
 def _early_rounding(graph: Graph, target: Target, written: Written) -> Iterator[str]:

@@ -62,11 +62,11 @@ class _Claims:
         question, node = self.printed[at]
         if isinstance(self.graph.value(question.target), str | bool):
             return None
-        with blaming(node.place), self.graph.watching() as read:
+        with blaming(node.place), self.graph.records.watching() as read:
             written = Written.read(node, self.graph.scope(question.part.name).resolve)
         if question.target.key in read and not question.target.picks:
-            cause = f"this answer is `{question.address}` itself, so it cannot fail; write its value"
-            raise InputError(cause, node.place)
+            cause = f"this answer is `{question.address}` itself, so it cannot fail"
+            raise InputError(cause, node.place, hint="write its value")
         return answers.Claim(question.target, written)
 
     def meant(self, graph: Graph, key: Key) -> Numeric:
@@ -93,7 +93,7 @@ def _finding(claims: _Claims, at: int) -> Finding:
     target, stated = question.target, syntax.source(node)
     value, claim = graph.value(target), claims.read(at)
     formulas = [key for key in graph.closure([target.key]) if key.quantity.family is OWN]
-    held = Finding(question.full_address, question.place, True, is_assumed=graph.assumed_equal(formulas))
+    held = Finding(question.full_address, question.place, True, is_assumed=graph.records.assumed_equal(formulas))
     if len(stated) >= _LONGEST_QUOTED:
         stated = stated[: _LONGEST_QUOTED - 3] + "..."
     failed = Finding(question.full_address, question.place, False, stated)

@@ -17,11 +17,12 @@ def summary(reports: Sequence[Report]) -> str:
     routes = [run for report in reports for run in report.routes]
     refused = sum(report.error is not None for report in reports)
     held = sum(finding.holds for finding in findings)
-    return (
-        f"{held:,} of {counted(len(findings), 'answer')} {'holds' if 1 in (held, len(findings)) else 'hold'}, and "
-        f"{sum(run.holds for run in routes):,} of {counted(len(routes), 'second route')}, in "
-        f"{counted(len(reports), 'file')}{f'; {refused} could not be checked' * bool(refused)}."
+    verb = "holds" if 1 in (held, len(findings)) else "hold"
+    words = (
+        f"{held:,} of {counted(len(findings), 'answer')} {verb}, and {sum(run.holds for run in routes):,} of "
+        f"{counted(len(routes), 'second route')}, in {counted(len(reports), 'file')}"
     )
+    return f"{words}; {refused} could not be checked." if refused else f"{words}."
 
 
 def as_json(reports: Sequence[Report]) -> str:

@@ -57,7 +57,7 @@ def record(path: Path) -> list[str]:
         text = text[:at] + insertion + text[at:]
     added = [part.prefixed(address) for part, answers in missing for address in answers]
     _confirm(solution, text, added)
-    mark = codecs.BOM_UTF8 * path.read_bytes().startswith(codecs.BOM_UTF8)
+    mark = codecs.BOM_UTF8 if path.read_bytes().startswith(codecs.BOM_UTF8) else b""
     write_files({path: mark + text.encode()})
     return added
 
@@ -65,7 +65,7 @@ def record(path: Path) -> list[str]:
 def _confirm(before: Solution, text: str, added: list[str]) -> None:
     """Read the new text back: it must have the old answers and the new ones, and no others."""
     problem = before.problem
-    refusal = InputError("the answers cannot be added to this layout safely; add them by hand", problem.place)
+    refusal = InputError("the answers cannot be added to this layout safely", problem.place, hint="add them by hand")
     try:
         after = Solution(read_problem(text, problem.path))
         holding = {finding.address for finding in check(after).findings if finding.holds}
@@ -89,7 +89,7 @@ def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int
     if isinstance(existing, Fields) and existing.is_flow:
         return _in_braces(existing, ", ".join(lines))
     if existing and (keys.is_null(existing) or part.tree.is_flow):
-        raise InputError("`answers` has no room for answers; write `answers: {}`, or remove it", existing.place)
+        raise InputError("`answers` has no room for answers", existing.place, hint="write `answers: {}`, or remove it")
     if part.tree.is_flow:
         return _in_braces(part.tree, f"{_as_key('answers', is_json, True)}: {{{', '.join(lines)}}}")
     column = part.tree.pairs[0][0].column

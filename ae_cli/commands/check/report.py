@@ -8,7 +8,7 @@ from ae_cli.commands.check.hidden_slips import hidden_slips
 from ae_cli.commands.check.routes import RouteRun, run_routes
 from ae_cli.numeric.precision import EQUALITY_NOTE
 from ae_cli.problem.load import load
-from ae_cli.problem.questions import worksheet_questions
+from ae_cli.problem.questions import require_sound_marks
 from ae_cli.problem.solution import Solution
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
@@ -41,7 +41,9 @@ class Report:
 
     @property
     def status(self) -> int:
-        return 2 if self.error else 1 if self.failures else 0
+        if self.error:
+            return 2
+        return 1 if self.failures else 0
 
 
 def check_file(path: Path) -> Report:
@@ -49,7 +51,7 @@ def check_file(path: Path) -> Report:
         solution = Solution(load(path))
         report = check(solution)
         if not report.findings:
-            raise InputError("there is nothing to check; add `answers`, or let `ae check --record` add them")
+            raise InputError("there is nothing to check", hint="add `answers`, or let `ae check --record` add them")
         # A variant was drawn so that no slip is near its answers.
         report.warnings = [] if solution.problem.variant else hidden_slips(solution)
         return report
@@ -60,9 +62,8 @@ def check_file(path: Path) -> Report:
 def check(solution: Solution) -> Report:
     printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
     questions = [question for question, _ in printed] + solution.all_questions
-    for question in questions:
-        solution.value(question)
-    worksheet_questions(solution)
+    solution.work_out(questions)
+    require_sound_marks(solution)
     report = Report(solution.problem.path, solution.problem.id, list(findings(solution.graph, printed)))
     report.routes = run_routes(solution.graph, [question.target.key for question in questions])
     report.conventions, report.notes = solution.conventions(questions), solution.comments(questions)

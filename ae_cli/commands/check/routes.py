@@ -36,9 +36,9 @@ def _run(graph: Graph, key: Key, route: Route) -> bool | None:
         if not isinstance(other, Number):
             return other if other is None else bool(other)
         ours = graph.get(key)
-        return (
-            symbolic.equal(ours, other) if ours.value is None or other.value is None else (ours - other).is_negligible()
-        )
+        if ours.value is None or other.value is None:
+            return symbolic.equal(ours, other)
+        return bool((ours - other).is_negligible())
 
     try:
         return proved(compare)

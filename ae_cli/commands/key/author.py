@@ -1,27 +1,29 @@
 """What the author wrote: prose and questions, set for a key or, giving nothing away, for a worksheet."""
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ae_cli.commands.key import markup
 from ae_cli.commands.key.equations import line_pieces
-from ae_cli.commands.key.notation import symbol_latex
-from ae_cli.commands.key.numerals import APPROX, as_list, cell_latex, given_latex, is_cut
+from ae_cli.commands.key.notation import is_spelled_out, symbol_maths
+from ae_cli.commands.key.numerals import as_given, as_list, in_a_table
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation
 from ae_cli.formula.values import Value
 from ae_cli.graph.own import OWN, formula_line
-from ae_cli.graph.quantity import Key
+from ae_cli.graph.quantity import Key, of_one, of_several
 from ae_cli.graph.scope import TOP, Scope, Target
-from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import AUTHORS, Line
+from ae_cli.graph.shapes import POINT_AXIS, Word
+from ae_cli.graph.working import Line
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import SLOT, Discussion, Part, Prose
 from ae_cli.problem.questions import Item, part_letter
 from ae_cli.problem.solution import Question, Solution
+from ae_cli.render import markup
 from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run
-from ae_cli.render.maths.reader import read_maths
+from ae_cli.render.maths import building
+from ae_cli.render.maths.reader import marker
+from ae_cli.render.maths.symbols import COMMANDS
+from ae_cli.render.maths.tree import Maths, Space
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import capitalised, elided
 
@@ -46,10 +48,10 @@ class Author:
         self._asked = {question.target.key for question in solution.all_questions}
 
     def equation(self, line: Line, lead: Inline = (), with_result: bool = True) -> Equation:
-        return Equation([*map(read_maths, line_pieces(line, self.places, self.letters, with_result))], lead)
+        return Equation(line_pieces(line, self.places, self.letters, with_result), lead)
 
     def symbol(self, s: Scope, target: Target) -> Formula:
-        return markup.formula(symbol_latex(s.symbol(target), self.letters))
+        return Formula(symbol_maths(s.symbol(target), self.letters))
 
     def elsewhere(self, key: Key, part: str) -> str:
         letter = self.letters[key.part or TOP]
@@ -57,32 +59,31 @@ class Author:
 
     def described(self, target: Target) -> str:
         s, picks = self.graph.scope(target.key.part), target.picks
-        phrase, is_per_point = s.phrase(target.key), "n" in target.shape.axes
-        source = s.axis_source("n")
-        if is_per_point and (picks or (source and source[1] == 1)):
-            phrase = re.sub(r"\b(point|code|reconstruction|residual|input)s\b| of each point", r"\1", phrase)
+        is_of_one_point = target.shape.is_per_point and (bool(picks) or s.size(POINT_AXIS) == 1)
+        phrase = (of_one if is_of_one_point else of_several)(s.phrase(target.key))
         if not picks:
             return phrase
         if len(picks) > 1:
             return f"entry ({', '.join(map(str, picks))}) of {phrase}"
-        if target.key.quantity.name.startswith("eigen") and picks[0] <= len(_ORDINALS):
+        if target.key.quantity.is_ranked and picks[0] <= len(_ORDINALS):
             return f"the {_ORDINALS[picks[0] - 1]} of {phrase}"
+        if target.shape.is_per_point:
+            return f"{phrase} of point {picks[0]}"
         is_row = bool(values.extents(values.numeric(self.graph.value(target))))
-        return (
-            f"{phrase} of point {picks[0]}"
-            if is_per_point
-            else f"{'row' if is_row else 'entry'} {picks[0]} of {phrase}"
-        )
+        return f"{'row' if is_row else 'entry'} {picks[0]} of {phrase}"
 
     def reads(self, key: Key) -> list[Target]:
         """The quantities that the author's formula for this key names."""
         s = self.graph.scope(key.part)
         given = s.setup.givens.get(key)
         node = given.node if given else key.quantity.formula
+        if node is None or isinstance(key.quantity.shape, Word):
+            return []
         targets = []
-        for address in syntax.addresses(node) if node and not isinstance(key.quantity.shape, Word) else ():
-            with suppress(InputError):
-                targets += [] if address.segments[0].name in s.setup.symbols else [proved(s.target, address)]
+        for address in syntax.addresses(node):
+            if address.segments[0].name not in s.setup.symbols:
+                with suppress(InputError):
+                    targets.append(proved(s.target, address))
         return targets
 
     def is_hidden(self, key: Key) -> bool:
@@ -97,35 +98,31 @@ class Author:
         return any(self.takes_working(target.key) for target in self.reads(key) if target.key != key)
 
     def blocks(self, part: Part, prose: Prose | None) -> list[Block]:
-        return markup.blocks_of(*self._marked(part, prose)) if prose else []
+        return markup.blocks_of(_marked(prose), prose.place, self._inserts(part, prose)) if prose else []
 
     def inline(self, part: Part, prose: Prose | None) -> Inline:
-        return markup.inline_of(*self._marked(part, prose)) if prose else []
+        return markup.inline_of(_marked(prose), prose.place, self._inserts(part, prose)) if prose else []
 
-    def _marked(self, part: Part, prose: Prose) -> tuple[Prose, list[str]]:
-        inserts = [proved(self._slot, self.graph.scope(part.name), slot) for slot in prose.slots()]
-        numbers = iter(range(len(inserts)))
-        return prose._replace(text=SLOT.sub(lambda _: markup.marker(next(numbers)), prose.text)), inserts
+    def _inserts(self, part: Part, prose: Prose) -> list[Maths]:
+        return [proved(self._slot, self.graph.scope(part.name), slot) for slot in prose.slots()]
 
-    def _slot(self, s: Scope, node: Node) -> str:
+    def _slot(self, s: Scope, node: Node) -> Maths:
         value = s.evaluate(node)
         named = [s.target(each) for each in syntax.addresses(node) if not s.is_plain_name(each)]
+        whole = named[0].key if isinstance(node, Address) and named and not named[0].picks else None
         if self.for_students and any(self.takes_working(target.key) for target in named):
-            if isinstance(node, Address) and not named[0].picks and not self.is_hidden(named[0].key):
-                node = s.setup.givens[named[0].key].node
-            return " ".join(line_pieces(formula_line(s, "", node), self.places, self.letters, with_result=False))
-        spell = given_latex if all(self.graph.is_given(target.key) for target in named) else cell_latex
-        is_points = isinstance(node, Address) and any(each.shape.axes[0] == "n" and not each.picks for each in named)
-        rows: list[Value] = [*values.as_matrix(value).each_row()] if is_points else [as_list(value)]
+            formula = s.setup.givens[whole].node if whole and not self.is_hidden(whole) else node
+            return building.row(*self.equation(formula_line(s, "", formula), with_result=False).pieces)
+        rows: list[Value] = [as_list(value)]
+        if whole and Target(whole).shape.has_a_row_for_each_point:
+            rows = [*values.as_matrix(value).each_row()]
+        spell = as_given if all(self.graph.is_given(target.key) for target in named) else in_a_table
         shown = [None if row is None else spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)]
-        is_abridged = any(each is None or is_cut(each) for each in shown)
-        is_typed = isinstance(node, Address) and self.for_students and named and not self._is_from_a_file(named[0])
-        if is_abridged and is_typed:
-            return symbol_latex(s.symbol(named[0]), self.letters) + r"\ \text{(listed under Given)}"
-        return r",\ ".join(f"{{{APPROX}}}\\," * (not each.is_exact) + each.text if each else r"\dots" for each in shown)
-
-    def _is_from_a_file(self, target: Target) -> bool:
-        return isinstance(self.graph.setups[target.key.part].givens[target.key].node, Constant)
+        is_cut = any(each is None or each.is_cut for each in shown)
+        if is_cut and self.for_students and whole and not isinstance(s.setup.givens[whole].node, Constant):
+            return building.row(self.symbol(s, Target(whole)).maths, Space(" "), building.text("(listed under Given)"))
+        entries = [each.marked() if each else COMMANDS["dots"] for each in shown]
+        return building.joined(entries, building.COMMA, Space(" "))
 
     def legend(self, keys: list[Key]) -> Iterator[Block]:
         """What the symbols in these keys' formulas stand for, where they are neither given nor asked."""
@@ -141,7 +138,8 @@ class Author:
     def definitions(self, questions: list[Question]) -> list[str]:
         """What a student must be told to answer these as we do, in Markdown."""
         keys = self.graph.closure(question.target.key for question in questions)
-        said = (proved(define, self.graph.scope(key.part)) for key in keys if (define := key.quantity.definition))
+        defining = dict.fromkeys((key.quantity.definition, key.part) for key in keys)
+        said = (proved(define, self.graph.scope(part)) for define, part in defining if define)
         return list(dict.fromkeys(filter(None, said)))
 
     def question(self, item: Item) -> Equation:
@@ -162,17 +160,18 @@ class Author:
             line = formula_line(self.graph.scope(key.part), "" if is_word else s.symbol(target), key.quantity.formula)
             lead = Run("True or false: ") if is_word else self._command("Find", "")
             return self.equation(line, [label, lead], with_result=False)
-        words = self.described(target) + self.elsewhere(key, s.part)
+        where = self.elsewhere(key, s.part)
+        if key.quantity.question:
+            return Equation([], [label, self._command("Say", f"{key.quantity.question}{where}.")])
+        words = self.described(target) + where
         if is_word:
-            choices = target.shape.description.replace("`", "")
-            options = "" if key.quantity.family is OWN or choices.split()[-1] in words else f" ({choices})"
-            verb = "Say" if words.startswith("whether") else "Name"
-            return Equation([], [label, self._command(verb, f"{words}{options}.")])
+            options = "" if key.quantity.family is OWN else f" ({target.shape.description.replace('`', '')})"
+            return Equation([], [label, self._command("Name", f"{words}{options}.")])
         if is_spelled_out(s.symbol(target)) or key.part != s.part:
             return Equation([], [label, self._command("Find", f"{words}.")])
         return Equation([], [label, self._command("Find", f"{words}, "), self.symbol(s, target), Run(".")])
 
 
-def is_spelled_out(symbol: str) -> bool:
-    """Whether the symbol is only words, which would repeat the phrase beside it."""
-    return symbol.startswith((r"\text", AUTHORS))
+def _marked(prose: Prose) -> str:
+    numbers = iter(range(len(prose.text)))
+    return SLOT.sub(lambda slot: marker(next(numbers)), prose.text)

@@ -4,23 +4,27 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from ae_cli.commands.check.routes import run_routes
-from ae_cli.commands.key import markup
-from ae_cli.commands.key.author import Author, is_spelled_out
-from ae_cli.commands.key.figures import View, figures
+from ae_cli.commands.key.author import Author
 from ae_cli.commands.key.given_section import given_blocks
+from ae_cli.commands.key.notation import is_spelled_out
 from ae_cli.commands.key.numerals import as_list
-from ae_cli.commands.key.steps import Walk, solution_blocks
+from ae_cli.commands.key.steps import solution_blocks
+from ae_cli.commands.key.walk import Walk
 from ae_cli.formula import values
+from ae_cli.graph.scope import View
 from ae_cli.graph.working import Line
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import total
-from ae_cli.problem.parts import Discussion, Part, Prose
+from ae_cli.problem.parts import Discussion, Part
 from ae_cli.problem.questions import Item, asking_order, is_lettered, part_letter, top_comes_last, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
+from ae_cli.render import markup
 from ae_cli.render.document import (
     Block,
     Box,
     Equation,
+    Figure,
+    Figures,
     Heading,
     Inline,
     Listing,
@@ -36,6 +40,7 @@ from ae_cli.support.text import capitalised
 Kind = Literal["key", "answers", "worksheet"]
 
 _STEPS_LISTED = 6
+_PAGE_WIDTH = 460
 
 
 def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PLACES) -> Iterator[Block]:
@@ -77,7 +82,16 @@ def _abridged(items: list[Item]) -> list[Item | list[Item]]:
 
 def _marks(items: list[Item]) -> str:
     amount = spelling.brief(total(item.marks for item in items))
-    return f"{amount} mark{'s' * (amount != '1')}"
+    return "1 mark" if amount == "1" else f"{amount} marks"
+
+
+def _side_by_side(figures: list[Figure]) -> list[Figures]:
+    rows: list[list[Figure]] = []
+    for figure in figures:
+        if not rows or sum(each.drawing.width for each in (*rows[-1], figure)) > _PAGE_WIDTH:
+            rows.append([])
+        rows[-1].append(figure)
+    return [*map(Figures, rows)]
 
 
 class _Section:
@@ -93,11 +107,10 @@ class _Section:
 
     def blocks(self, student: str) -> Iterator[Block]:
         problem, top = self.problem, self.problem.top
-        for question in _questions(self.items):
-            self.solution.value(question)
+        self.solution.work_out(_questions(self.items))
         title = self.author.inline(top, top.title)
-        whose = f" (student {student})" * bool(student and self.kind != "worksheet")
-        yield Heading(1, [Run(problem.id + ": " * bool(title)), *title, Run(whose)])
+        whose = f" (student {student})" if student and self.kind != "worksheet" else ""
+        yield Heading(1, [Run(f"{problem.id}: " if title else problem.id), *title, Run(whose)])
         if self.kind == "answers":
             yield from self.marker_sheet()
             return
@@ -106,7 +119,7 @@ class _Section:
         if self.kind == "worksheet":
             yield Paragraph(plain(self.instructions()), is_aside=True)
         order = asking_order(problem)
-        drawn = figures([*map(self.view, order)]) if self.kind == "key" else []
+        drawn = self.solution.graph.catalogue.subject.figures([*map(self.view, order)]) if self.kind == "key" else []
         yield from self.setting(top)
         for position, part in enumerate(order):
             if part.name:
@@ -114,7 +127,10 @@ class _Section:
             elif position and self.of(part):
                 yield Heading(2, plain(f"({part_letter(problem, part)}) Putting it together".removeprefix("() ")))
             yield from self.conventions(part)
-            yield from self.worksheet(part) if self.kind == "worksheet" else self.worked(part, drawn[position])
+            if self.kind == "worksheet":
+                yield from self.worksheet(part)
+            else:
+                yield from self.worked(part, _side_by_side(drawn[position]))
         if self.kind == "key" and top.remarks:
             yield Heading(3 if len(problem.parts) == 1 else 2, plain("Remarks"))
             yield from self.author.blocks(top, top.remarks)
@@ -124,10 +140,11 @@ class _Section:
         return View(self.solution.graph.scope(part.name), [key for key in used if key.part == part.name])
 
     def instructions(self) -> str:
-        steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
+        has_steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
+        exception = " (and weights after a step to six places)" if has_steps else ""
         return (
             f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least three significant "
-            f"figures{' (and weights after a step to six places)' * steps}. Keep more figures as you work."
+            f"figures{exception}. Keep more figures as you work."
         )
 
     def part_heading(self, part: Part) -> Heading:
@@ -160,7 +177,7 @@ class _Section:
         conventions = self.solution.conventions(questions, self.author.letters)
         definitions = self.author.definitions([each for each in questions if each.target.key.part == part.name])
         if not {*conventions, *definitions} <= set(self.stated):
-            defined = markup.inline_of(Prose(" ".join(definitions), part.place))
+            defined = markup.inline_of(" ".join(definitions), part.place)
             yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join([*conventions, ""])), *defined])
             self.stated = conventions + definitions
 
@@ -218,31 +235,20 @@ class _Section:
 
     def answer(self, entry: Item | list[Item], with_marks: bool = False) -> Equation:
         if isinstance(entry, list):
-            label = self.asked(entry).lead[0]
-            return Equation(
-                [],
-                [
-                    label,
-                    Run("These are left out for length; "),
-                    Run("ae solve --format json", code=True),
-                    Run(" gives them."),
-                ],
-            )
+            omission = [Run("These are left out for length; "), Run("ae solve --format json", code=True)]
+            return Equation([], [self.asked(entry).lead[0], *omission, Run(" gives them.")])
         question = entry.question
         assert isinstance(question, Question)
         target, s = question.target, self.solution.graph.scope(question.part.name)
-        lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " * with_marks)]
+        lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " if with_marks else "")]
         words = capitalised(self.author.described(target)) if target.key.quantity.formula is None else ""
 
         def stated(value: values.Value) -> Equation:
             if word := values.word(value):
                 return Equation([], [*lead, Run(f"{words or capitalised(target.key.phrase)}: "), Run(word, bold=True)])
-            symbol = s.symbol(target)
-            line = Line(
-                "" if words and is_spelled_out(symbol) else symbol,
-                as_list(value) if "n" in target.shape.axes else value,
-            )
-            return self.author.equation(line, [*lead, Run(f"{words}: " * bool(words))])
+            symbol = "" if words and is_spelled_out(s.symbol(target)) else s.symbol(target)
+            line = Line(symbol, as_list(value) if target.shape.is_per_point else value)
+            return self.author.equation(line, [*lead, Run(f"{words}: " if words else "")])
 
         return self.solution.find(question, stated)
 

@@ -1,25 +1,29 @@
-"""Lines of working as LaTeX. An equals sign is only written where it is true."""
+"""Lines of working as mathematics. An equals sign is only written where it is true."""
 
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from ae_cli.commands.key.notation import FormulaWriter, symbol_latex
-from ae_cli.commands.key.numerals import APPROX, LONGEST_EXPRESSION, Shown, operand_spelling, result_pieces, rows_of
+from ae_cli.commands.key.notation import FormulaWriter, ListStyle, symbol_maths
+from ae_cli.commands.key.numerals import LONGEST_EXPRESSION, Spelling, Stage, operand_spelling, result_stages, rows_of
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operation
 from ae_cli.formula.values import Value
-from ae_cli.graph.working import Line
+from ae_cli.graph.working import Line, Notation, notation_of
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.render.maths import building
+from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING
+from ae_cli.render.maths.to_text import to_text
+from ae_cli.render.maths.tree import Maths, Row
 from ae_cli.support.errors import InputError
 
 _MOST_OPERAND_ENTRIES = 36
 _MOST_SQUARES = 6
+_LONGEST_UNBROKEN = 52
 
 
 def _is_scalar(node: Node, line: Line) -> bool:
@@ -35,6 +39,8 @@ def _simplified(node: Node, line: Line) -> Node:
             return operand
         case Call("transpose", (Call("transpose", (operand,)),)):
             return operand
+        case Call("divide", (top, bottom)) if _is_scalar(bottom, line):
+            return Operation("/", top, bottom)
         case Call("hadamard" | "dot", (left, right)) if _is_scalar(left, line):
             return Operation("*", left, right)
         case Operation("^", Call("norm", (operand,)), power) if (
@@ -52,7 +58,7 @@ class Numbers(NamedTuple):
 
 
 def _substituted(formula: Node, line: Line, places: int) -> Numbers | None:
-    shown: list[Shown] = []
+    shown: list[Spelling] = []
 
     def literal(value: Value) -> Node:
         if isinstance(value, str | bool | tuple) or len(values.cells(value)) > _MOST_OPERAND_ENTRIES:
@@ -113,7 +119,7 @@ def numbers_put_in(line: Line, places: int) -> Numbers | None:
     return None
 
 
-def _list_style(node: Node) -> str:
+def _list_style(node: Node) -> ListStyle:
     """Beside a matrix a list is a column, or a row if it multiplies from the left."""
 
     def is_matrix(item: Node) -> bool:
@@ -128,36 +134,57 @@ def _list_style(node: Node) -> str:
     return "column"
 
 
-def _terms(node: Node, write: FormulaWriter) -> list[str]:
+def _pieces(node: Node, write: FormulaWriter) -> list[Maths]:
     """A long sum in pieces, so that a line may break before a + or −."""
-    latex = write(node)
-    if isinstance(node, Operation) and node.operator in "+-" and len(latex) > 110:
-        return [*_terms(node.left, write), "{}" + latex[len(write(node.left)) :]]
-    return [latex]
+    maths = write(node)
+    if isinstance(node, Operation) and node.operator in "+-" and len(to_text(maths)) > _LONGEST_UNBROKEN:
+        return [*_pieces(node.left, write), _continuing(write.continuation(node))]
+    return [maths]
 
 
-def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool = True) -> list[str]:
-    """symbol, = formula, = numbers, = exact, ≈ decimal: each only if it adds something."""
+def _continuing(*parts: Maths) -> Row:
+    """After an empty group, so that the operator or relation at its start is spaced as one."""
+    return Row((NOTHING, *building.row(*parts).items))
 
-    def name(address: Address) -> str:
+
+def _stages(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool) -> list[Stage]:
+    def name(address: Address) -> Maths:
         term = line.terms.get(syntax.source(address))
-        return symbol_latex(term.symbol if term else syntax.source(address), part_letters)
+        return symbol_maths(term.symbol if term else syntax.source(address), part_letters)
 
-    stages: list[tuple[str, list[str]]] = [("", [symbol_latex(line.symbol, part_letters)])] if line.symbol else []
+    def name_among_numbers(address: Address) -> Maths:
+        """A value may hold the author's symbol `x`, which is not the formula's operand `x`."""
+        term = line.terms.get(syntax.source(address))
+        if term and term.stays_symbol:
+            return name(address)
+        return symbol_maths(Notation(syntax.source(address), is_authors=True), part_letters)
+
+    stages = []
+    if notation_of(line.symbol).name:
+        stages.append(Stage(EQUALS, [symbol_maths(line.symbol, part_letters)]))
     if line.formula is not None:
-        stages.append(("=", _terms(_simplified(line.formula, line), FormulaWriter(name))))
-    numbers = numbers_put_in(line, places) if with_result else None
-    is_renaming = isinstance(line.formula, Address)
-    relation = "="
-    if numbers and not is_renaming and len(syntax.source(numbers.node)) <= 3 * LONGEST_EXPRESSION:
-        relation = "=" if numbers.is_exact else APPROX
-        stages.append((relation, _terms(numbers.node, FormulaWriter(name, _list_style(numbers.node)))))
-    for piece in result_pieces(line.result, places, relation) if with_result else ():
-        sign, latex = piece.split(" ", 1)
-        stages.append((sign, [latex]))
-    pieces, previous = list[str](), None
-    for sign, (first, *rest) in stages:
-        if (whole := re.sub(r"\\[,lr](?:Vert)?|\\\||[\s{}]", "", "".join([first, *rest]))) != previous:
-            pieces += [f"{{}} {sign} {first}" if pieces or sign == APPROX else first, *rest]
-        previous = whole
+        stages.append(Stage(EQUALS, _pieces(_simplified(line.formula, line), FormulaWriter(name))))
+    if not with_result:
+        return stages
+    numbers = None if isinstance(line.formula, Address) else numbers_put_in(line, places)
+    if numbers and len(syntax.source(numbers.node)) <= 3 * LONGEST_EXPRESSION:
+        pieces = _pieces(numbers.node, FormulaWriter(name_among_numbers, _list_style(numbers.node)))
+        stages.append(Stage(EQUALS if numbers.is_exact else APPROX, pieces))
+    return stages + result_stages(line.result, places, any(stage.relation == APPROX for stage in stages))
+
+
+def _printed(stage: Stage) -> str:
+    """For telling whether it only repeats the stage before."""
+    return "".join(to_text(building.row(*stage.pieces)).split())
+
+
+def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool = True) -> list[Maths]:
+    """symbol, = formula, = numbers, = exact, ≈ decimal: each only if it adds something."""
+    pieces: list[Maths] = []
+    previous = None
+    for stage in _stages(line, places, part_letters, with_result):
+        first, *rest = stage.pieces
+        if _printed(stage) != previous:
+            pieces += [_continuing(stage.relation, first) if pieces or stage.relation == APPROX else first, *rest]
+        previous = _printed(stage)
     return pieces

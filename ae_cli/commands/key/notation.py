@@ -1,182 +1,229 @@
-"""Symbols and formulas as LaTeX."""
+"""Symbols and formulas as trees of mathematics."""
 
 import re
 from collections.abc import Callable, Mapping
+from typing import Literal as OneOf
 
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick
-from ae_cli.graph.working import AUTHORS, QUALIFIER
-from ae_cli.render.maths.symbols import COMMANDS
+from ae_cli.graph.working import Notation, Symbol, notation_of
+from ae_cli.render.maths import building, symbols
+from ae_cli.render.maths.building import COMMA, MINUS, NOTHING, THIN, bracketed, joined, row, scripted, single, text
+from ae_cli.render.maths.reader import read_maths
+from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS
+from ae_cli.render.maths.to_text import to_text
+from ae_cli.render.maths.tree import Fraction, Maths, Root, Scripts, Space, Styled, Words
+
+ListStyle = OneOf["tuple", "column", "row"]
 
 _ACCENTED = re.compile(r"(\w+?)(hat|bar|tilde|check)")
-_SUPERSCRIPTS = {"best": r"\star", "new": r"\text{new}"}
-_CONSTANTS = {"inf": r"\infty", "true": r"\text{true}", "false": r"\text{false}"}
-_RELATIONS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
-_FUNCTIONS = {
-    "log": r"\ln",
-    "log2": r"\log_2",
-    "log10": r"\log_{10}",
-    "atan": r"\arctan",
-    "trace": r"\operatorname{tr}",
-}
-_FUNCTIONS |= {"relu": r"\operatorname{ReLU}"}
-_BRACKETS = {"abs": (r"\lvert", r"\rvert"), "norm": (r"\lVert", r"\rVert")}
-_BRACKETS |= {"floor": (r"\lfloor", r"\rfloor"), "ceil": (r"\lceil", r"\rceil")}
+_SUPERSCRIPTS: dict[str, Maths] = {"best": COMMANDS["star"], "new": text("new")}
+_CONSTANTS: dict[str, Maths] = {"inf": COMMANDS["infty"], "true": text("true"), "false": text("false")}
+_OPERATORS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
+_FUNCTIONS = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}", "atan": r"\arctan"}
+_FUNCTIONS |= {"trace": r"\operatorname{tr}", "relu": r"\operatorname{ReLU}"}
+_BRACKETS = {"abs": "|", "norm": "‖", "floor": "⌊", "ceil": "⌈"}
 _RAISED = {"transpose": r"\top", "inv": "-1", "pinv": "+"}
-_INFIX = {"hadamard": r"\odot", "dot": r"\cdot"}
+_INFIX = {"hadamard": COMMANDS["odot"], "dot": COMMANDS["cdot"], "divide": COMMANDS["oslash"]}
+_LONGEST_EXPONENT = 8
+# How tightly a thing holds together, on the scale of `syntax.binding`.
+_SUM, _INFIX_PRODUCT, _PRODUCT, _WHOLE = 2, 2.5, 3, 9
 
 
-def _letter(name: str) -> str:
+def _letter(name: str) -> Maths:
     if name in COMMANDS and name[0].isalpha() and COMMANDS[name].role in ("letter", "plain"):
-        return "\\varphi" if name == "phi" else "\\" + name
-    return name if len(name) == 1 or name.isdigit() else rf"\text{{{name}}}"
+        return COMMANDS["varphi" if name == "phi" else name]
+    return read_maths(name) if name.isalnum() and (len(name) == 1 or name.isdigit()) else text(name)
 
 
-def _authors(name: str) -> str:
+def _authors(name: str) -> Maths:
     """`w1` and `w_1` are a letter with a subscript; a longer name is words."""
     match = re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]))", name)
-    if match and not _letter(match[1]).startswith("\\text"):
-        return f"{_letter(match[1])}_{{{match[2] or match[3]}}}"
+    if match and not isinstance(_letter(match[1]), Words):
+        return scripted(_letter(match[1]), _letter(match[2] or match[3]))
     return _CONSTANTS.get(name) or _letter(name.replace("_", " "))
 
 
-def _coded(name: str) -> str:
-    """Our own spelling: `xhat_1`, `W_2__1` for a subscript and a step, `dL_dE`."""
+def _coded(name: str) -> Maths:
     if derivative := re.fullmatch(r"d([LJ])_d(.+)", name):
-        return rf"\frac{{\partial {derivative[1]}}}{{\partial {_coded(derivative[2])}}}"
+        partial = COMMANDS["partial"]
+        return Fraction(row(partial, _letter(derivative[1])), row(partial, _coded(derivative[2])), "frac")
     name, _, step = name.partition("__")
     base, *scripts = name.split("_")
     accented = _ACCENTED.fullmatch(base)
-    latex = rf"\{accented[2]}{{{_letter(accented[1])}}}" if accented else _letter(base)
-    below = ",".join(_letter(script) for script in scripts if script not in _SUPERSCRIPTS)
+    letter = Styled(accented[2], _letter(accented[1])) if accented else _letter(base)
+    below = [_letter(script) for script in scripts if script not in _SUPERSCRIPTS]
     above = [_SUPERSCRIPTS[script] for script in scripts if script in _SUPERSCRIPTS]
-    above += [f"({_letter(step)})"] if step else []
-    return latex + f"_{{{below}}}" * bool(below) + f"^{{{' '.join(above)}}}" * bool(above)
+    if step:
+        above.append(bracketed(_letter(step)))
+    if not (below or above):
+        return letter
+    return scripted(letter, joined(below, COMMA) if below else None, row(*above) if above else None)
 
 
-def symbol_latex(symbol: str, part_letters: Mapping[str, str]) -> str:
-    name, picks, part = (*symbol.split(QUALIFIER), "", "")[:3]
-    latex = _authors(name[1:]) if name.startswith(AUTHORS) else name if "\\" in name or not name else _coded(name)
-    if picks:
-        latex = rf"\left({latex}\right)_{{{picks}}}" if re.search(r"[_^]|\\frac", latex) else f"{latex}_{{{picks}}}"
-    return rf"{latex}\ \text{{in ({part_letters[part]})}}" if part_letters.get(part) else latex
+def _name_maths(notation: Notation) -> Maths:
+    if not notation.name:
+        return NOTHING
+    if notation.is_authors:
+        return _authors(notation.name)
+    return read_maths(notation.name) if "\\" in notation.name else _coded(notation.name)
 
 
-def literal_latex(text: str) -> str:
-    mantissa, _, exponent = text.lower().lstrip("~+ ").replace("%", r"\%").partition("e")
-    power = f"10^{{{int(exponent)}}}" if exponent.lstrip("+-").isdigit() else ""
-    return rf"{mantissa} \times {power}".removeprefix(r"1 \times ") if power else mantissa
+def symbol_maths(symbol: Symbol, part_letters: Mapping[str, str]) -> Maths:
+    notation = notation_of(symbol)
+    maths = _name_maths(notation)
+    if notation.picks:
+        is_crowded = any(isinstance(each, Scripts | Fraction) for each in building.descendants(maths))
+        picks = joined((_letter(str(pick)) for pick in notation.picks), COMMA)
+        maths = scripted(bracketed(maths) if is_crowded else maths, picks)
+    letter = part_letters.get(notation.part)
+    return row(maths, Space(" "), text(f"in ({letter})")) if letter else maths
 
 
-def matrix_latex(rows: list[list[str]]) -> str:
-    return r"\begin{bmatrix}" + r" \\ ".join(" & ".join(row) for row in rows) + r"\end{bmatrix}"
+def is_spelled_out(symbol: Symbol) -> bool:
+    """Whether the symbol is only words, which would repeat the phrase beside it."""
+    notation = notation_of(symbol)
+    return notation.is_authors or ("\\" in notation.name and _is_words(building.first_of(_name_maths(notation))))
 
 
-def tuple_latex(entries: list[str]) -> str:
-    return bracketed(r",\, ".join(entries))
+def _is_words(maths: Maths | None) -> bool:
+    return isinstance(maths, Words) and maths.kind == "text"
 
 
-def bracketed(latex: str, left: str = "(", right: str = ")") -> str:
-    if re.search(r"\\(frac|begin|sum|sqrt)", latex):
-        return rf"\left{left} {latex} \right{right} "
-    return f"{left} {latex} {right} "
+def _literal(written: str) -> Maths:
+    mantissa, _, exponent = written.lower().lstrip("~+ ").replace("%", r"\%").partition("e")
+    if not exponent.lstrip("+-").isdigit():
+        return read_maths(mantissa)
+    power = f"10^{{{int(exponent)}}}"
+    return read_maths(power if mantissa == "1" else rf"{mantissa} \times {power}")
 
 
 class FormulaWriter:
-    """`name` gives the LaTeX for an address. `lists` is how a flat list is set: `tuple`, `column` or `row`."""
+    """`name` gives the mathematics for an address, and `lists` is how a flat list is set."""
 
-    def __init__(self, name: Callable[[Address], str] | None = None, lists: str = "tuple") -> None:
+    def __init__(self, name: Callable[[Address], Maths] | None = None, lists: ListStyle = "tuple") -> None:
         self.name = name or (lambda address: _authors(syntax.source(address)))
         self.lists = lists
 
-    def __call__(self, node: Node) -> str:
+    def __call__(self, node: Node) -> Maths:
         match node:
             case Literal(digits):
-                return literal_latex(digits.text)
+                return _literal(digits.text)
             case Address():
                 return self.name(node)
-            case Listing(items) if all(isinstance(item, Listing) for item in items):
-                return matrix_latex([[*map(self, syntax.children(item))] for item in items])
             case Listing(items):
-                entries = [*map(self, items)]
-                if self.lists == "tuple":
-                    return tuple_latex(entries)
-                return matrix_latex([entries] if self.lists == "row" else [[entry] for entry in entries])
+                return self.listing(items)
             case Negation(operand):
-                return "-" + self.within(operand, 3)
+                return row(MINUS, self.within(operand, _PRODUCT))
             case Pick(operand, indices):
-                return f"{bracketed(self(operand))}_{{{','.join(map(self, indices))}}}"
+                return scripted(bracketed(self(operand)), joined(map(self, indices), COMMA))
             case Call(function, arguments):
                 return self.call(function.casefold(), arguments)
-            case Operation(operator, left, right):
-                return self.operation(operator, left, right)
-        return r"\dots"
+            case Operation("^", base, power):
+                return self.raised(base, self(power))
+            case Operation("/", top, bottom):
+                return self.quotient(top, bottom)
+            case Operation("*", left, right):
+                return self.product(left, right)
+            case Operation(_, left, _):
+                return row(self.within(left, syntax.binding(node)), self.continuation(node))
+        return COMMANDS["dots"]
 
-    def within(self, node: Node, least: int) -> str:
+    def listing(self, items: tuple[Node, ...]) -> Maths:
+        if all(isinstance(item, Listing) for item in items):
+            return building.as_matrix([[*map(self, syntax.children(item))] for item in items])
+        entries = [*map(self, items)]
+        if self.lists == "tuple":
+            return building.as_tuple(entries)
+        return building.as_matrix([entries] if self.lists == "row" else [[entry] for entry in entries])
+
+    def within(self, node: Node, least: float) -> Maths:
         """The node, in brackets if it holds together less tightly than `least`."""
-        latex = self(node)
-        is_infix = isinstance(node, Call) and node.function in _INFIX
-        is_loose = (
-            latex.startswith(("-", r"\sum", r"\operatorname{tr} ")) or r"\times" in latex or r"\text{in (" in latex
-        )
-        is_loose |= isinstance(node, Address) and " " in re.sub(r"\{.*\}", "", latex)
-        tightness = 2.5 if is_infix else min(syntax.binding(node), 2 if latex.startswith("-") else 3 if is_loose else 9)
-        return latex if tightness >= least else bracketed(latex)
+        maths = self(node)
+        return maths if _tightness(node, maths) >= least else bracketed(maths)
 
-    def in_fraction(self, node: Node) -> str:
+    def continuation(self, node: Operation) -> Maths:
+        """The operator of a sum or a comparison, and what follows it."""
+        level = syntax.binding(node)
+        if node.operator == "-" or (node.operator == "+" and building.is_negative(self(node.right))):
+            level += 1
+        return row(read_maths(_OPERATORS.get(node.operator, node.operator)), self.within(node.right, level))
+
+    def raised(self, base: Node, power: Maths) -> Maths:
+        maths = self.within(base, _WHOLE)
+        is_trigonometric = isinstance(base, Call) and base.function in ("sin", "cos", "tan", "tanh")
+        if is_trigonometric and building.role_of(single(power)) == "number":
+            function, *argument = building.items_of(maths)
+            return row(scripted(function, above=power), *argument)
+        last = building.items_of(maths)[-1]
+        is_crowded = isinstance(last, Fraction) or (isinstance(last, Scripts) and last.above is not None)
+        return scripted(bracketed(maths) if is_crowded else maths, above=power)
+
+    def call(self, name: str, arguments: tuple[Node, ...]) -> Maths:
+        if name in _RAISED and arguments:
+            return self.raised(arguments[0], read_maths(_RAISED[name]))
+        if name in _INFIX:
+            return joined((self.within(argument, _PRODUCT) for argument in arguments), _INFIX[name])
+        if name == "diff" and len(arguments) == 2:
+            by = Fraction(COMMANDS["partial"], row(COMMANDS["partial"], self(arguments[1])), "frac")
+            return row(by, self.within(arguments[0], _WHOLE))
+        inside = joined(map(self, arguments), COMMA)
+        if name in _BRACKETS:
+            return bracketed(inside, _BRACKETS[name])
+        if name == "sqrt":
+            return Root(single(inside), None)
+        if name == "identity":
+            return scripted(_letter("I"), inside)
+        if name == "exp" and _fits_in_an_exponent(inside):
+            return scripted(_letter("e"), above=inside)
+        function = read_maths(_FUNCTIONS[name]) if name in _FUNCTIONS else Words(name, _operator_kind(name))
+        is_bracketed = len(arguments) == 1 and isinstance(arguments[0], Listing)
+        return row(function, inside if is_bracketed else bracketed(inside))
+
+    def in_fraction(self, node: Node) -> Maths:
         """A plain fraction within another is set with a slash."""
         match node:
             case Operation("/", Literal() as top, Literal() as bottom):
-                return f"{self(top)}/{self(bottom)}"
+                return row(self(top), CHARACTERS["/"], self(bottom))
         return self(node)
 
-    def raised(self, base: Node, power: str) -> str:
-        latex = self.within(base, 9)
-        if isinstance(base, Call) and base.function in ("sin", "cos", "tan", "tanh") and power.isdigit():
-            return latex.replace(base.function, f"{base.function}^{{{power}}}", 1)
-        is_crowded = latex.startswith(r"\frac") or (
-            not isinstance(base, Listing) and re.search(r"\^(\{[^{}]*(\{.*\})?\}|\S+)$", latex)
-        )
-        return f"{bracketed(latex) if is_crowded else latex}^{{{power}}}"
+    def quotient(self, above: Node, below: Node) -> Maths:
+        top, bottom = self.in_fraction(above), single(self.in_fraction(below))
+        if building.has_a_matrix(top) and not building.has_a_matrix(bottom):
+            return row(Fraction(_letter("1"), bottom, "frac"), self.within(above, _PRODUCT))
+        first, *rest = building.items_of(top)
+        if first == MINUS and not building.is_a_sum(top):
+            return row(MINUS, Fraction(single(row(*rest)), bottom, "frac"))
+        return row(Fraction(single(top), bottom, "frac"))
 
-    def call(self, name: str, arguments: tuple[Node, ...]) -> str:
-        inside = ", ".join(map(self, arguments))
-        if name in _RAISED and arguments:
-            return self.raised(arguments[0], _RAISED[name])
-        if name in _INFIX:
-            return f" {_INFIX[name]} ".join(self.within(argument, 3) for argument in arguments)
-        if name in _BRACKETS:
-            return bracketed(inside, *_BRACKETS[name])
-        if name == "sqrt":
-            return rf"\sqrt{{{inside}}}"
-        if name == "identity":
-            return f"I_{{{inside}}}"
-        if name == "diff" and len(arguments) == 2:
-            return rf"\frac{{\partial}}{{\partial {self(arguments[1])}}} {self.within(arguments[0], 9)}"
-        if name == "exp" and len(inside) <= 8 and "(" not in inside:
-            return f"e^{{{inside}}}"
-        function = _FUNCTIONS.get(name, rf"\operatorname{{{name}}}")
-        is_bracketed = len(arguments) == 1 and isinstance(arguments[0], Listing)
-        return function + (inside if is_bracketed else bracketed(inside))
-
-    def operation(self, operator: str, left: Node, right: Node) -> str:
-        if operator == "^":
-            return self.raised(left, self(right))
-        if operator == "/":
-            top, bottom = self.in_fraction(left), self.in_fraction(right)
-            if r"\begin" in top and r"\begin" not in bottom:
-                return rf"\frac{{1}}{{{bottom}}} {self.within(left, 3)}"
-            sign = "-" * (top.startswith("-") and not (isinstance(left, Operation) and left.operator in "+-"))
-            return rf"{sign}\frac{{{top[len(sign) :]}}}{{{bottom}}}"
-        if operator == "*":
-            is_sum = isinstance(left, Operation) and syntax.binding(left) < 3
-            first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, 3)
-            needs_dot = re.match(r"[0-9.]|-|\\frac|\\text|\\sum|\\infty", second) or (
-                first.endswith("}") and r"\text" in first[-30:]
-            )
-            return first + (r" \cdot " if needs_dot else r" \, ") + second
-        level = syntax.BINDING[operator]
-        second = self.within(
-            right, level + 1 if operator == "-" or (operator == "+" and self(right).startswith("-")) else level
+    def product(self, left: Node, right: Node) -> Maths:
+        is_sum = isinstance(left, Operation) and syntax.binding(left) < _PRODUCT
+        first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, _PRODUCT)
+        start, end = building.first_of(second), building.items_of(first)[-1]
+        needs_dot = (
+            building.starts_like_a_number(second)
+            or start in (COMMANDS["sum"], COMMANDS["infty"])
+            or _is_words(start)
+            or _is_words(end.base if isinstance(end, Scripts) else end)
         )
-        return f"{self.within(left, level)} {_RELATIONS.get(operator, operator)} {second}"
+        return row(first, COMMANDS["cdot"] if needs_dot else THIN, second)
+
+
+def _operator_kind(name: str) -> str:
+    return "limits" if name in symbols.OPERATORS_WITH_LIMITS else "operator"
+
+
+def _fits_in_an_exponent(maths: Maths) -> bool:
+    has_brackets = any(building.role_of(each) == "open" for each in building.descendants(maths))
+    return len(to_text(maths)) <= _LONGEST_EXPONENT and not has_brackets and not building.is_tall(maths)
+
+
+def _tightness(node: Node, maths: Maths) -> float:
+    if building.is_negative(maths):
+        return min(syntax.binding(node), _SUM)
+    if isinstance(node, Call) and node.function in _INFIX:
+        return _INFIX_PRODUCT
+    # A symbol such as tr S, and a number such as 2 × 10⁻³, are products too.
+    if isinstance(node, Address | Literal) and len(building.outermost(maths)) > 1:
+        return _WHOLE if isinstance(node, Literal) and COMMANDS["times"] not in building.outermost(maths) else _PRODUCT
+    return syntax.binding(node)

@@ -17,7 +17,7 @@ _TITLES = {"key": "Answer key", "answers": "Answers", "worksheet": "Worksheet"}
 
 def refuse_unknown_format(output: Path) -> None:
     if output.suffix.lower() not in SUFFIXES:
-        raise InputError(f"the output must end in {', '.join(SUFFIXES)}; rename it", Place(str(output)))
+        raise InputError(f"the output must end in {', '.join(SUFFIXES)}", Place(str(output)), hint="rename it")
 
 
 def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bool) -> dict[Path, bytes]:

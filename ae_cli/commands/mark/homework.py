@@ -43,12 +43,12 @@ class Homework:
         theirs = self.own.get(heading(student), {})
         if lacking := [name for name in self.ids if name not in theirs and name not in self.common]:
             same = [other for other in self.own if other.lstrip("0") == student.lstrip("0") and not theirs]
-            mend = (
+            hint = (
                 f"did a spreadsheet drop the zeros of `{same[0]}`?"
                 if same
                 else "correct the id, or run `ae variants` for them"
             )
-            raise InputError(f"student {quoted(student)} has no variant of {quoted(lacking[0])}; {mend}", place)
+            raise InputError(f"student {quoted(student)} has no variant of {quoted(lacking[0])}", place, hint=hint)
 
     def markers(self, student: str) -> list[Marker]:
         theirs = self.own.get(heading(student), {})
@@ -99,15 +99,17 @@ def match_columns(markers: Sequence[Marker], header: Row) -> list[Column]:
         meant = sorted(lookups[0].get(title) or lookups[1].get(title.casefold(), set()))
         if len(meant) > 1:
             options = " or ".join(f"`{names[at]}`" for at in meant[:3])
-            raise InputError(f"the column {quoted(cell)} could be {options}; call it one of those", header.place)
+            raise InputError(f"the column {quoted(cell)} could be {options}", header.place, hint="call it one of those")
         if meant and found.setdefault((meant[0], bool(by_hand)), column) != column:
-            raise InputError(f"two columns are for `{names[meant[0]]}`; remove one", header.place)
+            raise InputError(f"two columns are for `{names[meant[0]]}`", header.place, hint="remove one")
     columns = [Column(name, found.get((at, False)), found.get((at, True))) for at, name in enumerate(names)]
     if lacking := sorted(
         (each.name for each in columns if each.answer is None and each.by_hand is None), key=natural_order
     ):
-        more = f" (and {len(lacking) - 5} more)" * (len(lacking) > 5)
+        more = f" (and {len(lacking) - 5} more)" if len(lacking) > 5 else ""
         raise InputError(
-            f"there is no column for {', '.join(f'`{name}`' for name in lacking[:5])}{more}; add it", header.place
+            f"there is no column for {', '.join(f'`{name}`' for name in lacking[:5])}{more}",
+            header.place,
+            hint="add it",
         )
     return columns

@@ -30,7 +30,7 @@ def _is_marks_file(header: Row) -> bool:
 def hand_marks_in(output: Path, responses: Path) -> HandMarks:
     """The marks set by hand in the file that is about to be replaced."""
     if output.suffix.lower() != ".csv":
-        raise InputError("the marks are written as CSV; end the name in .csv", Place(str(output)))
+        raise InputError("the marks are written as CSV", Place(str(output)), hint="end the name in .csv")
     if not output.is_file() or not output.stat().st_size:
         return {}
     header, rows = None, dict[str, Row]()
@@ -38,7 +38,7 @@ def hand_marks_in(output: Path, responses: Path) -> HandMarks:
         header, rows = students_of(read_table(output))
     if not header or not _is_marks_file(header):
         what = "the responses" if output.resolve() == responses.resolve() else "a file that is not a marks file"
-        raise InputError(f"this would write over {what}; choose another name, or delete it", Place(str(output)))
+        raise InputError(f"this would write over {what}", Place(str(output)), hint="choose another name, or delete it")
     titles, found = [*map(unguarded, header.cells)], {}
     for student, row in rows.items():
         cells = dict(zip(titles, row.cells, strict=False))
@@ -46,8 +46,8 @@ def hand_marks_in(output: Path, responses: Path) -> HandMarks:
             if typed := cells.get(name + BY_HAND):
                 found[student, name] = Row(row.place, [typed])
             elif cells.get(f"{name}.verdict") in _UNEARNED and cells.get(f"{name}.score", "").strip("0.,"):
-                mend = f"move it to {quoted(name + BY_HAND)}, or set it back to 0"
-                raise InputError(f"the score typed under {quoted(name + '.score')} would be lost; {mend}", row.place)
+                hint = f"move it to {quoted(name + BY_HAND)}, or set it back to 0"
+                raise InputError(f"the score typed under {quoted(name + '.score')} would be lost", row.place, hint=hint)
     return found
 
 
@@ -56,8 +56,9 @@ def refuse_losing(earlier: HandMarks, sheet: MarkedSheet) -> None:
     for (student, name), row in earlier.items():
         if (student, name) not in kept:
             raise InputError(
-                f"the marks set by hand for {quoted(student)} on {quoted(name)} would be lost; write to another file",
+                f"the marks set by hand for {quoted(student)} on {quoted(name)} would be lost",
                 row.place,
+                hint="write to another file",
             )
 
 

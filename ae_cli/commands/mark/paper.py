@@ -13,7 +13,7 @@ from ae_cli.graph.answers import Claim
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import Line
+from ae_cli.graph.working import Line, notation_of
 from ae_cli.judging.mistakes import Mistake, Mistakes, is_by_hand
 from ae_cli.judging.pins import patched, pins_for
 from ae_cli.judging.resemblance import resemblances
@@ -24,7 +24,6 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision, proved
 from ae_cli.problem.questions import Item, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
-from ae_cli.quantities.forward import out
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import listed
 
@@ -36,8 +35,7 @@ class Marker:
         self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
         self.mistakes = Mistakes(self.graph)
         self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
-        for question in self.questions.values():
-            solution.value(question)
+        solution.work_out(self.questions.values())
         self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
 
     def mark(self, responses: Mapping[str, str]) -> dict[str, Judgement]:
@@ -58,9 +56,8 @@ def _is_all_zero(value: Numeric) -> bool:
     return linalg.is_zero(values.flat(value))
 
 
-def _is_an_activation(graph: Graph, key: Key) -> bool:
-    """Zero is an ordinary value for one, as a ReLU gives it."""
-    return any(each.quantity is out for each in (key, *graph.aliases(key)))
+def _may_be_zero(graph: Graph, key: Key) -> bool:
+    return any(each.quantity.may_be_zero for each in (key, *graph.aliases(key)))
 
 
 class _Paper:
@@ -76,7 +73,7 @@ class _Paper:
         except Unreadable as cause:
             judgement = Judgement(Verdict.unreadable, str(cause))
         except InputError as error:
-            judgement = Judgement(Verdict.unreadable, error.message.split(";")[0])
+            judgement = Judgement(Verdict.unreadable, error.cause)
         self.verdicts[address] = judgement.verdict
         return judgement
 
@@ -94,7 +91,8 @@ class _Paper:
         for address, other in self.marker.questions.items():
             if answers.share_a_choice(key, other.target.key) and self.responses.get(address):
                 with suppress(Unreadable, InputError):
-                    yield from [claim] if isinstance(claim := self._claim(address), Claim) else []
+                    if isinstance(claim := self._claim(address), Claim):
+                        yield claim
 
     def _meant(self, graph: Graph, address: str) -> Numeric:
         """The whole right value that the student evidently went for."""
@@ -120,7 +118,7 @@ class _Paper:
             return self._explained(address, claim) or Judgement(Verdict.wrong)
         written, true = claim.written, answers.portion(question.target, self._chosen(address))
         # A zero that should not be one follows from anything, and shows no working.
-        is_trivial = _is_all_zero(written.value) and not _is_an_activation(self.graph, question.target.key)
+        is_trivial = _is_all_zero(written.value) and not _may_be_zero(self.graph, question.target.key)
         if written.fits(true) and not is_trivial and (found := self._explained(address, claim)):
             return found
         note = "it has too few figures" if written.holds(true) else next(resemblances(written, true), "")
@@ -159,12 +157,13 @@ class _Paper:
         if isinstance(claim, str) or target.picks:
             return False
         s, found = graph.scope(key.part), list[object]()
+        symbol = s.symbol(target)
         for route in key.quantity.routes:
             with suppress(InputError):
                 found.append(route.function(s, *key.indices))
         with suppress(InputError):
             steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
-            found += [step.result for step in steps if isinstance(step, Line) and step.symbol == s.symbol(target)]
+            found += [step.result for step in steps if isinstance(step, Line) and notation_of(step.symbol) == symbol]
         standard = standard_for(graph, target, question.part.tolerance)
         return any(isinstance(value, Number | Matrix) and standard.accepts(claim.written, value) for value in found)
 

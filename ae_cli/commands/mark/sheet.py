@@ -62,9 +62,9 @@ def mark_sheet(problems: Path, responses: Path, earlier: HandMarks) -> MarkedShe
     for student, row in rows.items():
         homework.require_variants(student, row.place)
         if len(row.cells) > len(header.cells):
-            mend = "put quotes round each answer that has a comma in it, and name every column"
+            hint = "put quotes round each answer that has a comma in it, and name every column"
             raise InputError(
-                f"this row has {len(row.cells)} cells, and the header {len(header.cells)}; {mend}", row.place
+                f"this row has {len(row.cells)} cells, and the header {len(header.cells)}", row.place, hint=hint
             )
     first = homework.markers(next(iter(rows)))
     columns, students = match_columns(first, header), []
@@ -73,7 +73,9 @@ def mark_sheet(problems: Path, responses: Path, earlier: HandMarks) -> MarkedShe
         for marker, model in zip(markers, first, strict=True):
             if [item.address for item in marker.items] != [item.address for item in model.items]:
                 raise InputError(
-                    "this variant asks other questions than the rest; mark it apart", marker.solution.problem.place
+                    "this variant asks other questions than the rest",
+                    marker.solution.problem.place,
+                    hint="mark it apart",
                 )
         students.append(Student(student, row, _marked(markers, columns, student, row, earlier)))
     absent = sorted(set(homework.own) - {student.casefold() for student in rows})
@@ -106,5 +108,7 @@ def _by_hand(source: Row, item: Item, name: str) -> Number:
         digits = read_digits(source.cell(0).replace(",", "."))
         if not digits or "%" in digits.text or digits.value < 0 or digits.value > item.marks:
             most = spelling.brief(item.marks)
-            raise InputError(f"the marks for `{name}` are {quoted(source.cell(0))}; give a number from 0 to {most}")
+            raise InputError(
+                f"the marks for `{name}` are {quoted(source.cell(0))}", hint=f"give a number from 0 to {most}"
+            )
     return digits.value

@@ -81,4 +81,5 @@ def _spellings_of(name: str) -> list[str]:
     """As the worksheet prints it: `lambda_1` is λ₁."""
     stem, _, script = re.sub(r"_?([0-9]+)$", r"_\1", name).partition("_")
     letters = [COMMANDS[each].char for each in (stem, f"var{stem}") if each in COMMANDS]
-    return [f"{each}{gap}{script}" for each in (stem, *letters) for gap in ("", "_" * bool(script))]
+    gaps = ("", "_") if script else ("",)
+    return [f"{each}{gap}{script}" for each in (stem, *letters) for gap in gaps]

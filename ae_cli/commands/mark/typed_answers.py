@@ -44,7 +44,7 @@ def read_word(text: str, options: Sequence[str]) -> str:
 def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: bool = False) -> Written:
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
-        raise Unreadable(limits.RESPONSE_LENGTH.refusal().message.split(";")[0])
+        raise Unreadable(limits.RESPONSE_LENGTH.refusal().cause)
     text = as_formula(text, symbols)
     *earlier, last = [side for side in map(str.strip, re.split(r"[=≈]", text)) if side] or [""]
     reader = _Reader(true, symbols, is_count)
@@ -85,7 +85,7 @@ class _Reader:
             try:
                 readings[spelling] = self.evaluated(spelling)
             except InputError as error:
-                cause = cause or error.message.split(";")[0]
+                cause = cause or error.cause
         fitting = [each for each in map(self.in_shape, readings.values()) if each]
         if any(not values.same(each.value, fitting[0].value) for each in fitting[1:]):
             raise Unreadable(

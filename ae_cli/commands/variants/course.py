@@ -31,7 +31,9 @@ def new_variants(
         problem = original.problem
         with blaming(problem.place):
             if problem.variant:
-                raise InputError("this is itself a variant; draw from its source, and keep variants in a folder apart")
+                raise InputError(
+                    "this is itself a variant", hint="draw from its source, and keep variants in a folder apart"
+                )
             drawing = Drawing(original, seed, from_roster)
             existing = {each.variant.student: each for each in handed_out if each.variant and each.id == problem.id}
             for variant in tracked(existing.values(), "variants kept"):
@@ -40,7 +42,7 @@ def new_variants(
                 path = folder / f"{safe_name(student)}-{stem}.yaml"
                 if path in contents or path.exists() or path.is_symlink():
                     raise InputError(
-                        "this file is in the way of a variant; move it, or use another folder", Place(str(path))
+                        "this file is in the way of a variant", Place(str(path)), hint="move it, or use another folder"
                     )
                 contents[path] = drawing.text_for(student).encode()
     return contents

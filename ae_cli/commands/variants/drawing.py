@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from ae_cli.commands.variants.friendly import TIERS
 from ae_cli.commands.variants.lesson import Lesson, Unmet
 from ae_cli.commands.variants.plan import plan, with_givens
 from ae_cli.commands.variants.stale_prose import refuse_stale_prose
@@ -14,6 +13,7 @@ from ae_cli.commands.variants.writing import Plain, variant_text
 from ae_cli.formula import syntax, values
 from ae_cli.formula.printed import printed_entry
 from ae_cli.formula.syntax import Node
+from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import TOP, Target
@@ -21,10 +21,10 @@ from ae_cli.numeric.precision import proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
-from ae_cli.quantities import CATALOGUE
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import counted, printable, quoted
 
+TIERS = [Tier(0, 2.3), Tier(0, 4.5), Tier(1, 1.5), Tier(1, 2.5), Tier(1, 4.5), Tier(2, 2.5), Tier(2, 4.5)]
 _DRAWS_BEFORE_MORE_DIGITS = 60
 _DRAWS_AT_MOST_DIGITS = 400
 _REPEATS_COUNT_FOR = 0.25
@@ -57,18 +57,20 @@ class Drawing:
         drawn = {
             each.key: node for each in self.varied if (node := givens.get((each.key.part, each.key.local_address)))
         }
-        student, mend = (
+        student, hint = (
             variant.variant.student,
             "it is never replaced, so delete the old variants or use another folder",
         )
         if variant.variant.seed != self.seed:
-            raise InputError(f"this variant was drawn with seed {quoted(variant.variant.seed)}; {mend}", variant.place)
+            raise InputError(
+                f"this variant was drawn with seed {quoted(variant.variant.seed)}", variant.place, hint=hint
+            )
         with suppress(InputError):
-            graph = Graph(CATALOGUE, reconciled(with_givens(self.problem.setups, drawn)))
+            graph = self._graph_with(drawn)
             if self._text(student, drawn, graph) == variant.text.replace("\r\n", "\n"):
                 self.answers_taken.add(proved(self._signature, graph))
                 return
-        raise InputError(f"this variant, or the problem that it came from, has changed since; {mend}", variant.place)
+        raise InputError("this variant, or the problem that it came from, has changed since", variant.place, hint=hint)
 
     def text_for(self, student: str) -> str:
         draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
@@ -91,9 +93,12 @@ class Drawing:
                 failures[self.tried[name]] += 1
         raise self._refusal(failures)
 
+    def _graph_with(self, drawn: Mapping[Key, Node]) -> Graph:
+        return Graph(self.original.graph.catalogue, reconciled(with_givens(self.problem.setups, drawn)))
+
     def _accepted(self, student: str, drawn: Mapping[Key, Node]) -> str:
         try:
-            graph = Graph(CATALOGUE, reconciled(with_givens(self.problem.setups, drawn)))
+            graph = self._graph_with(drawn)
             proved(self.lesson.require_authors, graph)
             # Most draws that fail are an earlier one with its points in another order, which is quick to see.
             if (signature := proved(self._signature, graph)) in self.answers_taken:
@@ -146,12 +151,13 @@ class Drawing:
 
     def _refusal(self, failures: Counter[tuple[str, Place | None]]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
-        loosen = ", or loosen `require`" * any(part.require for part in self.problem.parts)
-        made = f"after {counted(self.made, 'variant')}, " * bool(self.made)
+        loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
+        made = f"after {counted(self.made, 'variant')}, " if self.made else ""
+        percent = round(100 * count / failures.total())
         return InputError(
-            f"{made}no further one can be drawn: {round(100 * count / failures.total())}% of the draws fail to "
-            f"{condition}; let more change under `vary`{loosen}",
+            f"{made}no further one can be drawn: {percent}% of the draws fail to {condition}",
             place or self.varied[0].place,
+            hint=f"let more change under `vary`{loosen}",
         )
 
 

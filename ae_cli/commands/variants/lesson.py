@@ -1,6 +1,5 @@
 """What a variant must keep of its original, and the first thing that a draw does not keep."""
 
-import inspect
 from collections.abc import Hashable, Iterator
 from itertools import combinations
 
@@ -8,7 +7,7 @@ from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Key
+from ae_cli.graph.quantity import Key, Trait
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.judging.tolerance import Standard, standard_for
@@ -66,7 +65,8 @@ class Lesson:
         found = [original.value(question) for question in self.questions]
         self.characters = [*map(_character, found)]
         closure = graph.closure(question.target.key for question in self.questions)
-        self.traits = {key: self._trait(graph, key) for key in reversed(closure) if key.quantity.lesson}
+        teaching = [key for key in reversed(closure) if key.quantity.lesson]
+        self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
         standards = [self._standard(graph, question) for question in self.questions]
         self.apart = [
             (i, j)
@@ -82,7 +82,7 @@ class Lesson:
                     self.visible.setdefault(mistake, []).append(at)
 
     @staticmethod
-    def _trait(graph: Graph, key: Key) -> Hashable:
+    def _trait(graph: Graph, key: Key) -> Trait | None:
         assert key.quantity.lesson
         return key.quantity.lesson(graph.scope(key.part), *key.indices)
 
@@ -94,8 +94,7 @@ class Lesson:
         """Raises Unmet unless the draw teaches the same lesson. The cheapest conditions come first."""
         for key, trait in self.traits.items():
             if self._trait(graph, key) != trait:
-                what = (inspect.getdoc(key.quantity.lesson) or key.phrase).rstrip(".")
-                raise Unmet(f"keep this as in the original: {what[0].lower()}{what[1:]}")
+                raise Unmet(f"keep this as in the original: {trait.words}")
         found = []
         for question, character in zip(self.questions, self.characters, strict=True):
             found.append(graph.value(question.target))

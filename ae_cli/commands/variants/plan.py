@@ -3,28 +3,21 @@
 import random
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
-from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias
 
-from ae_cli.commands.variants.friendly import Friendly, Tier
-from ae_cli.formula import syntax, values
-from ae_cli.formula.parser import parse
+from ae_cli.formula import values
+from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Listing, Node, Record
-from ae_cli.formula.values import Value
+from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Scope
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
-from ae_cli.numeric import linalg, spelling, symbolic
-from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree
-from ae_cli.quantities.conventions import centre
-from ae_cli.quantities.data import S, data
-from ae_cli.quantities.scale import corrupted
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.text import quoted, suggestion
 
@@ -38,42 +31,31 @@ class Varied(NamedTuple):
 
 
 def plan(solution: Solution) -> list[Varied]:
-    """Without `vary`, the data are drawn `friendly`."""
     problem, varied = solution.problem, list[Varied]()
+    usual = solution.graph.catalogue.subject.drawn_by_default
     is_default = not any(part.vary for part in problem.parts)
     for part in problem.parts:
         s, stated = solution.graph.scope(part.name), _stated(problem.setups[part.name])
-        if is_default and s.key(data) in stated.values():
-            friendly = Text(s.place(data) or part.place, 0, 0, 0, text="friendly")
-            varied.append(_varied(solution, s.key(data), friendly))
+        if is_default and s.key(usual) in stated.values():
+            friendly = Text(s.place(usual) or part.place, 0, 0, 0, text="friendly")
+            varied.append(_varied(solution, s.key(usual), friendly))
         varied += (_varied(solution, _named(part, name, stated), how) for name, how in part.vary)
     if not varied:
-        raise InputError("there is no `data` to draw anew; say what may change under `vary`", problem.place)
-    return varied + list(_corruptions(solution, varied))
+        raise InputError(f"there is no `{usual.name}` to draw anew", problem.place, "say what may change under `vary`")
+    return varied + list(_followers(solution, varied))
 
 
-def _corruptions(solution: Solution, varied: list[Varied]) -> Iterator[Varied]:
-    """Corrupted inputs that are typed out must follow the points: the same entries masked, flipped or moved."""
-    drawn = {id(solution.problem.setups[each.key.part].givens[each.key].node) for each in varied}
+def _followers(solution: Solution, varied: list[Varied]) -> Iterator[Varied]:
+    nodes = {id(solution.problem.setups[each.key.part].givens[each.key].node) for each in varied}
     for name, setup in solution.problem.setups.items():
         s = solution.graph.scope(name)
-        clean, noisy = (setup.givens.get(s.key(each)) for each in (data, corrupted))
-        is_fixed = noisy and not (noisy.inherited or id(noisy.node) in drawn or any(syntax.addresses(noisy.node)))
-        if clean and noisy and is_fixed and id(clean.node) in drawn:
-            formula = proved(_as_corruption, data(s), corrupted(s))
-            yield Varied(s.key(corrupted), noisy.place, partial(lambda node, *_: node, formula))
+        drawn = {key.quantity for key, given in setup.givens.items() if id(given.node) in nodes}
+        for quantity, formula in proved(solution.graph.catalogue.subject.followers, s, drawn).items():
+            yield Varied(s.key(quantity), setup.givens[s.key(quantity)].place, _always(formula))
 
 
-def _as_corruption(clean: Matrix, noisy: Matrix) -> Node:
-    def typed(matrix: Matrix) -> str:
-        return syntax.source(as_node(matrix))
-
-    kept = clean.map(lambda x, y: Number.of(symbolic.equal(x, y) * 1), noisy)
-    if linalg.equal(clean.times(kept), noisy):
-        return parse(f"hadamard(data, {typed(kept)})")
-    if linalg.equal(clean.map(lambda x, same: x if same > 0 else 1 - x, kept), noisy):
-        return parse(f"abs(data - {typed(kept.map(lambda same: 1 - same))})")
-    return parse(f"data + {typed(noisy - clean)}")
+def _always(node: Node) -> Drawer:
+    return lambda draw, tier: node
 
 
 def _stated(setup: Setup) -> dict[str, Key]:
@@ -84,8 +66,8 @@ def _named(part: Part, name: Text, stated: Mapping[str, Key]) -> Key:
     loosely = {address.casefold(): key for address, key in stated.items() if len(address) > 1}
     if key := stated.get(name.text) or loosely.get(name.text.casefold()):
         return key
-    mend = suggestion(name.text, stated, f"give it {'in this part' if part.name else 'at the top'} first")
-    raise InputError(f"{quoted(name.text)} is not given here, so it cannot vary{mend}", name.place)
+    hint = suggestion(name.text, stated, f"give it {'in this part' if part.name else 'at the top'} first")
+    raise InputError(f"{quoted(name.text)} is not given here, so it cannot vary", name.place, hint=hint)
 
 
 def _varied(solution: Solution, key: Key, how: Tree) -> Varied:
@@ -98,38 +80,38 @@ def _varied(solution: Solution, key: Key, how: Tree) -> Varied:
 
 
 def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
-    """A drawer for numbers, or for the weights and biases of each layer."""
+    """A drawer for numbers, or for those within a structure."""
     if isinstance(node, Record):
-        inner = {
-            name: _entrywise(s, key, value, how) for name, value in node.fields.items() if name.lower() in ("w", "b")
-        }
+        drawn_fields = Target(key).shape.drawn_fields
+        fields = {name: value for name, value in node.fields.items() if name.casefold() in drawn_fields}
+        inner = {name: _entrywise(s, key, value, how) for name, value in fields.items()}
 
-        def layer(draw: random.Random, tier: Tier) -> Node | None:
+        def record(draw: random.Random, tier: Tier) -> Node | None:
             drawn = {name: drawer(draw, tier) for name, drawer in inner.items()}
             fields = {name: drawn.get(name, value) for name, value in node.fields.items()}
             return Record({name: value for name, value in fields.items() if value}) if all(fields.values()) else None
 
-        return layer
-    if isinstance(node, Listing) and isinstance(node.items[0], Record):
-        layers = [_entrywise(s, key, item, how) for item in node.items]
+        return record
+    if isinstance(node, Listing) and any(isinstance(item, Record) for item in node.items):
+        items = [_entrywise(s, key, item, how) if isinstance(item, Record) else _always(item) for item in node.items]
 
-        def half(draw: random.Random, tier: Tier) -> Node | None:
-            drawn = [drawer(draw, tier) for drawer in layers]
+        def listing(draw: random.Random, tier: Tier) -> Node | None:
+            drawn = [drawer(draw, tier) for drawer in items]
             return Listing(tuple(filter(None, drawn))) if all(drawn) else None
 
-        return half
+        return listing
     value = values.numeric(s.evaluate(node))
     if isinstance(how, Fields):
         pick = _range(s, how)
-        return lambda draw, tier: as_node(values.mapped(value, lambda _: pick(draw)))
+        return lambda draw, tier: as_node(values.mapped(value, lambda old: pick(draw)))
     if not isinstance(how, Text) or how.text.casefold() != "friendly":
         raise InputError("a given varies as `friendly`, as a list of choices, or as `{from: 1, to: 9, step: 1}`")
     if not any(cell.is_symbolic or cell.sign() for cell in values.cells(value)):
-        return lambda draw, tier: as_node(value)
-    friendly = Friendly(values.as_matrix(value), key.quantity is data, centre(s), key.quantity is S)
+        return _always(as_node(value))
+    friendly = s.graph.catalogue.subject.friendly(s, key.quantity, values.as_matrix(value))
 
     def drawn_friendly(draw: random.Random, tier: Tier) -> Node | None:
-        drawn = friendly.draw(draw, tier)
+        drawn = friendly(draw, tier)
         return as_node(values.with_cells(value, drawn.cells)) if drawn else None
 
     return drawn_friendly
@@ -143,23 +125,6 @@ def _range(s: Scope, how: Fields) -> Callable[[random.Random], Number]:
         raise InputError("a range needs plain numbers: `from`, a `to` that is no smaller, and a positive `step`")
     count = int(((high - low) / step).value.floor()) + 1
     return lambda draw: low + step * draw.randrange(count)
-
-
-@lru_cache(maxsize=10_000)
-def _typed_fraction(top: int, bottom: int) -> Node:
-    return parse(spelling.terminating(Number.of(top, bottom), 30) or f"{top}/{bottom}")
-
-
-def as_node(value: Value) -> Node:
-    """The value as it would be typed."""
-
-    def number(x: Number) -> Node:
-        return _typed_fraction(int(x.value.p), int(x.value.q)) if x.is_rational else parse(spelling.exact(x) or "")
-
-    if not isinstance(value, Matrix):
-        return number(values.as_number(value))
-    rows = [Listing(tuple(map(number, row.cells))) for row in value.each_row()]
-    return rows[0] if value.flat else Listing(tuple(rows))
 
 
 def with_givens(setups: Mapping[str, Setup], drawn: Mapping[Key, Node]) -> dict[str, Setup]:

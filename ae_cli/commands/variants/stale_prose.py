@@ -82,7 +82,7 @@ def refuse_stale_prose(part: Part, name: str, value: Value, is_given: bool) -> N
         may_hold_it = is_given or prose not in part.shown_to_students()
         if prose is not part.source and may_hold_it and (at := _offset_of(prose, name, value, is_given)) is not None:
             raise InputError(
-                f"this text types out the value of `{name}`, which the variants change; write {{{{{name}}}}} instead "
-                "(or, if that number is something else, write it in words)",
+                f"this text types out the value of `{name}`, which the variants change",
                 prose.place_of(at),
+                hint=f"write {{{{{name}}}}} instead (or, if that number is something else, write it in words)",
             )

@@ -5,8 +5,8 @@ from typing import Any, TypeAlias
 
 import yaml
 
-from ae_cli.commands.variants.plan import as_node
 from ae_cli.formula import syntax
+from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.problem.parts import FORMAT, Part, Problem, Variant
@@ -77,8 +77,8 @@ def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:
     if value is None:
         yield yaml.ScalarEvent(None, None, (True, True), "null")
     elif isinstance(value, str):
-        is_quoted = is_quoted or value in NULLS
-        yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else "'" * is_quoted)
+        quote = "'" if is_quoted or value in NULLS else ""
+        yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else quote)
     elif isinstance(value, list):
         yield yaml.SequenceStartEvent(None, None, True, flow_style=_is_numbers(value))
         yield from (event for item in value for event in _events(item))

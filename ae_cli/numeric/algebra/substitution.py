@@ -44,7 +44,9 @@ def substituted(form: Form, point: Mapping[Form, fmpq]) -> Number:
         if node.is_Symbol:
             return Number(point[node])
         if node.func not in _FUNCTIONS:
-            raise Inapplicable("this needs the sign of a value that depends on the symbols; give a number for them")
+            raise Inapplicable(
+                "this needs the sign of a value that depends on the symbols", hint="give a number for them"
+            )
         result: Number = _FUNCTIONS[node.func](*map(value, node.args)).bounded()
         return result.bare() if point else result
 

@@ -55,7 +55,7 @@ class NumberReader:
             mark = "," if "," in text else "."
             text = text.replace(mark, "") if self._groups_thousands(mark) else text
         if (value := _value(text)) is None:
-            raise InputError("which is not a number; correct it, or choose the data with `columns: [...]`")
+            raise InputError("which is not a number", hint="correct it, or choose the data with `columns: [...]`")
         return value
 
     def _groups_thousands(self, mark: str) -> bool:
@@ -66,7 +66,7 @@ class NumberReader:
             return is_separator
         if not is_separator and (self._delimiter == ";" if mark == "," else not self._has_commas):
             return False
-        raise InputError("which could be thousands or decimals; write decimals with a point, and no separators")
+        raise InputError("which could be thousands or decimals", hint="write decimals with a point, and no separators")
 
     def roughly(self, text: str) -> float | None:
         """For telling points from other rows, never for a result."""

@@ -34,14 +34,17 @@ def read_data(tree: Tree, problem: Path) -> tuple[Matrix, Path]:
         rows = _under_header(table, wanted, read, None if header is None else bool(header))
         rows.drop_footer(footer)
         if not rows.points:
-            raise InputError("this file has no rows of numbers; add the points, one a row")
+            raise InputError("this file has no rows of numbers", hint="add the points, one a row")
         rows.make_room_for_row_names()
         _refuse_long_rows(rows)
         columns = [_column(name, rows) for name in wanted] or rows.data_columns()
         limits.DIMENSION.enforce(len(columns))
         if footer is None:
             rows.refuse_unnamed_footer(columns)
-    count = len(rows.points)
+    chosen = set(columns)
+    # A point in another column may be a date's, and says nothing of how numbers are written.
+    telling = (cell for row in rows.points for at, cell in enumerate(row.cells) if "," in cell or at in chosen)
+    read, count = NumberReader(telling, table.delimiter), len(rows.points)
     return Matrix(count, len(columns), fmpq_mat(count, len(columns), _numbers(rows, columns, read))), path
 
 
@@ -52,11 +55,15 @@ def _confined(name: Text, problem: Path) -> Path:
         inside = path.resolve().relative_to(course)
         exists = path.is_file()
     except (ValueError, OSError, RuntimeError):
-        raise InputError(f"{quoted(name.text)} is outside the course's folder; move it in", name.place) from None
+        raise InputError(f"{quoted(name.text)} is outside the course's folder", name.place, hint="move it in") from None
     if inside.suffix.lower() not in _SUFFIXES or is_hidden(inside):
-        raise InputError("a data file must end in .csv, .tsv, .txt or .xlsx, and not be hidden; rename it", name.place)
+        raise InputError(
+            "a data file must end in .csv, .tsv, .txt or .xlsx, and not be hidden", name.place, hint="rename it"
+        )
     if not exists:
-        raise InputError(f"there is no file {quoted(name.text)}; give its path from this problem's folder", name.place)
+        raise InputError(
+            f"there is no file {quoted(name.text)}", name.place, hint="give its path from this problem's folder"
+        )
     return path
 
 
@@ -66,7 +73,7 @@ def _table(path: Path, fields: Mapping[str, Tree]) -> Table:
 
         return read_workbook(path, keys.text(fields["sheet"], "`sheet`").text if "sheet" in fields else None)
     if "sheet" in fields:
-        raise InputError("only an .xlsx file has sheets; leave `sheet` out", fields["sheet"].place)
+        raise InputError("only an .xlsx file has sheets", fields["sheet"].place, hint="leave `sheet` out")
     table = read_table(path)
     return _split_at_spaces(table) if table.rows else table
 
@@ -77,7 +84,10 @@ def _split_at_spaces(table: Table) -> Table:
     if len(last.cells) > 1 or sum(map(is_number, split_at_spaces(last).cells)) < 2:
         return table
     if all(is_number(row.cells[0]) for row in table.rows[1:]) and len(split_at_spaces(table.rows[0]).cells) == 1:
-        return table  # One column of numbers such as 1 204.
+        if all(len(row.cells[0].split(" ")) == len(last.cells[0].split(" ")) > 1 for row in table.rows[1:]):
+            hint = "name each column, or write the numbers without spaces"
+            raise InputError("the spaces could part columns or group thousands", last.place, hint)
+        return table  # One column of numbers such as 980 and 1 204.
     lines = [row._replace(cells=[table.delimiter.join(row.cells).lstrip("#")]) for row in table.rows]
     rows = [row for row in map(split_at_spaces, lines) if row.cells]
     return Table(table.place, rows, " ")
@@ -111,8 +121,8 @@ def _refuse_long_rows(rows: Rows) -> None:
     width = rows.width
     for row in rows.points:
         if len(row.cells) > width:
-            mend = "name every column, and write decimals with a point"
-            raise InputError(f"this row has {len(row.cells)} cells, and the header {width}; {mend}", row.place)
+            hint = "name every column, and write decimals with a point"
+            raise InputError(f"this row has {len(row.cells)} cells, and the header {width}", row.place, hint=hint)
 
 
 def _column(name: Text, rows: Rows) -> int:
@@ -121,7 +131,7 @@ def _column(name: Text, rows: Rows) -> int:
         column = column_of(rows.header, name.text)
         if is_position and column != int(name.text) - 1:
             cause = f"{quoted(name.text)} is both the name of one column and the position of another"
-            raise InputError(f"{cause}; give the columns names that are not numbers, or use them all", name.place)
+            raise InputError(cause, name.place, hint="give the columns names that are not numbers, or use them all")
         return column
     if not is_position:
         raise InputError(f"there is no column {quoted(name.text)}: they count from 1 to {rows.width}", name.place)
@@ -138,8 +148,9 @@ def _numbers(rows: Rows, columns: list[int], read: NumberReader) -> list[fmpq]:
                 known[text] = read(text)
         except InputError as error:
             name = quoted(rows.header.cell(column)) if rows.header else column + 1
-            cause = f"has {quoted(text)}, {error.message}" if text else "is empty; fill it in, or remove the row"
-            raise type(error)(f"column {name} {cause}", row.place) from None
+            if not text:
+                raise InputError(f"column {name} is empty", row.place, hint="fill it in, or remove the row") from None
+            raise error.after(f"column {name} has {quoted(text)},").at(row.place) from None
         return known[text]
 
     return [number(row, column) for row in rows.points for column in columns]

@@ -18,7 +18,11 @@ Column: TypeAlias = list[float]
 
 _MISSING = re.compile(r"(?i)n/?a|nan|null|none|#.*[!?]|#n/a|[-–?.]*")
 _UNNAMED = re.compile(r"(?i)|unnamed: ?[0-9.]+|\.\.\.1")
-_COUNTER = re.compile(r"(?i)#|id|idx|index|level_0|(row|obs|case|sample|point)? ?_?(id|no|nr|num|number)?\.?")
+_COUNTER = re.compile(
+    r"(?i)#|idx|index|level_0|(.*[ _])?id|(row|obs|case|sample|point|s|sl|sr)[ _.]*(no|nr|num|number)\.?"
+)
+# These may as well name a measurement: NO beside CO, or row beside col.
+_PERHAPS_A_COUNTER = re.compile(r"(?i)(row|obs|case|sample|point|no|nr|num|number)\.?")
 _LABEL_HEADING = re.compile(r"(?i)name|id|label|class|sample|point|index|item|row|student|subject|country")
 _SUMMARY = re.compile(
     r"(?i)(grand |sub-?|column )?(totals?|sums?|averages?|avg|means?|median|std?\.? ?(dev)?|sd|standard deviation|"
@@ -58,8 +62,9 @@ class Rows:
             self.header, self.points = top, rest
         elif top.cells == [str(len(rest)), "2"] or self._has_words_over_numbers() or self._is_like_labels(top, rest):
             raise InputError(
-                "this could be a point or a header; beside `file`, write `header: false` or `header: true`",
+                "this could be a point or a header",
                 top.place,
+                hint="beside `file`, write `header: false` or `header: true`",
             )
 
     def _column(self, rows: list[Row], column: int) -> Column:
@@ -106,18 +111,18 @@ class Rows:
         assert self.points
         columns, first = list(range(self.width)), self._column(self.points, 0)
         if self.features and self.features < len(columns):
-            mend = "choose them with `columns: [...]`"
-            raise InputError(f"the counts above make {self.features} columns data; {mend}", self.points[0].place)
+            hint = "choose them with `columns: [...]`"
+            raise InputError(f"the counts above make {self.features} columns data", self.points[0].place, hint=hint)
         if self.header:
             columns = [column for column in columns if not self._is_index(column)]
             if any(_UNNAMED.fullmatch(self.header.cell(column)) for column in columns) or not columns:
-                mend = "name it, or choose the data with `columns: [...]`"
-                raise InputError(f"a column has no name; {mend}", self.header.place)
+                hint = "name it, or choose the data with `columns: [...]`"
+                raise InputError("a column has no name", self.header.place, hint=hint)
         elif len(columns) > 1 and _counts_up(first):
             others = [self._column(self.points[:_ROWS_SAMPLED], column) for column in columns[1:]]
             if len(first) >= _LONG_COUNT or (len(first) > 2 and len(columns) > 2 and _are_mostly_fractions(others)):
-                mend = "say which columns are data with `columns: [...]`"
-                raise InputError(f"the first column may only number the rows; {mend}", self.points[0].place)
+                hint = "say which columns are data with `columns: [...]`"
+                raise InputError("the first column may only number the rows", self.points[0].place, hint=hint)
         return columns
 
     def _is_index(self, column: int) -> bool:
@@ -125,13 +130,19 @@ class Rows:
         name, cells = self.header.cell(column), [row.cell(column) for row in self.points]
         if _UNNAMED.fullmatch(name):
             # Sorting or filtering leaves the numbers in any order.
-            are_labels = all(cell.isdecimal() or not is_number(cell) for cell in cells) and len(set(cells)) == len(
-                cells
-            )
-            return are_labels and all(_UNNAMED.fullmatch(earlier) for earlier in self.header.cells[:column])
-        return (
-            self.width > 1 and bool(_COUNTER.fullmatch(heading(name))) and _counts_up(self._column(self.points, column))
-        )
+            are_labels = all(cell.isdecimal() or not is_number(cell) for cell in cells)
+            comes_first = all(_UNNAMED.fullmatch(earlier) for earlier in self.header.cells[:column])
+            return are_labels and comes_first and len(set(cells)) == len(cells)
+        is_named_so = _COUNTER.fullmatch(heading(name))
+        if self.width == 1 or not (is_named_so or _PERHAPS_A_COUNTER.fullmatch(name)):
+            return False
+        counts_up = _counts_up(self._column(self.points, column))
+        if counts_up and (is_named_so or name.endswith(".")):
+            return True
+        if counts_up or (is_named_so and all(map(str.isdecimal, cells)) and len(set(cells)) == len(cells)):
+            hint = "say which columns are data with `columns: [...]`"
+            raise InputError(f"column {quoted(name)} may only number the rows", self.header.place, hint)
+        return False
 
     def make_room_for_row_names(self) -> None:
         """R writes no heading over them."""
@@ -148,6 +159,9 @@ class Rows:
         if not named:
             return
         points, footer = self.points[: named[0]], self.points[named[0] :]
+        if not points and len(named) < len(footer):
+            cause = f"this row is called {quoted(_summary_word(footer[0]))}, and may not be a point"
+            raise InputError(cause, footer[0].place, "remove it, or write `footer: 0` beside `file` to keep every row")
         for row in footer:
             if not _summary_word(row) or not points or not self._sums_up(row, points):
                 blamed = row if _summary_word(row) else footer[0]
@@ -155,14 +169,19 @@ class Rows:
         self.points = points
 
     def refuse_unnamed_footer(self, columns: list[int]) -> None:
-        *points, last = self.points
-        lacks_its_label = bool(points) and any(cell and not last.cell(at) for at, cell in enumerate(points[-1].cells))
-        cells = {row.cell(column) for row in self.points for column in columns}
+        """A total, a mean, or one under the other."""
+        for count in (2, 1):
+            points, footer = self.points[:-count], self.points[-count:]
+            if len(points) > 1 and all(self._is_a_summary(row, points, columns) for row in footer):
+                raise _footer_in_doubt(footer[0], "this row is the total or the mean of those above it", count)
+
+    def _is_a_summary(self, row: Row, points: list[Row], columns: list[int]) -> bool:
+        lacks_its_label = any(cell and not row.cell(at) for at, cell in enumerate(points[-1].cells))
+        cells = {each.cell(column) for each in (*points, row) for column in columns}
         is_telling = len(points) > 2 and len(columns) > 1 and not cells <= {"0", "1"}
-        is_zero = not any(self._read.roughly(last.cell(column)) for column in columns)
-        chosen = last._replace(cells=[cell if at in columns else "" for at, cell in enumerate(last.cells)])
-        if len(points) > 1 and (is_telling or lacks_its_label) and not is_zero and self._sums_up(chosen, points):
-            raise _footer_in_doubt(last, "this row is the total or the mean of those above it", 1)
+        is_zero = not any(self._read.roughly(row.cell(column)) for column in columns)
+        chosen = row._replace(cells=[cell if at in columns else "" for at, cell in enumerate(row.cells)])
+        return (is_telling or lacks_its_label) and not is_zero and self._sums_up(chosen, points)
 
     def _sums_up(self, row: Row, points: list[Row]) -> bool:
         stated = {at: value for at, cell in enumerate(row.cells) if (value := self._read.roughly(cell)) is not None}
@@ -185,9 +204,9 @@ def _summary_word(row: Row) -> str:
 def _footer_in_doubt(row: Row, cause: str, count: int) -> InputError:
     rows = "it" if count == 1 else "it and the rows below"
     return InputError(
-        f"{cause}, and may not be a point; beside `file`, write `footer: {count}` to leave {rows} out, "
-        "or `footer: 0` to keep every row",
+        f"{cause}, and may not be a point",
         row.place,
+        hint=f"beside `file`, write `footer: {count}` to leave {rows} out, or `footer: 0` to keep every row",
     )
 
 

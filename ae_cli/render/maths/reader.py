@@ -2,16 +2,21 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 from ae_cli.render.maths import symbols
+from ae_cli.render.maths.building import first_of, row, scripted
 from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS, ENVIRONMENTS, Symbol
 from ae_cli.render.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
 
-_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\S)", re.DOTALL)
+_TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\.|\ue010[0-9]+\ue011|\S)", re.DOTALL)
+MARKER = re.compile("\ue010([0-9]+)\ue011")
+_LONE_MARKER = re.compile(rf"\s*(?:(?:\\(?:math[a-z]+|boldsymbol|bm))?\{{\s*)?{MARKER.pattern}(?:\s*\}})?")
 _NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _ENDS = ("}", "&", "\\\\", "\\right", "\\end", "")
 _TEXTS = {"text": "text", "textrm": "text", "mbox": "text", "texttt": "text", "textbf": "textbf", "textit": "textit"}
@@ -21,19 +26,32 @@ _OTHER_ENVIRONMENTS |= {"displaymath": "gathered"}
 # These only tune sizes, which each format does for itself.
 _SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
 _IGNORED = re.compile(r"(display|text|script)style|(no)?limits|nonumber|notag|hline")
-_MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\\ensuremath)|\\.")
+_MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\ue010[0-9]+\ue011)|\\.")
 _FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋"
 _MOST_COLUMNS = 40
 
 
+Placer: TypeAlias = Callable[[Maths | None, Maths, Maths | None, bool], Maths]
+"""Sets an inserted value between its neighbours, given whether it is raised to a power."""
+
+
 @lru_cache(maxsize=20_000)
 def read_maths(latex: str) -> Maths:
-    reader = _Reader(_without_comments(unicodedata.normalize("NFC", latex)))
+    return read_with_inserts(latex, (), lambda before, value, after, is_raised: value)
+
+
+def read_with_inserts(latex: str, inserts: Sequence[Maths], place: Placer) -> Maths:
+    """`marker(n)` in the LaTeX stands for the nth of `inserts`."""
+    reader = _Reader(_without_comments(unicodedata.normalize("NFC", latex)), inserts, place)
     rows = reader.rows(0, columns="&" in latex and "\\\\" in latex)
     reader.expect("")
-    return (
-        rows[0][0] if len(rows) == len(rows[0]) == 1 else reader.array("aligned" if "&" in latex else "gathered", rows)
-    )
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    return reader.array("aligned" if "&" in latex else "gathered", rows)
+
+
+def marker(number: int) -> str:
+    return f"\ue010{number}\ue011"
 
 
 def _without_comments(latex: str) -> str:
@@ -43,7 +61,7 @@ def _without_comments(latex: str) -> str:
         if match[0].startswith("\\"):
             return match[0]
         before, rest, is_last_line = latex[: match.start()], match[0][1:], match.end() == len(latex)
-        if re.search(r"[0-9]\}?$", before) or (is_last_line and not rest.strip()):
+        if re.search(r"[0-9\ue011]\}?$", before) or (is_last_line and not rest.strip()):
             return "\\%" + _without_comments(rest)
         if is_last_line and not re.fullmatch(r"[^\W\d_]+(?:[\s,.;:'-]+[^\W_]+)*[\s.!?]*", rest.strip()):
             cause = "`%` starts a comment, which would hide the rest; write `\\%`, or end the line after the comment"
@@ -54,11 +72,15 @@ def _without_comments(latex: str) -> str:
 
 
 class _Reader:
-    def __init__(self, latex: str) -> None:
-        self.latex, self.at = latex, 0
+    def __init__(self, latex: str, inserts: Sequence[Maths], place: Placer) -> None:
+        self.latex, self.at, self.inserts, self.place = latex, 0, inserts, place
+
+    def inserted(self, token: str) -> Maths | None:
+        match = MARKER.fullmatch(token)
+        return self.inserts[int(match[1])] if match and int(match[1]) < len(self.inserts) else None
 
     def refusal(self, cause: str) -> InputError:
-        return InputError(f"the mathematics {quoted(self.latex)} cannot be rendered: {cause}")
+        return InputError(f"the mathematics {quoted(MARKER.sub('…', self.latex))} cannot be rendered: {cause}")
 
     def peek(self) -> str:
         match = _TOKEN.match(self.latex, self.at)
@@ -92,12 +114,31 @@ class _Reader:
     def row(self, depth: int, columns: bool = False, until: str = "") -> Maths:
         limits.NESTING.enforce(depth)
         items: list[Maths] = []
+        values: dict[int, Maths] = {}
         while ((token := self.peek()) not in _ENDS or (token == "&" and not columns)) and token != until:
             if token in ("^", "_", "'"):
                 items.append(self.scripted(items.pop() if items else Row(()), depth))
-            elif (item := self.atom(depth)) is not None:
+                continue
+            start = self.at
+            if (item := self.atom(depth)) is not None:
+                if _LONE_MARKER.fullmatch(self.latex, start, self.at):
+                    values[len(items)] = item
                 items.append(item)
+        if values:
+            return row(*self.with_values_placed(items, values))
         return items[0] if len(items) == 1 and not isinstance(items[0], Scripts | Fraction) else Row(tuple(items))
+
+    def with_values_placed(self, items: list[Maths], values: dict[int, Maths]) -> list[Maths]:
+        """From the right, so that of two values side by side it is the second that gets the brackets."""
+        placed = [item if at in values else Row((item,)) for at, item in enumerate(items)]
+        for at, value in reversed(values.items()):
+            before = next((each for each in reversed(row(*placed[:at]).items) if not isinstance(each, Space)), None)
+            after, item = first_of(row(*placed[at + 1 :])), items[at]
+            if item is value or not isinstance(item, Scripts):
+                placed[at] = self.place(before, value, after, False)
+            else:
+                placed[at] = scripted(self.place(before, value, after, item.above is not None), item.below, item.above)
+        return placed
 
     def scripted(self, base: Maths, depth: int) -> Scripts:
         scripts: dict[str, Maths] = {}
@@ -122,6 +163,8 @@ class _Reader:
 
     def atom(self, depth: int, whole_number: bool = True) -> Maths | None:
         token = self.take()
+        if MARKER.fullmatch(token):
+            return self.inserted(token)
         if token == "{":
             body = self.row(depth + 1)
             self.expect("}")
@@ -160,12 +203,12 @@ class _Reader:
         return self.as_words(self.braced())
 
     def text_with_maths(self, kind: str, depth: int) -> Maths:
-        inner, items = _Reader(self.braced()), list[Maths]()
+        inner, items = _Reader(self.braced(), self.inserts, self.place), list[Maths]()
         while match := next((each for each in _MATHS_IN_TEXT.finditer(inner.latex, inner.at) if each[1]), None):
             items.append(Words(self.as_words(inner.latex[inner.at : match.start()]), kind))
             inner.at = match.end()
-            if match[1] == "\\ensuremath":
-                items.append(inner.argument(depth + 1, match[1]))
+            if MARKER.fullmatch(match[1]):
+                items.append(self.inserted(match[1]) or Row(()))
                 continue
             closer = "$" if match[1] == "$" else "\\)"
             items.append(inner.row(depth + 1, until=closer))
@@ -226,8 +269,8 @@ class _Reader:
         known = [
             "\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")
         ]
-        mend = suggestion("\\" + name, known, "use the plain commands of LaTeX and amsmath")
-        raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{mend}")
+        hint = suggestion("\\" + name, known, "use the plain commands of LaTeX and amsmath")
+        raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{hint}")
 
     def environment(self, depth: int) -> Array:
         written = self.text()

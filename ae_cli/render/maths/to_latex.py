@@ -72,6 +72,10 @@ def _words(text: str, command: str, for_github: bool) -> str:
     )
 
 
+def _command(name: str) -> str:
+    return f"\\{name} " if name.isalpha() else f"\\{name}"
+
+
 def to_latex(maths: Maths, for_github: bool = False) -> str:
     def inner(child: Maths) -> str:
         return to_latex(child, for_github)
@@ -83,7 +87,7 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
         case Symbol(char) if for_github and char in _FOR_GITHUB:
             return _FOR_GITHUB[char]
         case Symbol(char, _, command):
-            return f"\\{command}{' ' * command.isalpha()}" if command else _TYPED.get(char, char)
+            return _command(command) if command else _TYPED.get(char, char)
         case Row((Symbol(char, "comma"),)):
             return f"{{{char}}}"
         case Row(items):
@@ -91,11 +95,11 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
         case Words(text, "operator" | "limits") if text in symbols.OPERATORS | symbols.OPERATORS_WITH_LIMITS:
             return f"\\{text} "
         case Words(text, "operator" | "limits" as kind):
-            return rf"\mathop{{{_words(text, 'text', for_github)}}}" + r"\nolimits " * (kind == "operator")
+            return rf"\mathop{{{_words(text, 'text', for_github)}}}" + (r"\nolimits " if kind == "operator" else "")
         case Words(text, kind):
             return _words(text, kind, for_github)
         case Space(command):
-            return f"\\{command}{' ' * command.isalpha()}" if command != " " else "~"
+            return _command(command) if command != " " else "~"
         case Fraction(top, bottom, command):
             return f"\\{command}{group(top)}{group(bottom)}"
         case Root(body, degree):
@@ -116,5 +120,5 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
             return rf"\left{left}{inner(body)}\right{right}"
         case Array(environment, rows, alignment):
             lines = r" \\ ".join(" & ".join(map(group, row)) for row in rows)
-            columns = f"{{{alignment}}}" * (environment == "array")
+            columns = f"{{{alignment}}}" if environment == "array" else ""
             return rf"\begin{{{environment}}}{columns} {lines} \end{{{environment}}}"

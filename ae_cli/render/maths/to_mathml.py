@@ -49,11 +49,9 @@ def _symbol(symbol: Symbol, font: str | None, as_sign: bool = False) -> str:
 
 
 def _fenced(left: str, body: str, right: str) -> str:
-    fences = [
-        f'<mo form="{form}" stretchy="true">{char}</mo>' * bool(char)
-        for char, form in ((left, "prefix"), (right, "postfix"))
-    ]
-    return f"<mrow>{fences[0]}{body}{fences[1]}</mrow>"
+    opening = f'<mo form="prefix" stretchy="true">{left}</mo>' if left else ""
+    closing = f'<mo form="postfix" stretchy="true">{right}</mo>' if right else ""
+    return f"<mrow>{opening}{body}{closing}</mrow>"
 
 
 def _row(items: tuple[Maths, ...], font: str | None) -> str:
@@ -95,7 +93,7 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
             return f"<msqrt>{inner(body)}</msqrt>" if degree is None else f"<mroot>{inner(body, degree)}</mroot>"
         case Scripts(base, below, above, is_stacked):
             tags = ("under", "over") if is_stacked or takes_limits(base) else ("sub", "sup")
-            tag = "m" + tags[0] * (below is not None) + tags[1] * (above is not None)
+            tag = "m" + "".join(name for name, script in zip(tags, (below, above), strict=True) if script is not None)
             return f"<{tag}>{inner(base, below, above)}</{tag}>"
         case Styled("boxed", body):
             return f'<mrow class="boxed">{inner(body)}</mrow>'

@@ -56,10 +56,8 @@ def _row(items: tuple[Maths, ...]) -> str:
         elif previous is not None and not is_sign(previous) and role != "close":
             is_large = isinstance(previous, Scripts | Symbol) and "∑" in to_text(previous)
             apart = is_operator(item) or is_large or (is_operator(previous) and not piece.startswith("("))
-            piece = (
-                " " * (apart or isinstance(previous, Fraction) or isinstance(item, Fraction) or "_" in text[-6:])
-                + piece
-            )
+            if apart or isinstance(previous, Fraction) or isinstance(item, Fraction) or "_" in text[-6:]:
+                piece = f" {piece}"
         text, previous = text + piece, item
     return re.sub(" +", " ", text).strip()
 
@@ -73,7 +71,7 @@ def to_text(maths: Maths) -> str:
         case Words(text):
             return text
         case Space(command):
-            return " " * (SPACES[command] > 0)
+            return " " if SPACES[command] > 0 else ""
         case Fraction(top, bottom, "binom"):
             return f"C({to_text(top)}, {to_text(bottom)})"
         case Fraction(top, bottom):

@@ -11,7 +11,7 @@ def string(text: str) -> str:
 
 
 def _char(char: str) -> str:
-    return char if char.isalnum() else f"\\u{{{ord(char):x}}}" if char else ""
+    return char if char.isalnum() or not char else f"\\u{{{ord(char):x}}}"
 
 
 def _fenced(left: str, body: str, right: str) -> str:

@@ -65,7 +65,7 @@ def _blocks(blocks: Iterable[Block | tuple[Heading, int]]) -> str:
 def _block(block: Block | tuple[Heading, int]) -> str:
     match block:
         case Paragraph(text, is_aside):
-            return f"""<p{' class="aside"' * is_aside}>{_inline(text)}</p>"""
+            return f'<p class="aside">{_inline(text)}</p>' if is_aside else f"<p>{_inline(text)}</p>"
         case Equation(pieces, lead):
             maths = " ".join(
                 f'<span class="maths"><math displaystyle="true">{to_mathml(each)}</math></span>' for each in pieces

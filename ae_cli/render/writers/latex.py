@@ -21,7 +21,9 @@ from ae_cli.render.document import (
     Table,
     Verbatim,
 )
+from ae_cli.render.maths.building import descendants, row
 from ae_cli.render.maths.to_latex import escaped, to_latex
+from ae_cli.render.maths.tree import Array
 from ae_cli.render.plots import Dot, Drawing, Label, Stroke
 
 _HEADINGS = {1: "problem", 2: "problempart", 3: "topic", 4: "step"}
@@ -52,12 +54,24 @@ def _blocks(blocks: Iterable[Block]) -> str:
     return "".join(f"{_block(block)}\n\n" for block in blocks)
 
 
+def _height(block: Block) -> int:
+    """Roughly, in lines."""
+    match block:
+        case Equation(pieces, _):
+            return 1 + sum(len(each.rows) - 1 for each in descendants(row(*pieces)) if isinstance(each, Array))
+        case Table(_, rows):
+            return 2 + len(rows)
+        case Listing(items, _):
+            return 1 + sum(_height(inner) for item in items for inner in item)
+    return 1
+
+
 def _boxes(blocks: Iterable[Block]) -> Iterator[str]:
     """A frame cannot break across pages, so a tall one is several."""
     body, lines = "", 0
     for block in blocks:
         latex = _blocks([block])
-        height = 1 + latex.count(r"\\") + latex.count(r"\item") + len(latex) // 400
+        height = _height(block) + len(latex) // 400
         if body and lines + height > _LINES_IN_A_BOX:
             yield body
             body, lines = "", 0
@@ -75,7 +89,7 @@ def _block(block: Block) -> str:
             maths = "\\allowbreak\n".join(rf"\fit{{$\displaystyle {to_latex(piece)}$}}" for piece in pieces)
             return rf"\entry{{{_inline(lead)}{maths}}}" if lead else rf"\chain{{{maths}}}"
         case Table(head, rows):
-            top, *body = (" & ".join(map(_inline, row)) + " \\\\\n" for row in (head, *rows))
+            top, *body = (" & ".join(map(_inline, cells)) + " \\\\\n" for cells in (head, *rows))
             return f"\\ruled{{{'c' * len(head)}}}{{{top}\\hline\n{''.join(body)}}}"
         case Listing(items, start):
             labels = [r"\textbullet" if start is None else f"{start + at}." for at in range(len(items))]
@@ -101,7 +115,11 @@ def _tikz(drawing: Drawing) -> str:
     for mark in drawing.marks:
         match mark:
             case Stroke(points, width, shade, dashed, filled):
-                style = f"black!{round(100 * (1 - shade))},line width={width:g}pt{',dashed' * dashed}{',fill' * filled}"
+                style = f"black!{round(100 * (1 - shade))},line width={width:g}pt"
+                if dashed:
+                    style += ",dashed"
+                if filled:
+                    style += ",fill"
                 lines.append(f"\\draw[{style}] {' -- '.join(f'({x:.2f},{y:.2f})' for x, y in points)};")
             case Dot((x, y), radius, hollow):
                 command = "\\draw[fill=white]" if hollow else "\\fill"

@@ -1,7 +1,7 @@
 """Markdown for GitHub. It shows no inline SVG, so each figure is a file in a folder beside the document."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from urllib.parse import quote
 
 from ae_cli.render.document import (
@@ -22,11 +22,14 @@ from ae_cli.render.document import (
     Table,
     Verbatim,
 )
+from ae_cli.render.maths.building import descendants, row
 from ae_cli.render.maths.to_latex import to_latex
 from ae_cli.render.maths.to_text import to_text
+from ae_cli.render.maths.tree import Array, Maths
 from ae_cli.render.writers.svg import to_svg
 
 _LINE = 70
+_SHORTEST_LINE = 12
 
 
 def _escaped(text: str) -> str:
@@ -40,13 +43,34 @@ def _span(span: Run | Formula) -> str:
         return f"$`{latex}`$" if (latex := to_latex(span.maths, for_github=True).strip()) else ""
     words = _escaped(span.text.strip()).replace("\n", "<br>")
     marked = f"<code>{words}</code>" if span.code else words
-    stars = "*" * (span.italic + 2 * span.bold) * bool(words)
-    return span.text.replace(span.text.strip(), f"{stars}{marked}{stars}", 1).replace("\n", "<br>")
+    if words and span.italic:
+        marked = f"*{marked}*"
+    if words and span.bold:
+        marked = f"**{marked}**"
+    return span.text.replace(span.text.strip(), marked, 1).replace("\n", "<br>")
 
 
 def _inline(text: Inline) -> str:
     line = "".join(map(_span, text)).strip()
     return re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", line)
+
+
+def _equation(pieces: Sequence[Maths], lead: Inline) -> str:
+    lines, length = [""], 0
+    for piece in pieces:
+        size = max(map(len, to_text(piece).split(";")))
+        if length > _SHORTEST_LINE and length + size > _LINE:
+            lines.append("")
+            length = 0
+        lines[-1] += to_latex(piece, for_github=True)
+        length += size
+    has_rows = any(isinstance(each, Array) and len(each.rows) > 1 for each in descendants(row(*pieces)))
+    if lead and len(lines) == 1 and not has_rows:
+        return f"{_inline(lead)} $`{lines[0].strip()}`$" if lines[0] else _inline(lead)
+    latex = r" \\ &\quad ".join(lines)
+    if len(lines) > 1:
+        latex = rf"\begin{{aligned}} &{latex} \end{{aligned}}"
+    return f"{_inline(lead)}\n\n```math\n{latex}\n```".lstrip()
 
 
 class MarkdownWriter:
@@ -72,18 +96,9 @@ class MarkdownWriter:
             case Paragraph(text):
                 return _inline(text)
             case Equation(pieces, lead):
-                latex, lines, length = "", 1, 0
-                for piece in pieces:
-                    size = max(map(len, to_text(piece).split(";")))
-                    breaks = length > 12 and length + size > _LINE
-                    latex += r" \\ &\quad " * breaks + to_latex(piece, for_github=True)
-                    lines, length = lines + breaks, size + length * (not breaks)
-                if lead and lines == 1 and r"\\" not in latex:
-                    return f"{_inline(lead)} {f'$`{latex.strip()}`$' * bool(latex)}".rstrip()
-                latex = rf"\begin{{aligned}} &{latex} \end{{aligned}}" if lines > 1 else latex
-                return f"{_inline(lead)}\n\n```math\n{latex}\n```".lstrip()
+                return _equation(pieces, lead)
             case Table(head, rows):
-                top, *body = (f"| {' | '.join(map(_inline, row))} |" for row in (head, *rows))
+                top, *body = (f"| {' | '.join(map(_inline, cells))} |" for cells in (head, *rows))
                 return "\n".join([top, "|" + ":-:|" * len(head), *body])
             case Listing(items, start):
                 labels = ["-" if start is None else f"{start + at}." for at in range(len(items))]

@@ -15,7 +15,9 @@ def to_svg(drawing: Drawing, description: str) -> str:
                     "#" + f"{round(255 * shade):02x}" * 3,
                     " ".join(f"{x:.2f},{height - y:.2f}" for x, y in points),
                 )
-                style = f'fill="{grey if filled else "none"}"' + ' stroke-dasharray="3 2"' * dashed
+                style = f'fill="{grey if filled else "none"}"'
+                if dashed:
+                    style += ' stroke-dasharray="3 2"'
                 marks.append(f'<polyline points="{path}" stroke="{grey}" stroke-width="{thickness:g}" {style}/>')
             case Dot((x, y), radius, hollow):
                 style = 'fill="white" stroke="black" stroke-width="0.7"' if hollow else 'fill="black"'

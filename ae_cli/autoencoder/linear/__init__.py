@@ -1,0 +1,1 @@
+"""What has a closed form in a linear model: the spectrum, the optimum, repairs and their limit."""

@@ -1,0 +1,101 @@
+"""The moments that the best linear model works on: S, or with a bias the moments about the mean."""
+
+from ae_cli.autoencoder.conventions import divisor
+from ae_cli.autoencoder.data import S, centre, d_x, data, divisor_value, mean, n, over_the_divisor
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, finding_eigenvalues, leading
+from ae_cli.autoencoder.model.specs import ends_with_a_bias
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Term, Working, line
+from ae_cli.numeric import linalg
+from ae_cli.numeric.eigen import Spectrum
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Missing
+
+BEST_MODEL = Family("Best model")
+_MOST_DIRECTIONS_SHOWN = 4
+
+
+@BEST_MODEL.intermediate()
+def bias_takes_the_mean(s: Scope) -> bool:
+    """Whether the best model has a bias, and a mean for it to take that S still holds."""
+    if not ends_with_a_bias(s) or centre(s):
+        return False
+    if not s.has(mean):
+        raise Missing(
+            "it needs `data` or `mean`, since the decoder's bias lets the best model work about the mean",
+            hint="add one, or `conventions: {centre: true}` if S is already about the mean",
+        )
+    return not linalg.is_zero(mean(s))
+
+
+@BEST_MODEL.intermediate("the moments about the mean")
+def central_moments(s: Scope) -> Matrix:
+    if s.gives(data):
+        offsets = data(s) - mean(s).repeated(n(s))
+        return offsets.T @ offsets / divisor_value(s)
+    outer = mean(s).T @ mean(s)
+    return S(s) - (outer if divisor(s) == "n" else outer * n(s) / divisor_value(s))
+
+
+@central_moments.worked
+def explain_central_moments(s: Scope) -> Working:
+    yield "The decoder's bias can carry the mean, so the best model only has to pass each point's offset from it."
+    if s.gives(data):
+        offsets = data(s) - mean(s).repeated(n(s))
+        total = Term(r"\sum_i (x_i - \bar{x})(x_i - \bar{x})^\top", offsets.T @ offsets)
+        yield line(f"C = {over_the_divisor(s, 'total')}", total=total, n=n(s))
+    else:
+        share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
+        count = n(s) if share else 1
+        yield line(f"C = S - {share}xbar * transpose(xbar)", S=S(s), xbar=mean(s), n=count)
+
+
+@BEST_MODEL.intermediate()
+def central_spectrum(s: Scope) -> Spectrum:
+    limits.SPECTRUM.enforce(d_x(s))
+    spectrum = Spectrum(central_moments(s))
+    if spectrum.values[-1] < 0:
+        raise InputError("`mean` is too large for this S, so no data could give both", s.place(mean), hint="check them")
+    return spectrum
+
+
+@BEST_MODEL.intermediate("the eigenvalues about the mean")
+def central_eigenvalues(s: Scope) -> Matrix:
+    return Matrix.vector(central_spectrum(s).values)
+
+
+@central_eigenvalues.worked
+def explain_central_eigenvalues(s: Scope) -> Working:
+    return finding_eigenvalues("C", central_moments(s), central_eigenvalues(s), "gamma")
+
+
+@BEST_MODEL.intermediate("the eigenvectors about the mean")
+def central_eigenvectors(s: Scope) -> Matrix:
+    return central_spectrum(s).vectors
+
+
+@central_eigenvectors.worked
+def explain_central_eigenvectors(s: Scope) -> Working:
+    count = min(len(central_eigenvalues(s)), _MOST_DIRECTIONS_SHOWN)
+    yield r"Solve $(C - \gamma I)w = 0$ for each eigenvalue, and scale to length 1. Either sign is right."
+    for i in range(count):
+        yield line.state(f"w_{i + 1}", central_eigenvectors(s).row(i))
+
+
+def moments(s: Scope) -> Matrix:
+    return central_moments(s) if bias_takes_the_mean(s) else S(s)
+
+
+def variances(s: Scope) -> Matrix:
+    return central_eigenvalues(s) if bias_takes_the_mean(s) else eigenvalues(s)
+
+
+def variance_letter(s: Scope) -> str:
+    """Those about the mean have their own, since a problem may ask for the eigenvalues of S too."""
+    return "gamma" if bias_takes_the_mean(s) else "lambda"
+
+
+def directions(s: Scope, count: int) -> Matrix:
+    return Matrix.stack(central_eigenvectors(s).each_row()[:count]) if bias_takes_the_mean(s) else leading(s, count)

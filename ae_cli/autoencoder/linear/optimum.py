@@ -1,0 +1,334 @@
+"""The best linear model of a given width, in closed form from the spectrum."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from ae_cli.autoencoder.data import d_x, total_variance
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear.best_moments import (
+    BEST_MODEL,
+    bias_takes_the_mean,
+    central_eigenvalues,
+    directions,
+    moments,
+    variance_letter,
+    variances,
+)
+from ae_cli.autoencoder.linear.spectrum import SPECTRUM, eigenvalues
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.loss import loss, require_squared
+from ae_cli.autoencoder.model.network import require_bare_halves
+from ae_cli.autoencoder.model.scale import is_on, noise_weight, trace_scale
+from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
+from ae_cli.autoencoder.model.widths import d_z, narrowest
+from ae_cli.autoencoder.noise import corrupted, is_noisy
+from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
+from ae_cli.autoencoder.training.penalties.decay import weight_decay
+from ae_cli.graph.quantity import Sheet, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
+from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, line, written_sum
+from ae_cli.numeric import functions, linalg, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number, total
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable
+
+__all__ = ["BEST_MODEL", "elbow", "optimum_loss", "optimum_objective"]
+_MOST_GAINS_WORKED = 3
+_WIDTHS = Series("width")
+
+
+def _require_closed_form(s: Scope, what: str) -> None:
+    require_squared(s, what)
+    if s.gives(corrupted):
+        raise Inapplicable(f"{what} has a closed form for Gaussian `noise`, not for `corrupted`", s.place(corrupted))
+
+
+def _decay(s: Scope) -> Number:
+    """A tied matrix is decayed once where two free ones are decayed twice."""
+    return weight_decay(s) / (2 if tied(s) else 1)
+
+
+def _gain(s: Scope, value: Number, decay: Number) -> Number:
+    if not is_noisy(s) and decay.is_plain_zero:
+        return ONE
+    surplus = value * trace_scale(s) - decay
+    if not (surplus.is_symbolic and decay.is_plain_zero) and surplus <= 0:
+        return ZERO
+    return surplus / (value * trace_scale(s) + noise_weight(s))
+
+
+def _loss_along(s: Scope, value: Number, gain: Number) -> Number:
+    return (1 - gain) * (1 - gain) * value * trace_scale(s) + gain * gain * noise_weight(s)
+
+
+def _is_shrunk(s: Scope) -> bool:
+    return is_noisy(s) or is_on(s, weight_decay)
+
+
+@BEST_MODEL.intermediate("how much of each direction is kept")
+def gains(s: Scope) -> Matrix:
+    _require_closed_form(s, "`optimum`")
+    for each in active_penalties(s):
+        if each.obstacle_to_an_optimum:
+            raise Inapplicable(f"`optimum` does not apply under `{each.name(s)}`: {each.obstacle_to_an_optimum}")
+    if name := given_as_a_number(s):
+        raise Inapplicable(f"`optimum` is the best linear model, and has no closed form under `{name}`")
+    return Matrix.vector(_gain(s, value, _decay(s)) for value in variances(s).cells[: narrowest(s)])
+
+
+@gains.worked
+def explain_gains(s: Scope) -> Working:
+    if not _is_shrunk(s):
+        return
+    yield "The best linear model treats each eigenvector separately, and passes a fraction $m$ of it."
+    if is_noisy(s):
+        yield "Noise makes a weak direction less worth trusting."
+    if is_on(s, weight_decay):
+        yield "Decay charges for every direction, and one that cannot pay is dropped."
+    yield from scale.explain_noise_weight(s)
+    variance = f"{variance_letter(s)}_i"
+    signal = variance if scale.is_one(trace_scale(s)) else f"kappa * {variance}"
+    weighted, operands = scale.weighted_noise(s) if is_noisy(s) else ("", {})
+    below = f"({signal} + {weighted})" if weighted else f"({signal})"
+    decay = "lambda_w / 2" if tied(s) else "lambda_w"
+    formula = f"max(0, ({signal} - {decay}) / {below})" if is_on(s, weight_decay) else f"{signal} / {below}"
+    operands |= {"kappa": trace_scale(s), "lambda_w": weight_decay(s)}
+    for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
+        yield (
+            Lines(i=i)(f"m_i = {formula}", **operands | {variance: value}) if value > 0 else line.state(f"m_{i}", ZERO)
+        )
+    if len(gains(s)) > _MOST_GAINS_WORKED:
+        yield line.state("m", gains(s))
+
+
+@gains.teaches
+def trait_of_gains(s: Scope) -> Trait:
+    return Trait("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
+
+
+@BEST_MODEL.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best")
+def optimum_E(s: Scope) -> Matrix:
+    """The transpose of `optimum.D`."""
+    limits.DIMENSION.enforce(narrowest(s))
+    kept = Matrix.diagonal(gains(s).map(functions.sqrt).cells) @ directions(s, len(gains(s)))
+    return Matrix(narrowest(s), d_x(s), kept.cells + [ZERO] * (narrowest(s) * d_x(s) - len(kept)))
+
+
+@optimum_E.worked
+def explain_optimum_E(s: Scope) -> Working:
+    rows = directions(s, len(gains(s)))
+    if _is_shrunk(s) and narrowest(s) <= d_x(s):
+        yield "With the leading eigenvectors as the rows of $U$, each half takes the root of each fraction."
+        yield line("E_best = diag(sqrt(m)) * U", m=gains(s), U=rows)
+        return
+    spare = " The code is wider than the input, so the spare rows are 0." if narrowest(s) > d_x(s) else ""
+    yield f"The best linear code measures a point along the leading eigenvectors, the encoder's rows.{spare}"
+    yield line.state("E_best", optimum_E(s))
+
+
+@BEST_MODEL.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best linear model", "D_best")
+def optimum_D(s: Scope) -> Matrix:
+    """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
+    (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
+    return optimum_E(s).T
+
+
+@optimum_D.worked
+def explain_optimum_D(s: Scope) -> Working:
+    yield "The decoder puts each number back along the direction that it was measured on."
+    yield line("D_best = transpose(E_best)", E_best=optimum_E(s))
+
+
+@BEST_MODEL.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "M_best")
+def optimum_map(s: Scope) -> Matrix:
+    """`optimum.D` times `optimum.E`."""
+    rows = directions(s, len(gains(s)))
+    return rows.T @ Matrix.diagonal(gains(s).cells) @ rows
+
+
+@optimum_map.worked
+def explain_optimum_map(s: Scope) -> Working:
+    rows = directions(s, len(gains(s)))
+    if _is_shrunk(s):
+        yield "With the leading eigenvectors as the rows of $U$, project onto them and shrink."
+        yield line("M_best = transpose(U) * diag(m) * U", U=rows, m=gains(s))
+    else:
+        yield "With the leading eigenvectors as the rows of $U$, project onto them."
+        yield line("M_best = transpose(U) * U", U=rows)
+
+
+@BEST_MODEL.rule("optimum.loss", Scalar(), "the loss of a best linear model", "L_best")
+def optimum_loss(s: Scope) -> Number:
+    """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
+    or decay, the sum of the eigenvalues that are dropped."""
+    passed = gains(s).cells + [ZERO] * (len(variances(s)) - len(gains(s)))
+    return total(_loss_along(s, value, gain) for value, gain in zip(variances(s).cells, passed, strict=True))
+
+
+def _dropped_beyond(s: Scope, width: int) -> tuple[str, Operands]:
+    letter = variance_letter(s)
+    return written_sum(letter, variances(s).cells[width:], rf"\sum_{{i > {width}}} \{letter}_i", width + 1)
+
+
+def _explain_shrunk_loss(s: Scope) -> Working:
+    width, values = len(gains(s)), variances(s).cells
+    dropped, operands = _dropped_beyond(s, width)
+    lost = "dot((1 - m)^2, kept)" if width == len(values) else f"dot((1 - m)^2, kept) + {dropped}"
+    formula, units = scale.in_loss_units(s, lost)
+    operands |= units | {"m": gains(s), "kept": Term(variance_letter(s), Matrix.vector(values[:width]))}
+    if is_noisy(s):
+        yield "Each direction loses the part that is not passed, and lets in some noise."
+        yield from scale.explain_noise_weight(s)
+        weighted, more = scale.weighted_noise(s)
+        yield line(f"L_best = {formula} + {weighted} * norm(m)^2", **operands, **more)
+    else:
+        yield "Each direction loses the part that is not passed."
+        yield line(f"L_best = {formula}", **operands)
+
+
+@optimum_loss.worked
+def explain_optimum_loss(s: Scope) -> Working:
+    width, values = len(gains(s)), variances(s).cells
+    if _is_shrunk(s):
+        yield from _explain_shrunk_loss(s)
+    elif width == len(values):
+        yield "The code is at least as wide as the input, so it can copy every point and nothing is lost."
+        yield line.state("L_best", ZERO)
+    else:
+        kept = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
+        yield f"The best linear code of width {width} keeps the {kept} and loses the rest."
+        if values[width - 1] <= values[width]:
+            yield "Here the cut falls in a tie, so more than one choice is best."
+        dropped, operands = _dropped_beyond(s, width)
+        formula, units = scale.in_loss_units(s, dropped)
+        yield line(f"L_best = {formula}", **operands, **units)
+
+
+@gains.commented
+def describe_best_model(s: Scope) -> str:
+    bias = "with a bias that carries the mean" if ends_with_a_bias(s) else "with no bias"
+    return f"The optimum is the best linear model of width {narrowest(s)}, {bias}."
+
+
+@gains.defined
+def define_best_model(s: Scope) -> str | None:
+    if narrowest(s) < d_z(s):
+        return "The best linear model is as wide as the narrowest hidden layer."
+    return None
+
+
+@bias_takes_the_mean.defined
+def define_bias(s: Scope) -> str | None:
+    return "The best linear model has a bias, as this decoder has." if ends_with_a_bias(s) else None
+
+
+@optimum_loss.route("the best loss equals the trace formula at the best E and D")
+def best_loss_by_the_trace_formula(s: Scope) -> Number:
+    return scale.linear_loss(s, optimum_D(s), optimum_E(s), moments(s))
+
+
+@optimum_loss.route("the best loss is the total variance less what is kept")
+def best_loss_from_what_is_kept(s: Scope) -> Number | None:
+    if _is_shrunk(s):
+        return None
+    whole = moments(s).trace() if bias_takes_the_mean(s) else total_variance(s)
+    return (whole - total(variances(s).cells[: narrowest(s)])) * trace_scale(s)
+
+
+@optimum_loss.slip("gave the eigenvalue that is kept, not the one that is dropped")
+def kept_for_dropped(s: Scope) -> Number:
+    return total(variances(s).cells[: narrowest(s)]) * trace_scale(s)
+
+
+@BEST_MODEL.rule("optimum.objective", Scalar(), "the least objective of a linear model", "J_best")
+def optimum_objective(s: Scope) -> Number:
+    """`optimum.loss` with the best model's weight decay."""
+    return optimum_loss(s) + _decay(s) * gains(s).sum() * 2
+
+
+@optimum_objective.worked
+def explain_optimum_objective(s: Scope) -> Working:
+    yield "The squared weights of a half add up to the sum of the fractions, and decay is charged on " + (
+        "the one tied matrix." if tied(s) else "both halves."
+    )
+    formula = f"L_best + {'' if tied(s) else '2 * '}lambda_w * total"
+    fractions = Term(r"\sum m", gains(s).sum())
+    yield line(f"J_best = {formula}", L_best=optimum_loss(s), lambda_w=weight_decay(s), total=fractions)
+
+
+@loss.route("the objective is not below the best linear model's")
+def is_not_below_the_optimum(s: Scope) -> bool:
+    require_bare_halves(s, "this bound")
+    excess = objective(s) - optimum_objective(s)
+    return excess.is_negligible() or excess > 0
+
+
+def _is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
+    if tied(s) and not linalg.equal(D, E.T):
+        return False
+    decay = _decay(s) * (D.squared_norm() + E.squared_norm())
+    return symbolic.equal(scale.linear_loss(s, D, E, moments(s)) + decay, optimum_objective(s))
+
+
+def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
+    """E and D are judged together. Written alone, a half is right if some other half would make it best."""
+    E, D, written_E, written_D = optimum_E(s), optimum_D(s), sheet.get(s.key(optimum_E)), sheet.get(s.key(optimum_D))
+    flips = freedoms.signs(E, written_E) if written_E else freedoms.signs(D, written_D or [], by_column=True)
+    yield D @ flips, flips @ E
+    balanced = tied(s) or is_on(s, weight_decay)
+    noisy = moments(s) + Matrix.identity(d_x(s)) * (noise_weight(s) / trace_scale(s))
+    if written_E:
+        E = freedoms.at_face_value(E, written_E)
+        D = E.T if balanced else moments(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
+    if written_D:
+        D = freedoms.at_face_value(optimum_D(s), written_D)
+    if not written_E:
+        E = D.T if balanced else linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
+    if _is_best(s, D, E):
+        yield D, E
+
+
+optimum_D.not_unique(lambda s, sheet: (D for D, _ in _best_pairs(s, sheet)))
+optimum_E.not_unique(lambda s, sheet: (E for _, E in _best_pairs(s, sheet)))
+
+
+@optimum_map.not_unique
+def other_right_optimum_map(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    yield optimum_map(s)
+    given = freedoms.at_face_value(optimum_map(s), sheet[s.key(optimum_map)])
+    if linalg.rank(given) <= narrowest(s) and (linalg.equal(given, given.T) or not (tied(s) or is_on(s, weight_decay))):
+        least = scale.linear_loss(s, given, Matrix.identity(d_x(s)), moments(s)) + _decay(s) * given.trace() * 2
+        if symbolic.equal(least, optimum_objective(s)):
+            yield given
+
+
+@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss of a linear model at each width", r"\text{least loss}")
+def elbow(s: Scope) -> Matrix:
+    """The least loss of a linear model at widths 1 to d_x."""
+    _require_closed_form(s, "`elbow`")
+    values = variances(s).cells
+    kept = accumulate(_loss_along(s, value, _gain(s, value, ZERO)) for value in values)
+    dropped = list(accumulate(reversed(values), initial=ZERO))[-2::-1]
+    return Matrix.vector(cost + lost * trace_scale(s) for cost, lost in zip(kept, dropped, strict=True))
+
+
+@elbow.worked
+def explain_elbow(s: Scope) -> Working:
+    if is_noisy(s):
+        yield "A direction that is kept still loses a little to the noise; one that is dropped loses all its variance."
+        s.require(central_eigenvalues if bias_takes_the_mean(s) else eigenvalues)
+    else:
+        yield "At each width the least loss is the sum of the eigenvalues left out; at full width that is none."
+        dropped, operands = _dropped_beyond(s, 1)
+        formula, units = scale.in_loss_units(s, dropped)
+        yield line(f"L_best_1 = {formula}", **operands, **units)
+    yield from (Cell(_WIDTHS, i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))
+
+
+BEST_MODEL.group(
+    "optimum",
+    lambda s: [s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_objective)],
+    lambda s: [s.key(optimum_loss)],
+)

@@ -1,0 +1,359 @@
+"""Where the repairs lead, derived from the start and the spectrum, never by iterating."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ae_cli.autoencoder.data import S, d_x, total_variance
+from ae_cli.autoencoder.linear import freedoms, repairs
+from ae_cli.autoencoder.linear.optimum import optimum_loss
+from ae_cli.autoencoder.linear.repairs import (
+    LATER_REPAIRS,
+    REPAIR,
+    moves_decoder,
+    repair_D,
+    repair_E,
+    repair_loss,
+    repair_steps,
+)
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, full_basis
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.network import D, E
+from ae_cli.graph.quantity import Family, Key, Sheet, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
+from ae_cli.graph.working import Cell, Lines, Operands, Term, Working, line, say, written_sum
+from ae_cli.numeric import linalg, spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.support.errors import Inapplicable
+from ae_cli.support.text import listed, subscript
+
+LIMIT = Family("Limit")
+
+_MOST_TERMS_WRITTEN = 4
+_TANGENTS_WORKED = 1
+_KIND_OF_LIMIT = "whether the limit is a minimum or a saddle"
+
+
+class Survivor(NamedTuple):
+    """A direction that the limit keeps. `position` is that of an eigenvalue that it belongs to, from 0."""
+
+    position: int
+    vector: Matrix
+
+
+def _start(s: Scope) -> Matrix:
+    """Its rows span the code's subspace before the first sweep."""
+    s.require(repairs.repairable)
+    start = E(s) if moves_decoder(s, 1) else D(s).T
+    if start.is_symbolic:
+        raise Inapplicable("the limit depends on which eigenvectors the start misses, so it needs numbers, not symbols")
+    return start
+
+
+def _eigenspaces(s: Scope) -> Iterator[range]:
+    """The positions of each positive eigenvalue, largest first."""
+    values, first = eigenvalues(s).cells, 0
+    for end in range(1, len(values) + 1):
+        if end == len(values) or values[end] < values[first]:
+            if values[first] > 0:
+                yield range(first, end)
+            first = end
+
+
+@LIMIT.intermediate()
+def coordinates(s: Scope) -> Matrix:
+    """The start along each eigenvector."""
+    return _start(s) @ full_basis(s).T
+
+
+@LIMIT.intermediate("where the repairs lead")
+def survivors(s: Scope) -> tuple[Survivor, ...]:
+    rows, found = coordinates(s).each_row(), list[Survivor]()
+    for space in _eigenspaces(s):
+        if not rows:
+            break
+        leads, _, rows = linalg.echelon(rows, space)
+        basis = Matrix.stack([full_basis(s).row(i) for i in space])
+        parts = [Matrix.vector(row.cells[space.start : space.stop]) for row in leads]
+        vectors = [basis.row(0) if len(space) == 1 else (part @ basis).row(0) for part in parts]
+        found += map(Survivor, space, linalg.orthogonalised(vectors))
+    return tuple(found)
+
+
+def _present(s: Scope) -> list[int]:
+    """At width one, the first position of each positive eigenvalue that the start has a part along."""
+    cells = coordinates(s).cells
+    return [space.start for space in _eigenspaces(s) if any(cells[i].sign() for i in space)]
+
+
+def _require_direction(s: Scope, what: str) -> None:
+    if _start(s).rows != 1:
+        raise Inapplicable(f"{what} needs a code of width one, and this one has width {_start(s).rows}")
+    if not survivors(s):
+        raise Inapplicable(f"there is no {what}: the start sees none of the variance, so the repairs give the zero map")
+
+
+def _named(positions: list[int], letter: str) -> str:
+    return listed([f"${letter}_{{{i + 1}}}$" for i in positions])
+
+
+@survivors.worked
+def explain_survivors(s: Scope) -> Working:
+    start, kept = _start(s), [each.position for each in survivors(s)]
+    half = "encoder" if moves_decoder(s, 1) else "decoder"
+    yield (
+        "The decoder's repair multiplies the code's direction by $S$, and the encoder's copies the result. So a sweep "
+        "of two repairs is one step of the power method: it scales the part along each eigenvector by its eigenvalue."
+    )
+    if start.rows == 1 and d_x(s) <= _MOST_TERMS_WRITTEN:
+        yield f"Write the starting {half} $v$ in the eigenvectors, with $c_i = v \\cdot u_i$."
+        operands: Operands = {}
+        for i, (amount, vector) in enumerate(zip(coordinates(s).cells, full_basis(s).each_row(), strict=True), 1):
+            operands |= {f"c_{i}": amount, f"u_{i}": Term(f"u_{i}", vector, stays_symbol=True)}
+        yield line("v = " + " + ".join(f"c_{i} * u_{i}" for i in range(1, d_x(s) + 1)), **operands)
+    else:
+        yield f"Write the starting {half}'s directions, the rows of $V$, in the eigenvectors, the rows of $U$."
+        yield line("C = V * transpose(U)", V=start, U=full_basis(s))
+    if not kept:
+        yield "The start has no part along any direction in which the points vary, so the repairs give the zero map."
+    elif start.rows > 1:
+        names = _named(kept, r"\lambda")
+        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest; they belong to {names}."
+    else:
+        yield from _one_survivor(s)
+
+
+def _one_survivor(s: Scope) -> Working:
+    first, *others = _present(s)
+    values, name = eigenvalues(s).cells, f"$u_{{{first + 1}}}$"
+    if first:
+        yield f"The start has no part along {_named(list(range(first)), 'u')}, and scaling can never create one."
+    if not others:
+        yield "It already lies in one eigenspace, so a sweep changes its length and never its direction."
+        return
+    ratio = values[first] / values[others[0]]
+    exactly = len(others) == 1 and values[-1] > 0
+    yield say(
+        f"The part along {name} outgrows the rest, so the direction turns towards it. "
+        f"{'At each' if exactly else 'In the long run, at each'} sweep the tangent of the angle left is divided by @.",
+        ratio,
+    )
+
+
+@survivors.teaches
+def trait_of_survivors(s: Scope) -> Trait:
+    return Trait("which eigenvalues the limit keeps", [each.position for each in survivors(s)])
+
+
+def _dropped(s: Scope) -> list[int]:
+    kept = {each.position for each in survivors(s)}
+    return [i for i in range(d_x(s)) if i not in kept]
+
+
+@LIMIT.rule("limit.loss", Scalar(), "the loss that the repairs tend to", r"L_\infty")
+def limit_loss(s: Scope) -> Number:
+    """The loss that the repairs tend to: the sum of the eigenvalues that do not survive."""
+    return total(eigenvalues(s).cells[i] for i in _dropped(s)) * scale.trace_scale(s)
+
+
+@limit_loss.worked
+def explain_limit_loss(s: Scope) -> Working:
+    values, dropped = eigenvalues(s).cells, _dropped(s)
+    if not dropped:
+        yield "Every direction survives, so nothing is lost."
+        yield line.state(r"L_\infty", ZERO)
+        return
+    yield "In the limit the model projects onto what survives, and loses the variance of every other direction."
+    formula, operands = written_sum("", [values[i] for i in dropped], r"\sum_{\text{dropped}} \lambda_i")
+    if "total" not in operands:
+        operands = {f"lambda_{i + 1}": values[i] for i in dropped}
+        formula = " + ".join(operands)
+    formula, units = scale.in_loss_units(s, formula)
+    yield line(rf"L_\infty = {formula}", **operands, **units)
+
+
+@limit_loss.route("the limit's loss equals the trace formula at its map")
+def limit_loss_by_the_trace_formula(s: Scope) -> Number:
+    return (total_variance(s) - limit_map(s).dot(S(s))) * scale.trace_scale(s)
+
+
+@limit_loss.route("the limit's loss lies between the optimum's and that after one sweep")
+def limit_loss_is_within_bounds(s: Scope) -> bool:
+    gaps = (limit_loss(s) - optimum_loss(s), repair_loss(s, 2) - limit_loss(s))
+    return all(gap.is_negligible() or gap > 0 for gap in gaps)
+
+
+@limit_loss.slip("gave the eigenvalue that is kept, not the one that is dropped")
+def kept_for_dropped(s: Scope) -> Number:
+    return total(eigenvalues(s).cells[each.position] for each in survivors(s)) * scale.trace_scale(s)
+
+
+@LIMIT.rule("limit.map", Grid("d_x", "d_x"), "the matrix that the repairs tend to", r"M_\infty")
+def limit_map(s: Scope) -> Matrix:
+    """The projection onto what survives. A sweep multiplies the code's subspace by S, so this is the leading
+    component of each row of the start, once that is in echelon form against the eigenspaces."""
+    if not survivors(s):
+        return Matrix.filled(d_x(s), d_x(s))
+    rows = [each.vector for each in survivors(s)]
+    return Matrix.stack(rows).T @ Matrix.stack([row / row.squared_norm() for row in rows])
+
+
+@limit_map.worked
+def explain_limit_map(s: Scope) -> Working:
+    if survivors(s):
+        yield "With the surviving unit directions as the rows of $U$, the limit projects onto them."
+        yield line(r"M_\infty = transpose(U) * U", U=Matrix.stack([linalg.unit(each.vector) for each in survivors(s)]))
+    else:
+        yield "Nothing survives."
+        yield line.state(r"M_\infty", limit_map(s))
+
+
+def _first_missed(s: Scope) -> int | None:
+    """The position of the largest eigenvalue that a best model would keep and the limit does not."""
+    values, kept = eigenvalues(s).cells, [each.position for each in survivors(s)]
+    return next((i for i in range(min(_start(s).rows, d_x(s))) if i not in kept and values[i] > 0), None)
+
+
+@LIMIT.rule("limit.kind", Word("minimum", "saddle"), _KIND_OF_LIMIT, r"\text{the limit}", question=_KIND_OF_LIMIT)
+def limit_kind(s: Scope) -> str:
+    """`minimum` when the limit's loss is the least possible at this width."""
+    return "minimum" if _first_missed(s) is None else "saddle"
+
+
+@limit_kind.worked
+def explain_limit_kind(s: Scope) -> Working:
+    if (missed := _first_missed(s)) is None:
+        yield "The limit keeps the largest eigenvalues that this width allows, so no model does better: a **minimum**."
+    else:
+        yield (
+            f"The limit misses $\\lambda_{{{missed + 1}}}$, so it is a **saddle**: neither half can improve alone, yet "
+            f"the least nudge towards $u_{{{missed + 1}}}$ would grow at every sweep and lower the loss."
+        )
+
+
+def _valued(s: Scope, position: int) -> str:
+    value = spelling.recognised(eigenvalues(s).cells[position])
+    relation = "=" if spelling.terminating(value, 12) else "≈"
+    return f"λ{subscript(position + 1)} {relation} {spelling.brief(value)}"
+
+
+@limit_kind.commented
+def comment_on_limit_kind(s: Scope) -> str:
+    sweep = "Each sweep multiplies the code's subspace by S"
+    if (missed := _first_missed(s)) is not None:
+        return f"{sweep}, which cannot bring in a direction that the start lacks, so {_valued(s, missed)} is missed."
+    kept = [_valued(s, each.position) for each in survivors(s)]
+    if 0 < len(kept) <= _MOST_TERMS_WRITTEN:
+        return f"{sweep}, so the largest {'eigenvalue wins' if len(kept) == 1 else 'eigenvalues win'}: {listed(kept)}."
+    return f"{sweep}, so the largest eigenvalues win, and the start misses none that it needs."
+
+
+@LIMIT.rule("limit.direction", Direction("d_x"), "the direction that the repairs tend to", r"u_\infty")
+def direction(s: Scope) -> Matrix:
+    """At width one, the unit vector that both halves tend to, signed like an eigenvector."""
+    _require_direction(s, "`limit.direction`")
+    return linalg.oriented(survivors(s)[0].vector)
+
+
+@direction.worked
+def explain_direction(s: Scope) -> Working:
+    _require_direction(s, "`limit.direction`")
+    yield "The direction is that of the surviving part; any multiple of it names the same line."
+    yield line.state(r"u_\infty", s.quote(direction))
+
+
+@direction.not_unique
+def other_right_direction(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    written = sheet[s.key(direction)]
+    yield freedoms.signs(direction(s), written) @ direction(s)
+    if all(written) and (factor := freedoms.multiple(direction(s), written)):
+        yield direction(s) * factor
+
+
+@LIMIT.rule("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", r"\text{rate}")
+def rate(s: Scope) -> Number:
+    """At width one, the second-largest eigenvalue present in the start over the largest; 0 if only one is."""
+    _require_direction(s, "`limit.rate`")
+    first, *others = _present(s)
+    return eigenvalues(s).cells[others[0]] / eigenvalues(s).cells[first] if others else ZERO
+
+
+@rate.worked
+def explain_rate(s: Scope) -> Working:
+    _require_direction(s, "`limit.rate`")
+    present = {f"lambda_{i + 1}": eigenvalues(s).cells[i] for i in _present(s)[:2]}
+    if len(present) == 1:
+        yield "Only one positive eigenvalue is present in the start, so nothing is left to die away."
+        yield line.state(r"\text{rate}", ZERO)
+    else:
+        yield "The slowest part to die away is that of the next eigenvalue present in the start."
+        yield line(rf"\text{{rate}} = {' / '.join(reversed(present))}", **present)
+
+
+@rate.slip("turned the ratio upside down")
+def rate_inverted(s: Scope) -> Number:
+    return 1 / rate(s)
+
+
+@rate.slip("gave the rate of the loss, which is the square of the tangent's")
+def rate_squared(s: Scope) -> Number:
+    return rate(s) * rate(s)
+
+
+def heading(s: Scope, t: int) -> Matrix:
+    """The half just repaired, as a list."""
+    return (repair_D if moves_decoder(s, t) else repair_E)(s, t).flattened()
+
+
+@REPAIR.rule(
+    "repairs[t].tangent",
+    Scalar(),
+    "the tangent of the angle to the limit after repair {t}",
+    r"\tan\theta_{{t}}",
+    heading="Tangent",
+)
+def tangent(s: Scope, t: int) -> Number:
+    """|tan| of the angle from the half just repaired (at 0, the half that the first repair keeps) to
+    `limit.direction`."""
+    _require_direction(s, "`repairs[t].tangent`")
+    towards, half = linalg.unit(direction(s)), heading(s, t)
+    along = half.dot(towards)
+    return linalg.norm(half / along - towards)
+
+
+@tangent.worked
+def explain_tangent(s: Scope, t: int) -> Working:
+    if t > _TANGENTS_WORKED:
+        s.require(tangent, 0)
+        yield Cell(LATER_REPAIRS, t, r"\tan\theta", s.quote(tangent, t))
+        return
+    half = f"{'D' if moves_decoder(s, t) else 'E'}_{t}".removesuffix("_0")
+    yield "Split the direction into its part along the limit and the rest. The tangent is the rest over that part."
+    operands = {"v": Term(half, heading(s, t)), "u": Term(r"u_\infty", direction(s))}
+    yield Lines()(rf"\tan\theta_{t} = norm(v - dot(v, u) * u) / abs(dot(v, u))", **operands)
+
+
+def _members(s: Scope, t: int) -> list[Key]:
+    return [s.key(each, t) for each in (repair_E, repair_D, repair_loss, tangent)]
+
+
+def _shown(s: Scope, t: int) -> list[Key]:
+    return [*repairs.questions(s, t), s.key(tangent, t)] if t else _members(s, t)
+
+
+REPAIR.group("repairs[t]", _members, repairs.questions)
+REPAIR.group(
+    "repairs",
+    lambda s: [key for t in range(repair_steps(s) + 1) for key in _members(s, t)],
+    lambda s: [key for t in range(1, repair_steps(s) + 1) for key in repairs.questions(s, t)],
+    lambda s: [key for t in range(repair_steps(s) + 1) for key in _shown(s, t)],
+)
+
+
+LIMIT.group(
+    "limit",
+    lambda s: [s.key(each) for each in (limit_loss, limit_map, limit_kind, direction, rate)],
+    lambda s: [s.key(limit_loss)],
+    lambda s: [s.key(each) for each in (S, eigenvalues, direction, rate, limit_map, limit_loss, limit_kind)],
+)

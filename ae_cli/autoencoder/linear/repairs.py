@@ -1,0 +1,350 @@
+"""Repairs: the best decoder for an encoder, the best encoder for a decoder, and the two in turn."""
+
+from collections.abc import Iterator
+
+from ae_cli.autoencoder.data import S, centred, d_x, data, n, rank, total_variance
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.loss import loss, require_squared
+from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, require_bare_halves
+from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, tied
+from ae_cli.autoencoder.noise import corrupted, is_noisy
+from ae_cli.autoencoder.training.objective import penalty_names
+from ae_cli.formula.written import Entry
+from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Count, Scalar, Weights, Word
+from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working
+from ae_cli.numeric import linalg, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError
+
+LATER_REPAIRS = Series(
+    "repair", "The later repairs", "Each later repair is done in the same way, from the half before it:"
+)
+_REPAIRS_WORKED = 2
+_SETTLED_AFTER = 2
+_MOST_ENTRIES_RECHECKED = 5_000
+
+
+def _half_moved(s: Scope, t: int) -> str:
+    if t == 0:
+        return "start"
+    return "decoder" if moves_decoder(s, t) else "encoder"
+
+
+REPAIR = Family("Repair", step_heading="Repair", step_label=_half_moved)
+repair_steps: Quantity[int] = REPAIR.given(
+    "repair_steps",
+    Count(0, limits.REPAIRS),
+    "the number of repairs",
+    "T",
+    "How many repairs `repairs` shows.",
+    default=4,
+)
+repair_first: Quantity[str] = REPAIR.given(
+    "repair_first",
+    Word("decoder", "encoder"),
+    "the half that is repaired first",
+    doc="Which half is repaired first.",
+    default="decoder",
+)
+
+
+@repair_first.defined
+def define_repair_first(s: Scope) -> str:
+    return f"A repair holds one half and puts in the best other half. They take turns, the {repair_first(s)} first."
+
+
+@REPAIR.intermediate()
+def repairable(s: Scope) -> bool:
+    # Only layers written out can break the rule, and a half that is a formula may itself be a repair of the other.
+    if s.gives(decoder, mu_head) or tied(s) or (s.gives(encoder) and not is_bare(encoder_nodes(s))):
+        require_bare_halves(s, "a repair")
+    require_squared(s, "a repair")
+    extras = penalty_names(s)
+    if is_noisy(s) or s.gives(corrupted):
+        extras.append("noise" if is_noisy(s) else "corrupted")
+    if extras:
+        raise Inapplicable(f"a repair lowers the plain squared error, and does not apply under `{extras[0]}`")
+    return True
+
+
+def moves_decoder(s: Scope, t: int) -> bool:
+    """At 0, whether the decoder is the half that the first repair keeps."""
+    return (repair_first(s) == "decoder") == (t % 2 == 1)
+
+
+def _decoder_for(s: Scope, E: Matrix, known_rank: int | None = None) -> Matrix:
+    cross = S(s) @ E.T
+    return cross @ linalg.pseudo_inverse(E @ cross, known_rank)
+
+
+def _is_singular(matrix: Matrix) -> bool:
+    return not matrix.is_symbolic and linalg.rank(matrix) < matrix.rows
+
+
+def _decoder_working(s: Scope, at: Lines, E: Matrix) -> Working:
+    yield (
+        "With the encoder fixed, this is least squares: fit the points by their codes. It needs the codes' own "
+        "second moment, and their moment with the points."
+    )
+    yield (own := at(r"E S E^\top = E_p * S * transpose(E_p)", E_p=E, S=S(s)))
+    yield (cross := at(r"S E^\top = S * transpose(E_p)", E_p=E, S=S(s)))
+    terms = {"own": Term(own.symbol, own.result), "cross": Term(cross.symbol, cross.result)}
+    if _is_singular(E @ S(s) @ E.T):
+        yield "Some of the code never varies, so many decoders are equally good. The pseudo-inverse picks the smallest."
+        yield at("D_t = cross * pinv(own)", **terms)
+    else:
+        yield at("D_t = cross / own" if E.rows == 1 else "D_t = cross * inv(own)", **terms)
+
+
+def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
+    yield (
+        "With the decoder fixed, the best code is the one whose reconstruction is nearest the point: "
+        f"the foot of the perpendicular on the decoder's {'line' if D.cols == 1 else 'span'}."
+    )
+    yield (gram := at(r"D^\top D = transpose(D_p) * D_p", D_p=D))
+    terms: Operands = {"gram": Term(gram.symbol, gram.result), "D_p": D}
+    if _is_singular(D.T @ D):
+        yield "The decoder's columns are not independent, so many encoders tie. The pseudo-inverse picks the smallest."
+        yield at("E_t = pinv(gram) * transpose(D_p)", **terms)
+    else:
+        yield at("E_t = transpose(D_p) / gram" if D.cols == 1 else "E_t = inv(gram) * transpose(D_p)", **terms)
+
+
+def _minimisers(
+    s: Scope, ours: Matrix, written: list[Entry | None], D: Matrix | None, E: Matrix | None
+) -> Iterator[Matrix]:
+    """Ours, and what was written if it does as well beside the half that is kept."""
+    yield ours
+    given = freedoms.at_face_value(ours, written)
+    if symbolic.equal(scale.linear_loss(s, D or given, E or given), scale.linear_loss(s, D or ours, E or ours)):
+        yield given
+
+
+def _decoder_comment(s: Scope, E: Matrix) -> str | None:
+    singular = _is_singular(E @ S(s) @ E.T)
+    return "E S Eᵀ is singular, so the best decoder is not unique; the pseudo-inverse is used." if singular else None
+
+
+def _encoder_comment(s: Scope, D: Matrix) -> str | None:
+    if _is_singular(D.T @ D):
+        return "DᵀD is singular, so the best encoder is not unique; the pseudo-inverse is used."
+    if s.gives(data, S) and _spans_less(s):
+        return "S is singular, so the best encoder is not unique; the pseudo-inverse is used."
+    return None
+
+
+def _spans_less(s: Scope) -> bool:
+    try:
+        return rank(s) < d_x(s)
+    except InputError:
+        return False  # The best encoder does not need S, so it must not fail for want of it.
+
+
+@REPAIR.rule("best_decoder", Weights("d_x", None, upright=True), "the best decoder for the given encoder", "D_new")
+def best_decoder(s: Scope) -> Matrix:
+    """The best decoder for the given encoder: S Eᵀ (E S Eᵀ)⁺."""
+    s.require(repairable)
+    return _decoder_for(s, E(s))
+
+
+best_decoder.worked(lambda s: _decoder_working(s, Lines(t="new", p=""), E(s)))
+best_decoder.not_unique(lambda s, sheet: _minimisers(s, best_decoder(s), sheet[s.key(best_decoder)], None, E(s)))
+best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
+best_decoder.slip("left out the division by E S Eᵀ")(lambda s: S(s) @ E(s).T)
+
+
+@best_decoder.route("the residuals of the best decoder are uncorrelated with the codes")
+def residuals_are_uncorrelated(s: Scope) -> bool:
+    return ((S(s) - best_decoder(s) @ E(s) @ S(s)) @ E(s).T).is_negligible()
+
+
+@REPAIR.rule("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E_new")
+def best_encoder(s: Scope) -> Matrix:
+    """The best encoder for the given decoder: D⁺."""
+    s.require(repairable)
+    return linalg.pseudo_inverse(D(s))
+
+
+best_encoder.worked(lambda s: _encoder_working(s, Lines(t="new", p=""), D(s)))
+best_encoder.not_unique(lambda s, sheet: _minimisers(s, best_encoder(s), sheet[s.key(best_encoder)], D(s), None))
+best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
+best_encoder.slip("left out the division by DᵀD")(lambda s: D(s).T)
+
+
+@best_encoder.route("the residuals of the best encoder are at right angles to the decoder")
+def residuals_are_perpendicular(s: Scope) -> bool:
+    return (D(s).T - D(s).T @ D(s) @ best_encoder(s)).is_negligible()
+
+
+@REPAIR.intermediate(index="t", steps="repairs")
+def repaired(s: Scope, t: int) -> Matrix:
+    """The half that repair t replaces."""
+    if t == 1:
+        return best_decoder(s) if moves_decoder(s, t) else best_encoder(s)
+    kept = repair_E(s, t - 1) if moves_decoder(s, t) else repair_D(s, t - 1)
+    # After one sweep the rank no longer changes, which spares deciding it from balls.
+    settled = t > _SETTLED_AFTER and kept.rational is None and not kept.is_symbolic
+    known = linalg.rank(repaired(s, _SETTLED_AFTER)) if settled else None
+    half = _decoder_for(s, kept, known) if moves_decoder(s, t) else linalg.pseudo_inverse(kept, known)
+    return half.map(lambda x: x.iterated(t, len(half)))
+
+
+def _half_after(s: Scope, t: int, start: Quantity[Matrix]) -> Matrix:
+    s.require(repairable)
+    limits.REPAIRS.enforce(t)
+    if t == 0:
+        return start(s)
+    if moves_decoder(s, t) == (start is D):
+        return repaired(s, t)
+    return (repair_D if start is D else repair_E)(s, t - 1)
+
+
+@REPAIR.rule("repairs[t].E", Weights(None, "d_x"), "the encoder after repair {t}", "E_{t}", heading="New half")
+def repair_E(s: Scope, t: int) -> Matrix:
+    """The encoder after t repairs, which take turns. 0 is the start."""
+    return _half_after(s, t, E)
+
+
+@REPAIR.rule(
+    "repairs[t].D", Weights("d_x", None, upright=True), "the decoder after repair {t}", "D_{t}", heading="New half"
+)
+def repair_D(s: Scope, t: int) -> Matrix:
+    """The decoder after t repairs."""
+    return _half_after(s, t, D)
+
+
+def _later_repair(s: Scope, t: int, symbol: str, value: Matrix | Number) -> Working:
+    """The first sweep is worked, and every later repair is a row of one table."""
+    for earlier in range(1, _REPAIRS_WORKED + 1):
+        s.require(repair_D if moves_decoder(s, earlier) else repair_E, earlier)
+    yield Cell(LATER_REPAIRS, t, symbol, value, is_outcome=isinstance(value, Number))
+
+
+def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[Matrix]) -> None:
+    """Attach what `repairs[t].D` and `repairs[t].E` share. `first` is the same repair made from the start."""
+    is_decoder = half is repair_D
+    name = "D" if is_decoder else "E"
+
+    def moved_at(s: Scope, t: int) -> int:
+        return t if moves_decoder(s, t) == is_decoder else max(t - 1, 0)
+
+    @half.worked
+    def explain_half(s: Scope, t: int) -> Working:
+        if t and t == moved_at(s, t):
+            at = Lines(t=t, p=t - 1 or "")
+            if t > _REPAIRS_WORKED:
+                yield from _later_repair(s, t, name, s.quote(half, t))
+            elif t == 1 and s.asks(first.name):
+                yield f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, found above."
+                yield at(f"{name}_t = {name}_new", **{f"{name}_new": first(s)})
+            else:
+                yield from (_decoder_working if is_decoder else _encoder_working)(s, at, other(s, t - 1))
+
+    @half.not_unique
+    def other_right_half(s: Scope, sheet: Sheet, t: int) -> Iterator[Matrix]:
+        if step := moved_at(s, t):
+            kept = (None, other(s, step)) if is_decoder else (other(s, step), None)
+            yield from _minimisers(s, half(s, t), sheet[s.key(half, t)], *kept)
+
+    @half.commented
+    def comment_on_half(s: Scope, t: int) -> str | None:
+        if not 0 < t == moved_at(s, t) <= _SETTLED_AFTER + 1:
+            return None
+        return (_decoder_comment if is_decoder else _encoder_comment)(s, other(s, t))
+
+    @half.slip(f"left out the division by {'E S Eᵀ' if is_decoder else 'DᵀD'}")
+    def without_the_division(s: Scope, t: int) -> Matrix | None:
+        if not 0 < t == moved_at(s, t):
+            return None
+        return S(s) @ other(s, t).T if is_decoder else other(s, t).T
+
+
+_describe(repair_D, repair_E, best_decoder)
+_describe(repair_E, repair_D, best_encoder)
+
+
+@repair_E.slip("divided by the length of D, not by its square")
+def divided_by_the_length(s: Scope, t: int) -> Matrix | None:
+    kept = repair_D(s, t)
+    return kept.T / linalg.norm(kept).bare() if t and kept.cols == 1 and not moves_decoder(s, t) else None
+
+
+@REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}", heading="Loss")
+def repair_loss(s: Scope, t: int) -> Number:
+    """The loss after t repairs."""
+    if t == 0:
+        s.require(repairable)
+        return loss(s) if s.stands_in(loss) else scale.linear_loss(s, D(s), E(s))
+    return scale.linear_loss(s, repair_D(s, t), repair_E(s, t))
+
+
+@repair_loss.worked
+def explain_repair_loss(s: Scope, t: int) -> Working:
+    if t > _REPAIRS_WORKED:
+        s.require(repair_loss, _REPAIRS_WORKED)
+        yield from _later_repair(s, t, "L", s.quote(repair_loss, t))
+        return
+    if t == 0:
+        yield "Before any repair, the loss is that of the given model."
+        yield Lines()("L_0 = L", L=loss(s))
+        return
+    at, trace = Lines(t=t), Term(r"\operatorname{tr} S", total_variance(s))
+    encoder, decoder = repair_E(s, t), repair_D(s, t)
+    yield "After a repair each residual is at right angles to what is kept, so the loss is the total less that."
+    if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
+        formula, units = scale.in_loss_units(s, "trace - kept")
+        yield (kept := at(r"\text{kept} = trace(E * S * D)", E=encoder, S=S(s), D=decoder))
+        yield at(f"L_t = {formula}", trace=trace, kept=Term(kept.symbol, kept.result), **units)
+        return
+    if moves_decoder(s, t):
+        top = at(r"\|S E^\top\|^2 = norm(cross)^2", cross=Term(r"S E^\top", (S(s) @ encoder.T).flattened()))
+        bottom = Term(r"E S E^\top", encoder @ S(s) @ encoder.T)
+    else:
+        top = at(r"D^\top S D = transpose(D) * S * D", D=decoder, S=S(s))
+        bottom = Term(r"D^\top D", decoder.T @ decoder)
+    yield top
+    formula, units = scale.in_loss_units(s, "trace - top / bottom")
+    yield at(f"L_t = {formula}", trace=trace, top=Term(top.symbol, top.result), bottom=bottom, **units)
+
+
+@repair_loss.route("the loss after each repair, point by point, equals the trace formula")
+def repair_loss_point_by_point(s: Scope, t: int) -> Number | None:
+    if t > _REPAIRS_WORKED and len(centred(s)) > _MOST_ENTRIES_RECHECKED:
+        return None
+    missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
+    return missed.squared_norm() * scale.entry_weight(s) * scale.point_weight(s, n(s))
+
+
+@repair_loss.route("after a repair, the loss is the total variance less what is kept")
+def repair_loss_from_what_is_kept(s: Scope, t: int) -> Number | None:
+    if t == 0:
+        return None
+    if moves_decoder(s, t):
+        kept = (repair_E(s, t) @ S(s)).dot(_decoder_for(s, repair_E(s, t)).T)
+    else:
+        kept = (linalg.pseudo_inverse(repair_D(s, t)) @ S(s)).dot(repair_D(s, t).T)
+    return (total_variance(s) - kept) * scale.trace_scale(s)
+
+
+@repair_loss.route("no repair raises the loss")
+def loss_does_not_rise(s: Scope, t: int) -> bool | None:
+    if t == 0:
+        return None
+    gain = repair_loss(s, t - 1) - repair_loss(s, t)
+    return gain.is_negligible() or gain > 0
+
+
+@repair_loss.slip("gave the variance that is kept, not what is lost")
+def kept_for_lost(s: Scope, t: int) -> Number:
+    return total_variance(s) * scale.trace_scale(s) - repair_loss(s, t)
+
+
+def questions(s: Scope, t: int) -> list[Key]:
+    """What a course asks of one repair: the half that moved, and the loss."""
+    moved = [s.key(repair_D if moves_decoder(s, t) else repair_E, t)] if t else []
+    return [*moved, s.key(repair_loss, t)]

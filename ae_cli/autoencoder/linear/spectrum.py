@@ -1,0 +1,240 @@
+"""The eigenvalues and eigenvectors of S."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ae_cli.autoencoder.data import S, centred, centred_symbol, d_x, data, n, total_variance
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.model.widths import d_z
+from ae_cli.formula.values import as_matrix, flat
+from ae_cli.graph.quantity import Family, Sheet, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
+from ae_cli.graph.working import Lines, Term, Working, first_point, for_each_point, line
+from ae_cli.numeric import linalg
+from ae_cli.numeric.eigen import Spectrum
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Misfit, Missing
+
+SPECTRUM = Family("Spectrum")
+
+_MOST_VECTORS_SHOWN = 4
+# A textbook's (0.71, 0.71) is used as it stands.
+_ROUNDING_IN_A_UNIT_VECTOR = Number.of(1, 40)
+
+
+@SPECTRUM.intermediate()
+def spectrum(s: Scope) -> Spectrum:
+    limits.SPECTRUM.enforce(d_x(s) if s.gives(data) else 0)
+    return Spectrum(S(s))
+
+
+def _largest_first(given: Matrix) -> Matrix:
+    if given.is_symbolic:
+        raise Misfit("must be numbers, since symbols cannot be put in order")
+    return Matrix.vector(sorted(given.cells, reverse=True))
+
+
+@SPECTRUM.rule(
+    "eigenvalues", Vector("d_x", NOT_NEGATIVE, _largest_first), "the eigenvalues of S", "lambda", is_ranked=True
+)
+def eigenvalues(s: Scope) -> Matrix:
+    """The eigenvalues of S, largest first."""
+    return Matrix.vector(spectrum(s).values)
+
+
+@eigenvalues.validated
+def require_the_order_of_the_eigenvectors(s: Scope) -> None:
+    if s.gives(eigenvectors) and not linalg.equal(flat(s.evaluate(s.written(eigenvalues))), eigenvalues(s)):
+        raise InputError("`eigenvalues` must be listed largest first, with `eigenvectors` in the same order")
+
+
+def _is_diagonal(matrix: Matrix) -> bool:
+    return linalg.equal(matrix, Matrix.diagonal(matrix.cells[:: matrix.cols + 1]))
+
+
+def has_ties(s: Scope) -> bool:
+    return any(larger.compare(smaller) == 0 for larger, smaller in pairwise(eigenvalues(s).cells))
+
+
+def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str = "lambda") -> Working:
+    yield f"Each eigenvalue of ${name}$ is the variance of the points along one principal direction."
+    root = f"\\{letter} "
+    span = range(min(matrix.rows, 3))
+    entries = {f"m{i + 1}{j + 1}": Term(f"{name}_{i + 1}{j + 1}", matrix[i, j]) for i in span for j in span}
+    if _is_diagonal(matrix):
+        yield f"Here ${name}$ is diagonal, so they can be read off and put in order."
+    elif matrix.rows == 2:
+        yield rf"For a 2 × 2 matrix they are the roots of ${root}^2 - t{root} + \Delta = 0$, with $t$ the trace."
+        yield (trace := line("t = m11 + m22", **entries))
+        yield (determinant := line("Delta = m11 * m22 - m12^2", **entries))
+        for i, sign in ((1, "+"), (2, "-")):
+            yield line(f"{letter}_{i} = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
+        return
+    elif matrix.rows == 3:
+        yield rf"They are the roots of $\det({root} I - {name}) = {root}^3 - t{root}^2 + m{root} - \Delta$."
+        yield line("t = m11 + m22 + m33", **entries)
+        yield line("m = m11*m22 - m12^2 + m11*m33 - m13^2 + m22*m33 - m23^2", **entries)
+        yield line(f"Delta = det({name})", **{name: matrix})
+    else:
+        yield rf"They are the roots of $\det({name} - {root} I) = 0$, largest first."
+    yield line.state(letter, values)
+
+
+@eigenvalues.worked
+def explain_eigenvalues(s: Scope) -> Working:
+    return finding_eigenvalues("S", S(s), eigenvalues(s))
+
+
+@eigenvalues.route("the eigenvalues add up to the trace of S")
+def eigenvalues_add_up(s: Scope) -> bool:
+    return (eigenvalues(s).sum() - S(s).trace()).is_negligible()
+
+
+@eigenvalues.teaches
+def trait_of_eigenvalues(s: Scope) -> Trait:
+    steps = [larger.compare(smaller) for larger, smaller in pairwise([*eigenvalues(s).cells, Number.of(0)])]
+    return Trait("which eigenvalues tie, and which are zero", steps)
+
+
+def sum_of_the_eigenvalues(s: Scope) -> Number:
+    return eigenvalues(s).sum()
+
+
+def count_of_positive_eigenvalues(s: Scope) -> int:
+    return sum(value > 0 for value in eigenvalues(s).cells)
+
+
+@SPECTRUM.rule(
+    "eigenvectors",
+    Grid(None, "d_x"),
+    "the unit eigenvectors of S",
+    "u",
+    is_ranked=True,
+    choice="Take them by falling eigenvalue, each with its first entry of largest size positive.",
+)
+def eigenvectors(s: Scope) -> Matrix:
+    """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
+    return spectrum(s).vectors
+
+
+def full_basis(s: Scope) -> Matrix:
+    """The eigenvectors, for a rule that needs every one of them to be exactly that."""
+    vectors = eigenvectors(s)
+    if s.gives(eigenvectors) and not linalg.equal(vectors @ vectors.T, Matrix.identity(vectors.cols)):
+        raise Missing(
+            f"it needs all {vectors.cols} `eigenvectors`, exactly of length 1 and at right angles",
+            s.place(eigenvectors),
+            hint="write them exactly, as in 1/sqrt(2), or give `S`",
+        )
+    return vectors
+
+
+def leading(s: Scope, count: int) -> Matrix:
+    """The first `count` eigenvectors."""
+    if count > eigenvectors(s).rows:
+        raise Missing(f"it needs {count} `eigenvectors`", s.place(eigenvectors), hint="add the others")
+    vectors = Matrix.stack(eigenvectors(s).each_row()[:count])
+    if s.gives(eigenvectors) and not vectors.is_symbolic:
+        misses = vectors @ vectors.T - Matrix.identity(count)
+        if any(abs(miss) > _ROUNDING_IN_A_UNIT_VECTOR for miss in misses.cells):
+            hint = "divide each by its length, as in [1, 1]/sqrt(2)"
+            raise InputError("`eigenvectors` must be of length 1 and at right angles", s.place(eigenvectors), hint=hint)
+    return vectors
+
+
+def S_from_its_spectrum(s: Scope) -> Matrix:
+    if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
+        raise Missing("it needs `eigenvalues` and `eigenvectors`")
+    return full_basis(s).T @ Matrix.diagonal(eigenvalues(s).cells) @ full_basis(s)
+
+
+@eigenvectors.worked
+def explain_eigenvectors(s: Scope) -> Working:
+    matrix, vectors = S(s), eigenvectors(s).each_row()
+    if has_ties(s):
+        yield "An eigenvalue is repeated, so any perpendicular unit vectors in its eigenspace will do. Take these."
+    elif _is_diagonal(matrix):
+        yield "The eigenvectors of a diagonal matrix are the coordinate axes, in the order of their eigenvalues."
+    elif d_x(s) == 2:
+        yield "Solve the first row of $(S - \\lambda I)v = 0$, then scale $v$ to length 1. Either sign is right."
+        for i, (value, vector) in enumerate(zip(eigenvalues(s).cells, vectors, strict=True), 1):
+            at = Lines(i=i)
+            yield (v := at("v_i = [S_12, lambda_i - S_11]", S_12=matrix[0, 1], S_11=matrix[0, 0], lambda_i=value))
+            turned = "-v_i" if as_matrix(v.result).dot(vector) < 0 else "v_i"
+            yield at(f"u_i = {turned} / norm(v_i)", v_i=v.result)
+        return
+    else:
+        yield "Solve $(S - \\lambda I)u = 0$ for each eigenvalue, and scale to length 1. Either sign is right."
+    for i, vector in enumerate(vectors[:_MOST_VECTORS_SHOWN], 1):
+        yield line.state(f"u_{i}", vector)
+
+
+@eigenvectors.route("S u = λ u for each eigenvector, and they are orthonormal")
+def are_orthonormal_eigenvectors(s: Scope) -> bool:
+    vectors = eigenvectors(s)
+    misses = vectors @ S(s) - Matrix.diagonal(eigenvalues(s).cells) @ vectors
+    return misses.is_negligible() and (vectors @ vectors.T - Matrix.identity(d_x(s))).is_negligible()
+
+
+@eigenvectors.commented
+def comment_on_eigenvectors(s: Scope) -> str | None:
+    return "An eigenvalue is repeated, so any orthonormal basis of its eigenspace is right." if has_ties(s) else None
+
+
+@eigenvectors.not_unique
+def other_right_eigenvectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    ours, written = eigenvectors(s), sheet[s.key(eigenvectors)]
+    yield freedoms.signs(ours, written) @ ours
+    rows = freedoms.at_face_value(ours, written).each_row()
+    chosen = {i: row for i, row in enumerate(rows) if any(written[i * ours.cols : (i + 1) * ours.cols])}
+    given, values = Matrix.stack(list(chosen.values())), eigenvalues(s).cells
+    are_eigenvectors = linalg.equal(given @ S(s), Matrix.diagonal([values[i] for i in chosen]) @ given)
+    if are_eigenvectors and linalg.equal(given @ given.T, Matrix.identity(given.rows)):
+        others = iter(linalg.orthogonalised([*chosen.values(), *ours.each_row()])[len(chosen) :])
+        yield Matrix.stack([chosen[i] if i in chosen else linalg.oriented(next(others)) for i in range(ours.rows)])
+
+
+@SPECTRUM.rule("explained", Vector("d_x"), "the eigenvalues' shares of the variance", r"\text{shares}")
+def explained(s: Scope) -> Matrix:
+    """Each eigenvalue's share of their sum."""
+    return eigenvalues(s) / total_variance(s)
+
+
+@explained.worked
+def explain_explained(s: Scope) -> Working:
+    yield "A direction's share is its eigenvalue over the total variance."
+    trace = Term(r"\operatorname{tr} S", total_variance(s))
+    yield line(r"\text{shares} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
+
+
+@explained.route("the shares add up to 1")
+def shares_add_up(s: Scope) -> bool:
+    return (explained(s).sum() - 1).is_negligible()
+
+
+@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y")
+def scores(s: Scope) -> Matrix:
+    """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
+    return centred(s) @ leading(s, min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows).T
+
+
+@scores.worked
+def explain_scores(s: Scope) -> Working:
+    yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
+    x = centred_symbol(s)
+    yield first_point(n(s))(f"y_p = U * {x}", U=leading(s, scores(s).cols), **{x: centred(s).row(0)})
+    yield from for_each_point("y", scores(s))
+
+
+@scores.not_unique
+def other_right_scores(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    ours, written = scores(s), sheet[s.key(scores)]
+    yield ours @ freedoms.signs(ours, written, by_column=True)
+    if s.gives(data) and has_ties(s):
+        # The scores along any orthonormal eigenvectors: they have our Gram matrix, and X Xᵀ scales them by it.
+        given, points, gram = freedoms.at_face_value(ours, written), centred(s), ours.T @ ours
+        if linalg.equal(given.T @ given, gram) and linalg.equal(points @ (points.T @ given), given @ gram):
+            yield given

@@ -1,0 +1,1 @@
+"""The network and its loss: activations, layers, the forward pass and errors."""

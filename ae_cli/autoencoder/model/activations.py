@@ -1,0 +1,385 @@
+"""The activations. Each is one class here, listed in ACTIVATIONS.
+
+Matrices have a row for each point: `a` goes in and `h` comes out. Formulas for the key call them by those names too.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cmp_to_key
+from typing import ClassVar, NamedTuple
+
+from ae_cli.graph.quantity import Trait
+from ae_cli.graph.shapes import Count, Scalar, Shape
+from ae_cli.graph.working import Operands, Term
+from ae_cli.numeric import functions, linalg, spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number
+from ae_cli.support.errors import InputError
+
+
+class Explanation(NamedTuple):
+    """A sentence, and a formula in `a`, `h`, `s` (the slopes), `g` (the gradient at h) and `operands`."""
+
+    sentence: str
+    formula: str = ""
+
+
+class Blunder(NamedTuple):
+    """A slip. Its function takes the activation and `a`, and on the way back also `h` and the gradient at h."""
+
+    words: str
+    function: Callable[..., Matrix]
+
+
+LEFT_OUT = Blunder("left out the activation", lambda activation, a: a)
+SLOPE_LEFT_OUT = Blunder("left out the activation's slope", lambda activation, a, h, gradient: gradient)
+
+
+@dataclass(frozen=True)
+class Activation:
+    """By default it acts entry by entry, through `value`, `slope` and `curvature`."""
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    options: ClassVar[Mapping[str, Shape]] = {}
+    """What a layer must give beside it."""
+    is_linear: ClassVar[bool] = False
+    needs_a_flat_input: ClassVar[bool] = False
+    definition: ClassVar[str] = ""
+    """What a student must be told of it, in Markdown."""
+    slope_definition: ClassVar[str] = ""
+    forward_working: ClassVar[Explanation]
+    slope_working: ClassVar[Explanation | None]
+    backward_working: ClassVar[Explanation] = Explanation(
+        "Multiply by the activation's slope, entry by entry.", "hadamard(g, s)"
+    )
+    curvature_formula: ClassVar[str] = ""
+    """For the slope of the slope, unless that is 0."""
+    forward_slips: ClassVar[tuple[Blunder, ...]] = (LEFT_OUT,)
+    backward_slips: ClassVar[tuple[Blunder, ...]] = (SLOPE_LEFT_OUT,)
+
+    def value(self, a: Number) -> Number:
+        raise NotImplementedError
+
+    def slope(self, a: Number, h: Number) -> Number:
+        raise NotImplementedError
+
+    def curvature(self, a: Number, h: Number) -> Number:
+        return ZERO
+
+    def forward(self, a: Matrix) -> Matrix:
+        return a.map(self.value)
+
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        """All that going back needs to know of going forward."""
+        return a.map(self.slope, h)
+
+    def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
+        return gradient.times(slopes)
+
+    def jacobian(self, slopes: Matrix) -> Matrix:
+        """For one point."""
+        return Matrix.diagonal(slopes.cells)
+
+    def jacobian_formula(self, slopes: str) -> str:
+        return f"diag({slopes})"
+
+    def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
+        """For one point, a gradient by the Jacobian as a gradient by `a`."""
+        return a.map(self.curvature, h).times(Matrix.vector(by_jacobian.cells[:: len(a) + 1]))
+
+    def through_jacobian_formula(self, by_jacobian: str) -> str:
+        """In `c`, the curvature."""
+        return f"hadamard(c, diag({by_jacobian}))"
+
+    def is_at_a_kink(self, a: Matrix) -> bool:
+        return False
+
+    def trait(self, a: Matrix) -> Trait | None:
+        return None
+
+    def operands(self, a: Matrix) -> Operands:
+        """What its formulas name, for one point."""
+        return {}
+
+    def described(self) -> str:
+        return self.title
+
+    def require_width(self, width: int) -> None:
+        """Raises InputError if it cannot act on that many units."""
+
+
+@dataclass(frozen=True)
+class Linear(Activation):
+    name = title = "linear"
+    is_linear = True
+    slope_working = None
+    forward_slips = backward_slips = ()
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return ONE
+
+    def forward(self, a: Matrix) -> Matrix:
+        return a
+
+
+@dataclass(frozen=True)
+class Rectifier(Activation):
+    """One that treats positive inputs apart from the rest."""
+
+    def is_at_a_kink(self, a: Matrix) -> bool:
+        return any(not entry.sign() for entry in a.cells)
+
+    def trait(self, a: Matrix) -> Trait | None:
+        return None if a.is_symbolic else Trait(f"which {self.title}s are active", [entry.sign() for entry in a.cells])
+
+
+@dataclass(frozen=True)
+class ReLU(Rectifier):
+    name, title = "relu", "ReLU"
+    slope_definition = r"Take $\operatorname{ReLU}'(0) = 0$."
+    forward_working = Explanation("ReLU keeps what is positive and turns the rest to 0.", "relu(a)")
+    slope_working = Explanation(
+        "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
+    )
+
+    def value(self, a: Number) -> Number:
+        return functions.relu(a)
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return ONE if h > 0 else ZERO
+
+
+@dataclass(frozen=True)
+class LeakyReLU(Rectifier):
+    name, title = "leaky_relu", "leaky ReLU"
+    options: ClassVar = {"slope": Scalar()}
+    definition = r"A leaky ReLU with slope $\alpha$ gives $a$ for $a > 0$, and $\alpha a$ otherwise."
+    slope_definition = r"At 0 its slope is $\alpha$."
+    forward_working = Explanation(
+        r"The leaky ReLU keeps what is positive, and scales the rest by its slope $\alpha$.",
+        "relu(a) - alpha * relu(-a)",
+    )
+    slope_working = Explanation(r"The leaky ReLU has slope 1 where its input was positive, and $\alpha$ elsewhere.")
+    forward_slips = (LEFT_OUT, Blunder("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
+    backward_slips = (
+        SLOPE_LEFT_OUT,
+        Blunder("let nothing back through the leak", lambda own, a, h, gradient: gradient.times(ReLU().slopes(a, a))),
+    )
+    leak: Number
+
+    def value(self, a: Number) -> Number:
+        return functions.relu(a) - self.leak * functions.relu(-a)
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return ONE if a > 0 else self.leak
+
+    def operands(self, a: Matrix) -> Operands:
+        return {"alpha": self.leak}
+
+    def described(self) -> str:
+        return f"leaky ReLU with slope {spelling.brief(self.leak)}"
+
+
+@dataclass(frozen=True)
+class ELU(Rectifier):
+    name, title = "elu", "ELU"
+    definition = "An ELU gives $a$ for $a > 0$, and $e^a - 1$ otherwise."
+    forward_working = Explanation(
+        "The ELU keeps what is positive, and turns the rest into $e^a - 1$.", "relu(a) + exp(-relu(-a)) - 1"
+    )
+    slope_working = Explanation(
+        "The ELU has slope 1 where its input was positive, and $e^a$ elsewhere.", "exp(min(a, 0))"
+    )
+    curvature_formula = "hadamard(s, negative)"
+    forward_slips = (
+        LEFT_OUT,
+        Blunder("left out the −1 of the ELU", lambda own, a: a.map(lambda x: x if x > 0 else functions.exp(x))),
+    )
+
+    def value(self, a: Number) -> Number:
+        return functions.relu(a) + functions.exp(-functions.relu(-a)) - 1
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return ONE if a > 0 else h + 1
+
+    def curvature(self, a: Number, h: Number) -> Number:
+        return ZERO if a > 0 else h + 1
+
+    def operands(self, a: Matrix) -> Operands:
+        if a.is_symbolic:
+            return {}
+        return {"negative": Term(r"[a \le 0]", a.map(lambda x: ZERO if x > 0 else ONE))}
+
+
+@dataclass(frozen=True)
+class Sigmoid(Activation):
+    name = title = "sigmoid"
+    forward_working = Explanation("The sigmoid $1/(1 + e^{-a})$ squeezes each entry into $(0, 1)$.", "sigmoid(a)")
+    slope_working = Explanation("The slope of the sigmoid can be found from its own output.", "hadamard(h, 1 - h)")
+    curvature_formula = "hadamard(s, 1 - 2 * h)"
+
+    def value(self, a: Number) -> Number:
+        return functions.sigmoid(a)
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return h * (1 - h)
+
+    def curvature(self, a: Number, h: Number) -> Number:
+        return h * (1 - h) * (1 - h * 2)
+
+
+@dataclass(frozen=True)
+class Tanh(Activation):
+    name = title = "tanh"
+    forward_working = Explanation("The tanh squeezes each entry into $(-1, 1)$.", "tanh(a)")
+    slope_working = Explanation("The slope of the tanh can be found from its own output.", "1 - hadamard(h, h)")
+    curvature_formula = "-2 * hadamard(h, s)"
+
+    def value(self, a: Number) -> Number:
+        return functions.tanh(a)
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return 1 - h * h
+
+    def curvature(self, a: Number, h: Number) -> Number:
+        return h * (h * h - 1) * 2
+
+
+@dataclass(frozen=True)
+class Softplus(Activation):
+    name = title = "softplus"
+    definition = r"The softplus of $a$ is $\ln(1 + e^a)$."
+    forward_working = Explanation("The softplus is a smooth ReLU, and is always positive.", "ln(1 + exp(a))")
+    slope_working = Explanation("The slope of the softplus is the sigmoid of its input.", "sigmoid(a)")
+    curvature_formula = "hadamard(s, 1 - s)"
+    forward_slips = (
+        LEFT_OUT,
+        Blunder(
+            "took the softplus's logarithm to base 10", lambda own, a: own.forward(a) / functions.ln(Number.of(10))
+        ),
+    )
+    backward_slips = (
+        SLOPE_LEFT_OUT,
+        Blunder(
+            "took the softplus's slope at its output, not its input",
+            lambda own, a, h, gradient: gradient.times(h.map(functions.sigmoid)),
+        ),
+    )
+
+    def value(self, a: Number) -> Number:
+        return functions.softplus(a)
+
+    def slope(self, a: Number, h: Number) -> Number:
+        return functions.sigmoid(a)
+
+    def curvature(self, a: Number, h: Number) -> Number:
+        return functions.sigmoid(a) * functions.sigmoid(-a)
+
+
+@dataclass(frozen=True)
+class Softmax(Activation):
+    """Its `slopes` are its outputs."""
+
+    name = title = "softmax"
+    needs_a_flat_input = True
+    forward_working = Explanation(
+        "The softmax exponentiates each entry, and divides by their total so that they add up to 1.",
+        "exp(a) / sum(exp(a))",
+    )
+    slope_working = None
+    backward_working = Explanation(
+        "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
+        "hadamard(h, g - dot(g, h))",
+    )
+    curvature_formula = "h"
+    forward_slips = (
+        LEFT_OUT,
+        Blunder("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
+        Blunder("did not exponentiate in the softmax", lambda own, a: a.map_rows(lambda row: row / row.sum())),
+    )
+    backward_slips = (
+        SLOPE_LEFT_OUT,
+        Blunder(
+            "kept only the diagonal of the softmax's Jacobian",
+            lambda own, a, h, gradient: gradient.times(Sigmoid().slopes(a, h)),
+        ),
+    )
+
+    def forward(self, a: Matrix) -> Matrix:
+        return a.map_rows(linalg.softmax)
+
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        return h
+
+    def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
+        return slopes.map_rows(lambda h, g: h.times(g) - h * g.dot(h), gradient)
+
+    def jacobian(self, slopes: Matrix) -> Matrix:
+        return Matrix.diagonal(slopes.cells) - slopes.T @ slopes
+
+    def jacobian_formula(self, slopes: str) -> str:
+        return f"(diag({slopes}) - {slopes} * transpose({slopes}))"
+
+    def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
+        by_output = Matrix.vector(by_jacobian.cells[:: len(a) + 1]) - h @ (by_jacobian + by_jacobian.T)
+        return self.backward(h, by_output).flattened()
+
+    def through_jacobian_formula(self, by_jacobian: str) -> str:
+        by_output = f"diag({by_jacobian}) - ({by_jacobian} + transpose({by_jacobian})) * h"
+        return f"{self.jacobian_formula('h')} * ({by_output})"
+
+
+def _mask_of_largest(row: Matrix, count: int) -> Matrix:
+    """Sorting is stable, so a tie goes to the first."""
+
+    def larger_first(one: int, other: int) -> int:
+        return row.cells[other].compare(row.cells[one])
+
+    by_size = sorted(range(len(row)), key=cmp_to_key(larger_first))
+    return Matrix.vector(ONE if position in by_size[:count] else ZERO for position in range(len(row)))
+
+
+@dataclass(frozen=True)
+class TopK(Activation):
+    name, title = "top_k", "top-k"
+    options: ClassVar = {"k": Count()}
+    needs_a_flat_input = True
+    definition = "Top-$k$ keeps the $k$ largest entries by value, the first of any tie, and turns the rest to 0."
+    forward_working = Explanation("Mark the $k$ largest entries with a 1 in $m$, and keep those.", "hadamard(m, a)")
+    slope_working = Explanation("The slope is 1 for an entry that was kept, and 0 for the rest.")
+    forward_slips = (
+        LEFT_OUT,
+        Blunder("kept the entries largest in size, not in value", lambda own, a: a.times(own.slopes(a.map(abs), a))),
+    )
+    count: int
+
+    def forward(self, a: Matrix) -> Matrix:
+        return a.times(self.slopes(a, a))
+
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        return a.map_rows(lambda row: _mask_of_largest(row, self.count))
+
+    def is_at_a_kink(self, a: Matrix) -> bool:
+        rows = [sorted(row.cells, reverse=True) for row in a.each_row()]
+        return self.count < a.cols and any(row[self.count - 1] <= row[self.count] for row in rows)
+
+    def trait(self, a: Matrix) -> Trait | None:
+        kept = [entry.is_plain_zero for entry in self.slopes(a, a).cells]
+        return Trait("which entries top-k keeps, and whether a tie decides that", (kept, self.is_at_a_kink(a)))
+
+    def operands(self, a: Matrix) -> Operands:
+        return {"m": _mask_of_largest(a, self.count)}
+
+    def described(self) -> str:
+        return f"top-k with k = {self.count}"
+
+    def require_width(self, width: int) -> None:
+        if self.count > width:
+            raise InputError(f"`k` is {self.count}, but the layer has only {width} units", hint="make it smaller")
+
+
+ACTIVATIONS: dict[str, type[Activation]] = {
+    kind.name: kind for kind in (Linear, ReLU, Sigmoid, Tanh, LeakyReLU, Softplus, ELU, Softmax, TopK)
+}
+OTHER_SPELLINGS = {"identity": Linear.name, "none": Linear.name, "leakyrelu": LeakyReLU.name, "topk": TopK.name}

@@ -1,0 +1,305 @@
+"""The forward pass: from the points, through each layer, to the reconstructions."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+
+from ae_cli.autoencoder.data import centre, mean
+from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder, Explanation
+from ae_cli.autoencoder.model.layers import KINDS
+from ae_cli.autoencoder.model.layers.layer import LayerSlip, Symbols
+from ae_cli.autoencoder.model.network import (
+    CODE,
+    INPUT,
+    LOG_VARIANCE_HEAD,
+    MU_HEAD,
+    Name,
+    Node,
+    decoder_nodes,
+    encoder_nodes,
+    every_node,
+    head_nodes,
+    is_bare,
+    last_encoder_node,
+    node,
+    output_node,
+    require_linear,
+)
+from ae_cli.autoencoder.model.sampling import is_variational, sample
+from ae_cli.autoencoder.model.specs import mu_head
+from ae_cli.autoencoder.model.weights import short_name
+from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input, refuse_if_of_other_points
+from ae_cli.graph.quantity import Family, Slip, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import PerPoint
+from ae_cli.graph.working import Line, Operands, Term, Working, first_point, for_each_point, of_any_point
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.text import counted
+
+FORWARD = Family("Forward", moves=True)
+_SYMBOLS = {CODE: "z_p", MU_HEAD: "mu_p", LOG_VARIANCE_HEAD: "ell_p"}
+_PHRASES = {CODE: "the code", MU_HEAD: "the mean", LOG_VARIANCE_HEAD: "the log-variance"}
+
+
+def value_at(s: Scope, name: Name) -> Matrix:
+    if name == CODE:
+        return codes(s)
+    if name != INPUT:
+        return out(s, name)
+    if is_noisy(s):
+        require_linear(s, "Gaussian `noise`")
+    return model_input(s)
+
+
+def layer_input(s: Scope, name: Name) -> Matrix:
+    return value_at(s, node(s, name).input)
+
+
+def _better_known(s: Scope, name: Name) -> Name:
+    """The output of the encoder's last layer goes by the name of the code."""
+    is_code = name == len(encoder_nodes(s)) and not is_variational(s)
+    return CODE if is_code else name
+
+
+def is_reconstruction(s: Scope, name: Name) -> bool:
+    if not isinstance(name, int) or name <= len(encoder_nodes(s)):
+        return False
+    return name == output_node(s).name and not centre(s)
+
+
+def value_symbol(s: Scope, name: Name) -> str:
+    if name == INPUT:
+        return input_symbol(s)
+    if is_reconstruction(s, name):
+        return "xhat_p"
+    known = _better_known(s, name)
+    return f"h_p__{name}" if isinstance(known, int) else _SYMBOLS[known]
+
+
+def value_phrase(s: Scope, name: Name) -> str | None:
+    """For one point, where the value has a name of its own."""
+    if is_reconstruction(s, name):
+        return "the reconstruction"
+    known = _better_known(s, name)
+    return None if isinstance(known, int) else _PHRASES[known]
+
+
+def pre_symbol(s: Scope, name: Name) -> str:
+    return value_symbol(s, name) if node(s, name).activation.is_linear else f"a_p__{name}"
+
+
+def symbols_of(s: Scope, name: Name, gradient: str = "") -> Symbols:
+    at, source = first_point(layer_input(s, name).rows), value_symbol(s, node(s, name).input)
+    return Symbols(at, str(name), source, pre_symbol(s, name), gradient, short_name(s, name))
+
+
+@FORWARD.rule(
+    "layers[i].pre", PerPoint(), "the pre-activations of {layer i}", lambda s, name: of_any_point(pre_symbol(s, name))
+)
+def pre(s: Scope, name: Name) -> Matrix:
+    """What layer i gives before its activation: W x + b, in a dense one."""
+    this = node(s, name)
+    inputs = value_at(s, this.input)
+    if inputs.cols != this.layer.input_size:
+        cause = f"layer {name} takes {counted(this.layer.input_size, 'input')}, but {inputs.cols} arrive"
+        raise InputError(f"the shapes do not fit: {cause}", this.place, "make them agree, or write its transpose")
+    return this.layer.forward(inputs)
+
+
+def _purpose(s: Scope, this: Node) -> str:
+    if not isinstance(this.name, int):
+        return f"The head for {_PHRASES[this.name]} {this.layer.action()}."
+    if _better_known(s, this.name) == CODE and is_bare(encoder_nodes(s)):
+        if s.gives(corrupted):
+            return "The encoder turns its input into a code. It sees the corrupted input, never the clean one."
+        return "The encoder turns a point into a code."
+    if this.input == CODE and is_bare(decoder_nodes(s)):
+        if this.layer.input_size == 1:
+            return "The decoder reads the code and steps that far along its one direction."
+        return "The decoder reads the code and mixes its columns in those amounts."
+    if this.input == INPUT and s.gives(corrupted):
+        return f"Layer {this.name} {this.layer.action()}, starting from the corrupted input."
+    return f"Layer {this.name} {this.layer.action()}."
+
+
+def _layer_working(s: Scope, name: Name) -> Working:
+    this = node(s, name)
+    yield _purpose(s, this)
+    yield from this.layer.explain_forward(symbols_of(s, name), layer_input(s, name))
+    yield from for_each_point(pre_symbol(s, name), s.quote(pre, name))
+
+
+@pre.worked
+def explain_pre(s: Scope, name: Name) -> Working:
+    if node(s, name).activation.is_linear:
+        s.require(out, name)  # With no activation the two are one step, which is worked there.
+    else:
+        yield from _layer_working(s, name)
+
+
+def _layer_slip(slip: LayerSlip, s: Scope, name: Name) -> Matrix | None:
+    return slip.function(node(s, name).layer, layer_input(s, name))
+
+
+_LAYER_SLIPS = {slip: Slip(slip.words, partial(_layer_slip, slip)) for kind in KINDS for slip in kind.slips}
+
+
+@pre.slips_among(_LAYER_SLIPS.values())
+def slips_of_the_layer(s: Scope, name: Name) -> Iterator[Slip]:
+    return (_LAYER_SLIPS[slip] for slip in node(s, name).layer.slips)
+
+
+@pre.teaches
+def trait_of_the_layer(s: Scope, name: Name) -> Trait | None:
+    return node(s, name).layer.trait(layer_input(s, name))
+
+
+@FORWARD.rule(
+    "layers[i].out",
+    PerPoint(),
+    "the outputs of {layer i}",
+    lambda s, name: of_any_point(value_symbol(s, name)),
+    may_be_zero=True,
+)
+def out(s: Scope, name: Name) -> Matrix:
+    """The output of layer i, after its activation."""
+    return node(s, name).activation.forward(pre(s, name))
+
+
+def activation_line(s: Scope, name: Name, symbol: str, explanation: Explanation, /, **more: Term) -> Line:
+    """One of an activation's formulas, for the first point."""
+    at, inputs = first_point(pre(s, name).rows), pre(s, name).row(0)
+    operands: Operands = {"a": at.term(pre_symbol(s, name), inputs), **more}
+    return at(f"{symbol} = {explanation.formula}", **node(s, name).activation.operands(inputs) | operands)
+
+
+@out.worked
+def explain_out(s: Scope, name: Name) -> Working:
+    activation = node(s, name).activation
+    if activation.is_linear:
+        yield from _layer_working(s, name)
+        return
+    yield activation.forward_working.sentence
+    yield activation_line(s, name, value_symbol(s, name), activation.forward_working)
+    yield from for_each_point(value_symbol(s, name), out(s, name))
+
+
+@out.titled
+def title_out(s: Scope, name: Name) -> str | None:
+    phrase = value_phrase(s, name)
+    return f"{phrase}[s]" if phrase and isinstance(name, int) else phrase
+
+
+@out.defined
+def define_activations(s: Scope) -> str:
+    nodes = encoder_nodes(s) + head_nodes(s) + decoder_nodes(s)
+    return " ".join(dict.fromkeys(filter(None, (each.activation.definition for each in nodes))))
+
+
+def _activation_slip(slip: Blunder, s: Scope, name: Name) -> Matrix:
+    return slip.function(node(s, name).activation, pre(s, name))
+
+
+_ACTIVATION_SLIPS = {
+    slip: Slip(slip.words, partial(_activation_slip, slip))
+    for kind in ACTIVATIONS.values()
+    for slip in kind.forward_slips
+}
+
+
+@out.slips_among(_ACTIVATION_SLIPS.values())
+def slips_of_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
+    return (_ACTIVATION_SLIPS[slip] for slip in node(s, name).activation.forward_slips)
+
+
+@out.teaches
+def trait_of_the_activation(s: Scope, name: Name) -> Trait | None:
+    return node(s, name).activation.trait(pre(s, name))
+
+
+@FORWARD.intermediate("the slope of {layer i}'s activation", "i")
+def slopes(s: Scope, name: Name) -> Matrix:
+    return node(s, name).activation.slopes(pre(s, name), out(s, name))
+
+
+def output_term(s: Scope, name: Name) -> Term:
+    return first_point(out(s, name).rows).term(value_symbol(s, name), out(s, name).row(0))
+
+
+def slopes_term(s: Scope, name: Name) -> Term:
+    symbol = f"s_p__{name}" if node(s, name).activation.slope_working else value_symbol(s, name)
+    return first_point(slopes(s, name).rows).term(symbol, slopes(s, name).row(0))
+
+
+@slopes.worked
+def explain_slopes(s: Scope, name: Name) -> Working:
+    explanation, symbol = node(s, name).activation.slope_working, f"s_p__{name}"
+    if explanation is None:
+        return
+    yield explanation.sentence
+    if explanation.formula:
+        yield activation_line(s, name, symbol, explanation, h=output_term(s, name))
+    else:
+        s.require(out, name)
+        yield first_point(slopes(s, name).rows).state(symbol, slopes(s, name).row(0))
+    yield from for_each_point(symbol, slopes(s, name))
+
+
+@slopes.defined
+def define_slopes(s: Scope) -> str:
+    return " ".join(dict.fromkeys(filter(None, (each.activation.slope_definition for each in every_node(s).values()))))
+
+
+def is_at_a_kink(s: Scope, nodes: Iterable[Node]) -> bool:
+    """Where finite differences need not find our slope."""
+    return any(
+        each.activation.is_at_a_kink(pre(s, each.name)) or each.layer.is_at_a_kink(layer_input(s, each.name))
+        for each in nodes
+    )
+
+
+def mu_from_its_head(s: Scope) -> Matrix:
+    if not s.gives(mu_head):
+        raise Missing("it needs `mu` or `mu_head`", hint="add one of them under `given`")
+    return out(s, MU_HEAD)
+
+
+def log_variance_from_its_head(s: Scope) -> Matrix:
+    return out(s, LOG_VARIANCE_HEAD)
+
+
+@FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code z")
+def codes(s: Scope) -> Matrix:
+    """z = E x, or the encoder's last output; in a variational model, `sample`."""
+    if is_variational(s):
+        return sample(s)
+    if not s.gives(sample):
+        return out(s, last_encoder_node(s).name)
+    if encoder_nodes(s):
+        hint = "add `mu_head`, or leave one out"
+        raise InputError("`sample` and the encoder both give the code", s.place(sample), hint)
+    return sample(s)
+
+
+codes.validated(partial(refuse_if_of_other_points, codes))
+
+
+@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "xhat", heading="reconstruction")
+def reconstructions(s: Scope) -> Matrix:
+    """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
+    outputs = out(s, output_node(s).name)
+    return outputs + mean(s).repeated(outputs.rows) if centre(s) else outputs
+
+
+@reconstructions.worked
+def explain_reconstructions(s: Scope) -> Working:
+    if centre(s):
+        name = output_node(s).name
+        yield "Add the mean back."
+        yield first_point(out(s, name).rows)("xhat_p = h + xbar", h=output_term(s, name), xbar=mean(s))
+        yield from for_each_point("xhat", reconstructions(s))
+
+
+@reconstructions.slip("did not add the mean back")
+def without_the_mean(s: Scope) -> Matrix | None:
+    return out(s, output_node(s).name) if centre(s) else None

@@ -1,0 +1,170 @@
+"""The dense layer: W x + b."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Numbers, Setting, Symbols
+from ae_cli.graph.working import Lines, Operands, Summand, Term, Working
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE
+from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.text import counted
+
+_MOST_POINTS_WRITTEN = 2
+
+
+def _without_the_bias(layer: "Dense", x: Matrix) -> Matrix | None:
+    return x @ layer.matrix().T if layer.has_bias else None
+
+
+@dataclass(frozen=True)
+class Dense(Layer):
+    key = "dense"
+    fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers()}
+    slips = (LayerSlip("left out the bias", _without_the_bias),)
+
+    multiplies_rows: bool
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        matrix = _matrix(fields.get(WEIGHTS), setting)
+        parameters = {WEIGHTS: matrix.T if setting.multiplies_rows else matrix}
+        if BIAS in fields:
+            parameters[BIAS] = one_bias_each(fields[BIAS], matrix.rows, "unit")
+        return cls((matrix.cols,), (matrix.rows,), parameters, setting.multiplies_rows)
+
+    @property
+    def is_one_matrix(self) -> bool:
+        return True
+
+    def for_a_column(self, value: Matrix) -> Matrix:
+        return value.T if self.multiplies_rows else value
+
+    def matrix(self) -> Matrix:
+        return self.for_a_column(self.parameters[WEIGHTS])
+
+    def jacobian(self, point: Matrix) -> Matrix:
+        return self.matrix()
+
+    def mirrored(self, weights: Matrix) -> Matrix:
+        return weights.T
+
+    def forward(self, x: Matrix) -> Matrix:
+        weights = self.parameters[WEIGHTS]
+        product = x @ (weights if self.multiplies_rows else weights.T)
+        return product + self.parameters[BIAS].repeated(x.rows) if self.has_bias else product
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return gradient @ self.matrix()
+
+    def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
+        if name == BIAS:
+            return gradient.column_sums()
+        return x.T @ gradient if self.multiplies_rows else gradient.T @ x
+
+    def gradient_from_matrix(self, by_matrix: Matrix) -> Matrix:
+        return self.for_a_column(by_matrix)
+
+    def traits(self) -> list[str]:
+        return [] if self.has_bias else ["no bias"]
+
+    def action(self) -> str:
+        return "multiplies by its weights and adds its bias" if self.has_bias else "multiplies by its weights"
+
+    def _stands_on_the_right(self, symbols: Symbols) -> bool:
+        return self.multiplies_rows and not symbols.short_name
+
+    def shown(self, name: str, symbols: Symbols, value: Matrix) -> Matrix:
+        return self.for_a_column(value) if name == WEIGHTS and symbols.short_name else value
+
+    def _weights(self, symbols: Symbols) -> tuple[str, Operands]:
+        name = symbols.parameter(WEIGHTS)
+        return name, {name: self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])}
+
+    def as_factor(self, symbols: Symbols, point: Matrix | None = None) -> tuple[str, Operands]:
+        name, operands = self._weights(symbols)
+        return f"transpose({name})" if self._stands_on_the_right(symbols) else name, operands
+
+    def formula_from_matrix(self, symbols: Symbols, by_matrix: str) -> str:
+        return f"transpose({by_matrix})" if self._stands_on_the_right(symbols) else by_matrix
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        name, operands = self._weights(symbols)
+        formula = f"x * {name}" if self._stands_on_the_right(symbols) else f"{name} * x"
+        if self.has_bias:
+            formula += f" + {symbols.parameter(BIAS)}"
+            operands[symbols.parameter(BIAS)] = self.parameters[BIAS]
+        yield symbols.at(f"{symbols.output} = {formula}", x=symbols.at.term(symbols.input, x.row(0)), **operands)
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        name, operands = self._weights(symbols)
+        back = f"back{symbols.label}"
+        formula = f"{back} * transpose({name})" if self._stands_on_the_right(symbols) else f"transpose({name}) * {back}"
+        sentence = "The gradient goes back through the same weights that carried the values forward."
+        return Summand(formula, operands | {back: symbols.at.term(symbols.gradient, gradient.row(0))}, [sentence])
+
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        if name == BIAS:
+            return _sum_of_rows(symbols, gradient)
+        on_the_right = self._stands_on_the_right(symbols)
+        reason = "A weight's gradient is the gradient at the unit that it feeds, times the input that it carries."
+        if x.rows > _MOST_POINTS_WRITTEN:
+            rows = r"With the points' gradients as the rows of $\Delta$, and their inputs of $H$, that is:"
+            formula = "transpose(H) * Delta" if on_the_right else "transpose(Delta) * H"
+            return Summand(formula, {"Delta": gradient, "H": x}, [f"{reason} {rows}"])
+        operands: Operands = {}
+        for p, at in enumerate(_each_point(x.rows)):
+            for role, symbol, matrix in (("back", symbols.gradient, gradient), ("input", symbols.input, x)):
+                operands[f"{role}{p}"] = at.term(symbol, matrix.row(p).reshaped(1, matrix.cols, flat=not on_the_right))
+        product = "transpose(input{0}) * back{0}" if on_the_right else "back{0} * transpose(input{0})"
+        return Summand(" + ".join(map(product.format, range(x.rows))), operands, [reason])
+
+
+def _each_point(count: int) -> list[Lines]:
+    return [Lines(p=p) for p in range(1, count + 1)] if count > 1 else [Lines(p="")]
+
+
+def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Summand:
+    reason = "A bias is a weight on a constant 1, so its gradient is that of its unit"
+    sentences = [f"{reason}, summed over the points." if gradient.rows > 1 else f"{reason}."]
+    if gradient.rows > _MOST_POINTS_WRITTEN:
+        sentences.append(r"The rows of $\Delta$ are the points' gradients, and $\mathbf{1}$ is a row of ones.")
+        ones = Term(r"\mathbf{1}", Matrix.filled(1, gradient.rows, ONE).flattened())
+        return Summand("ones * Delta", {"ones": ones, "Delta": gradient}, sentences)
+    operands: Operands = {
+        f"back{p}": at.term(symbols.gradient, gradient.row(p)) for p, at in enumerate(_each_point(gradient.rows))
+    }
+    return Summand(" + ".join(operands), operands, sentences)
+
+
+def _matrix(written: Matrix | None, setting: Setting) -> Matrix:
+    width = setting.inputs[0] if setting.inputs else None
+    if written is None:
+        if setting.matrix is None:
+            raise Missing("this layer has no `W`", hint="add one, or `tied: true` if it mirrors the encoder")
+        matrix = setting.matrix
+    elif written.flat:
+        matrix = written.reshaped(len(written), 1) if width == 1 else written.reshaped(1, len(written))
+    else:
+        matrix = written.T if setting.multiplies_rows else written
+    if width not in (None, matrix.cols):
+        hint = "make them agree"
+        if matrix.rows == width:
+            other = "Wx" if setting.multiplies_rows else "xW"
+            hint = (
+                f"write its transpose, or set `conventions: {{product: {other}}}`" if written else "write its transpose"
+            )
+        size, taken = (written or matrix).size_in_words, counted(matrix.cols, "input")
+        raise InputError(
+            f"the shapes do not fit: these weights are {size} and take {taken}, but {width} arrive", hint=hint
+        )
+    return matrix
+
+
+def one_bias_each(written: Matrix, count: int, unit: str) -> Matrix:
+    """One number stands for all."""
+    if len(written) not in (1, count) or not written.is_vector:
+        cause = f"`b` is {written.size_in_words}, but the layer has {counted(count, unit)}"
+        raise InputError(cause, hint=f"give one bias a {unit}")
+    return Matrix.vector(written.cells * (count // len(written)))

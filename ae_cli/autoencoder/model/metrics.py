@@ -1,0 +1,155 @@
+"""Means over every entry, which do not depend on what the loss is."""
+
+from ae_cli.autoencoder.conventions import log_unit
+from ae_cli.autoencoder.data import d_x, data, n
+from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.loss import costs
+from ae_cli.autoencoder.model.residuals import passed_noise, residuals
+from ae_cli.autoencoder.model.scale import is_one
+from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.autoencoder.noise import is_noisy, noise
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar
+from ae_cli.graph.working import Term, Working, line, written_sum
+from ae_cli.numeric import functions
+from ae_cli.numeric.number import ONE, ZERO, Number, total
+
+METRICS = Family("Errors", moves=True)
+_MOST_ENTRIES_WORKED = 4
+
+
+@METRICS.rule("mse", Scalar(), "the mean squared error", "MSE")
+def mse(s: Scope) -> Number:
+    """The mean of the squared residuals over every entry, whatever `loss` is."""
+    clean = residuals(s).squared_norm() / len(residuals(s))
+    return clean + passed_noise(s).sum() / len(passed_noise(s)) if is_noisy(s) else clean
+
+
+@mse.worked
+def explain_mse(s: Scope) -> Working:
+    yield "Square every entry of the residual, and average over all $N$ of them."
+    count, squares = len(residuals(s)), Term(r"\sum r^2", residuals(s).squared_norm())
+    if is_noisy(s):
+        yield "The noise adds the mean of its variances."
+        variances = Term(r"\sum v", passed_noise(s).sum())
+        yield line("MSE = squares / N + variances / d_x", squares=squares, variances=variances, N=count, d_x=d_x(s))
+    elif count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
+        operands = {f"r_{j}": cell for j, cell in enumerate(residuals(s).cells, 1)}
+        yield line(f"MSE = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
+    else:
+        yield line("MSE = squares / N", squares=squares, N=count)
+
+
+@mse.route("the mean squared error equals its square multiplied out")
+def mse_multiplied_out(s: Scope) -> Number:
+    x, guess = data(s), reconstructions(s)
+    let_in = noise(s) * whole_map(s).squared_norm() / x.cols if is_noisy(s) else ZERO
+    return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
+
+
+@mse.slip("summed over the entries instead of averaging")
+def mse_summed(s: Scope) -> Number:
+    return mse(s) * len(residuals(s))
+
+
+@mse.slip("divided by the number of points, not of entries")
+def mse_per_point(s: Scope) -> Number:
+    return mse(s) * residuals(s).cols
+
+
+@mse.slip("took the square root")
+def mse_rooted(s: Scope) -> Number:
+    return functions.sqrt(mse(s))
+
+
+@METRICS.rule("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE", since="0.2")
+def rmse(s: Scope) -> Number:
+    """The square root of `mse`."""
+    return functions.sqrt(mse(s))
+
+
+@rmse.worked
+def explain_rmse(s: Scope) -> Working:
+    yield "The root brings the error back to the units of the data."
+    yield line("RMSE = sqrt(MSE)", MSE=mse(s))
+
+
+@rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
+def rmse_is_within_bounds(s: Scope) -> bool:
+    gaps = (rmse(s) - mae(s), max(costs(s, ABSOLUTE).cells) - rmse(s))
+    return all(gap.is_negligible() or gap > 0 for gap in gaps)
+
+
+@rmse.slip("left out the root")
+def rmse_without_the_root(s: Scope) -> Number:
+    return mse(s)
+
+
+def _mean_cost(s: Scope, kind: ErrorKind) -> Number:
+    return costs(s, kind).sum() / len(costs(s, kind))
+
+
+def _explain_mean_cost(s: Scope, kind: ErrorKind, symbol: str) -> Working:
+    every = costs(s, kind).cells
+    if len(every) == 1:
+        yield "There is one entry, so the mean over the entries is its cost."
+        yield line(f"{symbol} = q", q=every[0])
+        return
+    yield "Average over all $N$ entries."
+    formula, operands = written_sum("q", every, r"\sum q", spelled_out=n(s) == 1)
+    yield line(f"{symbol} = {formula} / N", N=len(every), **operands)
+
+
+@METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE", since="0.2")
+def mae(s: Scope) -> Number:
+    """The mean of |x − x̂| over every entry, whatever `loss` is."""
+    return _mean_cost(s, ABSOLUTE)
+
+
+@mae.worked
+def explain_mae(s: Scope) -> Working:
+    return _explain_mean_cost(s, ABSOLUTE, "MAE")
+
+
+@mae.route("the mean absolute error is the mean of the larger of each pair less the smaller")
+def mae_from_extremes(s: Scope) -> Number:
+    pairs = zip(data(s).cells, reconstructions(s).cells, strict=True)
+    return total(max(pair) - min(pair) for pair in pairs) / len(data(s))
+
+
+@mae.slip("summed over the entries instead of averaging")
+def mae_summed(s: Scope) -> Number:
+    return costs(s, ABSOLUTE).sum()
+
+
+@mae.slip("divided by the number of points, not of entries")
+def mae_per_point(s: Scope) -> Number:
+    return mae(s) * residuals(s).cols
+
+
+@METRICS.rule("bce", Scalar(EXTENDED), "the binary cross-entropy", "BCE")
+def bce(s: Scope) -> Number:
+    """The mean of −x log x̂ − (1 − x) log(1 − x̂) over every entry, whatever `loss` is."""
+    return _mean_cost(s, BINARY_CROSS_ENTROPY)
+
+
+@bce.worked
+def explain_bce(s: Scope) -> Working:
+    return _explain_mean_cost(s, BINARY_CROSS_ENTROPY, "BCE")
+
+
+@bce.route("the cross-entropy is the log of the likelihood, negated")
+def bce_from_the_likelihood(s: Scope) -> Number | None:
+    if not all(x.is_plain_zero or is_one(x) for x in data(s).cells) or BINARY_CROSS_ENTROPY.logits(s):
+        return None
+    likelihood = ONE
+    for x, guess in zip(data(s).cells, reconstructions(s).cells, strict=True):
+        likelihood = (likelihood * clamped(s, 1 - guess if x.is_plain_zero else guess)).bounded()
+    return -functions.ln(likelihood) / log_unit(s) / len(data(s))
+
+
+@bce.slip("summed over the entries instead of averaging")
+def bce_summed(s: Scope) -> Number:
+    return costs(s, BINARY_CROSS_ENTROPY).sum()

@@ -1,0 +1,53 @@
+"""What a reconstruction misses, and the noise that reaches it."""
+
+from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.network import require_linear
+from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.autoencoder.noise import corrupted, noise
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import PerPoint
+from ae_cli.graph.working import Working, first_point, for_each_point, line
+from ae_cli.numeric.matrix import Matrix
+
+ERRORS = Family("Errors", moves=True)
+
+
+@ERRORS.rule("residuals", PerPoint("d_x"), "the residual[s]", "r", heading="residual")
+def residuals(s: Scope) -> Matrix:
+    """x − x̂."""
+    return data(s) - reconstructions(s)
+
+
+@residuals.worked
+def explain_residuals(s: Scope) -> Working:
+    yield "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
+    yield first_point(n(s))("r_p = x_p - xhat_p", x_p=data(s).row(0), xhat_p=reconstructions(s).row(0))
+    yield from for_each_point("r", residuals(s))
+
+
+@residuals.slip("lost the sign: this is x̂ − x")
+def residuals_negated(s: Scope) -> Matrix:
+    return -residuals(s)
+
+
+@ERRORS.intermediate("the noise that reaches each entry")
+def passed_noise(s: Scope) -> Matrix:
+    """The variance of each entry of a reconstruction."""
+    require_linear(s, "Gaussian `noise`")
+    return whole_map(s).times(whole_map(s)).row_sums() * noise(s)
+
+
+@passed_noise.worked
+def explain_passed_noise(s: Scope) -> Working:
+    yield (
+        r"The noise passes through $M$. Each entry of the output gets the variance $\nu$ times the sum of the "
+        "squares in its row of $M$."
+    )
+    yield line("v = nu * diag(M * transpose(M))", nu=noise(s), M=whole_map(s))
+
+
+@passed_noise.slip("left out the noise")
+def without_noise(s: Scope) -> Matrix:
+    return passed_noise(s) * 0

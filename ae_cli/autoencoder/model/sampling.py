@@ -1,0 +1,176 @@
+"""The variational code: its moments, and the sample that is drawn from them."""
+
+from functools import partial
+from typing import Any
+
+from ae_cli.autoencoder.model.network import E
+from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
+from ae_cli.autoencoder.noise import refuse_if_of_other_points
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint
+from ae_cli.graph.working import Term, Working, first_point, for_each_point
+from ae_cli.numeric import functions
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.text import counted
+
+SAMPLING = Family("Variational", moves=True)
+_SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
+_SPREADS = ("sigma", "variance", "log_variance", "log_variance_head")
+
+mu: Quantity[Matrix] = SAMPLING.given(
+    "mu",
+    PerPoint(),
+    "the mean of the code",
+    "mu",
+    "The mean of the code: given, or the output of `mu_head`.",
+    replaces=("mu_head",),
+)
+log_variance: Quantity[Matrix] = SAMPLING.given(
+    "log_variance",
+    PerPoint(is_shared=True),
+    "the log-variance of the code",
+    "ell",
+    "ln σ². Give one of `sigma`, `variance` and `log_variance`, or the layer `log_variance_head`.",
+    replaces=_SPREADS,
+)
+epsilon: Quantity[Matrix] = SAMPLING.given(
+    "epsilon",
+    Grid(),
+    "the standard normal draw",
+    "epsilon",
+    "The standard normal draw: a row for each point, or one list for all of them.",
+)
+
+
+def is_variational(s: Scope) -> bool:
+    return s.gives(mu, mu_head)
+
+
+@mu.validated
+def refuse_an_idle_encoder(s: Scope) -> None:
+    halves = [half for half in (E, encoder) if s.gives(half) and s.inherits(half) == s.inherits(mu)]
+    is_read = s.is_mentioned("E", "layers", "parameters") or s.anywhere(mu_head, log_variance_head) or tied(s)
+    if halves and not is_read:
+        hint = "write the layer as `mu_head`, or leave one of them out"
+        raise InputError(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
+
+
+mu.validated(partial(refuse_if_of_other_points, mu))
+
+
+def _no_spread() -> Missing:
+    return Missing("it needs the spread of the code", hint="add `sigma`, `variance` or `log_variance` under `given`")
+
+
+@SAMPLING.rule("variance", _SPREAD, "the variance of the code", r"\sigma^2", replaces=_SPREADS)
+def variance(s: Scope) -> Matrix:
+    """σ², for each unit of the code."""
+    if s.gives(sigma):
+        return sigma(s).times(sigma(s))
+    if s.gives(log_variance, log_variance_head):
+        return log_variance(s).map(functions.exp)
+    raise _no_spread()
+
+
+@variance.worked
+def explain_variance(s: Scope) -> Working:
+    at, shown = first_point(variance(s).rows), r"\sigma_1^2" if variance(s).rows > 1 else r"\sigma^2"
+    if s.gives(sigma):
+        yield "The variance is the square of the standard deviation."
+        yield at(f"{shown} = hadamard(sigma_p, sigma_p)", sigma_p=sigma(s).row(0))
+    else:
+        yield r"The model gives $\ell = \ln \sigma^2$, which may have either sign; its exponential is the variance."
+        yield at(f"{shown} = exp(ell_p)", ell_p=log_variance(s).row(0))
+    yield from for_each_point(r"\sigma^2", variance(s))
+
+
+@variance.slip("took σ for σ²")
+def deviation_for_variance(s: Scope) -> Matrix:
+    return variance(s).map(functions.sqrt)
+
+
+@variance.slip("took the variance for σ, and squared it")
+def variance_squared(s: Scope) -> Matrix:
+    return variance(s).times(variance(s))
+
+
+@SAMPLING.rule("sigma", _SPREAD, "the standard deviation of the code", "sigma", replaces=_SPREADS)
+def sigma(s: Scope) -> Matrix:
+    """σ, for each unit of the code."""
+    return variance(s).map(functions.sqrt)
+
+
+@sigma.worked
+def explain_sigma(s: Scope) -> Working:
+    at = first_point(sigma(s).rows)
+    if s.gives(variance) or s.asks("variance"):
+        yield "The standard deviation is the root of the variance."
+        yield at("sigma_p = sqrt(v)", v=Term(r"\sigma^2", variance(s).row(0)))
+    else:
+        yield r"From $\ell = \ln \sigma^2$, halve and then exponentiate to get the standard deviation."
+        yield at("sigma_p = exp(ell_p / 2)", ell_p=log_variance(s).row(0))
+    yield from for_each_point("sigma", sigma(s))
+
+
+@sigma.slip("took σ² for σ")
+def variance_for_deviation(s: Scope) -> Matrix:
+    return variance(s)
+
+
+def log_of_the_variance(s: Scope) -> Matrix:
+    if not s.gives(sigma, variance):
+        raise _no_spread()
+    return variance(s).map(functions.ln)
+
+
+@log_variance.worked
+def explain_log_variance(s: Scope) -> Working:
+    if not s.gives(log_variance_head):
+        yield "Take the natural logarithm of each variance."
+        yield first_point(variance(s).rows)("ell_p = ln(v)", v=Term(r"\sigma^2", variance(s).row(0)))
+        yield from for_each_point("ell", log_variance(s))
+
+
+def refuse_without_a_mean(piece: Quantity[Any], s: Scope) -> None:
+    """It would change nothing, unless something reads it or another part has one."""
+    readers = _SPREADS if piece.name in _SPREADS else (piece.name,)
+    if not s.anywhere(mu, mu_head) and not s.is_mentioned(*readers):
+        raise InputError(
+            f"`{piece.name}` belongs to a variational code, which needs `mu` or `mu_head`",
+            hint="add that, or give `noise` for the variance of noise on the input",
+        )
+
+
+for _piece in (sigma, variance, log_variance, log_variance_head, epsilon):
+    _piece.validated(partial(refuse_without_a_mean, _piece))
+
+
+def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
+    """One of the code's matrices at the shape of μ: one number or one row may stand for all."""
+    matrix, (rows, cols) = quantity(s), mu(s).shape
+    if matrix.shape == (rows, cols) or (matrix.rows == 1 and len(matrix) == rows and cols == 1):
+        return matrix.reshaped(rows, cols)
+    if matrix.rows == 1 and matrix.cols in (1, cols):
+        return Matrix(rows, cols, matrix.cells * (rows * cols // matrix.cols))
+    raise InputError(
+        f"the shapes do not fit: `{quantity.name}` is {matrix.size_in_words}, but `mu` has "
+        f"{counted(rows, 'row')} of {cols}",
+        s.place(quantity, sigma, variance, log_variance, log_variance_head),
+        hint="make them agree",
+    )
+
+
+@SAMPLING.rule("sample", PerPoint(), "the sampled code", "z")
+def sample(s: Scope) -> Matrix:
+    """μ + σ ε, which feeds the decoder."""
+    return mu(s) + like_mu(s, sigma).times(like_mu(s, epsilon))
+
+
+@sample.worked
+def explain_sample(s: Scope) -> Working:
+    yield r"Scale and shift the draw $\epsilon$. All the chance is in $\epsilon$, so gradients can reach the moments."
+    rows = {f"{each.name}_p": like_mu(s, each).row(0) for each in (mu, sigma, epsilon)}
+    yield first_point(mu(s).rows)("z_p = mu_p + hadamard(sigma_p, epsilon_p)", **rows)
+    yield from for_each_point("z", sample(s))

@@ -1,0 +1,108 @@
+"""The layers as the file writes them."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from ae_cli.autoencoder.model.activations import ACTIVATIONS, OTHER_SPELLINGS, Activation, Linear
+from ae_cli.autoencoder.model.layers import DEFAULT_KIND, KINDS
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer
+from ae_cli.formula import syntax
+from ae_cli.formula.syntax import Listing, Node, Record
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Context, Flag, Shape, Word
+from ae_cli.graph.structures import fields_of, read_fields
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Misfit, Place
+from ae_cli.support.text import quoted, suggestion
+
+MODEL = Family("Model", moves=True)
+
+
+class Spec(NamedTuple):
+    kind: type[Layer] = DEFAULT_KIND
+    fields: Mapping[str, Any] = {}
+    activation: Activation = Linear()
+    place: Place | None = None
+
+
+def _activation_kind(node: Node | None) -> type[Activation]:
+    if node is None:
+        return Linear
+    name = syntax.source(node).casefold()
+    if kind := ACTIVATIONS.get(OTHER_SPELLINGS.get(name, name)):
+        return kind
+    cause = f"the activation must be {Word(*ACTIVATIONS).description}, not {quoted(name)}"
+    raise InputError(cause, node.place, suggestion(name, ACTIVATIONS))
+
+
+def _spec(node: Node, s: Context) -> Spec:
+    if not isinstance(node, Record):
+        raise Misfit("must have layers such as {W: [[1, 0]], b: 0, activation: relu}", node.place)
+    nodes = fields_of(node)
+    kind = next((each for each in KINDS if each.key in nodes), DEFAULT_KIND)
+    activation = _activation_kind(nodes.pop("activation", None))
+    fields = read_fields(nodes, {**kind.fields, "activation": Shape(), **activation.options}, "this layer", s)
+    for name in activation.options:
+        if name not in fields:
+            hint = "add it to the layer, as libraries disagree on the default"
+            raise InputError(f"`{activation.name}` needs its `{name}`", node.place, hint)
+    options = [fields.pop(name) for name in activation.options]
+    return Spec(kind, fields, activation(*options), node.place)
+
+
+class Layers(Shape):
+    is_value = False
+    drawn_fields = (WEIGHTS.casefold(), BIAS)
+
+    def __init__(self, description: str, most: limits.Limit) -> None:
+        self.description, self.most = description, most
+
+    def read(self, node: Node, s: Context) -> tuple[Spec, ...]:
+        items = _items(node)
+        self.most.enforce(len(items))
+        return tuple(_spec(item, s) for item in items)
+
+
+def _items(node: Node) -> tuple[Node, ...]:
+    return node.items if isinstance(node, Listing) else (node,)
+
+
+_HALF = Layers("a list of layers", limits.LAYERS)
+_HEAD = Layers("one layer", limits.Limit(1, "layer in a head"))
+Half = Quantity[tuple[Spec, ...]]
+
+encoder: Half = MODEL.given(
+    "encoder",
+    _HALF,
+    "the encoder's layers",
+    doc="The [layers](layers.md) from a point to its code, each such as `{W, b, activation}`.",
+    default=(),
+    replaces=("E",),
+)
+decoder: Half = MODEL.given(
+    "decoder", _HALF, "the decoder's layers", doc="The layers from a code back.", default=(), replaces=("D",)
+)
+mu_head: Half = MODEL.given(
+    "mu_head",
+    _HEAD,
+    "the layer that gives μ",
+    doc="The layer that gives μ. Its members are those of any layer: `mu_head.grad_W`.",
+    default=(),
+)
+log_variance_head: Half = MODEL.given(
+    "log_variance_head", _HEAD, "the layer that gives ln σ²", doc="The layer that gives ln σ².", default=()
+)
+tied: Quantity[bool] = MODEL.given(
+    "tied", Flag(), "tied weights", doc="The decoder's weights are the transposes of the encoder's.", default=False
+)
+
+
+def written_layers(s: Scope, half: Half) -> list[dict[str, Node]]:
+    """The fields of the half's layers, with nothing in them evaluated: the weights may be a formula of the optimum."""
+    items = _items(s.written(half)) if s.gives(half) else ()
+    return [fields_of(item) if isinstance(item, Record) else {} for item in items]
+
+
+def ends_with_a_bias(s: Scope) -> bool:
+    return any(BIAS in last for last in written_layers(s, decoder)[-1:])

@@ -1,0 +1,170 @@
+"""How wide the code and the other layers are."""
+
+import math
+from functools import partial
+
+from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.model.forward import codes
+from ae_cli.autoencoder.model.network import code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
+from ae_cli.autoencoder.model.sampling import mu, sample
+from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, written_layers
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
+from ae_cli.graph.working import Working, line, say
+from ae_cli.numeric import linalg, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.text import counted
+
+WIDTHS = Family("Sizes")
+_WHOLE = Bounds("whole numbers, 1 or more", lambda x: x.is_rational and x.value.q == 1 and x > 0)
+_LESSONS = {
+    "undercomplete": "The model must choose what to keep.",
+    "complete": "The model can copy its input, so a low loss shows nothing about the data.",
+    "overcomplete": "The model can copy its input with room to spare, unless a penalty or noise stops it.",
+}
+
+d_z: Quantity[int] = WIDTHS.given("d_z", Count(), "the width of the code", "d_z", "The number of entries in the code.")
+
+
+def has_both_halves(s: Scope) -> bool:
+    return bool(decoder_nodes(s) and (encoder_nodes(s) or head_nodes(s)))
+
+
+@WIDTHS.rule("widths", Vector(bounds=_WHOLE), "the widths of the layers, from input to output", r"\text{widths}")
+def widths(s: Scope) -> Matrix:
+    """The widths from input to output. The code is the middle one if they are symmetric, else the narrowest."""
+    if not has_both_halves(s) or head_nodes(s):
+        raise Missing("it needs `widths`, or an encoder and a decoder", hint="add them under `given`")
+    return Matrix.vector(map(Number.of, [d_x(s), *(each.layer.output_size for each in every_node(s).values())]))
+
+
+@widths.validated
+def require_widths_to_fit(s: Scope) -> None:
+    """Whatever else is known of the model must be what `widths` says."""
+
+    def fits(known: list[int], stated: list[Number]) -> bool:
+        return len(known) <= len(stated) and all(map(symbolic.equal, map(Number.of, known), stated))
+
+    stated = widths(s).cells
+    front = [each.layer.output_size for each in encoder_nodes(s) + head_nodes(s)[:1]]
+    if front or s.size("d_x"):
+        front.insert(0, d_x(s))
+    back = [each.layer.input_size for each in decoder_nodes(s)]
+    back += [each.layer.output_size for each in decoder_nodes(s)[-1:]]
+    if not fits(front, stated):
+        raise InputError(f"`widths` must start with {front}, as the other givens do", hint="make them agree")
+    if not fits(back[::-1], stated[::-1]):
+        raise InputError(f"`widths` must end with {back}, as the decoder does", hint="make them agree")
+    for code in (codes, mu, sample):
+        if s.gives(code) and len(front) < 2 and not back and code(s).cols != d_z_from_widths(s):
+            cause = f"`widths` has a code of width {d_z_from_widths(s)}, but `{code.name}` has {code(s).cols} entries"
+            raise InputError(f"{cause} for a point", hint="make them agree")
+
+
+def is_symmetric(s: Scope) -> bool:
+    return len(widths(s)) % 2 == 1 and linalg.equal(widths(s), Matrix.vector(reversed(widths(s).cells)))
+
+
+def _given_widths(s: Scope) -> list[Number]:
+    if not s.gives(widths):
+        raise Missing("it needs `widths`")
+    return widths(s).cells
+
+
+def _as_count(s: Scope, width: Number) -> int:
+    if width.is_symbolic:
+        raise Inapplicable("this needs the widths as numbers, and one is in symbols", s.place(widths))
+    return Count().accept(width, s)
+
+
+def d_x_from_the_layers(s: Scope) -> int:
+    if not every_node(s):
+        raise Missing("it needs a model")
+    before_the_code = encoder_nodes(s) + head_nodes(s)
+    return before_the_code[0].layer.input_size if before_the_code else decoder_nodes(s)[-1].layer.output_size
+
+
+def d_x_from_widths(s: Scope) -> int:
+    return _as_count(s, _given_widths(s)[0])
+
+
+def d_z_from_the_layers(s: Scope) -> int:
+    if dims := code_dims(s):
+        return math.prod(dims)
+    if decoder_nodes(s):
+        return decoder_nodes(s)[0].layer.input_size
+    raise Missing("it needs the width of the code", hint="add `d_z` or `E` under `given`")
+
+
+def d_z_from_mu(s: Scope) -> int:
+    return mu(s).cols
+
+
+def d_z_from_the_codes(s: Scope) -> int:
+    return codes(s).cols
+
+
+def d_z_from_widths(s: Scope) -> int:
+    first, *inner = _given_widths(s)
+    if len(inner) < 2 or not symbolic.equal(first, inner[-1]):
+        raise Inapplicable("`widths` must run from the input to an output of the same width to have a code in it")
+    return _as_count(s, inner[len(inner) // 2 - 1] if is_symmetric(s) else min(inner[:-1]))
+
+
+def _require_width(code: Quantity[Matrix], s: Scope) -> None:
+    if code(s).cols != d_z(s):
+        cause = f"`{code.name}` has {counted(code(s).cols, 'entry', 'entries')} for a point"
+        raise InputError(f"{cause}, but the other givens make the code's width {d_z(s)}", hint="make them agree")
+
+
+for _code in (codes, mu, sample):
+    _code.validated(partial(_require_width, _code))
+
+
+@WIDTHS.intermediate()
+def narrowest(s: Scope) -> int:
+    """The width of the narrowest hidden layer, which need not be the code."""
+    hidden = [d_z(s)]
+    # A half of one layer is not read, since its weights may be a formula of the best model's.
+    if len(written_layers(s, encoder)) > 1 or s.gives(mu_head):
+        hidden += [each.layer.output_size for each in encoder_nodes(s)]
+    if len(written_layers(s, decoder)) > 1:
+        hidden += [each.layer.input_size for each in decoder_nodes(s)]
+    if s.gives(widths):
+        hidden += [_as_count(s, width) for width in widths(s).cells[1:-1]]
+    return min(hidden)
+
+
+@WIDTHS.rule("compression", Scalar(), "the compression ratio", r"\text{compression}")
+def compression(s: Scope) -> Number:
+    """d_x / d_z."""
+    return Number.of(d_x(s), d_z(s))
+
+
+@compression.worked
+def explain_compression(s: Scope) -> Working:
+    yield "Count how many input numbers share each number of the code."
+    yield line(r"\text{compression} = d_x / d_z", d_x=d_x(s), d_z=d_z(s))
+
+
+@compression.slip("turned the ratio upside down")
+def compression_inverted(s: Scope) -> Number:
+    return 1 / compression(s)
+
+
+@WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", r"\text{the code}")
+def bottleneck(s: Scope) -> str:
+    """Whether the narrowest hidden layer is narrower than the input, as wide, or wider."""
+    if narrowest(s) == d_x(s):
+        return "complete"
+    return "undercomplete" if narrowest(s) < d_x(s) else "overcomplete"
+
+
+@bottleneck.worked
+def explain_bottleneck(s: Scope) -> Working:
+    verdict, neck = s.quote(bottleneck), "code" if narrowest(s) == d_z(s) else "narrowest hidden layer"
+    sentence = f"The {neck} has width @ and the input @, so the model is **{verdict}**. {_LESSONS[verdict]}"
+    yield say(sentence, narrowest(s), d_x(s))

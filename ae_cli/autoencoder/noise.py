@@ -1,0 +1,77 @@
+"""What a denoising model is given in place of the clean points."""
+
+from functools import partial
+
+from ae_cli.autoencoder.data import centre, centred, centred_symbol, data, less_mean, mean
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
+from ae_cli.graph.working import Working, first_point, for_each_point
+from ae_cli.numeric import linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number
+from ae_cli.support.errors import InputError
+
+NOISE = Family("Regularised", moves=True)
+
+corrupted: Quantity[Matrix] = NOISE.given(
+    "corrupted", PerPoint("d_x"), "the corrupted input[s]", "xtilde", "Noisy inputs. The target stays `data`."
+)
+noise: Quantity[Number] = NOISE.given(
+    "noise",
+    Scalar(NOT_NEGATIVE),
+    "the variance of the input noise",
+    "nu",
+    "The variance of Gaussian noise on each input entry, for a linear model. Errors and losses are then expectations.",
+    default=ZERO,
+)
+
+
+def is_noisy(s: Scope) -> bool:
+    return not noise(s).is_plain_zero
+
+
+@noise.defined
+def define_noise(s: Scope) -> str | None:
+    return "The errors and the loss are the expected ones over the noise." if is_noisy(s) else None
+
+
+def refuse_if_of_other_points(given: Quantity[Matrix], s: Scope) -> None:
+    """An inherited formula follows the part's own points, and typed-out numbers do not."""
+    top = s.graph.scope("")
+    if not s.inherits(given) or not top.gives(data) or linalg.equal(data(s), data(top)):
+        return
+    with s.graph.records.watching() as read:
+        s.evaluate(s.written(given))
+    if all(s.setup.givens[key].inherited for key in s.graph.records.closure(read) if key in s.setup.givens):
+        raise InputError(
+            f"part `{s.part}` has other `data` than the top, whose `{given.name}` does not belong to it",
+            s.place(data),
+            hint=f"give the part its own, or `{given.name}: null` for none",
+        )
+
+
+corrupted.validated(partial(refuse_if_of_other_points, corrupted))
+
+
+@NOISE.intermediate("the centred corrupted inputs")
+def corrupted_input(s: Scope) -> Matrix:
+    return less_mean(s, corrupted(s))
+
+
+@corrupted_input.worked
+def explain_corrupted_input(s: Scope) -> Working:
+    if centre(s):
+        yield "The encoder works on the corrupted input's offset from the mean of the clean points."
+        yield first_point(corrupted(s).rows)("ycheck_p = xtilde_p - xbar", xtilde_p=corrupted(s).row(0), xbar=mean(s))
+        yield from for_each_point("ycheck", corrupted_input(s))
+
+
+def model_input(s: Scope) -> Matrix:
+    return corrupted_input(s) if s.gives(corrupted) else centred(s)
+
+
+def input_symbol(s: Scope) -> str:
+    if not s.gives(corrupted):
+        return centred_symbol(s)
+    return "ycheck_p" if centre(s) else "xtilde_p"

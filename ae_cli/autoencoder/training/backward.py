@@ -1,0 +1,275 @@
+"""The backward walk: the gradient at a value is the sum of the shares of all that reads it."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from ae_cli.autoencoder.data import n
+from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder
+from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
+from ae_cli.autoencoder.model.forward import (
+    layer_input,
+    out,
+    output_term,
+    pre,
+    pre_symbol,
+    slopes,
+    slopes_term,
+    symbols_of,
+    value_phrase,
+    value_symbol,
+)
+from ae_cli.autoencoder.model.loss import error_kind
+from ae_cli.autoencoder.model.network import (
+    CODE,
+    LOG_VARIANCE_HEAD,
+    MU_HEAD,
+    Name,
+    encoder_nodes,
+    every_node,
+    node,
+    output_node,
+)
+from ae_cli.autoencoder.model.sampling import epsilon, is_variational, like_mu, sigma
+from ae_cli.autoencoder.model.scale import entry_weight, is_one, point_weight
+from ae_cli.autoencoder.training.clarity import clear_gradient
+from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by
+from ae_cli.autoencoder.training.reader import Reader
+from ae_cli.graph.quantity import Family, Slip
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, PerPoint
+from ae_cli.graph.working import Operands, Summand, Term, Working, first_point, for_each_point, of_any_point, say
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Missing
+
+GRADIENTS = Family("Learning", moves=True)
+
+
+def error_weight_for(s: Scope, count: int) -> Number:
+    """What one entry's error counts for in a loss over `count` points."""
+    s.require(clear_gradient)
+    return entry_weight(s) * point_weight(s, count) * error_kind(s).weight(s)
+
+
+@FIXED.intermediate()
+def error_weight(s: Scope) -> Number:
+    return error_weight_for(s, n(s))
+
+
+@error_weight.defined
+def define_the_slope_of_the_error(s: Scope) -> str:
+    return error_kind(s).definition
+
+
+def _weighted(s: Scope, slope: Summand) -> Summand:
+    weight = error_weight(s)
+    if is_one(weight):
+        return slope
+    sentence = say(r"Under these conventions an entry's error counts $\omega$ times in the loss, which is @.", weight)
+    return Summand(f"omega * ({slope.formula})", slope.operands | {"omega": weight}, [*slope.before, sentence])
+
+
+def _first(s: Scope, symbol: str, gradient: Matrix) -> Term:
+    return first_point(gradient.rows).term(by(s, symbol), gradient.row(0))
+
+
+class Loss(Reader):
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return (output_node(s).name,)
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        return error_kind(s).slopes(s, error_weight(s))
+
+    def explain_share(self, s: Scope, name: Name) -> Summand:
+        return _weighted(s, error_kind(s).explain_slopes(s))
+
+
+class ThroughLayer(Reader):
+    def __init__(self, name: Name) -> None:
+        self.name = name
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return (node(s, self.name).input,)
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        return node(s, self.name).layer.backward(layer_input(s, self.name), grad_pre(s, self.name))
+
+    def explain_share(self, s: Scope, name: Name) -> Summand:
+        symbols = symbols_of(s, self.name, by(s, pre_symbol(s, self.name)))
+        return node(s, self.name).layer.explain_backward(symbols, layer_input(s, self.name), grad_pre(s, self.name))
+
+
+class PlainCode(Reader):
+    """The code is the encoder's last output."""
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return [each.name for each in encoder_nodes(s)[-1:]]
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        return grad_codes(s)
+
+    def explain_share(self, s: Scope, name: Name) -> None:
+        return None
+
+
+class SampledCode(Reader):
+    """The code is μ + σε."""
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return MU_HEAD, LOG_VARIANCE_HEAD
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        if name == MU_HEAD:
+            return grad_codes(s)
+        return grad_codes(s).times(like_mu(s, sigma)).times(like_mu(s, epsilon)) / 2
+
+    def explain_share(self, s: Scope, name: Name) -> Summand:
+        operands: Operands = {"back": _first(s, "z_p", grad_codes(s))}
+        if name == MU_HEAD:
+            return Summand("back", operands, [r"The sample moves with $\mu$ one for one."])
+        operands |= {"sigma_p": like_mu(s, sigma).row(0), "epsilon_p": like_mu(s, epsilon).row(0)}
+        sentence = r"The sample moves by $\sigma\epsilon/2$ for each unit of $\ell$."
+        return Summand("hadamard(back, hadamard(sigma_p, epsilon_p)) / 2", operands, [sentence])
+
+
+@FIXED.intermediate()
+def readers(s: Scope) -> dict[Name, list[Reader]]:
+    """Who reads each value."""
+    code = SampledCode() if is_variational(s) else PlainCode()
+    found: dict[Name, list[Reader]] = {}
+    for reader in (Loss(), *map(ThroughLayer, every_node(s)), code, *active_penalties(s)):
+        for name in reader.inputs(s):
+            found.setdefault(name, []).append(reader)
+    return found
+
+
+def gradient_at(s: Scope, name: Name) -> Matrix:
+    if name not in readers(s):
+        raise Missing("it needs `mu_head`, since a given `mu` does not depend on the encoder")
+    first, *rest = (reader.share(s, name) for reader in readers(s)[name])
+    return sum(rest, first)
+
+
+def _explain_sum(s: Scope, symbol: str, summands: Sequence[Summand | None], whole: Matrix) -> Working:
+    present = [each for each in summands if each]
+    if present:
+        yield from first_point(whole.rows).sum(by(s, symbol), present)
+        yield from for_each_point(by(s, of_any_point(symbol)), whole)
+
+
+def explain_gradient_at(s: Scope, name: Name, whole: Matrix) -> Working:
+    return _explain_sum(s, value_symbol(s, name), [reader.explain_share(s, name) for reader in readers(s)[name]], whole)
+
+
+@GRADIENTS.intermediate("the gradient at the code")
+def grad_codes(s: Scope) -> Matrix:
+    return gradient_at(s, CODE)
+
+
+@grad_codes.worked
+def explain_grad_codes(s: Scope) -> Working:
+    return explain_gradient_at(s, CODE, s.quote(grad_codes))
+
+
+@GRADIENTS.rule(
+    "layers[i].grad_out",
+    PerPoint(bounds=EXTENDED),
+    "the gradient at {layer i}'s output",
+    lambda s, name: by(s, of_any_point(value_symbol(s, name))),
+)
+def grad_out(s: Scope, name: Name) -> Matrix:
+    """The gradient of `objective` by layer i's output, for each point."""
+    return gradient_at(s, node(s, name).name)
+
+
+@grad_out.worked
+def explain_grad_out(s: Scope, name: Name) -> Working:
+    return explain_gradient_at(s, name, s.quote(grad_out, name))
+
+
+@grad_out.titled
+def title_grad_out(s: Scope, name: Name) -> str | None:
+    phrase = value_phrase(s, name)
+    return phrase and f"the gradient at {phrase}"
+
+
+def _at_logits(s: Scope, name: Name) -> Matrix | None:
+    return error_kind(s).slopes_at_logits(s, error_weight(s)) if name == output_node(s).name else None
+
+
+def is_taken_from_logits(s: Scope, name: Name) -> bool:
+    return _at_logits(s, name) is not None
+
+
+@GRADIENTS.rule(
+    "layers[i].grad_pre",
+    PerPoint(),
+    "the gradient at {layer i}'s pre-activations",
+    lambda s, name: by(s, of_any_point(pre_symbol(s, name))),
+)
+def grad_pre(s: Scope, name: Name) -> Matrix:
+    """The gradient of `objective` by layer i's pre-activations, for each point. relu′(0) is 0."""
+    this = node(s, name)
+    if this.activation.is_linear:
+        return grad_out(s, name)
+    if direct := _at_logits(s, name):
+        return direct
+    shares = [share for each in active_penalties(s) if (share := each.share_at_pre(s, this))]
+    return sum(shares, this.activation.backward(slopes(s, name), grad_out(s, name)))
+
+
+@grad_pre.worked
+def explain_grad_pre(s: Scope, name: Name) -> Working:
+    this = node(s, name)
+    if this.activation.is_linear:
+        return
+    if is_taken_from_logits(s, name):
+        summands: list[Summand | None] = [_weighted(s, error_kind(s).explain_slopes_at_logits(s))]
+    else:
+        sentence, formula = this.activation.backward_working
+        back = _first(s, value_symbol(s, name), grad_out(s, name))
+        summands = [Summand(formula, {"g": back, "s": slopes_term(s, name), "h": output_term(s, name)}, [sentence])]
+        summands += [each.explain_share_at_pre(s, this) for each in active_penalties(s)]
+    yield from _explain_sum(s, pre_symbol(s, name), summands, s.quote(grad_pre, name))
+
+
+@grad_out.slip("lost the sign of the gradient")
+def grad_out_negated(s: Scope, name: Name) -> Matrix | None:
+    """Only where the walk starts, so that the mistake is made once."""
+    return -grad_out(s, name) if name == output_node(s).name else None
+
+
+@grad_pre.slip("lost the sign of the gradient")
+def grad_pre_negated(s: Scope, name: Name) -> Matrix | None:
+    return -grad_pre(s, name) if name == output_node(s).name else None
+
+
+def _slope_slip(slip: Slip, s: Scope, name: Name) -> Matrix | None:
+    wrong: Matrix | None = slip.function(s, grad_out(s, name))
+    return wrong
+
+
+_SLOPE_SLIPS = {
+    slip: Slip(slip.words, partial(_slope_slip, slip)) for kind in ERROR_KINDS.values() for slip in kind.slope_slips
+}
+
+
+@grad_out.slips_among(_SLOPE_SLIPS.values())
+def slips_in_the_slope_of_the_error(s: Scope, name: Name) -> list[Slip]:
+    return [_SLOPE_SLIPS[slip] for slip in error_kind(s).slope_slips if name == output_node(s).name]
+
+
+def _activation_slip(slip: Blunder, s: Scope, name: Name) -> Matrix:
+    return slip.function(node(s, name).activation, pre(s, name), out(s, name), grad_out(s, name))
+
+
+_ACTIVATION_SLIPS = {
+    slip: Slip(slip.words, partial(_activation_slip, slip))
+    for kind in ACTIVATIONS.values()
+    for slip in kind.backward_slips
+}
+
+
+@grad_pre.slips_among(_ACTIVATION_SLIPS.values())
+def slips_back_through_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
+    return (_ACTIVATION_SLIPS[slip] for slip in node(s, name).activation.backward_slips)

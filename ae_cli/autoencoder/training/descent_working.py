@@ -1,0 +1,220 @@
+"""How a descent is worked: its first step or two in full, and the rest in a table."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import Any
+
+from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.model.forward import codes, out, pre, reconstructions, slopes
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.loss import errors
+from ae_cli.autoencoder.model.network import CODE, Name, every_node, multiplies_rows, node
+from ae_cli.autoencoder.model.sampling import is_variational, sample, sigma
+from ae_cli.autoencoder.model.scale import over_points
+from ae_cli.autoencoder.model.weights import VALUE_OF, short_name, turned_for_columns, weight_symbols
+from ae_cli.autoencoder.training import descent
+from ae_cli.autoencoder.training.backward import grad_codes, grad_out, grad_pre, is_taken_from_logits
+from ae_cli.autoencoder.training.descent import (
+    STATE,
+    STEPPED,
+    STEPPED_HALF,
+    after,
+    descent_loss,
+    descent_objective,
+    step_gradient,
+)
+from ae_cli.autoencoder.training.gradients import GRADIENT_OF
+from ae_cli.autoencoder.training.objective import by, penalty
+from ae_cli.autoencoder.training.optimisers import STATES
+from ae_cli.autoencoder.training.schedule import batch, learning_rate, optimiser
+from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, for_each_point, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.text import listed
+
+STEPS = Series("step", "The later steps", "Each later step takes the gradient at the weights before it:")
+_AFTER_THE_STEP = Series("point, after the step", counts_points=True)
+_IN_THE_BATCH = Series("point of the batch", counts_points=True)
+
+
+def _steps_worked(s: Scope) -> int:
+    """A memory is empty at the first step, so only the second shows it at work."""
+    return 2 if optimiser(s).state else 1
+
+
+class _Parameter:
+    """One parameter at one step, with the terms that its formulas are written in."""
+
+    def __init__(self, s: Scope, t: int, name: Name, which: str) -> None:
+        self.s, self.t, self.name, self.which = s, t, name, which
+        self.symbols, self.layer = weight_symbols(s, name), node(s, name).layer
+        self.symbol = self.symbols.parameter(which)
+
+    def shown(self, value: Matrix) -> Matrix:
+        return self.layer.shown(self.which, self.symbols, value)
+
+    def state_symbol(self, state: str) -> str:
+        return f"{state}_{self.symbol.replace('_', '')}"
+
+    def state(self, state: str, t: int) -> Term:
+        return Term(f"{self.state_symbol(state)}__{t}", self.shown(STATE[state, self.which](self.s, t, self.name)))
+
+    def before(self) -> Term:
+        if self.t == 1:
+            return Term(self.symbol, self.shown(VALUE_OF[self.which](self.s, self.name)))
+        return Term(f"{self.symbol}__{self.t - 1}", self.shown(STEPPED[self.which](self.s, self.t - 1, self.name)))
+
+    def gradient(self) -> Term:
+        if self.t == 1:
+            return Term(by(self.s, self.symbol), self.shown(step_gradient(self.s, 1, self.name, self.which)))
+        with self.s.aside():
+            value = step_gradient(self.s, self.t, self.name, self.which)
+        return Term(by(self.s, f"{self.symbol}__{self.t - 1}"), self.shown(value))
+
+    def explain_gradient(self) -> Working:
+        if self.t > 1:
+            for key in descent.moving(self.s, self.t - 1):
+                self.s.require(key.quantity, *key.indices)
+            yield "The gradient at the weights of the step before is found just as the first was."
+            yield line.state(str(self.gradient().symbol), self.gradient().value)
+
+
+def _explain_state(state: str, which: str, s: Scope, t: int, name: Name) -> Working:
+    this, method = _Parameter(s, t, name, which), optimiser(s)
+    if t > _steps_worked(s):
+        s.require(STATE[state, which], _steps_worked(s), name)
+        yield Cell(STEPS, t, this.state_symbol(state), this.shown(s.quote(STATE[state, which], t, name)))
+    elif t:
+        if state == method.state[0]:
+            yield from this.explain_gradient()
+        else:
+            s.require(STATE[method.state[0], which], t, name)
+        yield f"Update {STATES[state]} ${state}$, which starts at 0." if t == 1 else f"Update {STATES[state]}."
+        operands = method.operands() | {f"old_{state}": this.state(state, t - 1), "g": this.gradient()}
+        yield line(f"{this.state_symbol(state)}__{t} = {method.formulas().state[state]}", **operands)
+
+
+def _explain_update(this: _Parameter) -> Working:
+    s, method = this.s, optimiser(this.s)
+    formulas = method.formulas()
+    operands: Operands = {state: this.state(state, this.t) for state in method.state}
+    operands |= method.operands() | {"g": this.gradient(), "t": this.t, "eta": learning_rate(s), "w": this.before()}
+    yield method.reason if this.which == WEIGHTS else "The bias takes the same kind of step."
+    for symbol, formula in formulas.on_the_way.items():
+        yield (step := line(f"{symbol} = {formula}", **operands))
+        operands[symbol] = step.as_term()
+    yield line(f"{this.symbol}__{this.t} = w - eta * {formulas.direction}", **operands)
+
+
+def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
+    this, lender = _Parameter(s, t, name, which), node(s, name).borrows_from
+    if t > _steps_worked(s):
+        s.require(STEPPED[which], _steps_worked(s), name)
+        yield Cell(STEPS, t, this.symbol, this.shown(s.quote(STEPPED[which], t, name)))
+    elif t and which == WEIGHTS and lender is not None:
+        source = _Parameter(s, t + 1, lender, which)
+        is_turned_already = multiplies_rows(s) and bool(short_name(s, name)) != bool(short_name(s, lender))
+        yield "The tied decoder follows the encoder."
+        yield line(f"{this.symbol}__{t} = {'w' if is_turned_already else 'transpose(w)'}", w=source.before())
+    elif t:
+        yield from _explain_update(this)
+
+
+def _explain_stepped_half(half: Quantity[Matrix], s: Scope, t: int) -> Working:
+    name = descent.node_name(s, half)
+    if t == 1 and multiplies_rows(s) and s.asks(half.name) and not short_name(s, name):
+        yield from turned_for_columns(f"{half.name}__1", Term(f"W_{name}__1", STEPPED[WEIGHTS](s, 1, name)))
+
+
+def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
+    """The working of a quantity in a moved scope, whose values are no steps of their own."""
+    assert quantity.working
+    for item in quantity.working(now, *indices):
+        yield item._replace(series=_IN_THE_BATCH) if isinstance(item, Cell) else item
+
+
+def _explain_batch(s: Scope, t: int) -> Working:
+    points = batch(s, t)
+    if t > 1 or points is None:
+        return
+    which = listed([str(position + 1) for position in points]) if len(points) < 4 else f"1 to {len(points)}"
+    yield f"The first step uses only {'point' if len(points) == 1 else 'points'} {which}. Pass the batch forward."
+    with s.aside():
+        now = descent.scope_of_step(s, t)
+        working = [*_forward(now), "Now go back, with the batch as all the points that there are.", *_backward(now)]
+    yield from working
+
+
+def _forward(now: Scope) -> Working:
+    for name, each in every_node(now).items():
+        if each.input == CODE and is_variational(now):
+            if not now.gives(sigma):
+                yield from _told(now, sigma)
+            yield from _told(now, sample)
+        yield from _told(now, pre, name)
+        yield from _told(now, out, name)
+
+
+def _backward(now: Scope) -> Working:
+    for name, each in reversed(every_node(now).items()):
+        if not is_taken_from_logits(now, name):
+            yield from _told(now, grad_out, name)
+            yield from _told(now, slopes, name)
+        yield from _told(now, grad_pre, name)
+        for which in each.layer.parameters:
+            yield from _told(now, GRADIENT_OF[which], name)
+        if each.input == CODE:
+            yield from _told(now, grad_codes)
+
+
+def _explain_loss(s: Scope, t: int) -> Working:
+    if t > 1:
+        s.require(descent_loss, 1)
+        for key in descent.moving(s, min(t, _steps_worked(s))):
+            s.require(key.quantity, *key.indices)
+        yield Cell(STEPS, t, "L", s.quote(descent_loss, t), is_outcome=True)
+    elif t:
+        yield from _explain_first_loss(s)
+
+
+def _explain_first_loss(s: Scope) -> Working:
+    # Every gradient is worked first, going back through the layers, and then every update.
+    for name, each in reversed(every_node(s).items()):
+        for which in each.own_parameters:
+            if batch(s, 1) is None:
+                s.require(GRADIENT_OF[which], name)
+    for key in descent.moving(s, 1):
+        s.require(key.quantity, *key.indices)
+    yield "Run the model forward again with the new weights, just as before."
+    with s.aside():
+        now, value = after(s, 1), descent_loss(s, 1)
+        shown = {"z": codes(now), "xhat": reconstructions(now), "e": errors(now).T} if s.gives(data) else {}
+    if shown and n(s) > 1:
+        for symbol, rows in shown.items():
+            yield from for_each_point(symbol, rows, _AFTER_THE_STEP)
+        yield Lines()(f"L__1 = {over_points(s, 'total', n(s))}", total=Term(r"\sum_i e_i", shown["e"].sum()), n=n(s))
+        return
+    yield from (line.state(symbol, shown[symbol].row(0)) for symbol in ("z", "xhat") if shown)
+    yield line.state("L__1", value)
+
+
+def _explain_objective(s: Scope, t: int) -> Working:
+    if t > 1:
+        s.require(descent_objective, 1)
+        yield Cell(STEPS, t, "J", s.quote(descent_objective, t), is_outcome=True)
+    elif t:
+        yield "Add the penalty $P$ at the new weights."
+        with s.aside():
+            charged = penalty(after(s, 1))
+        yield line("J__1 = L__1 + P__1", L__1=descent_loss(s, 1), P__1=charged)
+
+
+WORKING: Mapping[Quantity[Any], Callable[..., Working]] = {
+    **{quantity: partial(_explain_stepped, which) for which, quantity in STEPPED.items()},
+    **{quantity: partial(_explain_state, *slot) for slot, quantity in STATE.items()},
+    **{quantity: partial(_explain_stepped_half, half) for half, quantity in STEPPED_HALF.items()},
+    descent.batch_gradients: _explain_batch,
+    descent_loss: _explain_loss,
+    descent_objective: _explain_objective,
+}

@@ -1,0 +1,236 @@
+"""The gradient of the objective by each parameter."""
+
+import random
+from functools import partial
+
+from ae_cli.autoencoder.data import S, data
+from ae_cli.autoencoder.model.forward import is_at_a_kink, layer_input, out, pre, pre_symbol, symbols_of
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
+from ae_cli.autoencoder.model.loss import error_kind
+from ae_cli.autoencoder.model.network import (
+    D,
+    E,
+    Name,
+    Node,
+    borrower,
+    encoder_nodes,
+    every_node,
+    multiplies_rows,
+    node,
+    output_node,
+    with_parameters,
+)
+from ae_cli.autoencoder.model.specs import tied
+from ae_cli.autoencoder.model.weights import (
+    require_parameter,
+    short_name,
+    turned_for_columns,
+    weight_symbols,
+    weights_symbol,
+)
+from ae_cli.autoencoder.training.backward import GRADIENTS, grad_out, grad_pre
+from ae_cli.autoencoder.training.clarity import clear_gradient
+from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by, objective
+from ae_cli.autoencoder.training.reader import Reader
+from ae_cli.autoencoder.training.whole_map import Noise, explain_gradient_from_S, gradient_from_S
+from ae_cli.graph.quantity import Key, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Vector, Weights
+from ae_cli.graph.working import Summand, Term, Working, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Inapplicable, Missing
+
+__all__ = ["GRADIENTS", "GRADIENT_OF", "GRADIENT_OF_HALF", "grad_D", "grad_E", "grad_W", "grad_b"]
+
+_NUDGE = Number.of(1, 10**30)
+_AGREEMENT_BITS = 50
+_BY_DIFFERENCES = "each gradient agrees with finite differences of the objective"
+
+
+class Tie(Reader):
+    """A tied decoder reads the encoder's weights."""
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        other = borrower(s, this.name)
+        return this.layer.mirrored(grad_W(s, other.name)) if other else None
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        other = borrower(s, this.name)
+        if other is None:
+            return None
+        mine, theirs = weight_symbols(s, this.name), weight_symbols(s, other.name)
+        share = Term(by(s, theirs.parameter(WEIGHTS)), other.layer.shown(WEIGHTS, theirs, grad_W(s, other.name)))
+        sentence = "The tied matrix is used twice, so add the decoder's share, transposed."
+        is_turned_already = multiplies_rows(s) and bool(mine.short_name) != bool(theirs.short_name)
+        return Summand("share" if is_turned_already else "transpose(share)", {"share": share}, [sentence])
+
+
+@FIXED.intermediate()
+def weight_readers(s: Scope) -> tuple[Reader, ...]:
+    """What depends on weights other than through their layer's output."""
+    return Noise(), Tie(), *active_penalties(s)
+
+
+def _through_the_layer(s: Scope, name: Name, which: str) -> Matrix:
+    return node(s, name).layer.gradient(which, layer_input(s, name), grad_pre(s, name))
+
+
+def _explain_through_the_layer(s: Scope, name: Name, which: str) -> Summand:
+    symbols = symbols_of(s, name, by(s, pre_symbol(s, name)))
+    return node(s, name).layer.explain_gradient(which, symbols, layer_input(s, name), grad_pre(s, name))
+
+
+def _of_the_loss(s: Scope, this: Node) -> Matrix:
+    if s.gives(data) or not s.has(S):
+        return _through_the_layer(s, this.name, WEIGHTS)
+    if any(each.obstacle_to_an_optimum for each in active_penalties(s)):
+        raise Missing("it needs `data`", hint="add that under `given`")
+    s.require(clear_gradient)
+    return gradient_from_S(s, this)
+
+
+@GRADIENTS.rule(
+    "layers[i].grad_W",
+    Weights(),
+    "the gradient for {layer i}'s weights",
+    lambda s, name: by(s, weights_symbol(s, name)),
+)
+def grad_W(s: Scope, name: Name) -> Matrix:
+    """The gradient of `objective` by layer i's weights, written as `product` says. Under `tied` an encoder layer has
+    the total, and a decoder layer its own share of it."""
+    this = node(s, name)
+    require_parameter(s, name, WEIGHTS)
+    gradient = _of_the_loss(s, this)
+    for reader in weight_readers(s):
+        if share := reader.share_of_weights(s, this):
+            gradient += share
+    return gradient
+
+
+@grad_W.worked
+def explain_grad_W(s: Scope, name: Name) -> Working:
+    this = node(s, name)
+    is_from_S = not s.gives(data) and s.has(S)
+    summands = [explain_gradient_from_S(s, this) if is_from_S else _explain_through_the_layer(s, name, WEIGHTS)]
+    summands += filter(None, (reader.explain_share_of_weights(s, this) for reader in weight_readers(s)))
+    if this.borrows_from is not None:
+        yield "This is the decoder's share of the gradient for the tied matrix."
+    yield from line.sum(by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
+
+
+@grad_W.titled
+def title_grad_W(s: Scope, name: Name) -> str | None:
+    return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(short_name(s, name))
+
+
+@grad_W.slip("lost the sign of the gradient")
+def grad_W_negated(s: Scope, name: Name) -> Matrix:
+    return -grad_W(s, name)
+
+
+@grad_W.slip("left out the decoder's share of the tied gradient")
+def without_the_decoders_share(s: Scope, name: Name) -> Matrix | None:
+    share = Tie().share_of_weights(s, node(s, name))
+    return grad_W(s, name) - share if share else None
+
+
+@GRADIENTS.rule("layers[i].grad_b", Vector(), "the gradient for {layer i}'s bias", lambda s, name: by(s, f"b_{name}"))
+def grad_b(s: Scope, name: Name) -> Matrix:
+    """The gradient of `objective` by layer i's bias."""
+    require_parameter(s, name, BIAS)
+    return _through_the_layer(s, name, BIAS)
+
+
+@grad_b.worked
+def explain_grad_b(s: Scope, name: Name) -> Working:
+    return line.sum(by(s, f"b_{name}"), [_explain_through_the_layer(s, name, BIAS)])
+
+
+GRADIENT_OF = {WEIGHTS: grad_W, BIAS: grad_b}
+
+
+def _agrees_with_differences(which: str, s: Scope, name: Name) -> bool | None:
+    """Compare the slope along one fixed direction with finite differences. At a kink there is nothing to compare."""
+    if which not in node(s, name).own_parameters:
+        return None
+    if s.gives(data) and (is_at_a_kink(s, every_node(s).values()) or error_kind(s).is_at_a_kink(s)):
+        return None
+    gradient, draw = GRADIENT_OF[which](s, name), random.Random(0)
+    direction = Matrix(*gradient.shape, [Number.of(draw.randrange(1, 10)) for _ in gradient.cells], gradient.flat)
+
+    def objective_after(nudges: int) -> Number:
+        # As balls, since exact forms of these values would take long to find and be of no use.
+        values = {
+            each.name: {key: each.layer.parameters[key].map(lambda x: Number(x.ball)) for key in each.own_parameters}
+            for each in every_node(s).values()
+        }
+        values[name][which] += direction * _NUDGE * nudges
+        return objective(s.moved(with_parameters(s, values)))
+
+    below, here, above = map(objective_after, (-1, 0, 1))
+    slope = gradient.dot(direction).bare()
+
+    def is_small(difference: Number) -> bool:
+        return (difference / (abs(Number(slope.ball.mid())) + 1)).is_negligible(_AGREEMENT_BITS)
+
+    if not is_small((above + below - here * 2) / _NUDGE):
+        return None
+    return is_small((above - below) / _NUDGE / 2 - slope)
+
+
+for _which, _gradient in GRADIENT_OF.items():
+    _gradient.route(_BY_DIFFERENCES)(partial(_agrees_with_differences, _which))
+
+
+def _node_of(s: Scope, half: Quantity[Matrix]) -> Node:
+    s.require(half)
+    return encoder_nodes(s)[0] if half is E else output_node(s)
+
+
+def _by_half(s: Scope, half: Quantity[Matrix]) -> Matrix:
+    this = _node_of(s, half)
+    return this.layer.for_a_column(grad_W(s, this.name))
+
+
+@GRADIENTS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", lambda s: by(s, "E"))
+def grad_E(s: Scope) -> Matrix:
+    """The gradient of `objective` by E. Under `tied` it is the total, through both halves."""
+    return _by_half(s, E)
+
+
+@GRADIENTS.rule("grad_D", Weights("d_x", None, upright=True), "the gradient for the decoder", lambda s: by(s, "D"))
+def grad_D(s: Scope) -> Matrix:
+    """The gradient of `objective` by D."""
+    if tied(s):
+        raise Inapplicable("under `tied` there is one matrix, and its whole gradient is `grad_E`", s.place(tied))
+    return _by_half(s, D)
+
+
+GRADIENT_OF_HALF = {E: grad_E, D: grad_D}
+
+
+def _explain_by_half(half: Quantity[Matrix], s: Scope) -> Working:
+    name = _node_of(s, half).name
+    if multiplies_rows(s) and s.asks(f"grad_{half.name}") and not short_name(s, name):
+        yield from turned_for_columns(by(s, half.name), Term(by(s, f"W_{name}"), grad_W(s, name)))
+
+
+for _half, _gradient in GRADIENT_OF_HALF.items():
+    _gradient.worked(partial(_explain_by_half, _half))
+
+
+def _members(s: Scope, name: Name) -> list[Key]:
+    return [s.key(each, name) for each in (pre, out, grad_out, grad_pre, grad_W, grad_b)]
+
+
+def _asked(s: Scope, name: Name) -> list[Key]:
+    return [s.key(out, name)]
+
+
+GRADIENTS.group("layers[i]", _members, _asked)
+GRADIENTS.group(
+    "layers",
+    lambda s: [key for name in every_node(s) or [1] for key in _members(s, name)],
+    lambda s: [key for name in every_node(s) or [1] for key in _asked(s, name)],
+)

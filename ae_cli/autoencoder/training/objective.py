@@ -1,0 +1,96 @@
+"""The objective: the loss and every penalty that the problem has."""
+
+from ae_cli.autoencoder.model.loss import loss
+from ae_cli.autoencoder.model.sampling import is_variational
+from ae_cli.autoencoder.model.scale import is_on, over_points, point_weight
+from ae_cli.autoencoder.noise import is_noisy, noise
+from ae_cli.autoencoder.training.penalties import PENALTIES
+from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
+from ae_cli.autoencoder.variational.divergence import kl
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, Scalar
+from ae_cli.graph.working import Operands, Term, Working, line
+from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.support.errors import Inapplicable
+
+OBJECTIVE = Family("Regularised", moves=True)
+# What does not change as the weights move is evaluated once for a whole descent.
+FIXED = Family("Regularised")
+
+
+@FIXED.intermediate()
+def active_penalties(s: Scope) -> tuple[Penalty, ...]:
+    active = tuple(each for each in PENALTIES if each.is_on(s))
+    if not all(each.has_a_closed_form_under_noise for each in active) and is_noisy(s):
+        raise Inapplicable("a penalty on the code has no closed form under Gaussian `noise`", s.place(noise))
+    return active
+
+
+def given_as_a_number(s: Scope) -> str | None:
+    """The penalty that is given with nothing that it is made of, if there is one."""
+    if s.gives(kl) and not is_variational(s):
+        return kl.name
+    has_terms = is_variational(s) or s.gives(*(each.weight for each in PENALTIES))
+    return penalty.name if s.gives(penalty) and not has_terms else None
+
+
+def penalty_names(s: Scope) -> list[str]:
+    """The givens that put a penalty on this problem."""
+    names = [each.name(s) for each in active_penalties(s)]
+    return names or list(filter(None, [given_as_a_number(s)]))
+
+
+def _amounts(s: Scope) -> list[tuple[Penalty, Amount]]:
+    return [(each, each.amount(s)) for each in active_penalties(s) if is_on(s, each.weight)]
+
+
+@OBJECTIVE.rule("penalty", Scalar(EXTENDED), "the penalty", "P", is_open=lambda s: not penalty_names(s))
+def penalty(s: Scope) -> Number:
+    """The sum of the weight decay, L1, contraction, sparsity and KL terms that the problem has."""
+    return total(each.weight(s) * amount.value * point_weight(s, amount.points) for each, amount in _amounts(s))
+
+
+@penalty.worked
+def explain_penalty(s: Scope) -> Working:
+    amounts = _amounts(s)
+    if not amounts:
+        yield "This problem has no penalty."
+        yield line.state("P", ZERO)
+        return
+    charges = f"The penalty charges for {' and for '.join(each.charges_for for each, _ in amounts)}."
+    yield " ".join(filter(None, [charges, *(each.remark(s) for each, _ in amounts)]))
+    operands: Operands = {"n": max(amount.points for _, amount in amounts)}
+    terms = []
+    for each, amount in amounts:
+        weight, name = str(each.weight.symbol), f"of_{each.weight.name}"
+        operands |= {weight: each.weight(s), name: Term(amount.symbol, amount.value)}
+        terms.append(over_points(s, f"{weight} * {name}" if s.gives(each.weight) else name, amount.points))
+    yield line(f"P = {' + '.join(terms)}", **operands)
+
+
+@OBJECTIVE.rule("objective", Scalar(EXTENDED), "the objective", "J")
+def objective(s: Scope) -> Number:
+    """`loss` + `penalty`: what training lowers."""
+    return loss(s) + penalty(s)
+
+
+@objective.worked
+def explain_objective(s: Scope) -> Working:
+    yield "Training lowers the loss and the penalty together."
+    yield line("J = L + P", L=loss(s), P=penalty(s))
+
+
+@objective.slip("left out the penalty")
+def without_the_penalty(s: Scope) -> Number:
+    return loss(s)
+
+
+@objective.slip("subtracted the penalty")
+def less_the_penalty(s: Scope) -> Number:
+    return loss(s) - penalty(s)
+
+
+def by(s: Scope, symbol: str) -> str:
+    """The symbol for the gradient by `symbol`: of J if there is a penalty, else of L."""
+    return f"d{'J' if penalty_names(s) else 'L'}_d{symbol}"

@@ -1,0 +1,214 @@
+"""The optimisers. Each is one class here, listed in OPTIMISERS.
+
+An optimiser keeps a state for each parameter, which starts at 0, and gives the direction that the learning rate scales.
+"""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, NamedTuple
+
+from ae_cli.graph.quantity import Trait
+from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
+from ae_cli.graph.working import Operands, Term
+from ae_cli.numeric import functions, spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+
+_MEMORY = Scalar(Bounds("from 0 to just under 1", lambda x: x >= 0 and x < 1))
+_NINE_TENTHS = Number.of(9, 10)
+_NEARLY_ONE = Number.of(999, 1000)
+_TINY = Number.of(1, 10**8)
+
+
+class Mix(NamedTuple):
+    """A slip: its function gives the optimiser that the student has in effect used."""
+
+    words: str
+    function: Callable[[Any], "Optimiser"]
+
+
+class Formulas(NamedTuple):
+    """For the key, in `g` (the gradient), the state, `old_` and the state before the step, `t` and `operands`."""
+
+    state: Mapping[str, str]
+    on_the_way: Mapping[str, str]
+    direction: str
+
+
+@dataclass(frozen=True)
+class Optimiser:
+    """Plain gradient descent."""
+
+    name: ClassVar[str] = "sgd"
+    settings: ClassVar[Mapping[str, Shape]] = {}
+    state: ClassVar[tuple[str, ...]] = ()
+    reason: ClassVar[str] = (
+        "Step against the gradient. Every gradient is taken at the old weights, so the order does not matter."
+    )
+    slips: ClassVar[tuple[Mix, ...]] = ()
+
+    batch_size: int | None = None
+
+    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
+        """One of its states after the step."""
+        raise NotImplementedError
+
+    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
+        return gradient
+
+    def formulas(self) -> Formulas:
+        return Formulas({}, {}, "g")
+
+    def operands(self) -> Operands:
+        return {}
+
+    def described(self) -> str:
+        return "plain gradient descent"
+
+    def definition(self) -> str:
+        return r"A step moves all weights at once, each by $-\eta$ times its gradient."
+
+    def trait(self, gradient: Matrix) -> Trait | None:
+        return None
+
+
+_PLAIN = Mix("took a plain step of descent, without the optimiser", lambda own: Optimiser(own.batch_size))
+
+
+def _averaged(beta: Number, before: Matrix, new: Matrix) -> Matrix:
+    return before * beta + new * (1 - beta)
+
+
+@dataclass(frozen=True)
+class Momentum(Optimiser):
+    name = "momentum"
+    settings: ClassVar = {"beta": _MEMORY, "averaged": Flag()}
+    state = ("m",)
+    reason = "Step against the momentum, not the gradient itself."
+    slips = (
+        _PLAIN,
+        Mix("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
+    )
+
+    beta: Number = _NINE_TENTHS
+    averaged: bool = False
+
+    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
+        return _averaged(self.beta, before, gradient) if self.averaged else before * self.beta + gradient
+
+    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
+        return state["m"]
+
+    def formulas(self) -> Formulas:
+        return Formulas({"m": "beta * old_m + (1 - beta) * g" if self.averaged else "beta * old_m + g"}, {}, "m")
+
+    def operands(self) -> Operands:
+        return {"beta": self.beta}
+
+    def described(self) -> str:
+        return f"{'averaged momentum' if self.averaged else 'momentum'}, with β = {spelling.brief(self.beta)}"
+
+    def definition(self) -> str:
+        share = r"(1 - \beta) g" if self.averaged else "g"
+        return rf"From $m = 0$, a step with gradient $g$ sets $m \gets \beta m + {share}$ and $w \gets w - \eta m$."
+
+
+@dataclass(frozen=True)
+class Normalising(Optimiser):
+    """One that divides by the root of a mean squared gradient. Its last two fields only serve its slips."""
+
+    epsilon: Number = _TINY
+    takes_the_root: bool = True
+    corrects: bool = True
+
+    def normalised(self, top: Matrix, squares: Matrix) -> Matrix:
+        sizes = squares.map(functions.sqrt) if self.takes_the_root else squares
+        return top.map(lambda x, size: x if x.is_plain_zero else x / (size + self.epsilon), sizes)
+
+    def trait(self, gradient: Matrix) -> Trait | None:
+        """A first step is of one size whatever the gradient's, so a zero is what sets an entry apart."""
+        return Trait("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
+
+
+_NO_ROOT = Mix("left out the root of v", lambda own: replace(own, takes_the_root=False))
+
+
+@dataclass(frozen=True)
+class RMSProp(Normalising):
+    name = "rmsprop"
+    settings: ClassVar = {"beta": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
+    state = ("v",)
+    reason = "Divide each entry of the gradient by its recent size, and step against that."
+    slips = (_PLAIN, _NO_ROOT, Mix("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
+
+    beta: Number = _NINE_TENTHS
+
+    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
+        return _averaged(self.beta, before, gradient.times(gradient))
+
+    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
+        return self.normalised(gradient, state["v"])
+
+    def formulas(self) -> Formulas:
+        return Formulas({"v": "beta * old_v + (1 - beta) * hadamard(g, g)"}, {}, "divide(g, sqrt(v) + epsilon)")
+
+    def operands(self) -> Operands:
+        return {"beta": self.beta, "epsilon": Term(r"\varepsilon", self.epsilon)}
+
+    def described(self) -> str:
+        return f"RMSProp, with β = {spelling.brief(self.beta)} and ε = {spelling.brief(self.epsilon)}"
+
+    def definition(self) -> str:
+        return (
+            r"From $v = 0$, a step with gradient $g$ sets $v \gets \beta v + (1 - \beta) g^2$ and "
+            r"$w \gets w - \eta g / (\sqrt{v} + \varepsilon)$, entry by entry."
+        )
+
+
+@dataclass(frozen=True)
+class Adam(Normalising):
+    name = "adam"
+    settings: ClassVar = {"beta1": _MEMORY, "beta2": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
+    state = ("m", "v")
+    reason = "Both means start at 0, so at step $t$ correct them. Then step by the first over the root of the second."
+    slips = (_PLAIN, Mix("left out Adam's bias corrections", lambda own: replace(own, corrects=False)), _NO_ROOT)
+
+    beta1: Number = _NINE_TENTHS
+    beta2: Number = _NEARLY_ONE
+
+    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
+        if name == "m":
+            return _averaged(self.beta1, before, gradient)
+        return _averaged(self.beta2, before, gradient.times(gradient))
+
+    def _corrected(self, mean: Matrix, beta: Number, t: int) -> Matrix:
+        return mean / (1 - functions.whole_power(beta, t)) if self.corrects else mean
+
+    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
+        return self.normalised(self._corrected(state["m"], self.beta1, t), self._corrected(state["v"], self.beta2, t))
+
+    def formulas(self) -> Formulas:
+        return Formulas(
+            {"m": "beta_1 * old_m + (1 - beta_1) * g", "v": "beta_2 * old_v + (1 - beta_2) * hadamard(g, g)"},
+            {"mhat": "m / (1 - beta_1^t)", "vhat": "v / (1 - beta_2^t)"},
+            "divide(mhat, sqrt(vhat) + epsilon)",
+        )
+
+    def operands(self) -> Operands:
+        return {"beta_1": self.beta1, "beta_2": self.beta2, "epsilon": Term(r"\varepsilon", self.epsilon)}
+
+    def described(self) -> str:
+        first, second, epsilon = map(spelling.brief, (self.beta1, self.beta2, self.epsilon))
+        return f"Adam, with β₁ = {first}, β₂ = {second} and ε = {epsilon}"
+
+    def definition(self) -> str:
+        return (
+            r"From $m = v = 0$, step $t$ with gradient $g$ sets $m \gets \beta_1 m + (1 - \beta_1) g$ and "
+            r"$v \gets \beta_2 v + (1 - \beta_2) g^2$. "
+            r"Then $w \gets w - \eta \hat{m} / (\sqrt{\hat{v}} + \varepsilon)$, "
+            r"entry by entry, with $\hat{m} = m / (1 - \beta_1^t)$ and $\hat{v} = v / (1 - \beta_2^t)$."
+        )
+
+
+OPTIMISERS: dict[str, type[Optimiser]] = {kind.name: kind for kind in (Optimiser, Momentum, RMSProp, Adam)}
+STATES = {"m": "the momentum", "v": "the mean squared gradient"}

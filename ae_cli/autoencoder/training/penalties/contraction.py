@@ -1,0 +1,250 @@
+"""The contraction penalty: the squared entries of the code's Jacobian."""
+
+from ae_cli.autoencoder.data import centred, d_x, n
+from ae_cli.autoencoder.model.activations import Explanation
+from ae_cli.autoencoder.model.forward import (
+    activation_line,
+    codes,
+    is_at_a_kink,
+    layer_input,
+    out,
+    output_term,
+    pre,
+    slopes,
+    slopes_term,
+)
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.network import INPUT, Name, Node, encoder_nodes, last_encoder_node, node
+from ae_cli.autoencoder.model.sampling import is_variational
+from ae_cli.autoencoder.model.scale import over_points, point_weight
+from ae_cli.autoencoder.model.weights import weight_symbols
+from ae_cli.autoencoder.noise import corrupted
+from ae_cli.autoencoder.training.penalties.penalty import (
+    REGULARISED,
+    SHRINKS_FOR_EVER,
+    Amount,
+    Penalty,
+    penalty_weight,
+    share_symbol,
+)
+from ae_cli.formula.values import Stack, as_matrix
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import MatrixPerPoint
+from ae_cli.graph.working import Item, Operands, Summand, Term, Working, first_point, for_each_point
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number, total
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable
+
+_NUDGE = Number.of(1, 10**35)
+
+contraction = penalty_weight(
+    "contraction",
+    "the weight of the contraction",
+    "lambda_c",
+    "Multiplies each ‖`jacobian`‖².",
+    r"each point's $\lambda_c \sum_{j,k} (\partial z_j / \partial x_k)^2$",
+)
+
+
+def _activation_jacobians(s: Scope, this: Node) -> list[Matrix]:
+    return [this.activation.jacobian(row) for row in slopes(s, this.name).each_row()]
+
+
+def _layer_jacobians(s: Scope, this: Node) -> list[Matrix]:
+    return [this.layer.jacobian(point) for point in layer_input(s, this.name).each_row()]
+
+
+def _pre_jacobians(s: Scope, this: Node) -> list[Matrix]:
+    """For each point, the derivative of the layer's pre-activations by the input."""
+    if this.input == INPUT:
+        return _layer_jacobians(s, this)
+    return [*map(Matrix.__matmul__, _layer_jacobians(s, this), jacobian_up_to(s, this.input))]
+
+
+@REGULARISED.intermediate("the Jacobian of {layer i}'s output", "i")
+def jacobian_up_to(s: Scope, name: Name) -> Stack:
+    """For each point, the derivative of the layer's output by the input."""
+    limits.ENTRIES.enforce(len(out(s, name)) * encoder_nodes(s)[0].layer.input_size)
+    this = node(s, name)
+    return tuple(map(Matrix.__matmul__, _activation_jacobians(s, this), _pre_jacobians(s, this)))
+
+
+def _is_last(s: Scope, this: Node) -> bool:
+    return this.name == last_encoder_node(s).name
+
+
+class _Product:
+    """A product of the first point's matrices, as a formula."""
+
+    def __init__(self, s: Scope) -> None:
+        self.s, self.operands = s, Operands()
+
+    def of(self, *factors: str) -> str:
+        return " * ".join(filter(None, factors))
+
+    def activation(self, this: Node) -> str:
+        if this.activation.is_linear:
+            return ""
+        self.operands[name := f"slopes{this.name}"] = slopes_term(self.s, this.name)
+        return this.activation.jacobian_formula(name)
+
+    def layer(self, this: Node) -> str:
+        factor, named = this.layer.as_factor(weight_symbols(self.s, this.name), layer_input(self.s, this.name).row(0))
+        self.operands |= named
+        return factor
+
+    def before(self, this: Node) -> str:
+        if this.input == INPUT:
+            return ""
+        self.operands[name := f"G_p__{this.input}"] = jacobian_up_to(self.s, this.input)[0]
+        return name
+
+    def gradient(self, this: Node) -> str:
+        self.operands[name := f"B_p__{this.name}"] = gradient_by_jacobian(self.s, this.name)[0]
+        return name
+
+
+@jacobian_up_to.worked
+def explain_jacobian(s: Scope, name: Name) -> Working:
+    yield "By the chain rule, each layer contributes its weights, with each row scaled by that unit's slope."
+    this, product, every = node(s, name), _Product(s), jacobian_up_to(s, name)
+    formula = product.of(product.activation(this), product.layer(this), product.before(this))
+    yield first_point(len(every))(f"{'G_p' if _is_last(s, this) else f'G_p__{name}'} = {formula}", **product.operands)
+    if _is_last(s, this):
+        yield from for_each_point(r"\|G\|^2", Matrix.vector(each.squared_norm() for each in every).T)
+
+
+@jacobian_up_to.titled
+def title_jacobian(s: Scope, name: Name) -> str | None:
+    return "the Jacobian of the code" if _is_last(s, node(s, name)) else None
+
+
+@REGULARISED.rule("jacobian", MatrixPerPoint(), "the Jacobian of the code", "G")
+def jacobian(s: Scope) -> Stack:
+    """The derivative of the code by the input: d_z × d_x for each point."""
+    if is_variational(s):
+        raise Inapplicable("a sampled code has no Jacobian here", s.place(contraction), hint="leave out `contraction`")
+    return jacobian_up_to(s, last_encoder_node(s).name)
+
+
+@jacobian.route("the Jacobian agrees with finite differences of the code")
+def jacobian_agrees_with_differences(s: Scope) -> bool | None:
+    if s.gives(corrupted) or is_at_a_kink(s, encoder_nodes(s)):
+        return None
+    direction = Matrix.of([[j + 1] for j in range(d_x(s))])
+    step = direction.flattened().repeated(n(s)) * _NUDGE
+    below, above = (codes(s.moved({centred: centred(s) + step * sign})) for sign in (-1, 1))
+    ours = Matrix.stack([each @ direction for each in jacobian(s)])
+    return ((above - below) / _NUDGE / 2 - ours).map(lambda miss: Number(miss.ball)).is_negligible()
+
+
+def _next(s: Scope, this: Node) -> Node:
+    return next(each for each in encoder_nodes(s) if each.input == this.name)
+
+
+@REGULARISED.intermediate("the contraction's gradient at {layer i}", "i")
+def gradient_by_jacobian(s: Scope, name: Name) -> Stack:
+    """For each point, the gradient of the penalty by the Jacobian of the layer's output."""
+    if _is_last(s, node(s, name)):
+        return tuple(each * (contraction(s) * point_weight(s, n(s)) * 2) for each in jacobian(s))
+    later = _next(s, node(s, name))
+    return tuple(layer.T @ each for layer, each in zip(_layer_jacobians(s, later), _by_pre(s, later), strict=True))
+
+
+def _by_pre(s: Scope, this: Node) -> list[Matrix]:
+    """The same by the Jacobian of its pre-activations."""
+    pairs = zip(_activation_jacobians(s, this), gradient_by_jacobian(s, this.name), strict=True)
+    return [activation.T @ each for activation, each in pairs]
+
+
+@gradient_by_jacobian.worked
+def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
+    at, this, product = first_point(n(s)), node(s, name), _Product(s)
+    if _is_last(s, this):
+        yield "The contraction term is a sum of squares, so its gradient $B$ by the Jacobian is a multiple of that."
+        formula = over_points(s, "2 * lambda_c * G_p", n(s))
+        yield at(f"B_p__{name} = {formula}", lambda_c=contraction(s), G_p=jacobian(s)[0], n=n(s))
+        return
+    yield "It goes back through each layer as the other gradients do."
+    later = _next(s, this)
+    formula = product.of(f"transpose({product.layer(later)})", product.activation(later), product.gradient(later))
+    yield at(f"B_p__{name} = {formula}", **product.operands)
+
+
+def _is_contracted(s: Scope, this: Node) -> bool:
+    return any(each.name == this.name for each in encoder_nodes(s))
+
+
+class Contraction(Penalty):
+    weight = contraction
+    charges_for = "the square of every entry of the Jacobian"
+    obstacle_to_an_optimum = SHRINKS_FOR_EVER
+
+    def amount(self, s: Scope) -> Amount:
+        return Amount(r"\sum G^2", total(each.squared_norm() for each in jacobian(s)), len(jacobian(s)))
+
+    def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
+        """It reaches the pre-activations through the slopes that they set."""
+        if not _is_contracted(s, this) or not this.activation.curvature_formula:
+            return None
+        rows = zip(pre(s, this.name).each_row(), out(s, this.name).each_row(), strict=True)
+        pairs = zip(gradient_by_jacobian(s, this.name), _pre_jacobians(s, this), strict=True)
+        by_activation = [gradient @ before.T for gradient, before in pairs]
+        shares = [
+            this.activation.through_jacobian(a, h, each) for (a, h), each in zip(rows, by_activation, strict=True)
+        ]
+        return Matrix.stack(shares)
+
+    def explain_share_at_pre(self, s: Scope, this: Node) -> Summand | None:
+        if not _is_contracted(s, this) or not this.activation.curvature_formula:
+            return None
+        at, product, activation = first_point(n(s)), _Product(s), this.activation
+        before = product.of(product.layer(this), product.before(this))
+        by_activation = at(f"C = {product.gradient(this)} * transpose({before})", **product.operands)
+        working: list[Item] = [
+            "The contraction term depends on the activation's Jacobian too, with the gradient $C$. That Jacobian moves "
+            "with the pre-activations, which adds a share $g$.",
+            by_activation,
+        ]
+        operands = {"C": by_activation.as_term(), "h": output_term(s, this.name)}
+        if activation.slope_working:
+            formula, terms = Explanation("", activation.curvature_formula), {"s": slopes_term(s, this.name)}
+            curvature = activation_line(s, this.name, r"s^\prime", formula, h=operands["h"], **terms)
+            working += [r"Here $s'$ is the slope of $s$, and $\operatorname{diag}$ takes the diagonal.", curvature]
+            operands["c"] = curvature.as_term()
+        return Summand.worked(
+            "by_contraction", *working, at(f"g = {activation.through_jacobian_formula('C')}", **operands)
+        )
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        if not _is_contracted(s, this):
+            return None
+        shares = _by_pre(s, this)
+        if this.input != INPUT:
+            shares = [each @ before.T for each, before in zip(shares, jacobian_up_to(s, this.input), strict=True)]
+        return this.layer.gradient_from_matrix(sum(shares[1:], shares[0]))
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        with s.aside():
+            share = self.share_of_weights(s, this)
+        if share is None:
+            return None
+        at, product, symbols = first_point(n(s)), _Product(s), weight_symbols(s, this.name)
+        symbol, whole = share_symbol("contraction"), this.layer.shown(WEIGHTS, symbols, share)
+        reason = "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian."
+        before = product.before(this)
+        by_matrix = product.of(product.activation(this), product.gradient(this), before and f"transpose({before})")
+        formula = this.layer.formula_from_matrix(symbols, by_matrix)
+        if formula is None:
+            return Summand.worked("by_contraction", reason, at.state(symbol, whole))
+        first = at(f"{symbol} = {formula}", **product.operands)
+        if n(s) == 1:
+            return Summand.worked("by_contraction", reason, first)
+        others = Term(r"\sum_{i > 1} g_i", whole - as_matrix(first.result))
+        return Summand.worked(
+            "by_contraction",
+            reason,
+            "The first point's share is written out. Each other point adds its own, $g_i$, found in the same way.",
+            at(f"{symbol} = {formula} + others", others=others, **product.operands),
+        )

@@ -1,0 +1,45 @@
+"""Weight decay."""
+
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.network import Node, every_node, node
+from ae_cli.autoencoder.model.specs import tied
+from ae_cli.autoencoder.model.weights import weight_symbols
+from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Summand
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import total
+
+weight_decay = penalty_weight(
+    "weight_decay",
+    "the weight decay",
+    "lambda_w",
+    "Multiplies the sum of the squared weights.",
+    r"$\lambda_w$ times the sum of the squared weights (not the biases)",
+)
+
+
+class WeightDecay(Penalty):
+    weight = weight_decay
+    charges_for = "the square of every weight (biases go free)"
+    obstacle_to_an_optimum = ""
+
+    def amount(self, s: Scope) -> Amount:
+        nodes = every_node(s).values() or [node(s, 1)]
+        weights = [each.layer.parameters[WEIGHTS] for each in nodes if WEIGHTS in each.own_parameters]
+        return Amount(r"\sum W^2", total(matrix.squared_norm() for matrix in weights))
+
+    def remark(self, s: Scope) -> str:
+        return "A tied matrix counts once." if tied(s) else ""
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        return this.layer.parameters[WEIGHTS] * (weight_decay(s) * 2) if this.borrows_from is None else None
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        if this.borrows_from is not None:
+            return None
+        symbols = weight_symbols(s, this.name)
+        name, weights = symbols.parameter(WEIGHTS), this.layer.shown(WEIGHTS, symbols, this.layer.parameters[WEIGHTS])
+        return Summand(
+            f"2 * lambda_w * {name}", {"lambda_w": weight_decay(s), name: weights}, ["Decay adds a pull towards 0."]
+        )

@@ -1,0 +1,38 @@
+"""What the backward walk is made of."""
+
+from collections.abc import Sequence
+
+from ae_cli.autoencoder.model.network import Name, Node
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Summand
+from ae_cli.numeric.matrix import Matrix
+
+
+class Reader:
+    """Anything through which the objective depends on the network: a layer, the loss, a penalty.
+
+    It names the values that it reads, and gives its share of the gradient at each. Some also depend on a layer's
+    pre-activations or weights directly. None is no share. A share has a row for each point, or the weights' shape.
+    """
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return ()
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        raise NotImplementedError
+
+    def explain_share(self, s: Scope, name: Name) -> Summand | None:
+        """For the first point. None if the share is passed on unchanged, under the same symbol."""
+        raise NotImplementedError
+
+    def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
+        return None
+
+    def explain_share_at_pre(self, s: Scope, this: Node) -> Summand | None:
+        return None
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        return None
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        return None

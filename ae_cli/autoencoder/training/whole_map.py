@@ -1,0 +1,71 @@
+"""Gradients that reach a linear model's weights through its one matrix M: from S, and from Gaussian noise."""
+
+from ae_cli.autoencoder.data import S, d_x
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.loss import missed_map, require_squared
+from ae_cli.autoencoder.model.network import Node, every_node, require_linear
+from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
+from ae_cli.autoencoder.noise import is_noisy
+from ae_cli.autoencoder.training.penalties.penalty import share_symbol
+from ae_cli.autoencoder.training.reader import Reader
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Summand, line
+from ae_cli.numeric.matrix import Matrix
+
+
+def _around(s: Scope, this: Node) -> tuple[list[Node], list[Node]]:
+    nodes = list(every_node(s).values())
+    position = [each.name for each in nodes].index(this.name)
+    return nodes[:position], nodes[position + 1 :]
+
+
+def _by_weights(s: Scope, this: Node, by_map: Matrix) -> Matrix:
+    earlier, later = _around(s, this)
+    for each in reversed(later):
+        by_map = each.layer.matrix().T @ by_map
+    for each in earlier:
+        by_map = by_map @ each.layer.matrix().T
+    return this.layer.gradient_from_matrix(by_map)
+
+
+def _explain_by_weights(s: Scope, this: Node, by_map: str, whole: Matrix) -> Summand:
+    """`whole` is the value, for a layer that has no formula for it."""
+    (earlier, first), (later, second) = (product_of_layers(s, nodes) for nodes in _around(s, this))
+    factors = [later and f"transpose({later})", by_map, earlier and f"transpose({earlier})"]
+    formula = this.layer.formula_from_matrix(weight_symbols(s, this.name), " * ".join(filter(None, factors)))
+    if formula is None:
+        sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: $A$."
+        return Summand("A", {"A": this.layer.shown(WEIGHTS, weight_symbols(s, this.name), whole)}, [sentence])
+    return Summand(formula, first | second | {"M": whole_map(s)})
+
+
+def gradient_from_S(s: Scope, this: Node) -> Matrix:
+    return _by_weights(s, this, missed_map(s) @ S(s)) * (scale.trace_scale(s) * -2)
+
+
+def explain_gradient_from_S(s: Scope, this: Node) -> Summand:
+    inner = _explain_by_weights(s, this, "(I - M) * S", _by_weights(s, this, missed_map(s) @ S(s)))
+    formula, units = scale.in_loss_units(s, f"-2 * {inner.formula}")
+    operands = inner.operands | units | {"I": Matrix.identity(d_x(s)), "S": S(s)}
+    return Summand(formula, operands, ["Differentiate the loss, written as a trace with $S$.", *inner.before])
+
+
+class Noise(Reader):
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        if not is_noisy(s):
+            return None
+        require_squared(s, "Gaussian `noise`")
+        require_linear(s, "Gaussian `noise`")
+        return _by_weights(s, this, whole_map(s)) * (scale.noise_weight(s) * 2)
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        if not is_noisy(s):
+            return None
+        inner = _explain_by_weights(s, this, "M", _by_weights(s, this, whole_map(s)))
+        return Summand.worked(
+            "by_noise",
+            r"The expected noise adds the gradient of its term, $k\|M\|^2$, where $k$ is $\nu$ in the loss's units.",
+            *inner.before,
+            line(f"{share_symbol('noise')} = 2 * k * {inner.formula}", k=scale.noise_weight(s), **inner.operands),
+        )

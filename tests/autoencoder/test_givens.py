@@ -1,0 +1,144 @@
+"""No given is ignored, and no quantity answers for another model."""
+
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA
+
+from ae_cli.autoencoder import CATALOGUE
+
+from helpers.common import GIVEN, assert_close, tenths
+
+POINTS = [[1, 2], [-1, -2], [2, 1], [-2, -1]]
+BARE = {"data": POINTS, "E": [1, 0.5], "D": [1, 0.25]}
+SIGMOID = {"data": [[1, 0], [0.5, 1]], "encoder": [{"W": [[1, 2]], "activation": "sigmoid"}]}
+SIGMOID |= {"decoder": [{"W": [[1], [-2]], "activation": "sigmoid"}]}
+MOMENTS = {"data": [1, 2], "mu": 0.5, "epsilon": 1, "D": [1, 1]}
+HEADS = {"data": [1, 2], "mu_head": {"W": [[1, 1]]}, "log_variance_head": {"W": [[0.1, 0]]}}
+STEPS = BARE | {"learning_rate": 0.1}
+BITS = {"d_x": 4, "levels": 4, "code_levels": 4}
+
+# For each name that has no rule: a problem, a question, and another value that must change the answer.
+CHANGES = {
+    "data": (BARE, "loss", [[1, 1], [0, 2]]),
+    "encoder": (SIGMOID, "loss", [{"W": [[1, 2]]}]),
+    "decoder": (SIGMOID, "loss", [{"W": [[1], [1]]}]),
+    "mu_head": (HEADS, "kl", {"W": [[1, 0]]}),
+    "log_variance_head": (HEADS, "kl", {"W": [[1, 0]]}),
+    "tied": ({"widths": [4, 2, 4]}, "parameters", True),
+    "repair_steps": (BARE, "repairs", 1),
+    "repair_first": (BARE, "repairs[1].loss", "encoder"),
+    "learning_rate": (STEPS, "descent", 0.2),
+    "optimiser": (STEPS, "descent", "adam"),
+    "descent_steps": (STEPS, "descent", 2),
+    "corrupted": (BARE, "mse", "data / 2"),
+    "noise": (BARE, "mse", 1),
+    "weight_decay": (BARE, "grad_E", 1),
+    "l1": (BARE, "grad_E", 1),
+    "contraction": (SIGMOID, "grad_E", 1),
+    "sparsity_target": (SIGMOID | {"sparsity_target": 0.1, "sparsity_weight": 1}, "grad_E", 0.2),
+    "sparsity_weight": (SIGMOID | {"sparsity_target": 0.1, "sparsity_weight": 1}, "grad_E", 2),
+    "epsilon": (MOMENTS | {"sigma": 1}, "loss", 2),
+    "kl_weight": (MOMENTS | {"sigma": 1}, "objective", 2),
+    "levels": (BITS, "min_d_z", 16),
+    "code_levels": (BITS, "min_d_z", 16),
+    "data_kind": ({"data_kind": "binary"}, "suggested_loss", "continuous"),
+}
+
+
+def test_every_plain_given_is_tried():
+    assert {each.name for each in CATALOGUE.quantities if not each.derivations} <= set(CHANGES)
+
+
+@pytest.mark.parametrize("name", CHANGES)
+def test_changing_a_given_changes_an_answer(solve, name):
+    given, question, other = CHANGES[name]
+    assert solve({"given": given, "find": [question]}) != solve({"given": given | {name: other}, "find": [question]})
+
+
+@pytest.mark.parametrize(
+    ("given", "question", "cause"),
+    [
+        (BARE | {"biases": True}, "parameters", "`biases` is given"),
+        ({"E": [1, 0], "widths": [2, 1, 2], "biases": True}, "parameters", "`biases` is given"),
+        ({"encoder": [{"W": 1, "b": 0}], "D": 1, "biases": False}, "parameters", "some layers"),
+        ({"data": POINTS, "d_z": 1, "biases": True}, "optimum.loss", "`biases` speaks"),
+        ({"D": [1, 0], "widths": [2, 3, 2]}, "parameters", "`widths` must end"),
+        ({"E": [1, 0], "widths": [2, 3, 2]}, "parameters", "`widths` must start"),
+        ({"codes": [1, 2, 3], "widths": [4, 2, 4]}, "compression", "`widths`"),
+        ({"mu": [1, 2, 3], "sigma": 1, "widths": [4, 2, 4]}, "d_z", "`widths`"),
+        ({"mu": [1, 2], "sigma": 1, "widths": [4, 2, 4]}, "parameters", "variational"),
+        ({"codes": [1, 2, 3], "D": [1, 0]}, "compression", "code's width 1"),
+        (BARE | {"kl_weight": 2}, "objective", "no KL term"),
+        ({"data": POINTS, "d_z": 1, "sigma": 2}, "eigenvalues", "variational code"),
+        (BARE | {"mu": [1, 1, 1, 1], "sigma": 1, "epsilon": 0}, "loss", "would not reach"),
+        (SIGMOID | {"noise": 1}, "codes", "linear model"),
+        (BARE | {"noise": 1, "l1": 1}, "penalty", "closed form"),
+        ({"data": 0.5, "E": 1, "D": 1, "noise": 1}, "bce", "closed form"),
+        ({"data": 1, "reconstructions": 2, "noise": 1}, "mse", "needs `D`"),
+        ({"data": POINTS, "data_kind": "binary"}, "suggested_loss", "outside 0 to 1"),
+        ({"S": [[2, 0], [0, 1]], "decoder": [{"W": [[1], [0]], "b": 1}]}, "optimum.loss", "`mean`"),
+        (BARE, "loss[1]", "one number"),
+        (BARE, "sum(errors)[1]", "one number"),
+        (BARE, "codes > 0", "2 of the 4 entries"),
+    ],
+)
+def test_what_contradicts_or_reaches_nothing_is_refused(refusal, given, question, cause):
+    assert cause in refusal({"given": given, "find": [question]})
+
+
+def test_an_ordering_of_a_list(ae, solve, write):
+    results = solve(GIVEN + "find: [errors > 0, errors > 4]")
+    assert [result["text"] for result in results.values()] == ["true", "false"]
+    path = write(GIVEN + "find: [loss]\nrequire: [errors > 1]")
+    assert ae("variants", path, "-n", 3, "--seed", 1, "-o", "c").status == 0
+    assert ae("solve", "c", "--find", "min(errors) > 1").out.count("true") == 3
+
+
+def test_a_part_with_other_points_needs_its_own_corruption(solve, refusal):
+    def problem(at_the_top, **part):
+        given = {"a": 1, "data": ["a", 2], "corrupted": at_the_top, "E": [1, 1]}
+        return {"given": given, "parts": {"b": {"given": part, "find": ["codes"]}}}
+
+    assert "`corrupted`" in refusal(problem([1, 0], data=[5, 7]))
+    assert "`corrupted`" in refusal(problem([1, 0], a=5))
+    assert solve(problem([1, 0], E=[3, 1]))["b.codes"]["exact"] == "3"
+    assert solve(problem("data * diag(1, 0)", data=[5, 7]))["b.codes"]["exact"] == "5"
+    assert solve(problem([1, 0], data=[5, 7], corrupted=None))["b.codes"]["exact"] == "12"
+
+
+@pytest.mark.parametrize("divisor", ["n", "n-1"])
+@pytest.mark.parametrize("seed", range(4))
+def test_the_best_model_with_a_bias_is_principal_components(solve, seed, divisor):
+    X = tenths(np.random.default_rng(seed), 6, 3) + 5
+    model = {"encoder": [{"W": np.ones((2, 3))}, {"W": [[1, 1]]}, {"W": [[1], [1]]}]}
+    model["decoder"] = [{"W": np.ones((3, 2)), "b": 0, "activation": "tanh"}]
+    find = ["optimum.loss", "elbow", "bottleneck", "d_z"]
+    losses = [np.sum((X - (pca := PCA(k).fit(X)).inverse_transform(pca.transform(X))) ** 2) / 6 for k in (1, 2, 3)]
+    moments = {"S": (X.T @ X).round(6), "mean": [f"{total:.1f}/6" for total in X.sum(axis=0)], "n": 6}
+    for rules, points in (({"divisor": divisor}, {"data": X.round(6)}), ({"divisor": "1"}, moments)):
+        results = solve({"conventions": rules, "given": points | model, "find": find})
+        assert_close(results["optimum.loss"], losses[0])
+        assert_close(results["elbow"], losses)
+        assert (results["bottleneck"]["text"], results["d_z"]["exact"]) == ("undercomplete", "2")
+
+
+def test_the_narrowest_of_the_widths_is_the_bottleneck(solve):
+    results = solve({"given": {"widths": [4, 2, 5, 2, 4]}, "find": ["bottleneck"]})
+    assert results["bottleneck"]["text"] == "undercomplete"
+
+
+def test_every_error_under_noise_is_its_mean_over_corruptions(solve):
+    """Errors are quadratic in the noise, so the four corners ±σ have the same mean as a Gaussian."""
+    model, point = {"E": [0.5, 0.25], "D": [1, 3]}, np.array([1, 2])
+    corners = point + np.array([[a, b] for a in (-0.5, 0.5) for b in (-0.5, 0.5)])
+    squares = ((point - np.outer(corners @ model["E"], model["D"])) ** 2).mean(axis=0)
+    results = solve({"given": {"data": point, "noise": 0.25, **model}, "find": ["entry_errors", "errors", "mse"]})
+    assert_close(results["entry_errors"], squares)
+    assert_close(results["errors"], squares.sum())
+    assert_close(results["mse"], squares.mean())
+
+
+@pytest.mark.parametrize("typed", [{"codes": 3}, {"mu": 3, "sigma": 1, "epsilon": 0}])
+def test_a_part_with_other_points_does_not_inherit_their_codes(refusal, typed):
+    part = {"given": {"data": [5, 7]}, "find": ["loss"]}
+    assert "other `data`" in refusal({"given": {"data": [1, 2], "D": [1, 1]} | typed, "parts": {"b": part}})

@@ -1,0 +1,154 @@
+"""`ae variants`, read back by another YAML reader and recomputed in NumPy."""
+
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import pytest
+import sympy
+import yaml
+
+from helpers.common import BUNDLED, GIVEN
+
+REPAIRS = GIVEN + "find: [loss, 'repairs[1]', limit]\n"
+
+
+def read(folder="class"):
+    return [yaml.load(path.read_text("utf-8"), yaml.BaseLoader) for path in sorted(Path(folder).iterdir())]
+
+
+def contents(folder):
+    return {path.name: path.read_bytes() for path in Path(folder).iterdir()}
+
+
+@pytest.fixture
+def variants(ae, write):
+    def draw(problem, count):
+        run = ae("variants", write(problem), "-n", count, "--seed", 7, "-o", "class")
+        assert run.status == 0, run.err
+        return read()
+
+    return draw
+
+
+def test_five_hundred_differ_and_agree_with_numpy(ae, variants):
+    drawn = variants(REPAIRS, 500)
+    assert len({str(each["given"]) for each in drawn}) == len({str(each["answers"]) for each in drawn}) == 500
+    for each in drawn:
+        X = np.array(each["given"]["data"], dtype=float)
+        assert np.allclose(X, X.round(2)) and np.allclose(X.sum(axis=0), 0)
+        decoder = np.linalg.lstsq(X[:, :1], X, rcond=None)[0]
+        expected = [(X[:, 1] ** 2).mean(), *decoder[0], ((X - X[:, :1] @ decoder) ** 2).sum() / 4]
+        printed = [float(Fraction(text)) for answer in each["answers"].values() for text in np.ravel(answer)]
+        assert printed == pytest.approx([*expected, np.linalg.eigvalsh(X.T @ X / 4)[0]], abs=1e-6)
+    assert ae("check", "class").status == 0
+
+
+@pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
+def test_every_bundled_problem_gives_thirty(ae, path):
+    assert ae("variants", path, "-n", 30, "--seed", 1, "-o", "class").status == 0
+    assert len(read()) == 30 and ae("check", "class").status == 0
+
+
+@pytest.mark.parametrize(
+    "half",
+    [
+        [[1, 2], [2.2, 0.4]],
+        [[3, 6, 6], [4, 2, -4], [2, -2, 1]],
+        [[4, 4, 4, 4], [3, -3, 3, -3], [2, 2, -2, -2], [1, -1, -1, 1]],
+        [[2, 4, 4], [2, 1, -2]],
+        [[2, 4, 4], [2, 1, -2], [2, -2, 1]],
+    ],
+    ids=["2d", "3d", "4d", "singular", "tied"],
+)
+def test_friendly_data_keeps_a_rational_spectrum_with_its_rank_and_ties(variants, half):
+    def spectrum(rows):
+        X = sympy.Matrix(np.vectorize(Fraction)(np.array(rows, dtype=str)))
+        return sorted((X.T * X).eigenvects(), key=lambda each: each[0])
+
+    data = np.vstack([half, -np.array(half)])
+    pattern = [(value == 0, count) for value, count, _ in spectrum(data)]
+    for each in variants({"given": {"data": data}, "find": ["S"]}, 12):
+        found = spectrum(each["given"]["data"])
+        assert [(value == 0, count) for value, count, _ in found] == pattern
+        assert all(
+            value.is_Rational and (count > 1 or vectors[0].norm().is_Rational) for value, count, vectors in found
+        )
+
+
+def test_binary_stays_binary_and_probabilities_stay_inside(variants):
+    given = {"data": [1, 0, 1], "reconstructions": [0.9, 0.2, 0.6]}
+    for each in variants({"given": given, "find": ["bce"], "vary": dict.fromkeys(given, "friendly")}, 20):
+        assert set(each["given"]["data"]) <= {"0", "1"}
+        assert all(0 < float(entry) < 1 for entry in each["given"]["reconstructions"])
+
+
+@pytest.mark.parametrize(
+    ("data", "noisy", "corrupt"),
+    [
+        ([1, -1, 2], [1, 0, 2], lambda x: x * [1, 0, 1]),
+        ([1, -1, 2], [1.5, -1, 1.8], lambda x: x + np.array([0.5, 0, -0.2])),
+        ([1, 0, 1, 1], [1, 1, 0, 1], lambda x: np.array([x[0], 1 - x[1], 1 - x[2], x[3]])),
+    ],
+)
+def test_corrupted_inputs_follow_the_points(variants, data, noisy, corrupt):
+    weights = [1, 10, 100, 1000][: len(data)]
+    for each in variants({"given": {"data": data, "corrupted": noisy, "E": weights}, "find": ["codes"]}, 4):
+        x = np.array(each["given"]["data"], dtype=float)
+        assert float(Fraction(each["answers"]["codes"])) == pytest.approx(corrupt(x) @ weights)
+
+
+def test_the_same_relus_stay_active_and_requirements_hold(variants):
+    W = np.array([[1, -1], [-1, 0.5]])
+    given = {"data": [2, 1], "encoder": [{"W": W, "activation": "relu"}]}
+    problem = {"given": given, "find": ["sum(codes)"], "vary": {"data": {"from": -9, "to": 9}}}
+    for each in variants(problem | {"require": ["data[1,2] < 0"]}, 8):
+        x = np.array(each["given"]["data"], dtype=float)
+        assert np.sign(W @ x).tolist() == [1, -1] and x[1] < 0
+
+
+@pytest.mark.parametrize(
+    ("more", "line", "cause"),
+    [
+        ("require: [loss < 0]", 6, "meet `loss < 0`"),
+        ("statement: The first point is (1, 2).", 6, "{{data}}"),
+        ("remarks: The loss is 2.08.", 6, "{{loss}}"),
+        ("vary: {noise: [1, 2]}", 6, "not given"),
+        ("vary: {E: [[1, 1], [2, 1]]}", 6, "differ"),
+    ],
+)
+def test_what_cannot_be_drawn_is_refused(refusal, more, line, cause):
+    message = refusal(REPAIRS + more, "variants", "-n", 5, "--seed", 1, "-o", "class")
+    assert f"p.yaml:{line}:" in message and cause in message
+    assert not Path("class").exists()
+
+
+def test_a_new_student_changes_nobody_else(ae, write):
+    def draw(students, folder):
+        roster = write("\n".join(["Student", *students]), "roster.csv")
+        assert ae("variants", write(REPAIRS), "--roster", roster, "--seed", "x", "-o", folder).status == 0
+        return contents(folder)
+
+    students = [f"s{number}" for number in range(20)]
+    before = draw(students, "a")
+    assert before.items() < draw(["new", *reversed(students)], "b").items()
+    assert draw(["new", *students], "a") == contents("b")
+
+
+def test_variants_handed_out_are_never_replaced(ae, write, variants):
+    variants(REPAIRS, 3)
+    before = contents("class")
+    assert "seed `7`" in ae("variants", "p.yaml", "-n", 4, "--seed", 8, "-o", "class").err
+    changed = write(REPAIRS.replace("E: [1, 0]", "E: [1, 1]"))
+    assert "has changed" in ae("variants", changed, "-n", 4, "--seed", 7, "-o", "class").err
+    assert contents("class") == before
+
+
+def test_an_id_is_never_a_path(ae, write):
+    students = ["../up", "/root", "a/b", "a_b", "007", "é"]
+    roster = write("\n".join(["student", *students]), "roster.csv")
+    ae("variants", write(REPAIRS), "--roster", roster, "--seed", 1, "-o", "class")
+    ae("key", "class", "--worksheet", "--split", "-o", "sheets/w.md")
+    assert {each["variant"]["student"] for each in read()} == set(students)
+    assert len(contents("sheets")) == len(students)
+    assert {path.name for path in Path().iterdir()} == {"p.yaml", "roster.csv", "class", "sheets"}

@@ -1,0 +1,108 @@
+"""What every key must satisfy: its equals signs are true, and its symbols are defined."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from ae_cli.commands.key.equations import numbers_put_in
+from ae_cli.commands.key.notation import symbol_maths
+from ae_cli.commands.key.walk import UNWORKED, Walk
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.graph.scope import Target
+from ae_cli.graph.working import Cell, Line, Say, notation_of
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
+from ae_cli.problem.load import load
+from ae_cli.problem.solution import Solution
+from ae_cli.render.maths.to_latex import to_latex
+
+ACCENTS = "hat|check|tilde|bar"
+NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf|mathop|nolimits|vert|le"
+UNIVERSAL = {"n", "d", "I"}
+
+
+def latex_of(symbol):
+    return to_latex(symbol_maths(symbol, {}))
+
+
+def as_floats(value):
+    return [float(cell) for cell in values.cells(value)]
+
+
+def assert_steps_are_true(path):
+    """Returns how many lines had numbers put in."""
+    solution, count = Solution(load(path)), 0
+    for step in Walk(solution.graph).steps_to(question.target.key for question in solution.all_questions):
+        lines = [item for item in step.items if isinstance(item, Line)]
+        for line in lines:
+            if numbers := numbers_put_in(line, 6):
+                count += 1
+                kept = {name: term.value for name, term in line.terms.items() if term.stays_symbol}
+                kept |= {name: Number.symbol(name) for name in solution.problem.setups[step.key.part].symbols}
+                found = evaluate(numbers.node, among(kept))
+                if numbers.is_exact:
+                    assert values.same(found, line.result), syntax.source(numbers.node)
+                else:
+                    assert as_floats(found) == pytest.approx(as_floats(line.result), abs=1e-5, rel=1e-5)
+        if lines and step.key.quantity.name not in ("survivors", "costs[k]", "batch_gradients[t]"):
+            assert_ends_at_its_value(lines, solution.graph.value(Target(step.key)), step.key)
+    return count
+
+
+def assert_ends_at_its_value(lines, value, key):
+    """A step's last line is the value that the rule gave, or a point or an entry of it."""
+    stated, true = ([*map(spelling.brief, values.cells(each))] for each in (lines[-1].result, value))
+    assert set(stated) <= set(true), key.address
+
+
+def document(ae, path, *options):
+    assert ae("key", path, "-o", "out.md", *options).status == 0
+    return Path("out.md").read_text("utf-8")
+
+
+def letters(latex):
+    """Each letter with its accent, and less its scripts. Words and operators explain themselves."""
+    plain = re.sub(r"\\(text|operatorname)\{[^{}]*\}", "", latex)
+    plain = re.sub(r"[_^](\{([^{}]|\{[^{}]*\})*\}|\\?\w+)", " ", plain)
+    found = re.findall(rf"\\(?:{ACCENTS})\{{\\?\w+\}}|\\[A-Za-z]+|[A-Za-z]", plain)
+    return {each for each in found if not re.fullmatch(rf"\\({NOT_LETTERS})", each)}
+
+
+def undefined_symbols(path):
+    solution = Solution(load(path))
+    graph, known, undefined = solution.graph, set(UNIVERSAL), []
+    for part, setup in graph.setups.items():
+        for key in setup.givens:
+            symbol = graph.scope(part).symbol(Target(key))
+            known |= letters(latex_of(symbol)) | ({"x"} if symbol.name == "X" else set())
+            known |= set() if Target(key).shape.is_value else {*"WbED", r"\beta", r"\varepsilon"}
+        known |= {letter for name in setup.symbols for letter in letters(latex_of(name))}
+    for step in Walk(graph).steps_to(question.target.key for question in solution.all_questions):
+        said = [item.text if isinstance(item, Say) else item for item in step.said if isinstance(item, str | Say)]
+        local = {letter for maths in re.findall(r"\$(.*?)\$", " ".join(said)) for letter in letters(maths)}
+        for item in step.said:
+            if isinstance(item, Line) and item.formula:
+                used = [item.terms.get(syntax.source(address)) for address in syntax.addresses(item.formula)]
+                for term in filter(None, used):
+                    lacking = letters(latex_of(term.symbol)) - known - local
+                    undefined += [f"{letter} in {step.key.address}" for letter in lacking]
+                    assert not (
+                        syntax.bare_name(item.formula) and notation_of(term.symbol).name.startswith(r"\text")
+                    ), step.key.address
+            if isinstance(item, Line | Cell):
+                known |= letters(latex_of(item.symbol))
+    return undefined
+
+
+def assert_can_be_followed(ae, path):
+    assert ae("solve", path).status == 0
+    assert not proved(undefined_symbols, path)
+    explained = ae("solve", path, "--explain")
+    assert explained.status == 0 and UNWORKED[:24] not in explained.out
+    lines = re.findall(r"(?m)^ {4,6}\S.*[=≈].*", explained.out)
+    assert not [line for line in lines if re.search(r"[0-9] [0-9]|/[0-9]+ [0-9(\[√]", line)]
+    assert "Answer" in document(ae, path)
+    assert "Questions" in document(ae, path, "--worksheet")

@@ -1,0 +1,56 @@
+"""When a written number counts as the true one."""
+
+import pytest
+
+from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.formula.literals import read_digits
+from ae_cli.formula.parser import parse
+from ae_cli.formula.written import Entry
+from ae_cli.judging.pins import patched
+from ae_cli.judging.tolerance import Standard
+from ae_cli.numeric.number import Number
+
+TIGHT = Number.of(1, 10**6)
+
+
+def value(formula):
+    return evaluate(parse(formula), among({}))
+
+
+def entry(text):
+    return Entry(value(text), read_digits(text))
+
+
+@pytest.mark.parametrize(
+    ("text", "true", "is_accepted"),
+    [
+        ("0.333", "1/3", True),
+        ("0.33", "1/3", False),
+        ("0.335", "1/3", False),
+        ("12300", "12345", True),
+        ("0", "1e-9", False),
+    ],
+)
+def test_three_right_figures_are_enough(text, true, is_accepted):
+    assert Standard(TIGHT).accepts_entry(entry(text), value(true)) == is_accepted
+
+
+def test_a_count_is_exact():
+    assert not Standard(Number.of(1, 10), is_count=True).accepts_entry(entry("12300"), value("12301"))
+
+
+def test_a_step_is_judged_on_its_change():
+    standard, true, before = Standard(TIGHT), value("1.00123"), value("1")
+    assert not standard.accepts_entry(entry("1.00"), true, before)
+    assert standard.accepts_entry(entry("1.0012"), true, before)
+
+
+def test_values_that_round_alike_are_confused():
+    assert Standard(TIGHT).confuses(value("1.231"), value("1.234"))
+    assert not Standard(TIGHT).confuses(value("1.224"), value("1.234"))
+
+
+@pytest.mark.parametrize(("true", "expected"), [("[[1, 2], [2, 4]]", [1, 9, 9, 4]), ("[[1, 2], [3, 4]]", [1, 9, 3, 4])])
+def test_an_entry_stands_for_its_mirror_only_in_a_symmetric_matrix(true, expected):
+    found = patched(value(true), value(true), [None, entry("9"), None, None])
+    assert [cell.value for cell in found.cells] == expected
