@@ -1,3 +1,4 @@
+import csv
 import gc
 import json
 import os
@@ -79,3 +80,17 @@ def program():
         (pytest.fail if os.environ.get("AE_NO_SKIPS") else pytest.skip)(f"{name} is not installed")
 
     return find
+
+
+@pytest.fixture
+def marked(ae, write):
+    """What `ae mark` says of one student's answers, by question."""
+
+    def answers(problem, responses):
+        with Path("responses.csv").open("w", newline="", encoding="utf-8") as sheet:
+            csv.writer(sheet).writerows([["student", *responses], ["a", *responses.values()]])
+        run = ae("mark", write(problem), "responses.csv", "--format", "json")
+        assert run.status == 0, run.err
+        return json.loads(run.out)["students"]["a"]["answers"]
+
+    return answers

@@ -1,24 +1,38 @@
 """Autoencoders: every quantity with its rule, its working, its second routes and its slips."""
 
-from ae_cli.autoencoder import conventions, data, figures, noise
+from ae_cli.autoencoder import conventions, data, figures, new_points, noise
 from ae_cli.autoencoder.drawing import corruption, friendly
-from ae_cli.autoencoder.linear import optimum, repair_limit, repairs, spectrum, stationary
+from ae_cli.autoencoder.linear import (
+    best_codes,
+    components,
+    optimum,
+    power,
+    repair_limit,
+    repairs,
+    singular,
+    spectrum,
+    stationary,
+)
 from ae_cli.autoencoder.model import (
     capacity,
+    dimensions,
     forward,
+    layer_shapes,
     loss,
     metrics,
+    nesting,
     network,
+    parameters,
+    quantising,
     residuals,
     sampling,
-    sizes,
     specs,
     weights,
     widths,
 )
-from ae_cli.autoencoder.training import descent, descent_working, gradients, objective, schedule
-from ae_cli.autoencoder.training.penalties import penalty
-from ae_cli.autoencoder.variational import divergence
+from ae_cli.autoencoder.training import backward, descent, descent_working, gradients, objective, schedule
+from ae_cli.autoencoder.training.penalties import commitment, penalty
+from ae_cli.autoencoder.variational import best_vae, bound, divergence, moment_gradients, posterior, ppca, prior
 from ae_cli.graph.catalogue import Catalogue, Subject
 
 _USUAL_NAMES = {
@@ -37,24 +51,39 @@ CATALOGUE = Catalogue(
     families=[
         data.DATA,
         spectrum.SPECTRUM,
+        components.COMPONENTS,
+        singular.SINGULAR,
+        power.POWER,
         specs.MODEL,
         forward.FORWARD,
         residuals.ERRORS,
         metrics.METRICS,
-        optimum.BEST_MODEL,
+        optimum.OPTIMUM,
+        best_codes.BEST_CODES,
+        best_vae.BEST_VAE,
+        new_points.NEW,
         repairs.REPAIR,
         repair_limit.LIMIT,
         stationary.STATIONARY,
-        gradients.GRADIENTS,
+        backward.GRADIENTS,
+        gradients.BY_PARAMETERS,
         schedule.SCHEDULE,
         descent.DESCENT,
         noise.NOISE,
         penalty.REGULARISED,
         objective.OBJECTIVE,
         sampling.SAMPLING,
+        prior.PRIOR,
         divergence.DIVERGENCE,
+        moment_gradients.MOMENT_GRADIENTS,
+        bound.BOUND,
+        posterior.POSTERIOR,
+        ppca.PPCA,
+        quantising.QUANTISED,
+        dimensions.DIMENSIONS,
         widths.WIDTHS,
-        sizes.SIZES,
+        layer_shapes.SUMMARY,
+        parameters.PARAMETERS,
         capacity.CAPACITY,
     ],
     conventions=[
@@ -67,10 +96,26 @@ CATALOGUE = Catalogue(
         conventions.log,
         conventions.clamp,
         conventions.product,
+        data.standardise,
+        dimensions.layout,
+        power.normalise,
     ],
     derivations={
-        data.d_x: [data.d_x_from_the_givens, widths.d_x_from_the_layers, widths.d_x_from_widths],
-        widths.d_z: [widths.d_z_from_the_layers, widths.d_z_from_mu, widths.d_z_from_the_codes, widths.d_z_from_widths],
+        data.d_x: [
+            data.d_x_from_the_givens,
+            widths.d_x_from_its_shape,
+            widths.d_x_from_the_layers,
+            widths.d_x_from_widths,
+        ],
+        dimensions.code_shape: [layer_shapes.code_shape_from_the_layers, layer_shapes.flat_code_shape],
+        spectrum.singular_values: [singular.roots_of_the_eigenvalues],
+        quantising.distances: [commitment.distances_from_the_encoder],
+        dimensions.d_z: [
+            widths.d_z_from_the_layers,
+            widths.d_z_from_mu,
+            widths.d_z_from_the_codes,
+            widths.d_z_from_widths,
+        ],
         data.S: [data.S_from_the_points, spectrum.S_from_its_spectrum],
         data.total_variance: [data.trace_of_S, spectrum.sum_of_the_eigenvalues],
         data.rank: [data.rank_of_S, spectrum.count_of_positive_eigenvalues],
@@ -81,6 +126,14 @@ CATALOGUE = Catalogue(
         loss.loss: [loss.loss_from_the_errors, loss.loss_without_points],
     },
     working=descent_working.WORKING,
+    nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
-    subject=Subject(figures.figures, friendly.friendly, data.data, corruption.followers, _HINTS, [specs.tied]),
+    subject=Subject(
+        figures.figures,
+        friendly.friendly,
+        [data.data, dimensions.input_shape],
+        corruption.followers,
+        _HINTS,
+        [specs.tied],
+    ),
 )

@@ -1,13 +1,17 @@
 """The points, and what follows from them alone."""
 
+import operator
 from collections.abc import Mapping
+from typing import Any
 
 from ae_cli.autoencoder.conventions import CONVENTIONS, divisor
+from ae_cli.formula import values
+from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Convention, Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Flag, Grid, Scalar, Vector
+from ae_cli.graph.shapes import NOT_NEGATIVE, POSITIVE, Context, Count, Flag, Grid, PerPoint, Scalar, Vector, Word
 from ae_cli.graph.working import Operands, Term, Working, first_point, for_each_point, line, written_sum
-from ae_cli.numeric import linalg, spelling
+from ae_cli.numeric import functions, linalg, spelling, symbolic
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
@@ -81,8 +85,129 @@ centre: Convention[bool] = Convention(
 )
 
 
+class _Standardising(Word):
+    def accept(self, value: Value, s: Context) -> Any:
+        if values.word(value) in ("true", "yes"):
+            hint = "write `n`, as scikit-learn does, or `n-1`, as R and pandas do"
+            raise Misfit("must say what a deviation's sum of squares is divided by", hint=hint)
+        return super().accept("false" if values.word(value) == "no" else value, s)
+
+
+def _state_standardising(setting: str) -> str:
+    over = {"false": "", "n": "n", "n-1": "n − 1"}[setting]
+    return over and f"Each column is centred and divided by its standard deviation, taken over {over}."
+
+
+def _standardising_mistakes(s: Scope) -> Mapping[str, str]:
+    return {"n": "took the deviations over n, not n − 1", "n-1": "took the deviations over n − 1, not n"}
+
+
+standardise: Convention[str] = Convention(
+    "standardise",
+    CONVENTIONS,
+    _Standardising("false", "n", "n-1"),
+    doc="Centre each column, and divide it by its deviation over this divisor. Also spelled `standardize`.",
+    default="false",
+    spellings=("standardize",),
+    in_words=_state_standardising,
+    mistakes=_standardising_mistakes,
+    since="0.2",
+)
+
+
+def standardises(s: Scope) -> bool:
+    return s.gives(standardise) and standardise(s) != "false"
+
+
+@standardise.validated
+def refuse_standardising_without_centring(s: Scope) -> None:
+    if standardises(s) and s.gives(centre) and not centre(s) and s.inherits(centre) == s.inherits(standardise):
+        raise InputError("`standardise` subtracts the mean, but `centre` is false", hint="leave `centre` out")
+
+
+def centres(s: Scope) -> bool:
+    """Whether the mean is taken off before encoding and put back after decoding. Standard units have none."""
+    return not standardises(s) and centre(s)
+
+
+def _deviation_divisor(s: Scope) -> int:
+    if not standardises(s):
+        hint = "add `conventions: {standardise: n}` or `n-1`"
+        raise Missing("it needs to know what a deviation's sum of squares is divided by", hint=hint)
+    return n(s) if standardise(s) == "n" else n(s) - 1
+
+
+def _offsets(s: Scope) -> Matrix:
+    return data(s) - mean(s).repeated(n(s))
+
+
+@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "sigma_x", since="0.2")
+def deviations(s: Scope) -> Matrix:
+    """Each column's standard deviation, over the divisor that `standardise` names."""
+    count, squares = _deviation_divisor(s), _offsets(s).times(_offsets(s)).column_sums()
+    for column, cell in enumerate(squares.cells, 1):
+        if symbolic.is_zero(cell):
+            cause = f"column {column} of the data never changes, so it has no deviation to divide by"
+            raise InputError(cause, s.place(data), "leave it out, or use `centre` in place of `standardise`")
+    return (squares / count).map(functions.sqrt)
+
+
+@deviations.worked
+def explain_deviations(s: Scope) -> Working:
+    yield "In each column, add up the squared offsets from the mean, divide, and take the root."
+    squares = Term(r"\sum_i (x_i - \bar{x})^2", _offsets(s).times(_offsets(s)).column_sums())
+    yield line(f"sigma_x = sqrt(squares / {'n' if standardise(s) == 'n' else '(n - 1)'})", squares=squares, n=n(s))
+
+
+@deviations.slip("gave the variances, not their roots")
+def variances_for_deviations(s: Scope) -> Matrix:
+    return deviations(s).times(deviations(s))
+
+
+def in_standard_units(s: Scope, points: Matrix) -> Matrix:
+    scales = deviations(s).map(Number.reciprocal).repeated(points.rows)
+    return (points - mean(s).repeated(points.rows)).times(scales)
+
+
+@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "xcheck", since="0.2")
+def standardised(s: Scope) -> Matrix:
+    """The points in standard units: each less `mean`, over `deviations`."""
+    return in_standard_units(s, data(s))
+
+
+def explain_standardising(s: Scope, symbol: str, source: str, points: Matrix) -> Working:
+    yield "Take off the mean, and divide each entry by its column's deviation."
+    operands: Operands = {source: points.row(0), "xbar": mean(s), "sigma_x": deviations(s)}
+    yield first_point(points.rows)(f"{symbol} = divide({source} - xbar, sigma_x)", **operands)
+
+
+@standardised.worked
+def explain_standardised(s: Scope) -> Working:
+    yield from explain_standardising(s, "xcheck_p", "x_p", data(s))
+    yield from for_each_point("xcheck", standardised(s))
+
+
+@standardised.route("each standardised column has mean 0 and variance 1")
+def columns_are_standard(s: Scope) -> bool | None:
+    if s.gives(mean, deviations):
+        return None
+    variances = standardised(s).times(standardised(s)).column_sums() / _deviation_divisor(s)
+    return standardised(s).column_sums().is_negligible() and variances.map(lambda v: v - 1).is_negligible()
+
+
+def seen_points(s: Scope) -> Matrix:
+    """The points that a reconstruction is compared with."""
+    return standardised(s) if standardises(s) else data(s)
+
+
+def target_symbol(s: Scope) -> str:
+    return "xcheck_p" if standardises(s) else "x_p"
+
+
 def less_mean(s: Scope, points: Matrix) -> Matrix:
     """The points as the model sees them."""
+    if standardises(s):
+        return in_standard_units(s, points)
     if not centre(s):
         return points
     return points - Matrix.filled(points.rows, 1, ONE) @ mean(s).reshaped(1, points.cols)
@@ -90,22 +215,29 @@ def less_mean(s: Scope, points: Matrix) -> Matrix:
 
 @DATA.intermediate("the centred points")
 def centred(s: Scope) -> Matrix:
+    if standardises(s):
+        return standardised(s)
     if centre(s) and n(s) == 1 and s.inherits(centre) and not s.inherits(data):
-        hint = "for a new point, subtract `main.mean` from it and set `conventions: {centre: false}` here"
+        hint = "give it as `new_data` at the top, or subtract `main.mean` and set `conventions: {centre: false}` here"
         raise InputError("this part's one point would be centred on itself", s.place(data), hint)
     return less_mean(s, data(s))
 
 
 @centred.worked
 def explain_centring(s: Scope) -> Working:
-    if centre(s):
+    if centres(s):
         yield "The model works on each point's offset from the mean."
         yield first_point(n(s))("xcheck_p = x_p - xbar", x_p=data(s).row(0), xbar=mean(s))
         yield from for_each_point("xcheck", centred(s))
 
 
+def is_shifted(s: Scope) -> bool:
+    """Whether the model sees the points less their mean, in either way."""
+    return standardises(s) or centre(s)
+
+
 def centred_symbol(s: Scope) -> str:
-    return "xcheck_p" if centre(s) else "x_p"
+    return "xcheck_p" if is_shifted(s) else "x_p"
 
 
 def divisor_value(s: Scope) -> Number:
@@ -141,7 +273,11 @@ S: Quantity[Matrix] = DATA.given(
 def S_from_the_points(s: Scope) -> Matrix:
     if not s.gives(data):
         raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
-    if not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
+    if standardises(s) and not s.stands_in(standardised):
+        # The roots come in last, so that the diagonal stays exact.
+        scales = deviations(s).T @ deviations(s)
+        return (_offsets(s).T @ _offsets(s) / divisor_value(s)).map(operator.truediv, scales)
+    if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
         raise InputError(
             "the mean of the data is not zero, so S depends on whether it is subtracted",
             s.place(data),
@@ -156,11 +292,14 @@ def explain_S(s: Scope) -> Working:
         yield r"Rebuild $S$ from its eigenvalues and eigenvectors, as the sum of $\lambda_i u_i u_i^\top$."
         yield line.state("S", S(s))
         return
+    rows = "centred points" if is_shifted(s) else "points"
     yield (
-        f"Put the {'centred points' if centre(s) else 'points'} in the rows of $X$. Entry $(j, k)$ of $X^\\top X$ adds "
+        f"Put the {rows} in the rows of $X$. Entry $(j, k)$ of $X^\\top X$ adds "
         "up coordinate $j$ times coordinate $k$ over the points; $S$ holds all that a linear model can learn from them."
     )
     points = centred(s)
+    if standardises(s):
+        yield "They are in standard units, so no column counts for more than another."
     if len(points) <= _MOST_ENTRIES_MULTIPLIED_OUT:
         yield line(f"S = {over_the_divisor(s, 'transpose(X) * X')}", X=points, n=n(s))
     else:
@@ -169,6 +308,8 @@ def explain_S(s: Scope) -> Working:
 
 @S.titled
 def title_S(s: Scope) -> str | None:
+    if standardises(s):
+        return "the correlation matrix S" if standardise(s) == divisor(s) else None
     return "the covariance matrix S" if s.gives(data) and centre(s) and divisor(s) != "1" else None
 
 

@@ -2,7 +2,17 @@
 
 from functools import partial
 
-from ae_cli.autoencoder.data import centre, centred, centred_symbol, data, less_mean, mean
+from ae_cli.autoencoder.data import (
+    centred,
+    centred_symbol,
+    centres,
+    data,
+    explain_standardising,
+    is_shifted,
+    less_mean,
+    mean,
+    standardises,
+)
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
@@ -61,7 +71,10 @@ def corrupted_input(s: Scope) -> Matrix:
 
 @corrupted_input.worked
 def explain_corrupted_input(s: Scope) -> Working:
-    if centre(s):
+    if standardises(s):
+        yield from explain_standardising(s, "ycheck_p", "xtilde_p", corrupted(s))
+        yield from for_each_point("ycheck", corrupted_input(s))
+    elif centres(s):
         yield "The encoder works on the corrupted input's offset from the mean of the clean points."
         yield first_point(corrupted(s).rows)("ycheck_p = xtilde_p - xbar", xtilde_p=corrupted(s).row(0), xbar=mean(s))
         yield from for_each_point("ycheck", corrupted_input(s))
@@ -74,4 +87,4 @@ def model_input(s: Scope) -> Matrix:
 def input_symbol(s: Scope) -> str:
     if not s.gives(corrupted):
         return centred_symbol(s)
-    return "ycheck_p" if centre(s) else "xtilde_p"
+    return "ycheck_p" if is_shifted(s) else "xtilde_p"

@@ -15,8 +15,10 @@ def bundled_problems() -> Path:
 
 
 def run_init(folder: Path) -> None:
-    sources = [path for path in sorted(bundled_problems().iterdir()) if not is_hidden(Path(path.name))]
-    copies = {folder / "problems" / source.name: source for source in sources}
+    sources = {path.relative_to(bundled_problems()): path for path in sorted(bundled_problems().rglob("*"))}
+    copies = {
+        folder / "problems" / name: path for name, path in sources.items() if path.is_file() and not is_hidden(name)
+    }
     new = {target: source.read_bytes() for target, source in copies.items() if not os.path.lexists(target)}
     write_files(new)
     kept = f"; kept {counted(len(copies) - len(new), 'file')} already there" if len(new) < len(copies) else ""

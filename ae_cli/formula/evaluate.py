@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.operations import FUNCTIONS, OPERATORS
-from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick
+from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick, Span
 from ae_cli.formula.values import Value
 from ae_cli.numeric import functions, symbolic
 from ae_cli.numeric.matrix import Matrix
@@ -51,6 +51,13 @@ def integers(nodes: tuple[Node, ...], resolve: Resolver) -> tuple[int, ...]:
     return tuple(values.as_integer(evaluate(node, resolve)) for node in nodes)
 
 
+def _ends(index: Node, resolve: Resolver) -> int | tuple[int | None, int | None]:
+    if not isinstance(index, Span):
+        return values.as_integer(evaluate(index, resolve))
+    first, last = (values.as_integer(evaluate(end, resolve)) if end else None for end in (index.first, index.last))
+    return first, last
+
+
 def _value(node: Node, resolve: Resolver) -> Value:
     match node:
         case Literal(digits):
@@ -63,6 +70,8 @@ def _value(node: Node, resolve: Resolver) -> Value:
             return value
         case Negation(operand):
             return values.mapped(values.numeric(evaluate(operand, resolve)), operator.neg)
+        case Pick(operand, indices) if any(isinstance(index, Span) for index in indices):
+            return values.sliced(values.numeric(evaluate(operand, resolve)), [_ends(each, resolve) for each in indices])
         case Pick(operand, indices):
             return values.pick(evaluate(operand, resolve), integers(indices, resolve))
         case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
@@ -102,13 +111,13 @@ def _kept_in_bounds(value: Value) -> Value:
 def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeric:
     if all(isinstance(item, Number) for item in items):
         return Matrix.vector(map(values.as_number, items))
-    matrices = [values.as_matrix(item) for item in items]
-    limits.ENTRIES.enforce(sum(map(len, matrices)))
-    for position, (node, matrix) in enumerate(zip(nodes, matrices, strict=True), 1):
-        if values.extents(matrix) != values.extents(matrices[0]):
+    rows = [item if isinstance(item, tuple) and len(item) > 1 else values.as_matrix(item) for item in items]
+    limits.ENTRIES.enforce(sum(len(matrix) for row in rows for matrix in values.matrices(row)))
+    for position, (node, row) in enumerate(zip(nodes, rows, strict=True), 1):
+        if values.extents(row) != values.extents(rows[0]):
             raise InputError(
-                f"row {position} is {values.size_in_words(matrix)}, but row 1 is {values.size_in_words(matrices[0])}",
+                f"row {position} is {values.size_in_words(row)}, but row 1 is {values.size_in_words(rows[0])}",
                 node.place,
                 hint="give every row the same length",
             )
-    return Matrix.stack(matrices) if matrices[0].is_vector else tuple(matrices)
+    return tuple(rows) if len(values.extents(rows[0])) > 1 else Matrix.stack([*map(values.as_matrix, rows)])

@@ -26,6 +26,8 @@ def _entrywise(function: Callable[[Number, Number], Number], left: Value, right:
         return values.mapped(left, lambda first: function(first, second))
     if _is_scalar(left):
         return _entrywise(lambda a, b: function(b, a), right, left)
+    if isinstance(left, tuple) and values.extents(left) == values.extents(right):
+        return values.with_cells(left, [*map(function, values.cells(left), values.cells(right))])
     a, b = as_matrix(left), as_matrix(right)
     if a.is_vector and b.is_vector and len(a) == len(b):
         a = a.reshaped(*b.shape, b.flat) if a.flat else a
@@ -137,6 +139,34 @@ def _extreme(choose: Callable[..., Number]) -> Function:
     return Function(apply, None)
 
 
+def _every_entry(items: tuple[Value, ...]) -> Matrix:
+    return Matrix.vector(cell for item in items for cell in values.flat(item).cells)
+
+
+def _mean(*items: Value) -> Number:
+    entries = _every_entry(items)
+    return entries.sum() / len(entries)
+
+
+def _deviation(lost: int, *items: Value) -> Number:
+    """Over the number of entries less `lost`."""
+    entries, middle = _every_entry(items), _mean(*items)
+    if len(entries) <= lost:
+        raise InputError("a sample's deviation needs two values or more")
+    return functions.sqrt(entries.map(lambda x: x - middle).squared_norm() / (len(entries) - lost))
+
+
+def _position_of(choose: Callable[..., int], *items: Value) -> Number:
+    """From 1, and the first of a tie."""
+    entries = _every_entry(items).cells
+    return Number.of(choose(range(len(entries)), key=entries.__getitem__) + 1)
+
+
+def _softmax(value: Value) -> Matrix:
+    matrix = as_matrix(value)
+    return linalg.softmax(matrix.flattened()) if matrix.is_vector else matrix.map_rows(linalg.softmax)
+
+
 def _dot(left: Value, right: Value) -> Number:
     a, b = as_matrix(left), as_matrix(right)
     if values.extents(a) != values.extents(b):
@@ -191,6 +221,12 @@ FUNCTIONS: dict[str, Function] = {
     "min": _extreme(min),
     "max": _extreme(max),
     "sum": Function(lambda *items: total(values.flat(item).sum() for item in items), None),
+    "mean": Function(_mean, None),
+    "std": Function(partial(_deviation, 0), None),
+    "sample_std": Function(partial(_deviation, 1), None),
+    "argmin": Function(partial(_position_of, min), None),
+    "argmax": Function(partial(_position_of, max), None),
+    "softmax": Function(_softmax),
     "dot": Function(_dot, 2),
     "hadamard": Function(partial(_entrywise, operator.mul), 2),
     "divide": Function(partial(_entrywise, operator.truediv), 2),

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ae_cli.formula import literals
-from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment
+from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment, Span
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import quoted
@@ -40,7 +40,7 @@ _OPERATORS = {
 }
 _HINTS = {
     ";": "separate entries with commas, and write decimals with a point",
-    ":": "write a range out, as in a[1] + a[2], and leave `name: formula` without quotes",
+    ":": "a slice stands in an index, as in a[2:5], and `name: formula` goes without quotes",
     "@": "`*` is the matrix product",
     "'": "for a transpose, write transpose(W)",
 }
@@ -116,6 +116,8 @@ class _Reader:
         openers: list[str] = []
         for match in _TOKEN.finditer(text):
             token, kind = match[0].strip(), match.lastgroup
+            if token == ":" and re.search(r"[\w)\]] *\[[^][]*$", text[: match.start()]):
+                kind = "sign"
             if kind is None:
                 raise self.refusal(f"{quoted(token)} has no meaning in one; {_HINTS.get(token, 'remove it')}")
             after_factor = last_kind == "number" or last == ")" or last in self.factors
@@ -166,6 +168,8 @@ class _Reader:
             case ast.Subscript(operand, index):
                 indices = inner(*index.elts) if isinstance(index, ast.Tuple) else inner(index)
                 return _indexed(inner(operand)[0], indices)
+            case ast.Slice(first, last, None):
+                return Span(*(inner(end)[0] if end else None for end in (first, last)))
             case ast.Attribute(operand, name) if name.startswith("name"):
                 if isinstance(head := inner(operand)[0], Address):
                     return replace(head, segments=(*head.segments, Segment(self.words[name])))
@@ -185,7 +189,7 @@ def _negated(node: Node) -> Node:
 
 
 def _indexed(node: Node, indices: tuple[Node, ...]) -> Node:
-    if isinstance(node, Address):
+    if isinstance(node, Address) and not any(isinstance(index, Span) for index in indices):
         *path, (name, earlier) = node.segments
         return replace(node, segments=(*path, Segment(name, earlier + indices)))
     return Pick(node, indices)

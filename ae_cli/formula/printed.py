@@ -30,6 +30,8 @@ def as_node(value: Value) -> Node:
     def number(x: Number) -> Node:
         return _typed_fraction(int(x.value.p), int(x.value.q)) if x.is_rational else parse(spelling.exact(x) or "")
 
+    if isinstance(value, tuple):
+        return Listing(tuple(map(as_node, value)))
     if not isinstance(value, Matrix):
         return number(values.as_number(value))
     rows = [Listing(tuple(map(number, row.cells))) for row in value.each_row()]

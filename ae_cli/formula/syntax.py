@@ -65,6 +65,14 @@ class Pick(Node):
 
 
 @dataclass(frozen=True, slots=True)
+class Span(Node):
+    """An index of a Pick that runs from one position to another."""
+
+    first: Node | None
+    last: Node | None
+
+
+@dataclass(frozen=True, slots=True)
 class Listing(Node):
     items: tuple[Node, ...]
 
@@ -93,6 +101,8 @@ def children(node: Node) -> tuple[Node, ...]:
             return (operand,)
         case Pick(operand, indices):
             return operand, *indices
+        case Span(first, last):
+            return tuple(filter(None, (first, last)))
         case Record(fields):
             return tuple(fields.values())
     return ()
@@ -107,8 +117,12 @@ def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
             return replace(node, items=tuple(map(change, items)))
         case Operation(_, left, right):
             return replace(node, left=change(left), right=change(right))
-        case Negation(operand) | Pick(operand):
+        case Negation(operand):
             return replace(node, operand=change(operand))
+        case Pick(operand, indices):
+            return replace(node, operand=change(operand), indices=tuple(map(change, indices)))
+        case Span(first, last):
+            return replace(node, first=first and change(first), last=last and change(last))
     return node
 
 
@@ -165,6 +179,8 @@ def source(node: Node) -> str:
             return "-" + within(operand, 3)
         case Pick(operand, indices):
             return f"{within(operand, 9)}[{joined(indices, ',')}]"
+        case Span(first, last):
+            return ":".join(source(end) if end else "" for end in (first, last))
         case Listing(items):
             return f"[{joined(items)}]"
         case Record(fields):

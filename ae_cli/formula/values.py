@@ -1,5 +1,6 @@
 """What a formula or a quantity can be worth, and how to reach its entries."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -11,8 +12,9 @@ from ae_cli.support.text import counted
 
 T = TypeVar("T")
 
-Stack: TypeAlias = tuple[Matrix, ...]
-"""One matrix for each point."""
+Stack: TypeAlias = tuple["Matrix | Stack", ...]
+"""A value with three axes or more, such as a matrix for each point, or the channels of an image."""
+Dims: TypeAlias = tuple[int, ...]
 Numeric: TypeAlias = Number | Matrix | Stack
 Value: TypeAlias = Numeric | str | bool
 Nested: TypeAlias = "T | list[Nested[T]]"
@@ -34,7 +36,7 @@ def as_matrix(value: Value) -> Matrix:
     if isinstance(value, tuple):
         if len(value) > 1:
             raise InputError("this is a list of matrices, and one matrix is needed here", hint="pick one with an index")
-        return value[0]
+        return as_matrix(value[0])
     return Matrix.vector([value]) if isinstance(value, Number) else value
 
 
@@ -56,7 +58,7 @@ def as_integer(value: Value) -> int:
 
 def cells(value: Numeric) -> list[Number]:
     if isinstance(value, tuple):
-        return [cell for matrix in value for cell in matrix.cells]
+        return [cell for item in value for cell in cells(item)]
     return [value] if isinstance(value, Number) else value.cells
 
 
@@ -70,22 +72,58 @@ def with_cells(like: Numeric, entries: Sequence[Number]) -> Numeric:
         return entries[0]
     if isinstance(like, Matrix):
         return Matrix(like.rows, like.cols, list(entries), like.flat)
-    size = len(like[0])
-    return tuple(Matrix(*like[0].shape, list(entries[at : at + size])) for at in range(0, len(entries), size))
+    size = len(entries) // len(like)
+    return tuple(_refilled(item, entries[at * size : (at + 1) * size]) for at, item in enumerate(like))
+
+
+def _refilled(like: Matrix | Stack, entries: Sequence[Number]) -> Matrix | Stack:
+    value = with_cells(like, entries)
+    assert not isinstance(value, Number)
+    return value
 
 
 def mapped(value: Numeric, function: Callable[[Number], Number]) -> Numeric:
     if isinstance(value, Number):
         return function(value)
-    return value.map(function) if isinstance(value, Matrix) else tuple(matrix.map(function) for matrix in value)
+    return value.map(function) if isinstance(value, Matrix) else with_cells(value, [*map(function, cells(value))])
 
 
-def extents(value: Numeric) -> tuple[int, ...]:
+def extents(value: Numeric) -> Dims:
     """The sizes that show when the value is written out: a one-row matrix is a list, a list of one a number."""
     if isinstance(value, Number):
         return ()
-    full = (len(value), *value[0].shape) if isinstance(value, tuple) else value.shape
-    return tuple(size for size in full if size > 1)
+    return without_ones((len(value), *extents(value[0])) if isinstance(value, tuple) else value.shape)
+
+
+def without_ones(dims: Dims) -> Dims:
+    return tuple(size for size in dims if size > 1)
+
+
+def shaped(entries: Sequence[Number], dims: Dims) -> Matrix | Stack:
+    """The entries, nested along those of the axes that are longer than one."""
+    sizes = without_ones(dims)
+    if len(sizes) < 2:
+        return Matrix.vector(entries)
+    if len(sizes) == 2:
+        return Matrix(sizes[0], sizes[1], list(entries))
+    step = math.prod(sizes[1:])
+    return tuple(shaped(entries[at : at + step], sizes[1:]) for at in range(0, len(entries), step))
+
+
+def matrices(value: Numeric) -> list[Matrix]:
+    """A stack's matrices in turn, or the one that the value is."""
+    return [each for item in value for each in matrices(item)] if isinstance(value, tuple) else [as_matrix(value)]
+
+
+def as_table(value: Numeric) -> Matrix:
+    """A matrix as it is, and a stack's matrices one under the other."""
+    if not isinstance(value, tuple):
+        return as_matrix(value)
+    return Matrix.stack([row for matrix in matrices(value) for row in matrix.each_row()])
+
+
+def dims_in_words(dims: Dims) -> str:
+    return " × ".join(map(str, dims))
 
 
 def nested(value: Numeric, convert: Callable[[Number], T]) -> "Nested[T]":
@@ -114,7 +152,7 @@ def size_in_words(value: Numeric) -> str:
         case (size,) if not isinstance(value, Matrix) or value.flat:
             return f"a list of {size}"
         case sizes:
-            return " × ".join(map(str, value.shape if isinstance(value, Matrix) else sizes))
+            return dims_in_words(value.shape if isinstance(value, Matrix) else sizes)
 
 
 def same(left: Value, right: Value) -> bool:
@@ -144,3 +182,22 @@ def pick(value: Value, indices: Sequence[int]) -> Value:
     if not 1 <= indices[0] <= len(items):
         raise InputError(f"index {indices[0]} is out of range: indices count from 1, over {counted(len(items), *noun)}")
     return pick(items[indices[0] - 1], indices[1:])
+
+
+def sliced(value: Numeric, indices: Sequence[int | tuple[int | None, int | None]]) -> Numeric:
+    """Each index is a position, or a first and a last that are both included. None is as far as it goes."""
+    is_a_table = isinstance(value, Matrix) and not value.flat and (len(indices) == 2 or not value.is_vector)
+    sizes = as_matrix(value).shape if is_a_table else extents(value) or (1,)
+    if len(indices) > len(sizes):
+        raise InputError(f"{size_in_words(value)} cannot take {len(indices)} indices")
+    positions, dims = [0], []
+    for axis, size in enumerate(sizes):
+        index = indices[axis] if axis < len(indices) else (None, None)
+        first, last = (index, index) if isinstance(index, int) else index
+        first, last = 1 if first is None else first, size if last is None else last
+        if not 1 <= first <= last <= size:
+            raise InputError(f"{first}:{last} is out of range: a slice includes both ends, from 1 to {size}")
+        positions = [position * size + at for position in positions for at in range(first - 1, last)]
+        dims.append(last - first + 1)
+    entries = cells(value)
+    return shaped([entries[position] for position in positions], tuple(dims))

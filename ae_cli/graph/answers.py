@@ -38,7 +38,8 @@ def positions(target: Target, value: Numeric) -> list[int]:
 
 def share_a_choice(key: Key, other: Key) -> bool:
     """Whether answers for the two are judged together, as one free choice, such as a sign, may run through both."""
-    is_kin = (key.part, key.quantity.family, key.indices) == (other.part, other.quantity.family, other.indices)
+    is_kin = (key.part, key.indices) == (other.part, other.indices)
+    is_kin = is_kin and key.quantity.family.name == other.quantity.family.name
     return is_kin and key.quantity.choices is not None and other.quantity.choices is not None
 
 

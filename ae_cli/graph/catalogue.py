@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ae_cli.formula.syntax import Node, Segment
+from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import FIRST_RELEASE, Convention, Family, Group, NamedIndex, Quantity
 from ae_cli.graph.working import Working
 from ae_cli.numeric.matrix import Matrix
@@ -37,7 +38,8 @@ class Subject(NamedTuple):
     """The figures for each part."""
     friendly: Callable[..., MatrixDrawer]
     """Given a quantity and a matrix of it, draws others that work out by hand."""
-    drawn_by_default: Quantity[Any]
+    drawn_by_default: Sequence[Quantity[Any]]
+    """The first of these that a problem gives is what varies, unless it says otherwise."""
     followers: Callable[..., Mapping[Quantity[Any], Node]]
     """Given the quantities that are drawn, formulas for the typed-out givens that must follow them."""
     usual_names: Mapping[str, str]
@@ -61,16 +63,20 @@ class Catalogue:
         conventions: Sequence[Convention[Any]],
         derivations: Mapping[Quantity[Any], Sequence[Callable[..., Any]]],
         working: Mapping[Quantity[Any], Callable[..., Working]],
+        nesting: Mapping[Quantity[Any], Callable[..., Dims | None]],
         named_indices: Iterable[tuple[str, NamedIndex]],
         subject: Subject,
     ) -> None:
-        """`derivations` has them in order, for each quantity that has several. `working` is what stands apart."""
+        """`derivations` has them in order, for each quantity that has several. `working` is what stands apart,
+        and `nesting` gives the `row_dims` of those that have any."""
         self.families, self.conventions, self.subject = families, conventions, subject
         for quantity, functions in derivations.items():
             assert not quantity.derivations, f"{quantity.name} has a rule already"
             quantity.derivations = functions
         for quantity, function in working.items():
             quantity.worked(function)
+        for quantity, row_dims in nesting.items():
+            quantity.row_dims = row_dims
         self.quantities = [quantity for family in families for quantity in family.quantities]
         groups = [group for family in families for group in family.groups]
         self._targets: dict[str, Quantity[Any] | Group] = {_pattern(target.name): target for target in self.quantities}

@@ -5,22 +5,23 @@ from __future__ import annotations
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from typing import Any, TypeAlias
 
 from ae_cli.formula import values
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.records import Record, Records
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
-from ae_cli.graph.shapes import Shape
+from ae_cli.graph.shapes import Shape, as_rows
 from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, Undecided, working_bits
 from ae_cli.support import limits
-from ae_cli.support.errors import Circular, InputError, Misfit
+from ae_cli.support.errors import Circular, InputError, Misfit, Missing
 from ae_cli.support.progress import tracked
 
 Pin: TypeAlias = Callable[[Scope], object]
@@ -82,9 +83,24 @@ class Graph:
         if not target.shape.is_value:
             raise InputError(f"`{address}` is not a value", hint="`ae quantities` lists what can be asked of it")
         whole = target.shape.present(self.get(target.key))
+        if dims := self.row_dims(target.key):
+            rows = values.as_matrix(whole)
+            whole = values.shaped(rows.cells, (rows.rows, *dims))
         if target.picks and isinstance(whole, Number):
             raise InputError(f"`{address}` is one number and has no entries", hint="leave out the index")
         return target.shape.pick(whole, target.picks) if target.picks else whole
+
+    def row_dims(self, key: Key) -> Dims | None:
+        if key.quantity.row_dims is None:
+            return None
+        with self.records.watching(), suppress(Missing, Circular):
+            return key.quantity.row_dims(self.scope(key.part), *key.indices)
+        return None
+
+    def accepted(self, key: Key, value: Value) -> Any:
+        """A value as it is written, turned into what the quantity holds."""
+        dims = self.row_dims(key)
+        return Target(key).shape.accept(as_rows(value, dims) if dims else value, self.scope(key.part))
 
     def pinned(self, pins: Mapping[Key, Pin]) -> Graph:
         """A graph with these values put in. What does not follow from them is not worked out again."""
@@ -141,7 +157,8 @@ class Graph:
     def _read(self, scope: Scope, key: Key, given: Given) -> Any:
         shape = key.quantity.shape or Shape()
         try:
-            value = shape.read(given.node, scope)
+            is_nested = key.quantity.row_dims is not None
+            value = self.accepted(key, scope.evaluate(given.node)) if is_nested else shape.read(given.node, scope)
             _require_axes(value, shape, scope)
         except Misfit as misfit:
             raise misfit.of(key.local_address, given.place) from None

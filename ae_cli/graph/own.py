@@ -11,6 +11,7 @@ from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Line, Notation, Symbol, Term, Working
 
 OWN = Family("Formulas")
+PUT_IN = "Put the values found so far into the formula."
 
 
 def own_given(name: str) -> Quantity[Value]:
@@ -27,7 +28,7 @@ def own_formula(name: str, formula: Node) -> Quantity[Value]:
 
     @quantity.worked
     def explain(s: Scope) -> Working:
-        yield "Put the values found so far into the formula."
+        yield PUT_IN
         yield formula_line(s, s.symbol(Target(s.key(quantity))), formula)
 
     return quantity

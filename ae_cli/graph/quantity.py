@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Dims, Value
 from ae_cli.formula.written import Entry
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Statement, Working
@@ -139,6 +139,8 @@ class Quantity(Generic[T]):
     """Whether all zeros is an ordinary value for it, which can follow from an earlier error."""
     replaces: tuple[str, ...] = ()
     """Other forms of the same given, which a part no longer inherits once it gives this one."""
+    is_last_resort: bool = False
+    """Whether it only stands in for what the file leaves out, so that no given is held to agree with it."""
     formula: Node | None = None
     """Its definition, if the author made it."""
 
@@ -156,6 +158,9 @@ class Quantity(Generic[T]):
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
     definition: Callable[..., str | None] | None = None
+    warning: Callable[..., str | None] | None = None
+    row_dims: Callable[..., Dims | None] | None = None
+    """The axes along which each of its rows nests in formulas and output, as an image's do."""
     is_open: Callable[..., bool] = lambda s: False
     """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
 
@@ -228,6 +233,11 @@ class Quantity(Generic[T]):
         self.definition = function
         return function
 
+    def warned(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
+        """Where it is given, the function gives what `ae check` should tell the author, or None."""
+        self.warning = function
+        return function
+
     def commented(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
         """The function gives a plain sentence that any output of the value should carry, or None."""
         self.comment = function
@@ -257,6 +267,9 @@ class Family:
     step_heading: str = "Step"
     step_label: Callable[..., str] = lambda s, t: ""
     """What moved at a step, for a table that has a row for each."""
+    row_heading: str = ""
+    """If its quantities share an index that is no step, what their table calls it."""
+    row_label: Callable[..., str] = lambda s, index: str(index)
     quantities: list[Quantity[Any]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
 

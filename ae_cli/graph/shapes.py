@@ -1,12 +1,13 @@
 """What kind of value a quantity holds: how a given is read into it, and how it appears in formulas and output."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Protocol
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Dims, Value
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -64,6 +65,20 @@ class Shape:
     def too_coarse(self, written: Value, true: Value) -> str | None:
         """Why a rounded answer does not do, though each of its digits is right."""
         return None
+
+
+def as_rows(value: Value, dims: Dims) -> Matrix:
+    """One item of these sizes, or a list of them, with a flat row for each. An item may be written flat too."""
+    stated, size = values.extents(values.numeric(value)), math.prod(dims)
+    for item in (values.without_ones(dims), (size,)):
+        if item in (stated, stated[1:]):
+            entries = values.flat(value)
+            return entries.reshaped(len(entries) // size, size)
+    wanted = values.dims_in_words(values.without_ones(dims))
+    raise Misfit(
+        f"must be {wanted or 'one number'}, or a list of those, not {values.size_in_words(values.numeric(value))}",
+        hint="values nest as point, channel, row, column" if len(values.without_ones(dims)) > 2 else "",
+    )
 
 
 @dataclass(frozen=True)
@@ -174,8 +189,8 @@ class Weights(Grid):
     """A matrix in which one index picks an entry if there is only one row."""
 
     def pick(self, value: Value, indices: tuple[int, ...]) -> Value:
-        matrix = values.as_matrix(value)
-        return values.pick(matrix.flattened() if len(indices) == 1 and matrix.rows == 1 else matrix, indices)
+        is_an_entry = isinstance(value, Matrix) and value.rows == 1 and len(indices) == 1
+        return values.pick(values.flat(value) if is_an_entry else value, indices)
 
 
 class Vector(Grid):
@@ -192,6 +207,16 @@ class Vector(Grid):
 
     def present(self, held: Matrix) -> Value:
         return held.flattened()
+
+
+class Counts(Vector):
+    """A list of whole numbers, such as positions, of which an answer must have each exactly."""
+
+    is_count = True
+
+    def __init__(self, length: str | None = None, least: int = 1) -> None:
+        words = f"whole numbers, {least} or more"
+        super().__init__(length, Bounds(words, lambda x: x.is_rational and x.value.q == 1 and x >= least))
 
 
 class Direction(Vector):

@@ -1,14 +1,18 @@
 """What a rule says when it shows its work: sentences, lines of calculation and table cells."""
 
+import math
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple, TypeAlias
 
+from ae_cli.formula import values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Dims, Value
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
+from ae_cli.support.errors import InputError
 
 _LONGEST_WRITTEN_SUM = 6
 
@@ -162,7 +166,7 @@ class Lines:
             said += [item for item in summand.before if not (isinstance(item, str) and item in said)]
             operands |= summand.operands
         yield from said
-        yield self(f"{symbol} = {' + '.join(summand.formula for summand in summands)}", **operands)
+        yield self(f"{symbol} = {' + '.join(filter(None, (summand.formula for summand in summands)))}", **operands)
 
 
 line = Lines()
@@ -191,3 +195,25 @@ def of_any_point(name: str) -> str:
 def for_each_point(symbol: str, rows: Matrix, series: Series = POINTS) -> Iterator[Cell]:
     if rows.rows > 1:
         yield from (Cell(series, i, of_any_point(symbol), row) for i, row in enumerate(rows.each_row(), 1))
+
+
+def nested_along(dims: Dims, item: Item) -> Item:
+    """The item with its flat lists of that size laid out as images. A line keeps them if its formula needs lists."""
+
+    def nested(value: Value) -> Value:
+        is_one_row = isinstance(value, Matrix) and value.rows == 1 and len(value) == math.prod(dims)
+        return values.shaped(values.flat(value).cells, dims) if is_one_row else value
+
+    if isinstance(item, Cell):
+        return item._replace(value=nested(item.value))
+    if not isinstance(item, Line):
+        return item
+    result = nested(item.result)
+    if item.formula is None or result is item.result:
+        return item._replace(result=result)
+    terms = {name: term._replace(value=nested(term.value)) for name, term in item.terms.items()}
+    with suppress(InputError):
+        found = evaluate(item.formula, among({name: term.value for name, term in terms.items()}))
+        if values.extents(values.numeric(found)) == values.without_ones(dims):
+            return item._replace(result=result, terms=terms)
+    return item

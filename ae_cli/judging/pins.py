@@ -9,7 +9,7 @@ from ae_cli.formula.written import Entry
 from ae_cli.graph import answers
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Scope, Target
+from ae_cli.graph.scope import Scope
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError
@@ -34,4 +34,4 @@ def patched(value: Numeric, true: Numeric, entries: list[Entry | None]) -> Numer
 
 
 def _accept(key: Key, value: Value, s: Scope) -> object:
-    return Target(key).shape.accept(value, s)
+    return s.graph.accepted(key, value)

@@ -171,3 +171,11 @@ def less_largest(vector: Matrix) -> Matrix:
 def softmax(vector: Matrix) -> Matrix:
     powers = less_largest(vector).map(functions.exp)
     return powers / powers.sum()
+
+
+def is_diagonal(matrix: Matrix) -> bool:
+    return equal(matrix, Matrix.diagonal(diagonal_of(matrix).cells))
+
+
+def diagonal_of(matrix: Matrix) -> Matrix:
+    return Matrix.vector(matrix.cells[:: matrix.cols + 1])

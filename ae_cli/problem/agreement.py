@@ -42,6 +42,8 @@ def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Set
             return False
         # No rule would read it, as with a bias for a layer that has none.
         raise InputError(f"`{key.local_address}` cannot be given here: {cause.cause}", hint=cause.hint) from None
+    if any(each.quantity.is_last_resort for each in graph.closure([key])):
+        return False
     stated = Graph(CATALOGUE, setups)
     node = setups[key.part].givens[key].node
     if isinstance(derived, str | bool):

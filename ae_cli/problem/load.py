@@ -18,9 +18,10 @@ from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
 from ae_cli.problem.declarations import declared_in
 from ae_cli.problem.names import Names, authors_names
-from ae_cli.problem.parts import FORMAT, Ask, Discussion, Part, Printed, Problem, Prose, Variant
+from ae_cli.problem.parts import FORMAT, Ask, Part, Printed, Problem, Variant
 from ae_cli.problem.setups import setups_of
 from ae_cli.problem.solution import Solution
+from ae_cli.problem.worded import discussion_of, prose_of, wordings_of
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Missing, Place, blaming
@@ -29,7 +30,7 @@ from ae_cli.support.text import printable, quoted, suggestion
 
 PART_KEYS = (
     *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
-    *("vary", "require", "marks", "tolerance"),
+    *("ask", "vary", "require", "marks", "tolerance"),
 )
 TOP_KEYS = ("format", "id", "variant", *PART_KEYS, "parts")
 
@@ -127,13 +128,6 @@ def _variant(tree: Tree | None) -> Variant | None:
     return Variant(*texts) if fields else None
 
 
-def _prose(fields: Mapping[str, Tree], key: str) -> Prose | None:
-    if keys.is_blank(fields.get(key)):
-        return None
-    text = keys.text(fields[key], f"`{key}`")
-    return Prose(text.text, text.place)
-
-
 def _ask(key: Text) -> Ask:
     return Ask(key.text, parse(key.text, key.place), key.place)
 
@@ -164,14 +158,6 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
     return asks
 
 
-def _discussion(tree: Tree, number: int) -> Discussion:
-    fields = {"ask": tree} if isinstance(tree, Text) else keys.known_keys(tree, "a question", ("id", "ask", "answer"))
-    if not (ask := _prose(fields, "ask")):
-        raise InputError("this question has no `ask`", tree.place, hint="add its words")
-    name = _prose(fields, "id")
-    return Discussion(name.text if name else f"discuss{number}", ask, _prose(fields, "answer"))
-
-
 def _amount(tree: Tree, what: str) -> Number:
     with blaming(tree.place):
         amount = proved(lambda: values.as_number(evaluate(keys.formula(tree), among({}))))
@@ -188,18 +174,19 @@ def _part(
         Printed(_question(key, formulas), keys.formula(value))
         for key, value in keys.pairs(fields.get("answers"), "`answers`")
     ]
-    discuss = [_discussion(item, number) for number, item in enumerate(keys.items(fields.get("discuss")), 1)]
+    discuss = [discussion_of(item, number) for number, item in enumerate(keys.items(fields.get("discuss")), 1)]
     marks = [(key, _amount(value, "a question's marks")) for key, value in keys.pairs(fields.get("marks"), "`marks`")]
     return Part(
         name=name,
         place=place,
-        title=_prose(fields, "title"),
-        statement=_prose(fields, "statement"),
-        source=_prose(fields, "source"),
-        remarks=_prose(fields, "remarks"),
+        title=prose_of(fields, "title"),
+        statement=prose_of(fields, "statement"),
+        source=prose_of(fields, "source"),
+        remarks=prose_of(fields, "remarks"),
         find=find or [printed.ask for printed in answers],
         answers=answers,
         discuss=discuss,
+        wordings=wordings_of(fields.get("ask")),
         marks=marks,
         tolerance=_amount(fields["tolerance"], "`tolerance`") if "tolerance" in fields else tolerance,
         vary=keys.pairs(fields.get("vary"), "`vary`"),

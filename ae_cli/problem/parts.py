@@ -1,9 +1,10 @@
 """A problem as its file states it."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from string import ascii_uppercase
 from typing import NamedTuple
 
 from ae_cli.formula.parser import parse
@@ -48,6 +49,13 @@ class Discussion(NamedTuple):
     id: str
     ask: Prose
     answer: Prose | None
+    options: Sequence[Prose] = ()
+    right: frozenset[int] = frozenset()
+    """The positions of the right options, if it is multiple choice."""
+
+
+def option_letter(position: int) -> str:
+    return ascii_uppercase[position]
 
 
 class Variant(NamedTuple):
@@ -71,6 +79,8 @@ class Part:
     find: list[Ask]
     answers: list[Printed]
     discuss: list[Discussion]
+    wordings: list[tuple[Text, Prose]]
+    """The author's own words for questions, by address."""
     marks: list[tuple[Text, Number]]
     tolerance: Number
     vary: list[tuple[Text, Tree]]
@@ -82,7 +92,8 @@ class Part:
         return f"{self.name}.{address}" if self.name else address
 
     def shown_to_students(self) -> list[Prose]:
-        return [prose for prose in (self.title, self.statement, *(each.ask for each in self.discuss)) if prose]
+        questions = [prose for each in self.discuss for prose in (each.ask, *each.options)]
+        return [*filter(None, (self.title, self.statement)), *questions, *(words for _, words in self.wordings)]
 
     def all_prose(self) -> list[Prose]:
         rest = (self.source, self.remarks, *(each.answer for each in self.discuss))

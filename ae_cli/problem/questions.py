@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ae_cli.formula import syntax
 from ae_cli.numeric.number import ONE, Number
-from ae_cli.problem.parts import Discussion, Part, Problem
+from ae_cli.problem.parts import Discussion, Part, Problem, Prose
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
@@ -20,6 +20,8 @@ class Item(NamedTuple):
     marks: Number
     part: Part
     question: Question | Discussion
+    words: Prose | None = None
+    """The author's own wording."""
 
 
 def top_comes_last(problem: Problem) -> bool:
@@ -58,6 +60,9 @@ def worksheet_questions(solution: Solution) -> list[Item]:
     problem, items = solution.problem, list[Item]()
     marks = {squeezed(part.prefixed(key.text)): (key, amount) for part in problem.parts for key, amount in part.marks}
     used = set()
+    wordings = {
+        squeezed(part.prefixed(key.text)): (key, words) for part in problem.parts for key, words in part.wordings
+    }
     for part in asking_order(problem):
         letter = part_letter(problem, part)
         asked: list[tuple[str, Question | Discussion]] = [
@@ -73,7 +78,11 @@ def worksheet_questions(solution: Solution) -> list[Item]:
             owners = [key for key in marks if name == key or (name.startswith(key) and name[len(key)] in ".[")]
             used.update(owners)
             worth = marks[max(owners, key=len)][1] if owners else ONE
-            items.append(Item(f"{letter}{number}", address, worth, part, question))
+            worded = wordings.pop(name, None) if isinstance(question, Question) else None
+            items.append(Item(f"{letter}{number}", address, worth, part, question, worded[1] if worded else None))
+    for name, (key, _) in wordings.items():
+        hint = suggestion(name, [item.address for item in items], "add it to `find`, by itself and not as a group")
+        raise InputError(f"`ask` has words for {quoted(key.text)}, which is not a question", key.place, hint)
     for name, (key, _) in marks.items():
         if name not in used:
             hint = suggestion(name, [item.address for item in items], "add it to `find`")

@@ -106,6 +106,9 @@ class Solution:
     def result(self, question: Question, places: int = spelling.PLACES) -> Result:
         return self.find(question, lambda value: Result(question, value, spell(value, places)))
 
+    def is_nested(self, question: Question) -> bool:
+        return proved(self.graph.row_dims, question.target.key) is not None
+
     def single(self, part: Part, ask: Ask) -> Question:
         """The question for an address that must name one value."""
         assert isinstance(ask.address, Address)

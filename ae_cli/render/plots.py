@@ -42,6 +42,12 @@ class Drawing:
     marks: list[Stroke | Dot | Label] = field(default_factory=list)
 
 
+def rectangle(lower_left: Point, upper_right: Point, shade: float) -> list[Stroke]:
+    (left, bottom), (right, top) = lower_left, upper_right
+    corners = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+    return [Stroke(corners, 0.1, shade, filled=True), Stroke(corners, 0.4, 0.35)]
+
+
 def _ticks(low: float, high: float, whole: bool) -> list[float]:
     rough = (high - low) / 5
     power = 10.0 ** math.floor(math.log10(rough))

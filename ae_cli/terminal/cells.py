@@ -28,21 +28,30 @@ def width_of(lines: Lines) -> int:
 
 
 def rows_of(value: "Nested[T]") -> list[list[T]]:
-    """A value as rows of entries: a list is one row, and the matrices of a stack follow each other."""
+    """A value as rows of entries: a list is one row, and an empty row parts the matrices of a stack."""
     if not isinstance(value, list):
         return [[value]]
-    if any(isinstance(item, list) for item in value):
-        return [row for item in value for row in rows_of(item)]
-    return [value]  # type: ignore[list-item]
+    if not any(isinstance(item, list) for item in value):
+        return [value]  # type: ignore[list-item]
+    blocks = [*map(rows_of, value)]
+    gap: list[list[T]] = [[]] if len(blocks[0]) > 1 else []
+    return [row for block in blocks for row in (*gap, *block)][len(gap) :]
+
+
+def _blank_or_gap(row: Sequence[str] | None) -> str:
+    return GAP if row is None else ""
 
 
 def aligned(rows: Sequence[Sequence[str]], width: int) -> Lines:
     """Rows in brackets with their columns lined up, less the middle columns that do not fit."""
     for most in range(min(len(rows[0]), max(width // 3, 1)), 0, -1):
         columns = elided(range(len(rows[0])), most)
-        shown = [row and [GAP if at is None else row[at] for at in columns] for row in elided(rows, _MOST_LINES)]
+        shown = [
+            row and [GAP if at is None else row[at] for at in columns]
+            for row in elided(rows, 2 * _MOST_LINES if [] in rows else _MOST_LINES)
+        ]
         sizes = [max(len(row[at]) for row in shown if row) for at in range(len(columns))]
-        lines = [f"({', '.join(map(str.rjust, row, sizes))})" if row else GAP for row in shown]
+        lines = [f"({', '.join(map(str.rjust, row, sizes))})" if row else _blank_or_gap(row) for row in shown]
         if width_of(lines) <= width:
             break
     return lines

@@ -1,6 +1,7 @@
 """A part's givens as a table, in the author's own digits."""
 
 import re
+import textwrap
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -35,8 +36,15 @@ def givens_table(solution: Solution, part: Part, width: int) -> Iterator[Rendera
         yield table
 
 
+def _depth(node: Node) -> int:
+    return 1 + _depth(node.items[0]) if isinstance(node, Listing) else 0
+
+
 def _as_typed(node: Node, width: int) -> Lines | None:
     """Numbers and lists of them, in the author's own digits."""
+    if _depth(node) > 2:
+        blocks = [_as_typed(item, width) for item in syntax.children(node)]
+        return [line for block in blocks for line in ("", *(block or ()))][1:] if all(blocks) else None
     rows = node.items if isinstance(node, Listing) and isinstance(node.items[0], Listing) else (node,)
     entries = [row.items if isinstance(row, Listing) else (row,) for row in rows]
     if len(set(map(len, entries))) > 1 or not all(isinstance(entry, Literal) for row in entries for entry in row):
@@ -52,7 +60,8 @@ def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Line
         return [line for item in items for line in _structure_lines(item, width, is_listed=len(items) > 1)]
     if typed := _as_typed(node, width):
         in_a_row = ", ".join(re.sub(r"(?<=[( ]) +", "", line) for line in typed)
-        return [in_a_row] if Target(key).shape.has_a_row_for_each_point and len(in_a_row) <= width else typed
+        are_points = Target(key).shape.has_a_row_for_each_point and not proved(solution.graph.row_dims, key)
+        return [in_a_row] if are_points and len(in_a_row) <= width else typed
     formula = "" if isinstance(node, Constant) else syntax.source(node)
     with suppress(InputError):
         lines = proved(_value_lines, solution, key, width - min(len(formula) + 3, 30))
@@ -74,7 +83,12 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
 
 def _structure_lines(item: Node, width: int, is_listed: bool) -> Lines:
     lines = [syntax.source(item)]
-    if isinstance(item, syntax.Record):
+    has_a_matrix = any(_depth(node) > 1 for node in syntax.children(item))
+    if isinstance(item, syntax.Record) and not has_a_matrix:
+        fields = (f"{name}: {syntax.source(node)}".replace(" ", "\0") for name, node in item.fields.items())
+        wrapped = textwrap.wrap(", ".join(fields), max(width - 2, 20), break_long_words=False, break_on_hyphens=False)
+        lines = [line.replace("\0", " ") for line in wrapped] or lines
+    elif isinstance(item, syntax.Record):
         margin = max(map(len, item.fields), default=0) + 1
         lines = [
             line

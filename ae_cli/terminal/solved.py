@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 from rich.console import RenderableType
@@ -70,7 +71,7 @@ def _family(question: Question) -> tuple[str, str]:
 
 
 def _is_large(value: values.Value) -> bool:
-    return isinstance(value, Matrix) and len(value) > _MOST_ENTRIES_A_STEP
+    return isinstance(value, Matrix | tuple) and len(values.cells(value)) > _MOST_ENTRIES_A_STEP
 
 
 def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> list[Question]:
@@ -93,28 +94,30 @@ def _grouped(items: Iterable[T], by: Callable[[T], K]) -> dict[K, list[T]]:
     return groups
 
 
-def _is_per_point(result: Result) -> bool:
+def _is_per_point(solution: Solution, result: Result) -> bool:
     target = result.question.target
-    if target.picks or not target.shape.is_per_point:
+    if target.picks or not target.shape.is_per_point or solution.is_nested(result.question):
         return False
     return values.as_matrix(result.value).shape[target.shape.axes.index(POINT_AXIS)] > 1
 
 
 class _Section(NamedTuple):
-    """`kind` is `points`, `steps` or `values`."""
+    """`kind` is `points`, `steps`, `rows` or `values`."""
 
     kind: str
     heading: str
     part: str = ""
 
 
-def _section(result: Result) -> _Section:
+def _section(solution: Solution, result: Result) -> _Section:
     question = result.question
     key = question.target.key
-    if _is_per_point(result):
+    if _is_per_point(solution, result):
         return _Section("points", "Point", key.part)
     if key.step is not None and not (question.target.picks or _is_large(result.value)):
         return _Section("steps", key.quantity.family.step_heading, key.part)
+    if key.quantity.family.row_heading and question.group:
+        return _Section("rows", key.quantity.family.row_heading, key.part)
     return _Section("values", capitalised(question.group) if question.group.isalpha() else "Result")
 
 
@@ -123,10 +126,10 @@ def _is_a_run(results: list[Result]) -> bool:
 
 
 def _tables(solution: Solution, results: list[Result], places: int, width: int) -> Iterator[RenderableType]:
-    sections = _grouped(results, _section)
+    sections = _grouped(results, partial(_section, solution))
 
     def settled(result: Result) -> _Section:
-        section = _section(result)
+        section = _section(solution, result)
         return _Section("values", "Result") if section.kind == "steps" and not _is_a_run(sections[section]) else section
 
     for section, members in _grouped(results, settled).items():
@@ -134,6 +137,8 @@ def _tables(solution: Solution, results: list[Result], places: int, width: int) 
             yield from _points(solution, members, places, width)
         elif section.kind == "steps":
             yield from _steps(solution, section.heading, members, width)
+        elif section.kind == "rows":
+            yield from _rows(solution, section.heading, members, width)
         else:
             yield _values(section.heading, members, width)
 
@@ -170,6 +175,7 @@ def _points(solution: Solution, results: list[Result], places: int, width: int) 
         (source := proved(scope.axis_source, POINT_AXIS))
         and (heading := source.quantity.heading)
         and heading not in by_point
+        and not proved(solution.graph.row_dims, scope.key(source.quantity))
     ):
         key = scope.key(source.quantity)
         columns[heading] = [[] if at is None else [proved(_point, solution, key, at, places)] for at in shown]
@@ -208,3 +214,14 @@ def _steps(solution: Solution, heading: str, results: list[Result], width: int) 
     labels = [GAP if step is None else f"{step} {describe(scope, step)}".strip() for step in steps]
     filled = {title: column for title, column in columns.items() if any(column)}
     yield from series_tables((heading, labels), filled, width)
+
+
+def _rows(solution: Solution, heading: str, results: list[Result], width: int) -> Iterator[RenderableType]:
+    """A row for each index, and a column for each quantity."""
+    by_column = _grouped(results, lambda each: each.question.target.key.quantity.heading)
+    columns: dict[str, Column] = {
+        title: [[Cell.of(each.spelled or [])] for each in members] for title, members in by_column.items()
+    }
+    keys = [each.question.target.key for each in next(iter(by_column.values()))]
+    labels = [proved(key.quantity.family.row_label, solution.graph.scope(key.part), *key.indices) for key in keys]
+    yield from series_tables((heading, labels), columns, width)

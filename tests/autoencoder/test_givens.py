@@ -15,6 +15,7 @@ SIGMOID |= {"decoder": [{"W": [[1], [-2]], "activation": "sigmoid"}]}
 MOMENTS = {"data": [1, 2], "mu": 0.5, "epsilon": 1, "D": [1, 1]}
 HEADS = {"data": [1, 2], "mu_head": {"W": [[1, 1]]}, "log_variance_head": {"W": [[0.1, 0]]}}
 STEPS = BARE | {"learning_rate": 0.1}
+POWER = {"S": [[2, 1], [1, 3]], "power_start": [1, 0]}
 BITS = {"d_x": 4, "levels": 4, "code_levels": 4}
 
 # For each name that has no rule: a problem, a question, and another value that must change the answer.
@@ -41,6 +42,15 @@ CHANGES = {
     "kl_weight": (MOMENTS | {"sigma": 1}, "objective", 2),
     "levels": (BITS, "min_d_z", 16),
     "code_levels": (BITS, "min_d_z", 16),
+    "input_shape": ({"input_shape": 4, "encoder": [{"dense": 2}]}, "encoder_parameters", 5),
+    "explained_target": ({"eigenvalues": [3, 1], "explained_target": 0.5}, "min_components", 0.8),
+    "power_start": (POWER, "power", [1, 1]),
+    "power_matrix": (POWER, "power", [[1, 2], [0, 1]]),
+    "power_steps": (POWER, "power", 1),
+    "new_data": (BARE | {"new_data": [1, 0]}, "new.errors", [0, 1]),
+    "threshold": (BARE | {"threshold": 1}, "anomalies", 100),
+    "prior": (MOMENTS | {"sigma": 1}, "kl", {"sigma": 2}),
+    "decoder_variance": (MOMENTS | {"sigma": 1, "decoder_variance": 1}, "elbo", 2),
     "data_kind": ({"data_kind": "binary"}, "suggested_loss", "continuous"),
 }
 

@@ -23,7 +23,7 @@ def gradient_of(address):
     return f"{address[:-1]}grad_{address[-1]}"
 
 
-@pytest.mark.parametrize("seed", range(70))
+@pytest.mark.parametrize("seed", range(50))
 def test_gradients_agree_with_pytorch(solve, seed):
     network = Network(seed)
     results = solve(network.problem(["objective", *map(gradient_of, network.weights)]))

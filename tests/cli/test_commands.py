@@ -42,7 +42,7 @@ def test_a_decimal_that_only_looks_short_keeps_its_zeros(ae, write):
 
 
 def test_long_data_is_elided_in_tables_but_not_in_json(ae):
-    arguments = ("solve", PROBLEMS / "t1-iris.yaml", "--find", "codes")
+    arguments = ("solve", PROBLEMS / "linear" / "iris.yaml", "--find", "codes")
     assert len(ae(*arguments).out.splitlines()) < 70
     assert len(json.loads(ae(*arguments, "--format", "json").out)["results"]["codes"]["decimal"]) == 150
 
@@ -70,7 +70,7 @@ def test_init_never_overwrites(ae, write):
     mine = write("mine", "problems/i12-b01.yaml")
     assert ae("init").status == 0
     assert mine.read_text() == "mine"
-    assert len(list(Path("problems").glob("*.yaml"))) == len(BUNDLED)
+    assert len(list(Path("problems").rglob("*.yaml"))) == len(BUNDLED)
 
 
 def test_quantities_and_version(ae):
@@ -139,7 +139,7 @@ def test_trouble_halfway_through_a_class_writes_none_of_it(ae, write, monkeypatc
 
 @pytest.mark.parametrize("arguments", ["solve P", "check P", "check P --format json", "key P -o k.md", "--version"])
 def test_a_closed_standard_output_gives_no_traceback(arguments):
-    command = shlex.join(AE) + " " + arguments.replace("P", str(PROBLEMS / "s7-sensor.yaml"))
+    command = shlex.join(AE) + " " + arguments.replace("P", str(PROBLEMS / "sizes" / "compressing-a-sensor.yaml"))
     run = subprocess.run(f"{command} >&-", shell=True, capture_output=True)
     assert (run.returncode, run.stderr) == (0, b"")
 

@@ -1,7 +1,5 @@
 """`ae mark`: which errors are carried, and how near an answer must be. Every paper is worked here by hand."""
 
-import csv
-import io
 import json
 
 import pytest
@@ -10,20 +8,6 @@ from helpers.common import GIVEN
 
 # In GIVEN, S is [[2.92, 1.44], [1.44, 2.08]], the errors are (4, 0.16, 4, 0.16) and the loss is 2.08.
 MISCOPIED_ERRORS = "4, 1.6, 4, 1.6"
-
-
-@pytest.fixture
-def marked(ae, write):
-    """What is said of each of one student's answers to a problem."""
-
-    def judgements(problem, answers):
-        sheet = io.StringIO()
-        csv.writer(sheet).writerows([["student", *answers], ["a", *answers.values()]])
-        run = ae("mark", write(problem), write(sheet.getvalue().encode(), "r.csv"), "--format", "json")
-        assert run.status == 0, run.err
-        return json.loads(run.out)["students"]["a"]["answers"]
-
-    return judgements
 
 
 @pytest.fixture

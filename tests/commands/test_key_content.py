@@ -43,10 +43,10 @@ def test_no_worksheet_has_an_answer(ae, path):
     sheet, problem = document(ae, path, "--worksheet"), load(path)
     sources = [syntax.source(given.node) for setup in problem.setups.values() for given in setup.givens.values()]
     sources += [prose.text for part in problem.parts for prose in part.shown_to_students()]
-    sources += [problem.id, "0.0000001", "150 rows"]
+    sources += [problem.id, "0.0000001", "150 rows", f"{7 * 7 * 8} units"]
     with suppress(InputError):
         sources.append(values.as_text(proved(data, Solution(problem).graph.scope(""))))
-    unlabelled = re.sub(r"\*\*\w+\.\*\*|\d+ marks|_\{\d+\}", "", sheet)
+    unlabelled = re.sub(r"\*\*\w+\.\*\*|\d+ marks|[Ll]ayer \d+|_\{\d+\}", "", sheet)
     assert numbers_in(unlabelled) - numbers_in(" ".join(sources)) <= set("01234")
     assert not re.search(r"\\approx|\.svg|# (Solution|Answer|Check|Remarks)", sheet)
     for part in problem.parts:

@@ -57,7 +57,7 @@ def test_html_in_a_browser_at_the_width_of_a_phone(ae, page):
     top, bottom = (page.locator("mfrac").first.locator("> *").nth(at).bounding_box() for at in (0, 1))
     assert top["y"] + top["height"] <= bottom["y"]
     assert page.get_by_role("img", name="The loss after each repair").count() >= 1
-    assert "1.369863" in page.locator(".box").first.inner_text()
+    assert "1.369863" in "".join(page.locator(".box").all_inner_texts())
 
 
 def test_hostile_text_stays_text_in_html(ae, hostile, page):
@@ -111,7 +111,14 @@ def test_the_tex_of_every_bundled_problem_compiles(ae, compiled, options):
 @pytest.mark.parametrize("name", ["key.pdf", "key.html"])
 def test_the_same_input_gives_the_same_bytes(name):
     def written(hash_seed):
-        command = [*AE, "key", PROBLEMS / "i12-b01.yaml", PROBLEMS / "s6-gradient.yaml", "-o", name]
+        command = [
+            *AE,
+            "key",
+            PROBLEMS / "i12-b01.yaml",
+            PROBLEMS / "training" / "gradient-in-symbols.yaml",
+            "-o",
+            name,
+        ]
         subprocess.run(command, check=True, env=os.environ | {"PYTHONHASHSEED": hash_seed})
         return Path(name).read_bytes()
 

@@ -1,5 +1,6 @@
 """`ae variants`, read back by another YAML reader and recomputed in NumPy."""
 
+import os
 from fractions import Fraction
 from pathlib import Path
 
@@ -45,9 +46,11 @@ def test_five_hundred_differ_and_agree_with_numpy(ae, variants):
 
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
-def test_every_bundled_problem_gives_thirty(ae, path):
-    assert ae("variants", path, "-n", 30, "--seed", 1, "-o", "class").status == 0
-    assert len(read()) == 30 and ae("check", "class").status == 0
+def test_every_bundled_problem_gives_a_class(ae, path):
+    """AE_FUZZ=3 makes it a class of thirty."""
+    count = min(10 * int(os.environ.get("AE_FUZZ", "1")), 30)
+    assert ae("variants", path, "-n", count, "--seed", 1, "-o", "class").status == 0
+    assert len(read()) == count and ae("check", "class").status == 0
 
 
 @pytest.mark.parametrize(

@@ -32,7 +32,7 @@ def folded(s, t):
 
 
 DERIVATIONS = {area: [lambda s: width(s) * height(s), lambda s: side(s) * side(s)]}
-CATALOGUE = Catalogue([RECTANGLE], [], DERIVATIONS, {}, [], None)
+CATALOGUE = Catalogue([RECTANGLE], [], DERIVATIONS, {}, {}, [], None)
 
 
 def graph_of(**formulas):

@@ -10,7 +10,7 @@ import numpy as np
 
 ROOT = Path(__file__).parents[2]
 PROBLEMS = ROOT / "problems"
-BUNDLED = sorted(PROBLEMS.glob("*.yaml"))
+BUNDLED = sorted(PROBLEMS.rglob("*.yaml"))
 AE = [sys.executable, "-m", "ae_cli"]
 # The problem I.12.B01, on lines 1 to 4.
 GIVEN = "given:\n  data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]]\n  E: [1, 0]\n  D: [1, 0]\n"

@@ -20,8 +20,8 @@ from ae_cli.problem.solution import Solution
 from ae_cli.render.maths.to_latex import to_latex
 
 ACCENTS = "hat|check|tilde|bar"
-NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf|mathop|nolimits|vert|le"
-UNIVERSAL = {"n", "d", "I"}
+NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf|mathop|nolimits|vert|le|ln|log|mid"
+UNIVERSAL = {"n", "d", "I", "p"}
 
 
 def latex_of(symbol):
@@ -54,7 +54,9 @@ def assert_steps_are_true(path):
 
 def assert_ends_at_its_value(lines, value, key):
     """A step's last line is the value that the rule gave, or a point or an entry of it."""
-    stated, true = ([*map(spelling.brief, values.cells(each))] for each in (lines[-1].result, value))
+    stated, true = (
+        [spelling.decimal(x) or spelling.brief(x) for x in values.cells(each)] for each in (lines[-1].result, value)
+    )
     assert set(stated) <= set(true), key.address
 
 
@@ -77,8 +79,8 @@ def undefined_symbols(path):
     for part, setup in graph.setups.items():
         for key in setup.givens:
             symbol = graph.scope(part).symbol(Target(key))
-            known |= letters(latex_of(symbol)) | ({"x"} if symbol.name == "X" else set())
-            known |= set() if Target(key).shape.is_value else {*"WbED", r"\beta", r"\varepsilon"}
+            known |= letters(latex_of(symbol)) | ({"x"} if symbol.name.startswith("X") else set())
+            known |= set() if Target(key).shape.is_value else {*"WbEDm", r"\beta", r"\varepsilon", r"\tau", r"\Pi"}
         known |= {letter for name in setup.symbols for letter in letters(latex_of(name))}
     for step in Walk(graph).steps_to(question.target.key for question in solution.all_questions):
         said = [item.text if isinstance(item, Say) else item for item in step.said if isinstance(item, str | Say)]
@@ -86,7 +88,8 @@ def undefined_symbols(path):
         for item in step.said:
             if isinstance(item, Line) and item.formula:
                 used = [item.terms.get(syntax.source(address)) for address in syntax.addresses(item.formula)]
-                for term in filter(None, used):
+                is_shown = all(notation_of(term.symbol).name for term in filter(None, used))
+                for term in filter(None, used) if is_shown else ():
                     lacking = letters(latex_of(term.symbol)) - known - local
                     undefined += [f"{letter} in {step.key.address}" for letter in lacking]
                     assert not (
@@ -106,3 +109,12 @@ def assert_can_be_followed(ae, path):
     assert not [line for line in lines if re.search(r"[0-9] [0-9]|/[0-9]+ [0-9(\[√]", line)]
     assert "Answer" in document(ae, path)
     assert "Questions" in document(ae, path, "--worksheet")
+
+
+def assert_is_sound(ae, write, problem):
+    """Its key can be followed and is true, and no second route raises a false alarm."""
+    path = write(problem)
+    assert_can_be_followed(ae, path)
+    assert proved(assert_steps_are_true, path)
+    checked = ae("check", path, "--record")
+    assert checked.status == 0, checked

@@ -23,7 +23,7 @@ PAST = {
     "dimensions for eigenvalues": {"given": {"S": "identity(101)"}, "find": ["eigenvalues"]},
     "dimensions × digits": {"given": {"S": "diag(1e3999, 1e-3999, 1)"}, "find": ["eigenvalues"]},
     "entries in a matrix": {"given": {"v": [1] * 1500}, "find": ["v * transpose(v)"]},
-    "layers in a half": {"given": {"data": 1, "encoder": [{"W": 1}] * 21}, "find": ["codes"]},
+    "layers in a half": {"given": {"data": 1, "encoder": [{"W": 1}] * 101}, "find": ["codes"]},
     "1,000 repairs": GIVEN + "find: ['repairs[1000000].loss']",
     "20,000 steps of descent": GIVEN + "  learning_rate: 0.1\nfind: ['descent[10^9].loss']",
     "steps of descent × weights": {"given": WIDE, "find": ["descent[100].loss"]},

@@ -3,10 +3,12 @@
 import math
 import random
 from fractions import Fraction
+from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ae_cli.autoencoder.data import S, centre, data
+from ae_cli.autoencoder.data import S, data, is_shifted
+from ae_cli.autoencoder.drawing.images import other_image, other_sides
 from ae_cli.autoencoder.drawing.lattice import (
     Rows,
     dot,
@@ -18,6 +20,9 @@ from ae_cli.autoencoder.drawing.lattice import (
     shuffled,
     skew_frame,
 )
+from ae_cli.autoencoder.model.dimensions import input_shape, layout_of
+from ae_cli.autoencoder.model.sampling import code_covariance
+from ae_cli.autoencoder.model.specs import has_images
 from ae_cli.formula import values
 from ae_cli.graph.catalogue import MatrixDrawer, Tier
 from ae_cli.graph.quantity import Quantity
@@ -76,7 +81,11 @@ def _sign(x: float) -> int:
 
 
 def friendly(s: Scope, quantity: Quantity[Any], original: Matrix) -> MatrixDrawer:
-    return Friendly(original, quantity is data, centre(s), quantity is S).draw
+    if quantity is input_shape:
+        return partial(other_sides, layout_of(s), original)
+    if quantity is data and has_images(s):
+        return partial(other_image, Friendly(original.flattened()).draw, original)
+    return Friendly(original, quantity is data, is_shifted(s), quantity in (S, code_covariance)).draw
 
 
 class Friendly:

@@ -1,7 +1,7 @@
 """The moments that the best linear model works on: S, or with a bias the moments about the mean."""
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data import S, centre, d_x, data, divisor_value, mean, n, over_the_divisor
+from ae_cli.autoencoder.data import S, d_x, data, divisor_value, is_shifted, mean, n, over_the_divisor
 from ae_cli.autoencoder.linear.spectrum import eigenvalues, finding_eigenvalues, leading
 from ae_cli.autoencoder.model.specs import ends_with_a_bias
 from ae_cli.graph.quantity import Family
@@ -20,7 +20,7 @@ _MOST_DIRECTIONS_SHOWN = 4
 @BEST_MODEL.intermediate()
 def bias_takes_the_mean(s: Scope) -> bool:
     """Whether the best model has a bias, and a mean for it to take that S still holds."""
-    if not ends_with_a_bias(s) or centre(s):
+    if not ends_with_a_bias(s) or is_shifted(s):
         return False
     if not s.has(mean):
         raise Missing(

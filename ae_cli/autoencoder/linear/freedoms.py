@@ -2,8 +2,11 @@
 
 from collections.abc import Sequence
 
+from ae_cli.formula.values import as_matrix
 from ae_cli.formula.written import Entry
 from ae_cli.graph import answers
+from ae_cli.graph.quantity import Quantity, Sheet
+from ae_cli.graph.scope import Scope
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
@@ -38,3 +41,15 @@ def at_face_value(ours: Matrix, written: Entries) -> Matrix:
     value = answers.filled_in(ours, written)
     assert isinstance(value, Matrix)
     return value
+
+
+def as_entries(matrix: Matrix) -> list[Entry | None]:
+    return [*map(Entry, matrix.cells)]
+
+
+def meant(s: Scope, quantity: Quantity[Matrix], sheet: Sheet) -> Matrix:
+    """Of the quantity's right values, the one nearest to what is written for it."""
+    assert quantity.choices
+    written = [(at, float(entry.value)) for at, entry in enumerate(sheet[s.key(quantity)]) if entry]
+    choices = [as_matrix(choice) for choice in quantity.choices(s, sheet)]
+    return min(choices, key=lambda choice: sum(abs(float(choice.cells[at]) - value) for at, value in written))

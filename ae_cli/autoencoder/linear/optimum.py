@@ -6,7 +6,6 @@ from itertools import accumulate
 from ae_cli.autoencoder.data import d_x, total_variance
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.best_moments import (
-    BEST_MODEL,
     bias_takes_the_mean,
     central_eigenvalues,
     directions,
@@ -16,15 +15,24 @@ from ae_cli.autoencoder.linear.best_moments import (
 )
 from ae_cli.autoencoder.linear.spectrum import SPECTRUM, eigenvalues
 from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.loss import loss, require_squared
 from ae_cli.autoencoder.model.network import require_bare_halves
 from ae_cli.autoencoder.model.scale import is_on, noise_weight, trace_scale
 from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
-from ae_cli.autoencoder.model.widths import d_z, narrowest
+from ae_cli.autoencoder.model.widths import narrowest
 from ae_cli.autoencoder.noise import corrupted, is_noisy
 from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
 from ae_cli.autoencoder.training.penalties.decay import weight_decay
-from ae_cli.graph.quantity import Sheet, Trait
+from ae_cli.autoencoder.variational.best_vae import (
+    explain_vae_loss,
+    explain_vae_objective,
+    optimum_kl,
+    vae_loss,
+    vae_objective,
+    wants_the_best_vae,
+)
+from ae_cli.graph.quantity import Family, Sheet, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, line, written_sum
@@ -34,7 +42,7 @@ from ae_cli.numeric.number import ONE, ZERO, Number, total
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable
 
-__all__ = ["BEST_MODEL", "elbow", "optimum_loss", "optimum_objective"]
+OPTIMUM = Family("Best model")
 _MOST_GAINS_WORKED = 3
 _WIDTHS = Series("width")
 
@@ -67,9 +75,11 @@ def _is_shrunk(s: Scope) -> bool:
     return is_noisy(s) or is_on(s, weight_decay)
 
 
-@BEST_MODEL.intermediate("how much of each direction is kept")
+@OPTIMUM.intermediate("how much of each direction is kept")
 def gains(s: Scope) -> Matrix:
     _require_closed_form(s, "`optimum`")
+    if wants_the_best_vae(s):
+        raise Inapplicable("of the best variational model, only `loss`, `kl` and `objective` are found")
     for each in active_penalties(s):
         if each.obstacle_to_an_optimum:
             raise Inapplicable(f"`optimum` does not apply under `{each.name(s)}`: {each.obstacle_to_an_optimum}")
@@ -108,7 +118,7 @@ def trait_of_gains(s: Scope) -> Trait:
     return Trait("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
 
 
-@BEST_MODEL.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best")
+@OPTIMUM.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best")
 def optimum_E(s: Scope) -> Matrix:
     """The transpose of `optimum.D`."""
     limits.DIMENSION.enforce(narrowest(s))
@@ -128,7 +138,7 @@ def explain_optimum_E(s: Scope) -> Working:
     yield line.state("E_best", optimum_E(s))
 
 
-@BEST_MODEL.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best linear model", "D_best")
+@OPTIMUM.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best linear model", "D_best")
 def optimum_D(s: Scope) -> Matrix:
     """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
     (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
@@ -141,7 +151,7 @@ def explain_optimum_D(s: Scope) -> Working:
     yield line("D_best = transpose(E_best)", E_best=optimum_E(s))
 
 
-@BEST_MODEL.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "M_best")
+@OPTIMUM.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "M_best")
 def optimum_map(s: Scope) -> Matrix:
     """`optimum.D` times `optimum.E`."""
     rows = directions(s, len(gains(s)))
@@ -159,10 +169,12 @@ def explain_optimum_map(s: Scope) -> Working:
         yield line("M_best = transpose(U) * U", U=rows)
 
 
-@BEST_MODEL.rule("optimum.loss", Scalar(), "the loss of a best linear model", "L_best")
+@OPTIMUM.rule("optimum.loss", Scalar(), "the loss of a best linear model", "L_best")
 def optimum_loss(s: Scope) -> Number:
     """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
-    or decay, the sum of the eigenvalues that are dropped."""
+    or decay, the sum of the eigenvalues that are dropped. With `kl_weight`, or a variational model, that is a VAE."""
+    if wants_the_best_vae(s):
+        return vae_loss(s)
     passed = gains(s).cells + [ZERO] * (len(variances(s)) - len(gains(s)))
     return total(_loss_along(s, value, gain) for value, gain in zip(variances(s).cells, passed, strict=True))
 
@@ -190,6 +202,9 @@ def _explain_shrunk_loss(s: Scope) -> Working:
 
 @optimum_loss.worked
 def explain_optimum_loss(s: Scope) -> Working:
+    if wants_the_best_vae(s):
+        yield from explain_vae_loss(s)
+        return
     width, values = len(gains(s)), variances(s).cells
     if _is_shrunk(s):
         yield from _explain_shrunk_loss(s)
@@ -231,7 +246,7 @@ def best_loss_by_the_trace_formula(s: Scope) -> Number:
 
 @optimum_loss.route("the best loss is the total variance less what is kept")
 def best_loss_from_what_is_kept(s: Scope) -> Number | None:
-    if _is_shrunk(s):
+    if _is_shrunk(s) or wants_the_best_vae(s):
         return None
     whole = moments(s).trace() if bias_takes_the_mean(s) else total_variance(s)
     return (whole - total(variances(s).cells[: narrowest(s)])) * trace_scale(s)
@@ -242,14 +257,19 @@ def kept_for_dropped(s: Scope) -> Number:
     return total(variances(s).cells[: narrowest(s)]) * trace_scale(s)
 
 
-@BEST_MODEL.rule("optimum.objective", Scalar(), "the least objective of a linear model", "J_best")
+@OPTIMUM.rule("optimum.objective", Scalar(), "the least objective of a linear model", "J_best")
 def optimum_objective(s: Scope) -> Number:
-    """`optimum.loss` with the best model's weight decay."""
+    """`optimum.loss` with the best model's weight decay, or its KL term."""
+    if wants_the_best_vae(s):
+        return vae_objective(s, optimum_loss(s))
     return optimum_loss(s) + _decay(s) * gains(s).sum() * 2
 
 
 @optimum_objective.worked
 def explain_optimum_objective(s: Scope) -> Working:
+    if wants_the_best_vae(s):
+        yield from explain_vae_objective(s, optimum_loss(s))
+        return
     yield "The squared weights of a half add up to the sum of the fractions, and decay is charged on " + (
         "the one tied matrix." if tied(s) else "both halves."
     )
@@ -259,7 +279,9 @@ def explain_optimum_objective(s: Scope) -> Working:
 
 
 @loss.route("the objective is not below the best linear model's")
-def is_not_below_the_optimum(s: Scope) -> bool:
+def is_not_below_the_optimum(s: Scope) -> bool | None:
+    if wants_the_best_vae(s):
+        return None
     require_bare_halves(s, "this bound")
     excess = objective(s) - optimum_objective(s)
     return excess.is_negligible() or excess > 0
@@ -272,7 +294,7 @@ def _is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
     return symbolic.equal(scale.linear_loss(s, D, E, moments(s)) + decay, optimum_objective(s))
 
 
-def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
+def best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
     """E and D are judged together. Written alone, a half is right if some other half would make it best."""
     E, D, written_E, written_D = optimum_E(s), optimum_D(s), sheet.get(s.key(optimum_E)), sheet.get(s.key(optimum_D))
     flips = freedoms.signs(E, written_E) if written_E else freedoms.signs(D, written_D or [], by_column=True)
@@ -290,8 +312,8 @@ def _best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
         yield D, E
 
 
-optimum_D.not_unique(lambda s, sheet: (D for D, _ in _best_pairs(s, sheet)))
-optimum_E.not_unique(lambda s, sheet: (E for _, E in _best_pairs(s, sheet)))
+optimum_D.not_unique(lambda s, sheet: (D for D, _ in best_pairs(s, sheet)))
+optimum_E.not_unique(lambda s, sheet: (E for _, E in best_pairs(s, sheet)))
 
 
 @optimum_map.not_unique
@@ -327,8 +349,10 @@ def explain_elbow(s: Scope) -> Working:
     yield from (Cell(_WIDTHS, i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))
 
 
-BEST_MODEL.group(
+OPTIMUM.group(
     "optimum",
-    lambda s: [s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_objective)],
+    lambda s: [
+        s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_kl, optimum_objective)
+    ],
     lambda s: [s.key(optimum_loss)],
 )

@@ -166,8 +166,9 @@ def residuals_are_uncorrelated(s: Scope) -> bool:
 @REPAIR.rule("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E_new")
 def best_encoder(s: Scope) -> Matrix:
     """The best encoder for the given decoder: D⁺."""
+    decoder = D(s)
     s.require(repairable)
-    return linalg.pseudo_inverse(D(s))
+    return linalg.pseudo_inverse(decoder)
 
 
 best_encoder.worked(lambda s: _encoder_working(s, Lines(t="new", p=""), D(s)))

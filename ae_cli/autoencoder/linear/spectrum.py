@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ae_cli.autoencoder.data import S, centred, centred_symbol, d_x, data, n, total_variance
+from ae_cli.autoencoder.data import S, centred, centred_symbol, d_x, data, divisor_value, n, over_the_divisor
 from ae_cli.autoencoder.linear import freedoms
-from ae_cli.autoencoder.model.widths import d_z
+from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.formula.values import as_matrix, flat
-from ae_cli.graph.quantity import Family, Sheet, Trait
+from ae_cli.graph.quantity import Family, Quantity, Sheet, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
 from ae_cli.graph.working import Lines, Term, Working, first_point, for_each_point, line
@@ -37,22 +37,38 @@ def _largest_first(given: Matrix) -> Matrix:
     return Matrix.vector(sorted(given.cells, reverse=True))
 
 
+singular_values: Quantity[Matrix] = SPECTRUM.given(
+    "singular_values",
+    Vector(None, NOT_NEGATIVE, _largest_first),
+    "the singular values of the points",
+    "sigma",
+    "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
+    is_ranked=True,
+    since="0.2",
+)
+
+
+def _from_singular_values(s: Scope) -> Matrix:
+    squares = singular_values(s).times(singular_values(s)) / divisor_value(s)
+    return Matrix.vector(squares.cells + [Number.of(0)] * ((d_x(s) if s.has(d_x) else 0) - len(squares)))
+
+
+def _has_only_singular_values(s: Scope) -> bool:
+    return s.gives(singular_values) and not s.gives(data, S)
+
+
 @SPECTRUM.rule(
     "eigenvalues", Vector("d_x", NOT_NEGATIVE, _largest_first), "the eigenvalues of S", "lambda", is_ranked=True
 )
 def eigenvalues(s: Scope) -> Matrix:
     """The eigenvalues of S, largest first."""
-    return Matrix.vector(spectrum(s).values)
+    return _from_singular_values(s) if _has_only_singular_values(s) else Matrix.vector(spectrum(s).values)
 
 
 @eigenvalues.validated
 def require_the_order_of_the_eigenvectors(s: Scope) -> None:
     if s.gives(eigenvectors) and not linalg.equal(flat(s.evaluate(s.written(eigenvalues))), eigenvalues(s)):
         raise InputError("`eigenvalues` must be listed largest first, with `eigenvectors` in the same order")
-
-
-def _is_diagonal(matrix: Matrix) -> bool:
-    return linalg.equal(matrix, Matrix.diagonal(matrix.cells[:: matrix.cols + 1]))
 
 
 def has_ties(s: Scope) -> bool:
@@ -64,7 +80,7 @@ def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str =
     root = f"\\{letter} "
     span = range(min(matrix.rows, 3))
     entries = {f"m{i + 1}{j + 1}": Term(f"{name}_{i + 1}{j + 1}", matrix[i, j]) for i in span for j in span}
-    if _is_diagonal(matrix):
+    if linalg.is_diagonal(matrix):
         yield f"Here ${name}$ is diagonal, so they can be read off and put in order."
     elif matrix.rows == 2:
         yield rf"For a 2 × 2 matrix they are the roots of ${root}^2 - t{root} + \Delta = 0$, with $t$ the trace."
@@ -85,7 +101,12 @@ def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str =
 
 @eigenvalues.worked
 def explain_eigenvalues(s: Scope) -> Working:
-    return finding_eigenvalues("S", S(s), eigenvalues(s))
+    if not _has_only_singular_values(s):
+        yield from finding_eigenvalues("S", S(s), eigenvalues(s))
+        return
+    yield r"The squared singular values are the eigenvalues of $X^\top X$, which $S$ divides."
+    formula = over_the_divisor(s, "hadamard(sigma, sigma)")
+    yield line(f"lambda = {formula}", sigma=singular_values(s), n=n(s) if s.has(n) else 1)
 
 
 @eigenvalues.route("the eigenvalues add up to the trace of S")
@@ -156,7 +177,7 @@ def explain_eigenvectors(s: Scope) -> Working:
     matrix, vectors = S(s), eigenvectors(s).each_row()
     if has_ties(s):
         yield "An eigenvalue is repeated, so any perpendicular unit vectors in its eigenspace will do. Take these."
-    elif _is_diagonal(matrix):
+    elif linalg.is_diagonal(matrix):
         yield "The eigenvectors of a diagonal matrix are the coordinate axes, in the order of their eigenvalues."
     elif d_x(s) == 2:
         yield "Solve the first row of $(S - \\lambda I)v = 0$, then scale $v$ to length 1. Either sign is right."
@@ -197,28 +218,14 @@ def other_right_eigenvectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
         yield Matrix.stack([chosen[i] if i in chosen else linalg.oriented(next(others)) for i in range(ours.rows)])
 
 
-@SPECTRUM.rule("explained", Vector("d_x"), "the eigenvalues' shares of the variance", r"\text{shares}")
-def explained(s: Scope) -> Matrix:
-    """Each eigenvalue's share of their sum."""
-    return eigenvalues(s) / total_variance(s)
-
-
-@explained.worked
-def explain_explained(s: Scope) -> Working:
-    yield "A direction's share is its eigenvalue over the total variance."
-    trace = Term(r"\operatorname{tr} S", total_variance(s))
-    yield line(r"\text{shares} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
-
-
-@explained.route("the shares add up to 1")
-def shares_add_up(s: Scope) -> bool:
-    return (explained(s).sum() - 1).is_negligible()
+def score_count(s: Scope) -> int:
+    return min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows
 
 
 @SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y")
 def scores(s: Scope) -> Matrix:
     """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
-    return centred(s) @ leading(s, min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows).T
+    return centred(s) @ leading(s, score_count(s)).T
 
 
 @scores.worked

@@ -6,11 +6,11 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from ae_cli.autoencoder.conventions import clamp, factor, log_latex, log_name, log_unit
-from ae_cli.autoencoder.data import centre, d_x, data, n
+from ae_cli.autoencoder.data import centres, d_x, data, n, seen_points, standardise, standardises, target_symbol
 from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
-from ae_cli.autoencoder.model.network import D, decoder_nodes
-from ae_cli.autoencoder.model.residuals import passed_noise, residuals
+from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
+from ae_cli.autoencoder.model.residuals import is_an_expectation, output_variances, residuals
 from ae_cli.autoencoder.model.scale import is_one
 from ae_cli.autoencoder.model.specs import decoder
 from ae_cli.autoencoder.noise import is_noisy
@@ -38,6 +38,8 @@ class ErrorKind(ABC):
     """The kinds that a student may use in its place, each with the words for that."""
     is_quadratic: ClassVar[bool] = False
     """Whether S settles the loss of a linear model, and noise has a closed form."""
+    is_a_surprise: ClassVar[bool] = False
+    """Whether it is the log-probability of the entry, negated."""
     slips: ClassVar[tuple[Slip, ...]] = ()
     slope_slips: ClassVar[tuple[Slip, ...]] = ()
     """Their functions take the scope and the right gradient at the output."""
@@ -82,7 +84,7 @@ class ErrorKind(ABC):
 
 
 def _first_pair(s: Scope) -> Operands:
-    return {"x_p": data(s).row(0), "xhat_p": reconstructions(s).row(0)}
+    return {"x_p": first_point(n(s)).term(target_symbol(s), seen_points(s).row(0)), "xhat_p": reconstructions(s).row(0)}
 
 
 def _slope_without_the_two(s: Scope, gradient: Matrix) -> Matrix | None:
@@ -100,18 +102,21 @@ class Squared(ErrorKind):
 
     def costs(self, s: Scope) -> Matrix:
         squares = residuals(s).times(residuals(s))
-        return squares + passed_noise(s).repeated(squares.rows) if is_noisy(s) else squares
+        return squares + output_variances(s) if is_an_expectation(s) else squares
 
     def explain_costs(self, s: Scope) -> Working:
         yield "Square each entry of the residual, so that misses of either sign count."
-        if is_noisy(s):
-            yield "The noise is independent of the point, so on average it adds its variance."
-            yield first_point(n(s))("q_p = hadamard(r_p, r_p) + v", r_p=residuals(s).row(0), v=passed_noise(s))
+        if is_an_expectation(s):
+            source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
+            yield f"{source}, so on average it adds its variance."
+            at = first_point(n(s))
+            spread = at.term("v" if is_noisy(s) else "v_p", output_variances(s).row(0))
+            yield at("q_p = hadamard(r_p, r_p) + v", r_p=residuals(s).row(0), v=spread)
         else:
             yield first_point(n(s))("q_p = hadamard(r_p, r_p)", r_p=residuals(s).row(0))
 
     def point_total(self, s: Scope) -> Summand | None:
-        if is_noisy(s):
+        if is_an_expectation(s):
             return None
         return Summand("norm(r_p)^2", {"r_p": residuals(s).row(0)}, ["the squares of its residual's entries"])
 
@@ -179,6 +184,9 @@ def _surprise(weight: Number, probability: Number) -> Number:
 
 
 def _require_probabilities(s: Scope, quantity: Quantity[Matrix], activation: str) -> None:
+    if standardises(s):
+        raise Inapplicable("the cross-entropy needs values from 0 to 1, not standard units", s.place(standardise))
+    require_comparable(s)
     matrix = quantity(s)
     for position, cell in enumerate(matrix.cells):
         if not cell.is_symbolic and (cell < 0 or cell > 1):
@@ -203,6 +211,7 @@ def _both_terms(s: Scope) -> Matrix:
 class Logarithmic(ErrorKind):
     """A cross-entropy. After its own activation it is taken from the logits, which keeps a huge one exact."""
 
+    is_a_surprise = True
     activation: ClassVar[type[Activation]]
 
     @abstractmethod
@@ -224,7 +233,7 @@ class Logarithmic(ErrorKind):
 
     def logits(self, s: Scope) -> Matrix | None:
         last = decoder_nodes(s)[-1:]
-        if not last or not isinstance(last[0].activation, self.activation) or centre(s) or clamp(s) is not None:
+        if not last or not isinstance(last[0].activation, self.activation) or centres(s) or clamp(s) is not None:
             return None
         return None if s.stands_in(reconstructions) else pre(s, last[0].name)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ae_cli.autoencoder.data import centre, mean
+from ae_cli.autoencoder.data import centres, deviations, mean, standardises
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder, Explanation
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
-from ae_cli.autoencoder.model.layers.layer import LayerSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS, LayerSlip, Symbols
 from ae_cli.autoencoder.model.network import (
     CODE,
     INPUT,
@@ -22,18 +23,21 @@ from ae_cli.autoencoder.model.network import (
     last_encoder_node,
     node,
     output_node,
+    require_comparable,
     require_linear,
+    require_values,
 )
+from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
-from ae_cli.autoencoder.model.weights import short_name
+from ae_cli.autoencoder.model.weights import short_name, weight_symbols
 from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input, refuse_if_of_other_points
 from ae_cli.graph.quantity import Family, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.working import Line, Operands, Term, Working, first_point, for_each_point, of_any_point
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import InputError, Missing, blaming
 from ae_cli.support.text import counted
 
 FORWARD = Family("Forward", moves=True)
@@ -43,7 +47,7 @@ _PHRASES = {CODE: "the code", MU_HEAD: "the mean", LOG_VARIANCE_HEAD: "the log-v
 
 def value_at(s: Scope, name: Name) -> Matrix:
     if name == CODE:
-        return codes(s)
+        return expected_code(s) if averages_over_the_code(s) else codes(s)
     if name != INPUT:
         return out(s, name)
     if is_noisy(s):
@@ -64,7 +68,7 @@ def _better_known(s: Scope, name: Name) -> Name:
 def is_reconstruction(s: Scope, name: Name) -> bool:
     if not isinstance(name, int) or name <= len(encoder_nodes(s)):
         return False
-    return name == output_node(s).name and not centre(s)
+    return name == output_node(s).name and not centres(s)
 
 
 def value_symbol(s: Scope, name: Name) -> str:
@@ -72,6 +76,8 @@ def value_symbol(s: Scope, name: Name) -> str:
         return input_symbol(s)
     if is_reconstruction(s, name):
         return "xhat_p"
+    if name == CODE and averages_over_the_code(s):
+        return "zbar_p"
     known = _better_known(s, name)
     return f"h_p__{name}" if isinstance(known, int) else _SYMBOLS[known]
 
@@ -99,6 +105,11 @@ def symbols_of(s: Scope, name: Name, gradient: str = "") -> Symbols:
 def pre(s: Scope, name: Name) -> Matrix:
     """What layer i gives before its activation: W x + b, in a dense one."""
     this = node(s, name)
+    require_values(this)
+    # Before the layers that feed it are worked out, so that a refusal comes at once.
+    if not this.layer.is_one_matrix:
+        with blaming(this.place):
+            this.layer.require_room(s.size("n") or 1)
     inputs = value_at(s, this.input)
     if inputs.cols != this.layer.input_size:
         cause = f"layer {name} takes {counted(this.layer.input_size, 'input')}, but {inputs.cols} arrive"
@@ -125,6 +136,11 @@ def _purpose(s: Scope, this: Node) -> str:
 def _layer_working(s: Scope, name: Name) -> Working:
     this = node(s, name)
     yield _purpose(s, this)
+    if this.borrows_from is not None:
+        mine, theirs = (weight_symbols(s, each).parameter(WEIGHTS) for each in (name, this.borrows_from))
+        yield f"Its weights ${mine}$ are tied to ${theirs}$" + (
+            ", as its transpose." if this.layer.is_one_matrix else "."
+        )
     yield from this.layer.explain_forward(symbols_of(s, name), layer_input(s, name))
     yield from for_each_point(pre_symbol(s, name), s.quote(pre, name))
 
@@ -193,7 +209,8 @@ def title_out(s: Scope, name: Name) -> str | None:
 @out.defined
 def define_activations(s: Scope) -> str:
     nodes = encoder_nodes(s) + head_nodes(s) + decoder_nodes(s)
-    return " ".join(dict.fromkeys(filter(None, (each.activation.definition for each in nodes))))
+    definitions = (words for each in nodes for words in (each.layer.definition(), each.activation.definition))
+    return " ".join(dict.fromkeys(filter(None, definitions)))
 
 
 def _activation_slip(slip: Blunder, s: Scope, name: Name) -> Matrix:
@@ -214,7 +231,12 @@ def slips_of_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
 
 @out.teaches
 def trait_of_the_activation(s: Scope, name: Name) -> Trait | None:
-    return node(s, name).activation.trait(pre(s, name))
+    this = node(s, name)
+    trait = this.activation.trait(pre(s, name))
+    if trait and isinstance(trait.pattern, list) and len(this.layer.outputs) > 1:
+        # Where in an image a unit is active is chance.
+        return Trait("whether all, some or none of an image's units are active", set(trait.pattern))
+    return trait
 
 
 @FORWARD.intermediate("the slope of {layer i}'s activation", "i")
@@ -274,7 +296,7 @@ def codes(s: Scope) -> Matrix:
     if is_variational(s):
         return sample(s)
     if not s.gives(sample):
-        return out(s, last_encoder_node(s).name)
+        return chosen_entries(s) if is_quantised(s) else out(s, last_encoder_node(s).name)
     if encoder_nodes(s):
         hint = "add `mu_head`, or leave one out"
         raise InputError("`sample` and the encoder both give the code", s.place(sample), hint)
@@ -288,12 +310,15 @@ codes.validated(partial(refuse_if_of_other_points, codes))
 def reconstructions(s: Scope) -> Matrix:
     """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
     outputs = out(s, output_node(s).name)
-    return outputs + mean(s).repeated(outputs.rows) if centre(s) else outputs
+    if not centres(s):
+        return outputs
+    require_comparable(s)
+    return outputs + mean(s).repeated(outputs.rows)
 
 
 @reconstructions.worked
 def explain_reconstructions(s: Scope) -> Working:
-    if centre(s):
+    if centres(s):
         name = output_node(s).name
         yield "Add the mean back."
         yield first_point(out(s, name).rows)("xhat_p = h + xbar", h=output_term(s, name), xbar=mean(s))
@@ -302,4 +327,28 @@ def explain_reconstructions(s: Scope) -> Working:
 
 @reconstructions.slip("did not add the mean back")
 def without_the_mean(s: Scope) -> Matrix | None:
-    return out(s, output_node(s).name) if centre(s) else None
+    return out(s, output_node(s).name) if centres(s) else None
+
+
+@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "xhat_raw", since="0.2")
+def restored(s: Scope) -> Matrix:
+    """`reconstructions` times `deviations`, plus `mean`, where the problem standardises."""
+    rows = reconstructions(s)
+    if not standardises(s):
+        return rows
+    require_comparable(s)
+    return rows.times(deviations(s).repeated(rows.rows)) + mean(s).repeated(rows.rows)
+
+
+@restored.worked
+def explain_restored(s: Scope) -> Working:
+    if standardises(s):
+        yield "Undo the standardising: multiply by each column's deviation, and add its mean."
+        operands: Operands = {"xhat_p": reconstructions(s).row(0), "sigma_x": deviations(s), "xbar": mean(s)}
+        yield first_point(reconstructions(s).rows)("xhat_raw_p = hadamard(xhat_p, sigma_x) + xbar", **operands)
+        yield from for_each_point("xhat_raw", restored(s))
+
+
+@restored.slip("did not multiply by the deviations")
+def restored_without_the_deviations(s: Scope) -> Matrix | None:
+    return reconstructions(s) + mean(s).repeated(reconstructions(s).rows) if standardises(s) else None

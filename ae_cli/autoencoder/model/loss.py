@@ -7,8 +7,9 @@ from ae_cli.autoencoder.conventions import CONVENTIONS, entries, factor, points
 from ae_cli.autoencoder.data import S, d_x, data, n
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS, SQUARED, ErrorKind
+from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
-from ae_cli.autoencoder.model.network import D, E, every_node, require_linear
+from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
 from ae_cli.autoencoder.model.residuals import ERRORS, residuals
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
@@ -47,6 +48,10 @@ def require_squared(s: Scope, what: str) -> None:
 def costs(s: Scope, kind: ErrorKind) -> Matrix:
     if not kind.is_quadratic and is_noisy(s):
         raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
+    if not kind.is_quadratic and averages_over_the_code(s):
+        raise Missing(
+            "it needs `epsilon`, as only a squared error has a mean in closed form", hint="add that under `given`"
+        )
     return kind.costs(s)
 
 
@@ -136,6 +141,7 @@ def _noise_term(s: Scope) -> Number:
 def _by_the_trace_formula(s: Scope) -> Number:
     if s.gives(corrupted) or not s.has(S):
         raise Missing("it needs `data`")
+    require_comparable(s)
     missed = missed_map(s)
     return (missed @ S(s)).dot(missed) * scale.trace_scale(s) + _noise_term(s)
 
@@ -143,7 +149,7 @@ def _by_the_trace_formula(s: Scope) -> Number:
 def missed_map(s: Scope) -> Matrix:
     """I − DE, for a model whose loss depends on the points only through S."""
     nodes = every_node(s).values()
-    if not error_kind(s).is_quadratic or any(each.layer.has_bias or not each.activation.is_linear for each in nodes):
+    if not error_kind(s).is_quadratic or any(each.layer.has_bias or not each.is_linear for each in nodes):
         raise Missing("it needs `data`, since S settles only the squared error of a linear model without bias")
     return Matrix.identity(d_x(s)) - whole_map(s)
 

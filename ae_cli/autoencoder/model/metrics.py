@@ -1,11 +1,12 @@
 """Means over every entry, which do not depend on what the loss is."""
 
 from ae_cli.autoencoder.conventions import log_unit
-from ae_cli.autoencoder.data import d_x, data, n
+from ae_cli.autoencoder.data import data, n, seen_points
 from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
+from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.loss import costs
-from ae_cli.autoencoder.model.residuals import passed_noise, residuals
+from ae_cli.autoencoder.model.residuals import is_an_expectation, output_variances, residuals
 from ae_cli.autoencoder.model.scale import is_one
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import is_noisy, noise
@@ -24,17 +25,17 @@ _MOST_ENTRIES_WORKED = 4
 def mse(s: Scope) -> Number:
     """The mean of the squared residuals over every entry, whatever `loss` is."""
     clean = residuals(s).squared_norm() / len(residuals(s))
-    return clean + passed_noise(s).sum() / len(passed_noise(s)) if is_noisy(s) else clean
+    return clean + output_variances(s).sum() / len(residuals(s)) if is_an_expectation(s) else clean
 
 
 @mse.worked
 def explain_mse(s: Scope) -> Working:
     yield "Square every entry of the residual, and average over all $N$ of them."
     count, squares = len(residuals(s)), Term(r"\sum r^2", residuals(s).squared_norm())
-    if is_noisy(s):
-        yield "The noise adds the mean of its variances."
-        variances = Term(r"\sum v", passed_noise(s).sum())
-        yield line("MSE = squares / N + variances / d_x", squares=squares, variances=variances, N=count, d_x=d_x(s))
+    if is_an_expectation(s):
+        yield "On average, each entry also adds the variance of its reconstruction."
+        variances = Term(r"\sum v", output_variances(s).sum())
+        yield line("MSE = (squares + variances) / N", squares=squares, variances=variances, N=count)
     elif count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
         operands = {f"r_{j}": cell for j, cell in enumerate(residuals(s).cells, 1)}
         yield line(f"MSE = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
@@ -43,8 +44,10 @@ def explain_mse(s: Scope) -> Working:
 
 
 @mse.route("the mean squared error equals its square multiplied out")
-def mse_multiplied_out(s: Scope) -> Number:
-    x, guess = data(s), reconstructions(s)
+def mse_multiplied_out(s: Scope) -> Number | None:
+    if averages_over_the_code(s):
+        return None
+    x, guess = seen_points(s), reconstructions(s)
     let_in = noise(s) * whole_map(s).squared_norm() / x.cols if is_noisy(s) else ZERO
     return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
 
@@ -115,7 +118,7 @@ def explain_mae(s: Scope) -> Working:
 
 @mae.route("the mean absolute error is the mean of the larger of each pair less the smaller")
 def mae_from_extremes(s: Scope) -> Number:
-    pairs = zip(data(s).cells, reconstructions(s).cells, strict=True)
+    pairs = zip(seen_points(s).cells, reconstructions(s).cells, strict=True)
     return total(max(pair) - min(pair) for pair in pairs) / len(data(s))
 
 

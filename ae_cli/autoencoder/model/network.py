@@ -4,15 +4,30 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ae_cli.autoencoder.conventions import product
+from ae_cli.autoencoder.data import d_x
 from ae_cli.autoencoder.model.activations import Activation
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS, Dims, Layer, Setting
-from ae_cli.autoencoder.model.specs import MODEL, Spec, decoder, encoder, log_variance_head, mu_head, tied
+from ae_cli.autoencoder.model.dimensions import code_shape, d_z, given_dims, input_shape, layout_of
+from ae_cli.autoencoder.model.layers.codebook import Codebook
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS, Layer, Setting
+from ae_cli.autoencoder.model.specs import (
+    MODEL,
+    Spec,
+    decoder,
+    encoder,
+    has_images,
+    log_variance_head,
+    mu_head,
+    tied,
+    writes_a_matrix,
+    written_layers,
+)
+from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import NamedIndex, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import Weights
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blaming
+from ae_cli.support.errors import Inapplicable, InputError, Missing, Place
 from ae_cli.support.text import counted
 
 Name: TypeAlias = int | NamedIndex
@@ -38,6 +53,15 @@ class Node(NamedTuple):
         return self.layer.is_one_matrix and not self.layer.has_bias and self.activation.is_linear
 
     @property
+    def short_title(self) -> str:
+        return self.layer.short_title or self.activation.name
+
+    @property
+    def is_linear(self) -> bool:
+        """Whether it is a matrix, and perhaps a bias."""
+        return self.layer.is_affine and self.activation.is_linear
+
+    @property
     def own_parameters(self) -> list[str]:
         return [name for name in self.layer.parameters if name != WEIGHTS or self.borrows_from is None]
 
@@ -58,26 +82,47 @@ D: Quantity[Matrix] = MODEL.given(
 )
 
 
+@MODEL.intermediate()
 def multiplies_rows(s: Scope) -> bool:
-    """The convention is not read, and so not stated in the output, where there are only E and D."""
-    return s.gives(product, encoder, decoder, mu_head) and product(s) == "xW"
+    """The convention is not read, and so not stated in the output, unless a dense layer has its `W` written out."""
+    written = (fields for half in (encoder, decoder, mu_head) for fields in written_layers(s, half))
+    return (s.gives(product) or any(map(writes_a_matrix, written))) and product(s) == "xW"
 
 
-def _built(s: Scope, spec: Spec, name: Name, source: Name, inputs: Dims | None, matrix: Matrix | None = None) -> Node:
-    with blaming(spec.place):
-        layer = spec.kind.build(spec.fields, Setting(inputs, multiplies_rows(s), matrix))
+def layer_words(name: Name) -> str:
+    return f"`{name.word}`" if isinstance(name, NamedIndex) else f"layer {name}"
+
+
+def _built(s: Scope, spec: Spec, name: Name, source: Name, inputs: Dims | None, **lent: Any) -> Node:
+    """`lent` is the matrix that a short name gives the layer, or the layer that it is tied to."""
+    setting = Setting(inputs, multiplies_rows(s), layout_of(s), **lent)
+    try:
+        layer = spec.kind.build(spec.fields, setting)
+        outputs = setting.layout.in_words(layer.outputs)
+        if spec.activation.needs_a_flat_input and len(layer.outputs) > 1:
+            cause = f"`{spec.activation.name}` needs a flat {layer.output_size}, but gets {outputs}"
+            raise InputError(cause, hint="put `flatten` before it")
         spec.activation.require_width(layer.output_size)
+    except InputError as error:
+        raise error.after(f"in {layer_words(name)},").at(spec.place) from None
     return Node(name, source, layer, spec.activation, spec.place)
 
 
 def _chain(
-    s: Scope, specs: Sequence[Spec], first: int, source: Name, inputs: Dims | None, matrices: Sequence[Matrix] = ()
+    s: Scope, specs: Sequence[Spec], first: int, source: Name, inputs: Dims | None, lenders: Sequence[Node] = ()
 ) -> list[Node]:
-    """Layers that each read the one before. `matrices` is what a short name or a tie gives them."""
-    nodes: list[Node] = []
+    """Layers that each read the one before. Those that take weights are tied to `lenders` in turn."""
+    nodes, remaining = list[Node](), iter(lenders)
     for offset, spec in enumerate(specs):
-        nodes.append(_built(s, spec, first + offset, source, inputs, matrices[offset] if matrices else None))
-        source, inputs = nodes[-1].name, nodes[-1].layer.outputs
+        lender = next(remaining, None) if WEIGHTS in spec.kind.fields else None
+        if lender and lender.layer.mirror_key != spec.kind.key:
+            cause = (
+                f"layer {first + offset} is tied to layer {lender.name}, so it must be a `{lender.layer.mirror_key}`"
+            )
+            raise InputError(cause, spec.place, "write it so in `decoder`")
+        built = _built(s, spec, first + offset, source, inputs, lender=lender.layer if lender else None)
+        nodes.append(built._replace(borrows_from=lender.name) if lender else built)
+        source, inputs = built.name, built.layer.outputs
     return nodes
 
 
@@ -90,18 +135,35 @@ def _half(
         raise InputError(f"`{short.name}` names one layer, but this half has {len(specs)}", s.place(short))
     # A part's E replaces the weights of an inherited layer; stated side by side, the two are held to agree.
     spec = specs[0] if specs else Spec()
+    if spec.kind is not Spec().kind:
+        raise InputError(f"`{short.name}` names a dense layer, but this half has a `{spec.kind.key}`", s.place(short))
     fields = {name: value for name, value in spec.fields.items() if name != WEIGHTS}
-    return _chain(s, [spec._replace(fields=fields, place=s.place(short))], first, source, inputs, [short(s)])
+    return [_built(s, spec._replace(fields=fields, place=s.place(short)), first, source, inputs, matrix=short(s))]
+
+
+def _given_width(s: Scope, width: Quantity[int], specs: Sequence[Spec]) -> Dims | None:
+    """A first layer with weights shows its own width, which the given one is then held to."""
+    return (width(s),) if s.gives(width) and specs and WEIGHTS not in specs[0].fields else None
 
 
 def _input_dims(s: Scope) -> Dims | None:
+    if s.gives(input_shape):
+        return given_dims(s, input_shape)
     width = s.size("d_x")
-    return (width,) if width else None
+    return (width,) if width else _given_width(s, d_x, encoder(s) or mu_head(s))
 
 
 @MODEL.intermediate()
 def encoder_nodes(s: Scope) -> tuple[Node, ...]:
-    return tuple(_half(s, encoder(s), E, 1, INPUT, _input_dims(s) if encoder(s) else None))
+    nodes = _half(s, encoder(s), E, 1, INPUT, _input_dims(s) if encoder(s) or s.gives(input_shape) else None)
+    _refuse_a_codebook(nodes if s.gives(mu_head) else nodes[:-1])
+    return tuple(nodes)
+
+
+def _refuse_a_codebook(nodes: Sequence[Node]) -> None:
+    for each in nodes:
+        if isinstance(each.layer, Codebook):
+            raise InputError("a codebook makes the code, so it must be the last of the encoder", each.place, "move it")
 
 
 @MODEL.intermediate()
@@ -122,17 +184,22 @@ def code_dims(s: Scope) -> Dims | None:
 
 
 def _tied_decoder(s: Scope) -> list[Node]:
-    lenders = encoder_nodes(s)[::-1]
-    if len(decoder(s)) not in (0, len(lenders)):
-        raise InputError("under `tied` the decoder needs as many layers as the encoder", s.place(decoder))
+    lenders = [each for each in reversed(encoder_nodes(s)) if each.layer.mirror_key]
     specs = decoder(s) or [Spec(place=s.place(D, tied)) for _ in lenders]
-    with blaming(s.place(tied)):
-        matrices = [each.layer.for_a_column(each.layer.mirrored(each.layer.parameters[WEIGHTS])) for each in lenders]
-    nodes = _chain(s, specs, len(lenders) + 1, CODE, code_dims(s), matrices)
-    for each, matrix in zip(nodes, matrices, strict=True):
-        if not linalg.equal(each.layer.matrix(), matrix):
-            raise InputError("under `tied` this W must be the transpose of the encoder's", each.place, "leave it out")
-    return [each._replace(borrows_from=lender.name) for each, lender in zip(nodes, lenders, strict=True)]
+    if sum(WEIGHTS in spec.kind.fields for spec in specs) != len(lenders) or not lenders:
+        raise InputError("under `tied` the decoder needs as many layers as the encoder", s.place(decoder, tied))
+    # The tie is laid over what the decoder writes, and the two are then held to agree.
+    bare = [
+        spec._replace(fields={name: value for name, value in spec.fields.items() if name != WEIGHTS}) for spec in specs
+    ]
+    nodes = _chain(s, bare, len(encoder_nodes(s)) + 1, CODE, code_dims(s), lenders)
+    for each, spec in zip(nodes, specs, strict=True):
+        if WEIGHTS in spec.fields:
+            written = _built(s, spec, each.name, each.input, each.layer.inputs).layer.parameters[WEIGHTS]
+            if not each.layer.has_values or not linalg.equal(written, each.layer.parameters[WEIGHTS]):
+                cause = "under `tied` this W must be the transpose of the encoder's"
+                raise InputError(cause, each.place, "leave it out")
+    return nodes
 
 
 @MODEL.intermediate()
@@ -142,15 +209,41 @@ def decoder_nodes(s: Scope) -> tuple[Node, ...]:
     if tied(s) and encoder_nodes(s):
         nodes = _tied_decoder(s)
     elif decoder(s) or s.gives(D):
-        nodes = _half(s, decoder(s), D, len(encoder_nodes(s)) + 1, CODE, code_dims(s))
+        inputs = code_dims(s) or given_dims(s, code_shape) or _given_width(s, d_z, decoder(s))
+        nodes = _half(s, decoder(s), D, len(encoder_nodes(s)) + 1, CODE, inputs)
     else:
         return ()
-    before = encoder_nodes(s) + head_nodes(s)
-    outputs, wanted = nodes[-1].layer.output_size, before[0].layer.input_size if before else s.size("d_x")
-    if wanted not in (None, outputs):
-        cause = f"the decoder gives {counted(outputs, 'entry', 'entries')}, but a point has {wanted}"
-        raise InputError(f"the shapes do not fit: {cause}", nodes[-1].place, "make them agree, or write its transpose")
+    _refuse_a_codebook(nodes)
+    # With images or sizes, a decoder that ends short may be the very question.
+    if all(each.layer.is_one_matrix for each in nodes) and not has_images(s):
+        outputs, wanted = nodes[-1].layer.output_size, _point_dims(s)
+        if wanted not in (None, (outputs,)):
+            cause = f"the decoder gives {counted(outputs, 'entry', 'entries')}, but a point has {wanted and wanted[0]}"
+            hint = "make them agree, or write its transpose"
+            raise InputError(f"the shapes do not fit: {cause}", nodes[-1].place, hint)
     return tuple(nodes)
+
+
+def _point_dims(s: Scope) -> Dims | None:
+    before_the_code = encoder_nodes(s) + head_nodes(s)
+    return before_the_code[0].layer.inputs if before_the_code else _input_dims(s)
+
+
+@MODEL.intermediate()
+def output_mismatch(s: Scope) -> str | None:
+    """How the decoder's output differs from the input in shape, if it does."""
+    if not decoder_nodes(s) or (wanted := _point_dims(s)) in (None, decoder_nodes(s)[-1].layer.outputs):
+        return None
+    assert wanted
+    last, in_words = decoder_nodes(s)[-1], layout_of(s).in_words
+    return (
+        f"the decoder ends at {in_words(last.layer.outputs)} in layer {last.name}, but the input is {in_words(wanted)}"
+    )
+
+
+def require_comparable(s: Scope) -> None:
+    if cause := output_mismatch(s):
+        raise InputError(f"there is no error to measure: {cause}", decoder_nodes(s)[-1].place, "make them agree")
 
 
 @MODEL.intermediate()
@@ -204,6 +297,13 @@ def with_parameters(s: Scope, changed: Mapping[Name, Mapping[str, Matrix]]) -> R
     return replacements
 
 
+def bare_network(s: Scope, encoding: Matrix, decoding: Matrix) -> Replacements:
+    """A model of just these two matrices, as `Scope.moved` takes it."""
+    first = _built(s, Spec(), 1, INPUT, None, matrix=encoding)
+    second = _built(s, Spec(), 2, CODE, None, matrix=decoding)
+    return {encoder_nodes: (first,), decoder_nodes: (second,), every_node: {1: first, 2: second}}
+
+
 def is_bare(nodes: Sequence[Node]) -> bool:
     return len(nodes) == 1 and nodes[0].is_bare
 
@@ -211,10 +311,21 @@ def is_bare(nodes: Sequence[Node]) -> bool:
 def require_linear(s: Scope, what: str) -> None:
     if head_nodes(s):
         raise Inapplicable(f"{what} needs a linear model, and this one is variational")
-    for each in every_node(s).values():
-        if not each.activation.is_linear or not each.layer.is_affine:
+    require_linear_layers(list(every_node(s).values()), what)
+
+
+def require_linear_layers(nodes: Sequence[Node], what: str) -> None:
+    for each in nodes:
+        if not each.is_linear:
             culprit = each.layer.key if each.activation.is_linear else each.activation.name
             raise Inapplicable(f"{what} needs a linear model, and layer {each.name} has a {culprit}", each.place)
+        require_values(each)
+
+
+def require_values(this: Node) -> None:
+    if not this.layer.has_values:
+        hint = "give it `W`" if WEIGHTS in this.layer.fields else f"`{this.layer.key}` has only shapes and counts"
+        raise Missing(f"it needs values, and {layer_words(this.name)} is known only by its size", this.place, hint)
 
 
 def require_bare_halves(s: Scope, what: str) -> None:

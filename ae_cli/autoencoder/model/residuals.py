@@ -1,10 +1,11 @@
 """What a reconstruction misses, and the noise that reaches it."""
 
-from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.data import n, seen_points, target_symbol
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
 from ae_cli.autoencoder.model.forward import reconstructions
-from ae_cli.autoencoder.model.network import require_linear
+from ae_cli.autoencoder.model.network import require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
-from ae_cli.autoencoder.noise import corrupted, noise
+from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -17,13 +18,15 @@ ERRORS = Family("Errors", moves=True)
 @ERRORS.rule("residuals", PerPoint("d_x"), "the residual[s]", "r", heading="residual")
 def residuals(s: Scope) -> Matrix:
     """x − x̂."""
-    return data(s) - reconstructions(s)
+    require_comparable(s)
+    return seen_points(s) - reconstructions(s)
 
 
 @residuals.worked
 def explain_residuals(s: Scope) -> Working:
     yield "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
-    yield first_point(n(s))("r_p = x_p - xhat_p", x_p=data(s).row(0), xhat_p=reconstructions(s).row(0))
+    at = first_point(n(s))
+    yield at("r_p = x - xhat_p", x=at.term(target_symbol(s), seen_points(s).row(0)), xhat_p=reconstructions(s).row(0))
     yield from for_each_point("r", residuals(s))
 
 
@@ -51,3 +54,14 @@ def explain_passed_noise(s: Scope) -> Working:
 @passed_noise.slip("left out the noise")
 def without_noise(s: Scope) -> Matrix:
     return passed_noise(s) * 0
+
+
+def is_an_expectation(s: Scope) -> bool:
+    return is_noisy(s) or averages_over_the_code(s)
+
+
+def output_variances(s: Scope) -> Matrix:
+    """What an expected squared error has beyond its residual's square, for each point and entry."""
+    if averages_over_the_code(s) and not is_noisy(s):
+        return passed_spread(s)
+    return passed_noise(s).repeated(n(s))

@@ -3,21 +3,23 @@
 from functools import partial
 from typing import Any
 
+from ae_cli.autoencoder.data import as_a_covariance
 from ae_cli.autoencoder.model.network import E
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
 from ae_cli.autoencoder.noise import refuse_if_of_other_points
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint
-from ae_cli.graph.working import Term, Working, first_point, for_each_point
-from ae_cli.numeric import functions
+from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
+from ae_cli.graph.working import Term, Working, first_point, for_each_point, line
+from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Inapplicable, InputError, Missing
 from ae_cli.support.text import counted
 
 SAMPLING = Family("Variational", moves=True)
+_LOG_SIGMA = r"\ln \sigma"
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
-_SPREADS = ("sigma", "variance", "log_variance", "log_variance_head")
+_SPREADS = ("sigma", "variance", "log_variance", "log_variance_head", "log_sigma", "code_covariance")
 
 mu: Quantity[Matrix] = SAMPLING.given(
     "mu",
@@ -32,7 +34,7 @@ log_variance: Quantity[Matrix] = SAMPLING.given(
     PerPoint(is_shared=True),
     "the log-variance of the code",
     "ell",
-    "ln σ². Give one of `sigma`, `variance` and `log_variance`, or the layer `log_variance_head`.",
+    "ln σ². Give the spread in any one of its five forms, or by the layer `log_variance_head`.",
     replaces=_SPREADS,
 )
 epsilon: Quantity[Matrix] = SAMPLING.given(
@@ -46,6 +48,16 @@ epsilon: Quantity[Matrix] = SAMPLING.given(
 
 def is_variational(s: Scope) -> bool:
     return s.gives(mu, mu_head)
+
+
+def _has_no_written_code(s: Scope) -> bool:
+    return not s.gives(mu, mu_head, E, encoder)
+
+
+@SAMPLING.rule("variational", Flag(), "a variational code", is_open=_has_no_written_code, since="0.2")
+def variational(s: Scope) -> bool:
+    """Whether the code has a mean and a spread. Beside `widths`, it counts the layer into the code twice."""
+    return is_variational(s)
 
 
 @mu.validated
@@ -69,8 +81,10 @@ def variance(s: Scope) -> Matrix:
     """σ², for each unit of the code."""
     if s.gives(sigma):
         return sigma(s).times(sigma(s))
-    if s.gives(log_variance, log_variance_head):
+    if s.gives(log_variance, log_variance_head, log_sigma):
         return log_variance(s).map(functions.exp)
+    if s.gives(code_covariance):
+        return linalg.diagonal_of(code_covariance(s)).reshaped(1, code_covariance(s).cols)
     raise _no_spread()
 
 
@@ -80,6 +94,9 @@ def explain_variance(s: Scope) -> Working:
     if s.gives(sigma):
         yield "The variance is the square of the standard deviation."
         yield at(f"{shown} = hadamard(sigma_p, sigma_p)", sigma_p=sigma(s).row(0))
+    elif s.gives(code_covariance):
+        yield "The variances are on the diagonal of the covariance."
+        yield at(f"{shown} = diag(Sigma)", Sigma=code_covariance(s))
     else:
         yield r"The model gives $\ell = \ln \sigma^2$, which may have either sign; its exponential is the variance."
         yield at(f"{shown} = exp(ell_p)", ell_p=log_variance(s).row(0))
@@ -105,7 +122,7 @@ def sigma(s: Scope) -> Matrix:
 @sigma.worked
 def explain_sigma(s: Scope) -> Working:
     at = first_point(sigma(s).rows)
-    if s.gives(variance) or s.asks("variance"):
+    if s.gives(variance, code_covariance) or s.asks("variance"):
         yield "The standard deviation is the root of the variance."
         yield at("sigma_p = sqrt(v)", v=Term(r"\sigma^2", variance(s).row(0)))
     else:
@@ -120,17 +137,93 @@ def variance_for_deviation(s: Scope) -> Matrix:
 
 
 def log_of_the_variance(s: Scope) -> Matrix:
-    if not s.gives(sigma, variance):
+    if s.gives(log_sigma):
+        return log_sigma(s) * 2
+    if not s.gives(sigma, variance, code_covariance):
         raise _no_spread()
     return variance(s).map(functions.ln)
 
 
 @log_variance.worked
 def explain_log_variance(s: Scope) -> Working:
-    if not s.gives(log_variance_head):
+    if s.gives(log_variance_head):
+        return
+    at = first_point(s.quote(log_variance).rows)
+    if s.gives(log_sigma):
+        yield r"Squaring $\sigma$ doubles its logarithm."
+        yield at("ell_p = 2 * half", half=Term(_LOG_SIGMA, log_sigma(s).row(0)))
+    else:
         yield "Take the natural logarithm of each variance."
-        yield first_point(variance(s).rows)("ell_p = ln(v)", v=Term(r"\sigma^2", variance(s).row(0)))
-        yield from for_each_point("ell", log_variance(s))
+        yield at("ell_p = ln(v)", v=Term(r"\sigma^2", variance(s).row(0)))
+    yield from for_each_point("ell", s.quote(log_variance))
+
+
+@log_variance.slip("took ln σ for ln σ²")
+def log_sigma_for_log_variance(s: Scope) -> Matrix | None:
+    return log_sigma(s) if s.gives(log_sigma) else None
+
+
+@SAMPLING.rule(
+    "log_sigma",
+    PerPoint(is_shared=True),
+    "the logarithm of the code's deviation",
+    _LOG_SIGMA,
+    replaces=_SPREADS,
+    since="0.2",
+)
+def log_sigma(s: Scope) -> Matrix:
+    """ln σ, for each unit of the code."""
+    return log_variance(s) / 2
+
+
+@log_sigma.worked
+def explain_log_sigma(s: Scope) -> Working:
+    yield "Taking the root halves the logarithm."
+    yield first_point(log_variance(s).rows)(f"{_LOG_SIGMA} = ell_p / 2", ell_p=log_variance(s).row(0))
+    yield from for_each_point(_LOG_SIGMA, log_sigma(s))
+
+
+@SAMPLING.rule(
+    "code_covariance",
+    Grid(check=as_a_covariance),
+    "the covariance of the code",
+    "Sigma",
+    replaces=_SPREADS,
+    since="0.2",
+)
+def code_covariance(s: Scope) -> Matrix:
+    """The code's spread as a full matrix, the same for every point. It serves `kl`, `reverse_kl` and the ELBO."""
+    rows = like_mu(s, variance).each_row()
+    if not all(linalg.equal(row, rows[0]) for row in rows):
+        raise Inapplicable(
+            "the points' codes differ in spread, so they have no one covariance", hint="ask for `variance`"
+        )
+    return Matrix.diagonal(rows[0].cells)
+
+
+@code_covariance.worked
+def explain_code_covariance(s: Scope) -> Working:
+    yield "The units are independent, so the covariance has their variances on its diagonal."
+    yield line("Sigma = diag(v)", v=Term(r"\sigma^2", like_mu(s, variance).row(0)))
+
+
+def has_independent_units(s: Scope) -> bool:
+    return not s.gives(code_covariance) or linalg.is_diagonal(covariance_at(s, 0))
+
+
+def covariance_at(s: Scope, point: int) -> Matrix:
+    if not s.gives(code_covariance):
+        return Matrix.diagonal(like_mu(s, variance).row(point).cells)
+    if code_covariance(s).cols != mu(s).cols:
+        cause = f"`code_covariance` is {code_covariance(s).size_in_words}, but the code has width {mu(s).cols}"
+        raise InputError(f"the shapes do not fit: {cause}", s.place(code_covariance), "make them agree")
+    return code_covariance(s)
+
+
+def require_independent_units(s: Scope, what: str) -> None:
+    if not has_independent_units(s):
+        cause = f"{what} needs a σ for each unit, and `code_covariance` is not diagonal"
+        raise Inapplicable(cause, s.place(code_covariance))
 
 
 def refuse_without_a_mean(piece: Quantity[Any], s: Scope) -> None:
@@ -143,7 +236,7 @@ def refuse_without_a_mean(piece: Quantity[Any], s: Scope) -> None:
         )
 
 
-for _piece in (sigma, variance, log_variance, log_variance_head, epsilon):
+for _piece in (sigma, variance, log_variance, log_variance_head, log_sigma, code_covariance, epsilon):
     _piece.validated(partial(refuse_without_a_mean, _piece))
 
 
@@ -165,6 +258,7 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
 @SAMPLING.rule("sample", PerPoint(), "the sampled code", "z")
 def sample(s: Scope) -> Matrix:
     """μ + σ ε, which feeds the decoder."""
+    require_independent_units(s, "a draw of the code")
     return mu(s) + like_mu(s, sigma).times(like_mu(s, epsilon))
 
 

@@ -4,9 +4,14 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, OTHER_SPELLINGS, Activation, Linear
+from ae_cli.autoencoder.model.dimensions import code_shape, input_shape
 from ae_cli.autoencoder.model.layers import DEFAULT_KIND, KINDS
+from ae_cli.autoencoder.model.layers.codebook import Codebook
 from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer
+from ae_cli.autoencoder.model.layers.passing import Passage
+from ae_cli.autoencoder.model.layers.reshaping import Reshape
 from ae_cli.formula import syntax
+from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
@@ -36,16 +41,53 @@ def _activation_kind(node: Node | None) -> type[Activation]:
     raise InputError(cause, node.place, suggestion(name, ACTIVATIONS))
 
 
-def _spec(node: Node, s: Context) -> Spec:
+def _is_an_activation(name: str) -> bool:
+    return OTHER_SPELLINGS.get(name, name) in ACTIVATIONS
+
+
+def _by_name_alone(node: Node) -> tuple[type[Layer], dict[str, Node]]:
+    name = (syntax.bare_name(node) or "").casefold()
+    if _is_an_activation(name):
+        return Passage, {"activation": node}
+    for kind in KINDS:
+        if kind.key == name:
+            if not kind.stands_alone:
+                raise InputError(f"`{name}` needs its size", node.place, f"write it as in `{{{name}: 2}}`")
+            return kind, {}
+    hint = suggestion(name, [*ACTIVATIONS, *(kind.key for kind in KINDS)])
+    raise Misfit(
+        "must have layers such as {W: [[1, 0]], b: 0, activation: relu}, {dense: 8} or flatten", node.place, hint
+    )
+
+
+def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
     if not isinstance(node, Record):
-        raise Misfit("must have layers such as {W: [[1, 0]], b: 0, activation: relu}", node.place)
+        return _by_name_alone(node)
     nodes = fields_of(node)
-    kind = next((each for each in KINDS if each.key in nodes), DEFAULT_KIND)
+    for kind in KINDS:
+        if kind.key in nodes:
+            is_switched_on = kind.key not in kind.fields and syntax.source(nodes[kind.key]).casefold() == "true"
+            return kind, {name: value for name, value in nodes.items() if name != kind.key or not is_switched_on}
+    for name, value in nodes.items():
+        # As in {leaky_relu: 0.2}: the activation alone, with its one option.
+        if len(nodes) == 1 and _is_an_activation(name):
+            options = ACTIVATIONS[OTHER_SPELLINGS.get(name, name)].options
+            return Passage, {"activation": parse(name, node.place)} | dict.fromkeys(options, value)
+        if name not in map(str.casefold, DEFAULT_KIND.fields) and (
+            hint := suggestion(name, (each.key for each in KINDS))
+        ):
+            raise InputError(f"there is no kind of layer {quoted(name)}", node.place, hint)
+    return DEFAULT_KIND, nodes
+
+
+def _spec(node: Node, s: Context) -> Spec:
+    kind, nodes = _kind_and_fields(node)
     activation = _activation_kind(nodes.pop("activation", None))
     fields = read_fields(nodes, {**kind.fields, "activation": Shape(), **activation.options}, "this layer", s)
     for name in activation.options:
         if name not in fields:
-            hint = "add it to the layer, as libraries disagree on the default"
+            where = f"write `{{{activation.name}: …}}` with it" if kind is Passage else "add it to the layer"
+            hint = f"{where}, as libraries disagree on the default"
             raise InputError(f"`{activation.name}` needs its `{name}`", node.place, hint)
     options = [fields.pop(name) for name in activation.options]
     return Spec(kind, fields, activation(*options), node.place)
@@ -53,7 +95,7 @@ def _spec(node: Node, s: Context) -> Spec:
 
 class Layers(Shape):
     is_value = False
-    drawn_fields = (WEIGHTS.casefold(), BIAS)
+    drawn_fields = (WEIGHTS.casefold(), BIAS, Codebook.key)
 
     def __init__(self, description: str, most: limits.Limit) -> None:
         self.description, self.most = description, most
@@ -104,5 +146,22 @@ def written_layers(s: Scope, half: Half) -> list[dict[str, Node]]:
     return [fields_of(item) if isinstance(item, Record) else {} for item in items]
 
 
+def writes_a_matrix(fields: Mapping[str, Node]) -> bool:
+    return WEIGHTS.casefold() in fields and all(kind is DEFAULT_KIND or kind.key not in fields for kind in KINDS)
+
+
 def ends_with_a_bias(s: Scope) -> bool:
-    return any(BIAS in last for last in written_layers(s, decoder)[-1:])
+    """Whether the decoder's last layer with weights has one. One known by its size does, unless it says no."""
+    for fields in reversed(written_layers(s, decoder)):
+        is_sized = any(kind.key in fields and BIAS in kind.fields for kind in KINDS)
+        if BIAS in fields or WEIGHTS.casefold() in fields:
+            return BIAS in fields
+        if is_sized:
+            return "bias" not in fields or syntax.source(fields["bias"]).casefold() not in ("false", "no")
+    return False
+
+
+def has_images(s: Scope) -> bool:
+    """Whether any value may be an image. No layer is built to tell."""
+    layers = (fields for half in (encoder, decoder) for fields in written_layers(s, half))
+    return s.gives(input_shape, code_shape) or any(Reshape.key in fields for fields in layers)

@@ -17,6 +17,7 @@ from ae_cli.autoencoder.model.network import (
     multiplies_rows,
     node,
     require_linear,
+    require_values,
 )
 from ae_cli.autoencoder.model.specs import MODEL, Half, decoder, encoder, written_layers
 from ae_cli.graph.quantity import NamedIndex, Quantity
@@ -31,6 +32,8 @@ from ae_cli.support.text import capitalised
 def _only_matrix(nodes: Sequence[Node], name: str, half: str) -> Matrix:
     if not nodes:
         raise Missing(f"it needs `{name}` or `{half}`", hint="add one of them under `given`")
+    if len(nodes) == 1:
+        require_values(nodes[0])
     if len(nodes) > 1 or not nodes[0].layer.is_one_matrix:
         found = len(nodes) if len(nodes) > 1 else f"a {nodes[0].layer.key}"
         cause = f"`{name}` needs a linear {half} of one layer, and this one has {found}"
@@ -89,6 +92,7 @@ def define_short_names(s: Scope) -> str | None:
 def require_parameter(s: Scope, name: Name, which: str) -> None:
     if which in node(s, name).layer.parameters:
         return
+    require_values(node(s, name))
     if which == BIAS:
         raise Inapplicable(f"layer {name} has no bias", hint="write one in the layer itself, as `b: 0`")
     raise Inapplicable(f"layer {name} has no weights")
@@ -150,15 +154,18 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
     for each, written in zip(nodes, written_layers(s, half), strict=True):
         symbols, layer = weight_symbols(s, each.name), each.layer
         where = f"Layer {each.name}, in the {half.name}" if isinstance(each.name, int) else capitalised(half.phrase)
-        traits = [each.activation.described(), *layer.traits()]
+        is_worth_saying = layer.is_one_matrix or not each.activation.is_linear
+        traits = [*layer.traits(), *([each.activation.described()] if is_worth_saying else [])]
+        if layer.is_one_matrix:
+            traits.reverse()
         if each.borrows_from is not None:
             traits.append("tied")
         fields = [
-            Stated(symbols.parameter(name), written[name.casefold()], layer.shown(name, symbols, value))
+            Stated(symbols.parameter(name), written[key], layer.shown(name, symbols, value))
             for name, value in layer.parameters.items()
-            if name.casefold() in written
+            if (key := layer.field_of(name).casefold()) in written
         ]
-        yield Statement(f"{where} ({', '.join(traits)})", fields)
+        yield Statement(f"{where} ({', '.join(traits)})" if traits else where, fields)
 
 
 for _half in (encoder, decoder, *HEADS.values()):

@@ -1,17 +1,22 @@
 """How wide the code and the other layers are."""
 
 import math
+from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import dropwhile
 
-from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.data import d_x, data
+from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
 from ae_cli.autoencoder.model.forward import codes
-from ae_cli.autoencoder.model.network import code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
-from ae_cli.autoencoder.model.sampling import mu, sample
-from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, written_layers
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
+from ae_cli.autoencoder.model.sampling import mu, sample, variational
+from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
+from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
-from ae_cli.graph.working import Working, line, say
+from ae_cli.graph.working import Operands, Term, Working, line, say
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -25,8 +30,6 @@ _LESSONS = {
     "complete": "The model can copy its input, so a low loss shows nothing about the data.",
     "overcomplete": "The model can copy its input with room to spare, unless a penalty or noise stops it.",
 }
-
-d_z: Quantity[int] = WIDTHS.given("d_z", Count(), "the width of the code", "d_z", "The number of entries in the code.")
 
 
 def has_both_halves(s: Scope) -> bool:
@@ -74,10 +77,58 @@ def _given_widths(s: Scope) -> list[Number]:
     return widths(s).cells
 
 
-def _as_count(s: Scope, width: Number) -> int:
+def as_count(s: Scope, width: Number) -> int:
     if width.is_symbolic:
         raise Inapplicable("this needs the widths as numbers, and one is in symbols", s.place(widths))
     return Count().accept(width, s)
+
+
+def goes_by_widths(s: Scope) -> bool:
+    """Whether sizes come from `widths`, which may describe more than the layers that are written out."""
+    return s.gives(widths) and not has_both_halves(s)
+
+
+def code_position(s: Scope) -> int:
+    """The number of the layer of `widths` that gives the code."""
+    first, *inner = _given_widths(s)
+    if len(inner) < 2 or not symbolic.equal(first, inner[-1]):
+        raise Inapplicable("`widths` must run from the input to an output of the same width to have a code in it")
+    return len(inner) // 2 if is_symmetric(s) else 1 + min(range(len(inner) - 1), key=inner.__getitem__)
+
+
+def width_after(s: Scope, name: Name) -> Number:
+    if not isinstance(name, int):
+        if not (s.gives(variational) and variational(s)):
+            raise Missing(f"it needs `{name.word}`", hint="add that, or `variational: true` beside `widths`")
+        return widths(s).cells[code_position(s)]
+    if not 1 <= name < len(widths(s)):
+        raise InputError(f"there is no layer {name}: layers count from 1, and `widths` has {len(widths(s)) - 1}")
+    return widths(s).cells[name]
+
+
+def d_x_from_its_shape(s: Scope) -> int:
+    if not s.gives(input_shape):
+        raise Missing("it needs `d_x`", hint="add that or `data` under `given`")
+    return math.prod(input_shape(s))
+
+
+def _explain_entries(symbol: str, what: str, shape: Dims) -> Working:
+    if len(shape) > 1:
+        sizes: Operands = {f"size{at}": Term("", Number.of(size)) for at, size in enumerate(shape)}
+        yield f"Multiply the sizes of {what}."
+        yield line(f"{symbol} = {' * '.join(sizes)}", **sizes)
+
+
+@d_x.worked
+def explain_d_x(s: Scope) -> Working:
+    yield from _explain_entries(
+        "d_x", "the input", input_shape(s) if s.gives(input_shape) and not s.gives(data) else ()
+    )
+
+
+@d_z.worked
+def explain_d_z(s: Scope) -> Working:
+    yield from _explain_entries("d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
 
 
 def d_x_from_the_layers(s: Scope) -> int:
@@ -88,10 +139,12 @@ def d_x_from_the_layers(s: Scope) -> int:
 
 
 def d_x_from_widths(s: Scope) -> int:
-    return _as_count(s, _given_widths(s)[0])
+    return as_count(s, _given_widths(s)[0])
 
 
 def d_z_from_the_layers(s: Scope) -> int:
+    if has_images(s) and s.has(code_shape):
+        return math.prod(code_shape(s))
     if dims := code_dims(s):
         return math.prod(dims)
     if decoder_nodes(s):
@@ -108,10 +161,7 @@ def d_z_from_the_codes(s: Scope) -> int:
 
 
 def d_z_from_widths(s: Scope) -> int:
-    first, *inner = _given_widths(s)
-    if len(inner) < 2 or not symbolic.equal(first, inner[-1]):
-        raise Inapplicable("`widths` must run from the input to an output of the same width to have a code in it")
-    return _as_count(s, inner[len(inner) // 2 - 1] if is_symmetric(s) else min(inner[:-1]))
+    return as_count(s, _given_widths(s)[code_position(s)])
 
 
 def _require_width(code: Quantity[Matrix], s: Scope) -> None:
@@ -124,17 +174,24 @@ for _code in (codes, mu, sample):
     _code.validated(partial(_require_width, _code))
 
 
+def _past_the_plumbing(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Less the first layers that only hand on the input or the output, as `flatten` does."""
+    return dropwhile(
+        lambda each: not each.layer.count(WEIGHTS) and each.layer.input_size == each.layer.output_size, nodes
+    )
+
+
 @WIDTHS.intermediate()
 def narrowest(s: Scope) -> int:
     """The width of the narrowest hidden layer, which need not be the code."""
     hidden = [d_z(s)]
     # A half of one layer is not read, since its weights may be a formula of the best model's.
     if len(written_layers(s, encoder)) > 1 or s.gives(mu_head):
-        hidden += [each.layer.output_size for each in encoder_nodes(s)]
+        hidden += [each.layer.output_size for each in _past_the_plumbing(encoder_nodes(s))]
     if len(written_layers(s, decoder)) > 1:
-        hidden += [each.layer.input_size for each in decoder_nodes(s)]
+        hidden += [each.layer.input_size for each in _past_the_plumbing(decoder_nodes(s)[::-1])]
     if s.gives(widths):
-        hidden += [_as_count(s, width) for width in widths(s).cells[1:-1]]
+        hidden += [as_count(s, width) for width in widths(s).cells[1:-1]]
     return min(hidden)
 
 

@@ -6,6 +6,7 @@ from functools import partial
 from ae_cli.autoencoder.data import n
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder
 from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.forward import (
     layer_input,
     out,
@@ -18,7 +19,7 @@ from ae_cli.autoencoder.model.forward import (
     value_phrase,
     value_symbol,
 )
-from ae_cli.autoencoder.model.loss import error_kind
+from ae_cli.autoencoder.model.loss import error_kind, loss
 from ae_cli.autoencoder.model.network import (
     CODE,
     LOG_VARIANCE_HEAD,
@@ -29,7 +30,14 @@ from ae_cli.autoencoder.model.network import (
     node,
     output_node,
 )
-from ae_cli.autoencoder.model.sampling import epsilon, is_variational, like_mu, sigma
+from ae_cli.autoencoder.model.sampling import (
+    epsilon,
+    is_variational,
+    like_mu,
+    require_independent_units,
+    sigma,
+    variance,
+)
 from ae_cli.autoencoder.model.scale import entry_weight, is_one, point_weight
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by
@@ -78,6 +86,8 @@ class Loss(Reader):
         return (output_node(s).name,)
 
     def share(self, s: Scope, name: Name) -> Matrix:
+        if averages_over_the_code(s):
+            s.require(loss)  # Only a squared error has an expectation to take the slope of.
         return error_kind(s).slopes(s, error_weight(s))
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
@@ -132,12 +142,37 @@ class SampledCode(Reader):
         return Summand("hadamard(back, hadamard(sigma_p, epsilon_p)) / 2", operands, [sentence])
 
 
+class ExpectedCode(SampledCode):
+    """With no draw, the decoder reads μ, and each unit's variance adds to the expected squared error."""
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        if name == MU_HEAD:
+            return grad_codes(s)
+        require_independent_units(s, "a gradient by the spread")
+        return like_mu(s, variance).times(self._lengths(s).repeated(n(s))) * error_weight(s)
+
+    def _lengths(self, s: Scope) -> Matrix:
+        return decoder_map(s).times(decoder_map(s)).column_sums()
+
+    def explain_share(self, s: Scope, name: Name) -> Summand:
+        if name == MU_HEAD:
+            return Summand("back", {"back": _first(s, "zbar_p", grad_codes(s))}, [r"The mean code is $\mu$ itself."])
+        sentence = "A unit's variance adds to the expected error, times the squared length $c$ of its decoder column."
+        operands: Operands = {"v": Term(r"\sigma^2", like_mu(s, variance).row(0)), "c": self._lengths(s)}
+        return _weighted(s, Summand("hadamard(v, c)", operands, [sentence]))
+
+
+def _code_reader(s: Scope) -> Reader:
+    if averages_over_the_code(s):
+        return ExpectedCode()
+    return SampledCode() if is_variational(s) else PlainCode()
+
+
 @FIXED.intermediate()
 def readers(s: Scope) -> dict[Name, list[Reader]]:
     """Who reads each value."""
-    code = SampledCode() if is_variational(s) else PlainCode()
     found: dict[Name, list[Reader]] = {}
-    for reader in (Loss(), *map(ThroughLayer, every_node(s)), code, *active_penalties(s)):
+    for reader in (Loss(), *map(ThroughLayer, every_node(s)), _code_reader(s), *active_penalties(s)):
         for name in reader.inputs(s):
             found.setdefault(name, []).append(reader)
     return found

@@ -11,7 +11,18 @@ from ae_cli.formula.syntax import Call, Node
 from ae_cli.graph.scope import Scope
 from ae_cli.support.errors import InputError, Missing
 
-_ASKS_FOR_A_GRADIENT = ("grad_out", "grad_pre", "grad_W", "grad_b", "grad_E", "grad_D", "descent")
+_ASKS_FOR_A_GRADIENT = (
+    "grad_out",
+    "grad_pre",
+    "grad_W",
+    "grad_b",
+    "grad_E",
+    "grad_D",
+    "descent",
+    "grad_mu",
+    "grad_sigma",
+    "grad_log_variance",
+)
 
 
 def _names(node: Node) -> set[str]:

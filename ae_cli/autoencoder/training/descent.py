@@ -58,7 +58,7 @@ def network_after(s: Scope, t: int) -> Replacements:
 
 @DESCENT.intermediate()
 def work_per_step(s: Scope) -> int:
-    return sum(each.layer.count(WEIGHTS) for each in every_node(s).values()) * ((n(s) if s.gives(data) else 0) + 10)
+    return sum(each.layer.work for each in every_node(s).values()) * ((n(s) if s.gives(data) else 0) + 10)
 
 
 def after(s: Scope, t: int) -> Scope:

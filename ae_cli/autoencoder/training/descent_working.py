@@ -5,10 +5,12 @@ from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder.data import data, n
-from ae_cli.autoencoder.model.forward import codes, out, pre, reconstructions, slopes
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
+from ae_cli.autoencoder.model.forward import reconstructions, slopes, value_at
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.loss import errors
 from ae_cli.autoencoder.model.network import CODE, Name, every_node, multiplies_rows, node
+from ae_cli.autoencoder.model.retelling import told, told_layer
 from ae_cli.autoencoder.model.sampling import is_variational, sample, sigma
 from ae_cli.autoencoder.model.scale import over_points
 from ae_cli.autoencoder.model.weights import VALUE_OF, short_name, turned_for_columns, weight_symbols
@@ -27,6 +29,7 @@ from ae_cli.autoencoder.training.gradients import GRADIENT_OF
 from ae_cli.autoencoder.training.objective import by, penalty
 from ae_cli.autoencoder.training.optimisers import STATES
 from ae_cli.autoencoder.training.schedule import batch, learning_rate, optimiser
+from ae_cli.formula.values import Numeric
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, for_each_point, line
@@ -51,7 +54,7 @@ class _Parameter:
         self.symbols, self.layer = weight_symbols(s, name), node(s, name).layer
         self.symbol = self.symbols.parameter(which)
 
-    def shown(self, value: Matrix) -> Matrix:
+    def shown(self, value: Matrix) -> Numeric:
         return self.layer.shown(self.which, self.symbols, value)
 
     def state_symbol(self, state: str) -> str:
@@ -100,7 +103,7 @@ def _explain_update(this: _Parameter) -> Working:
     formulas = method.formulas()
     operands: Operands = {state: this.state(state, this.t) for state in method.state}
     operands |= method.operands() | {"g": this.gradient(), "t": this.t, "eta": learning_rate(s), "w": this.before()}
-    yield method.reason if this.which == WEIGHTS else "The bias takes the same kind of step."
+    yield method.reason if this.which == WEIGHTS or method.state else "The bias takes the same kind of step."
     for symbol, formula in formulas.on_the_way.items():
         yield (step := line(f"{symbol} = {formula}", **operands))
         operands[symbol] = step.as_term()
@@ -115,6 +118,7 @@ def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
     elif t and which == WEIGHTS and lender is not None:
         source = _Parameter(s, t + 1, lender, which)
         is_turned_already = multiplies_rows(s) and bool(short_name(s, name)) != bool(short_name(s, lender))
+        is_turned_already |= not this.layer.is_one_matrix
         yield "The tied decoder follows the encoder."
         yield line(f"{this.symbol}__{t} = {'w' if is_turned_already else 'transpose(w)'}", w=source.before())
     elif t:
@@ -128,10 +132,7 @@ def _explain_stepped_half(half: Quantity[Matrix], s: Scope, t: int) -> Working:
 
 
 def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
-    """The working of a quantity in a moved scope, whose values are no steps of their own."""
-    assert quantity.working
-    for item in quantity.working(now, *indices):
-        yield item._replace(series=_IN_THE_BATCH) if isinstance(item, Cell) else item
+    return told(now, _IN_THE_BATCH, quantity, *indices)
 
 
 def _explain_batch(s: Scope, t: int) -> Working:
@@ -148,12 +149,13 @@ def _explain_batch(s: Scope, t: int) -> Working:
 
 def _forward(now: Scope) -> Working:
     for name, each in every_node(now).items():
-        if each.input == CODE and is_variational(now):
+        if each.input == CODE and averages_over_the_code(now):
+            yield from _told(now, expected_code)
+        elif each.input == CODE and is_variational(now):
             if not now.gives(sigma):
                 yield from _told(now, sigma)
             yield from _told(now, sample)
-        yield from _told(now, pre, name)
-        yield from _told(now, out, name)
+        yield from told_layer(now, _IN_THE_BATCH, name)
 
 
 def _backward(now: Scope) -> Working:
@@ -189,7 +191,7 @@ def _explain_first_loss(s: Scope) -> Working:
     yield "Run the model forward again with the new weights, just as before."
     with s.aside():
         now, value = after(s, 1), descent_loss(s, 1)
-        shown = {"z": codes(now), "xhat": reconstructions(now), "e": errors(now).T} if s.gives(data) else {}
+        shown = {"z": value_at(now, CODE), "xhat": reconstructions(now), "e": errors(now).T} if s.gives(data) else {}
     if shown and n(s) > 1:
         for symbol, rows in shown.items():
             yield from for_each_point(symbol, rows, _AFTER_THE_STEP)

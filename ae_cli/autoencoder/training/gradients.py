@@ -1,6 +1,5 @@
 """The gradient of the objective by each parameter."""
 
-import random
 from functools import partial
 
 from ae_cli.autoencoder.data import S, data
@@ -20,6 +19,7 @@ from ae_cli.autoencoder.model.network import (
     output_node,
     with_parameters,
 )
+from ae_cli.autoencoder.model.quantising import codebook
 from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import (
     require_parameter,
@@ -28,24 +28,21 @@ from ae_cli.autoencoder.model.weights import (
     weight_symbols,
     weights_symbol,
 )
-from ae_cli.autoencoder.training.backward import GRADIENTS, grad_out, grad_pre
+from ae_cli.autoencoder.training.backward import grad_out, grad_pre
 from ae_cli.autoencoder.training.clarity import clear_gradient
+from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by, objective
 from ae_cli.autoencoder.training.reader import Reader
-from ae_cli.autoencoder.training.whole_map import Noise, explain_gradient_from_S, gradient_from_S
-from ae_cli.graph.quantity import Key, Quantity
+from ae_cli.autoencoder.training.whole_map import CodeSpread, Noise, explain_gradient_from_S, gradient_from_S
+from ae_cli.graph.quantity import Family, Key, Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import Vector, Weights
+from ae_cli.graph.shapes import Grid, Vector, Weights
 from ae_cli.graph.working import Summand, Term, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing
 
-__all__ = ["GRADIENTS", "GRADIENT_OF", "GRADIENT_OF_HALF", "grad_D", "grad_E", "grad_W", "grad_b"]
-
-_NUDGE = Number.of(1, 10**30)
-_AGREEMENT_BITS = 50
-_BY_DIFFERENCES = "each gradient agrees with finite differences of the objective"
+BY_PARAMETERS = Family("Learning", moves=True)
 
 
 class Tie(Reader):
@@ -63,13 +60,15 @@ class Tie(Reader):
         share = Term(by(s, theirs.parameter(WEIGHTS)), other.layer.shown(WEIGHTS, theirs, grad_W(s, other.name)))
         sentence = "The tied matrix is used twice, so add the decoder's share, transposed."
         is_turned_already = multiplies_rows(s) and bool(mine.short_name) != bool(theirs.short_name)
+        if not this.layer.is_one_matrix:
+            return Summand("share", {"share": share}, ["The tied kernels are used twice, so add the decoder's share."])
         return Summand("share" if is_turned_already else "transpose(share)", {"share": share}, [sentence])
 
 
 @FIXED.intermediate()
 def weight_readers(s: Scope) -> tuple[Reader, ...]:
     """What depends on weights other than through their layer's output."""
-    return Noise(), Tie(), *active_penalties(s)
+    return Noise(), CodeSpread(), Tie(), *active_penalties(s)
 
 
 def _through_the_layer(s: Scope, name: Name, which: str) -> Matrix:
@@ -90,7 +89,7 @@ def _of_the_loss(s: Scope, this: Node) -> Matrix:
     return gradient_from_S(s, this)
 
 
-@GRADIENTS.rule(
+@BY_PARAMETERS.rule(
     "layers[i].grad_W",
     Weights(),
     "the gradient for {layer i}'s weights",
@@ -135,7 +134,9 @@ def without_the_decoders_share(s: Scope, name: Name) -> Matrix | None:
     return grad_W(s, name) - share if share else None
 
 
-@GRADIENTS.rule("layers[i].grad_b", Vector(), "the gradient for {layer i}'s bias", lambda s, name: by(s, f"b_{name}"))
+@BY_PARAMETERS.rule(
+    "layers[i].grad_b", Vector(), "the gradient for {layer i}'s bias", lambda s, name: by(s, f"b_{name}")
+)
 def grad_b(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's bias."""
     require_parameter(s, name, BIAS)
@@ -156,31 +157,21 @@ def _agrees_with_differences(which: str, s: Scope, name: Name) -> bool | None:
         return None
     if s.gives(data) and (is_at_a_kink(s, every_node(s).values()) or error_kind(s).is_at_a_kink(s)):
         return None
-    gradient, draw = GRADIENT_OF[which](s, name), random.Random(0)
-    direction = Matrix(*gradient.shape, [Number.of(draw.randrange(1, 10)) for _ in gradient.cells], gradient.flat)
 
-    def objective_after(nudges: int) -> Number:
+    def objective_after(change: Matrix) -> Number:
         # As balls, since exact forms of these values would take long to find and be of no use.
         values = {
             each.name: {key: each.layer.parameters[key].map(lambda x: Number(x.ball)) for key in each.own_parameters}
             for each in every_node(s).values()
         }
-        values[name][which] += direction * _NUDGE * nudges
+        values[name][which] += change
         return objective(s.moved(with_parameters(s, values)))
 
-    below, here, above = map(objective_after, (-1, 0, 1))
-    slope = gradient.dot(direction).bare()
-
-    def is_small(difference: Number) -> bool:
-        return (difference / (abs(Number(slope.ball.mid())) + 1)).is_negligible(_AGREEMENT_BITS)
-
-    if not is_small((above + below - here * 2) / _NUDGE):
-        return None
-    return is_small((above - below) / _NUDGE / 2 - slope)
+    return agrees_with_differences(GRADIENT_OF[which](s, name), objective_after)
 
 
 for _which, _gradient in GRADIENT_OF.items():
-    _gradient.route(_BY_DIFFERENCES)(partial(_agrees_with_differences, _which))
+    _gradient.route(BY_DIFFERENCES)(partial(_agrees_with_differences, _which))
 
 
 def _node_of(s: Scope, half: Quantity[Matrix]) -> Node:
@@ -193,13 +184,13 @@ def _by_half(s: Scope, half: Quantity[Matrix]) -> Matrix:
     return this.layer.for_a_column(grad_W(s, this.name))
 
 
-@GRADIENTS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", lambda s: by(s, "E"))
+@BY_PARAMETERS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", lambda s: by(s, "E"))
 def grad_E(s: Scope) -> Matrix:
     """The gradient of `objective` by E. Under `tied` it is the total, through both halves."""
     return _by_half(s, E)
 
 
-@GRADIENTS.rule("grad_D", Weights("d_x", None, upright=True), "the gradient for the decoder", lambda s: by(s, "D"))
+@BY_PARAMETERS.rule("grad_D", Weights("d_x", None, upright=True), "the gradient for the decoder", lambda s: by(s, "D"))
 def grad_D(s: Scope) -> Matrix:
     """The gradient of `objective` by D."""
     if tied(s):
@@ -220,6 +211,14 @@ for _half, _gradient in GRADIENT_OF_HALF.items():
     _gradient.worked(partial(_explain_by_half, _half))
 
 
+@BY_PARAMETERS.rule(
+    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"W_{codebook(s)[0].name}"), since="0.2"
+)
+def grad_codebook(s: Scope) -> Matrix:
+    """2(e − z) for each point that chose the entry e, over the points as `points` says. The loss adds nothing."""
+    return grad_W(s, codebook(s)[0].name)
+
+
 def _members(s: Scope, name: Name) -> list[Key]:
     return [s.key(each, name) for each in (pre, out, grad_out, grad_pre, grad_W, grad_b)]
 
@@ -228,8 +227,8 @@ def _asked(s: Scope, name: Name) -> list[Key]:
     return [s.key(out, name)]
 
 
-GRADIENTS.group("layers[i]", _members, _asked)
-GRADIENTS.group(
+BY_PARAMETERS.group("layers[i]", _members, _asked)
+BY_PARAMETERS.group(
     "layers",
     lambda s: [key for name in every_node(s) or [1] for key in _members(s, name)],
     lambda s: [key for name in every_node(s) or [1] for key in _asked(s, name)],

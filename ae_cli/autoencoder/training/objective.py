@@ -1,6 +1,7 @@
 """The objective: the loss and every penalty that the problem has."""
 
 from ae_cli.autoencoder.model.loss import loss
+from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.model.scale import is_on, over_points, point_weight
 from ae_cli.autoencoder.noise import is_noisy, noise
@@ -31,7 +32,7 @@ def given_as_a_number(s: Scope) -> str | None:
     """The penalty that is given with nothing that it is made of, if there is one."""
     if s.gives(kl) and not is_variational(s):
         return kl.name
-    has_terms = is_variational(s) or s.gives(*(each.weight for each in PENALTIES))
+    has_terms = is_variational(s) or is_quantised(s) or s.gives(*(each.weight for each in PENALTIES))
     return penalty.name if s.gives(penalty) and not has_terms else None
 
 

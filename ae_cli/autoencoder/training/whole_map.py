@@ -1,12 +1,15 @@
-"""Gradients that reach a linear model's weights through its one matrix M: from S, and from Gaussian noise."""
+"""Gradients that reach a linear model's weights through its one matrix M: from S, from noise, and from a code."""
 
 from ae_cli.autoencoder.data import S, d_x
 from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.loss import missed_map, require_squared
-from ae_cli.autoencoder.model.network import Node, every_node, require_linear
+from ae_cli.autoencoder.model.network import Node, decoder_nodes, every_node, require_linear
+from ae_cli.autoencoder.model.sampling import covariance_at, mu
 from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
 from ae_cli.autoencoder.noise import is_noisy
+from ae_cli.autoencoder.training.backward import error_weight
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.scope import Scope
@@ -15,7 +18,8 @@ from ae_cli.numeric.matrix import Matrix
 
 
 def _around(s: Scope, this: Node) -> tuple[list[Node], list[Node]]:
-    nodes = list(every_node(s).values())
+    """Within the map: that is the decoder alone where the code is what varies."""
+    nodes = list(decoder_nodes(s) if averages_over_the_code(s) else every_node(s).values())
     position = [each.name for each in nodes].index(this.name)
     return nodes[:position], nodes[position + 1 :]
 
@@ -37,7 +41,7 @@ def _explain_by_weights(s: Scope, this: Node, by_map: str, whole: Matrix) -> Sum
     if formula is None:
         sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: $A$."
         return Summand("A", {"A": this.layer.shown(WEIGHTS, weight_symbols(s, this.name), whole)}, [sentence])
-    return Summand(formula, first | second | {"M": whole_map(s)})
+    return Summand(formula, first | second | {"M": decoder_map(s) if averages_over_the_code(s) else whole_map(s)})
 
 
 def gradient_from_S(s: Scope, this: Node) -> Matrix:
@@ -68,4 +72,33 @@ class Noise(Reader):
             r"The expected noise adds the gradient of its term, $k\|M\|^2$, where $k$ is $\nu$ in the loss's units.",
             *inner.before,
             line(f"{share_symbol('noise')} = 2 * k * {inner.formula}", k=scale.noise_weight(s), **inner.operands),
+        )
+
+
+class CodeSpread(Reader):
+    """The expected error has a term in the decoder's matrix and the covariances of the codes."""
+
+    def _applies(self, s: Scope, this: Node) -> bool:
+        return averages_over_the_code(s) and this.name in [each.name for each in decoder_nodes(s)]
+
+    def _covariances(self, s: Scope) -> Matrix:
+        first, *rest = (covariance_at(s, point) for point in range(mu(s).rows))
+        return sum(rest, first)
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        if not self._applies(s, this):
+            return None
+        return _by_weights(s, this, decoder_map(s) @ self._covariances(s)) * (error_weight(s) * 2)
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        if not self._applies(s, this):
+            return None
+        inner = _explain_by_weights(s, this, "M * C", _by_weights(s, this, decoder_map(s) @ self._covariances(s)))
+        formula = f"{share_symbol('spread')} = 2 * omega * {inner.formula}"
+        return Summand.worked(
+            "by_spread",
+            r"The code's spread adds $\omega \operatorname{tr}(M C M^\top)$ to the loss, where $M$ is the decoder's "
+            r"matrix, $C$ the sum of the codes' covariances, and $\omega$ what an entry's error counts for.",
+            *inner.before,
+            line(formula, omega=error_weight(s), C=self._covariances(s), **inner.operands),
         )

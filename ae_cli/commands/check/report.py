@@ -1,12 +1,13 @@
 """Checking one problem."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ae_cli.commands.check.findings import Finding, findings
 from ae_cli.commands.check.hidden_slips import hidden_slips
 from ae_cli.commands.check.routes import RouteRun, run_routes
-from ae_cli.numeric.precision import EQUALITY_NOTE
+from ae_cli.numeric.precision import EQUALITY_NOTE, proved
 from ae_cli.problem.load import load
 from ae_cli.problem.questions import require_sound_marks
 from ae_cli.problem.solution import Solution
@@ -53,10 +54,20 @@ def check_file(path: Path) -> Report:
         if not report.findings:
             raise InputError("there is nothing to check", hint="add `answers`, or let `ae check --record` add them")
         # A variant was drawn so that no slip is near its answers.
-        report.warnings = [] if solution.problem.variant else hidden_slips(solution)
+        report.warnings = _about_the_givens(solution) + ([] if solution.problem.variant else hidden_slips(solution))
         return report
     except InputError as error:
         return Report(path, error=error.at(Place(str(path))))
+
+
+def _about_the_givens(solution: Solution) -> list[tuple[Place, str]]:
+    warnings: dict[tuple[Place, str], None] = {}
+    for name, setup in solution.graph.setups.items():
+        for key, given in setup.givens.items():
+            with suppress(InputError):
+                if key.quantity.warning and (words := proved(key.quantity.warning, solution.graph.scope(name))):
+                    warnings[given.place, words] = None
+    return list(warnings)
 
 
 def check(solution: Solution) -> Report:

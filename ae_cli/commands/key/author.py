@@ -1,22 +1,24 @@
 """What the author wrote: prose and questions, set for a key or, giving nothing away, for a worksheet."""
 
 from collections.abc import Iterator
-from contextlib import suppress
+from functools import cached_property
 
+from ae_cli.commands.key.calculations import is_a_calculation, is_typed_out, reads
 from ae_cli.commands.key.equations import line_pieces
 from ae_cli.commands.key.notation import is_spelled_out, symbol_maths
 from ae_cli.commands.key.numerals import as_given, as_list, in_a_table
 from ae_cli.formula import syntax, values
-from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation
+from ae_cli.formula.syntax import Address, Constant, Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.own import OWN, formula_line
 from ae_cli.graph.quantity import Key, of_one, of_several
 from ae_cli.graph.scope import TOP, Scope, Target
-from ae_cli.graph.shapes import POINT_AXIS, Word
+from ae_cli.graph.shapes import POINT_AXIS
 from ae_cli.graph.working import Line
 from ae_cli.numeric.precision import proved
-from ae_cli.problem.parts import SLOT, Discussion, Part, Prose
-from ae_cli.problem.questions import Item, part_letter
+from ae_cli.problem.declarations import names_in
+from ae_cli.problem.parts import SLOT, Discussion, Part, Prose, option_letter
+from ae_cli.problem.questions import Item, part_letter, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.render import markup
 from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run
@@ -24,21 +26,10 @@ from ae_cli.render.maths import building
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
 from ae_cli.render.maths.tree import Maths, Space
-from ae_cli.support.errors import InputError
 from ae_cli.support.text import capitalised, elided
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MOST_POINTS_IN_PROSE = 12
-
-
-def is_typed_out(node: Node) -> bool:
-    """Whether it is just numbers, fractions and roots, as opposed to a calculation."""
-    return all(
-        isinstance(item, Literal | Listing | Constant | Negation)
-        or (isinstance(item, Operation) and item.operator == "/")
-        or (isinstance(item, Call) and item.function in ("sqrt", "diag", "identity"))
-        for item in syntax.walk(node)
-    )
 
 
 class Author:
@@ -46,6 +37,8 @@ class Author:
         self.solution, self.graph, self.places, self.for_students = solution, solution.graph, places, for_students
         self.letters = {part.name or TOP: part_letter(solution.problem, part) for part in solution.problem.parts}
         self._asked = {question.target.key for question in solution.all_questions}
+        worded = (item.question for item in worksheet_questions(solution) if item.words)
+        self._worded = {question.target.key for question in worded if isinstance(question, Question)}
 
     def equation(self, line: Line, lead: Inline = (), with_result: bool = True) -> Equation:
         return Equation(line_pieces(line, self.places, self.letters, with_result), lead)
@@ -67,29 +60,35 @@ class Author:
             return f"entry ({', '.join(map(str, picks))}) of {phrase}"
         if target.key.quantity.is_ranked and picks[0] <= len(_ORDINALS):
             return f"the {_ORDINALS[picks[0] - 1]} of {phrase}"
-        if target.shape.is_per_point:
+        is_one_image = bool(self.graph.row_dims(target.key)) and s.size(POINT_AXIS) == 1
+        if target.shape.is_per_point and not is_one_image:
             return f"{phrase} of point {picks[0]}"
-        is_row = bool(values.extents(values.numeric(self.graph.value(target))))
-        return f"{'row' if is_row else 'entry'} {picks[0]} of {phrase}"
+        axes = len(values.extents(values.numeric(self.graph.value(target))))
+        return f"{('entry', 'row', 'channel')[min(axes, 2)]} {picks[0]} of {phrase}"
 
     def reads(self, key: Key) -> list[Target]:
-        """The quantities that the author's formula for this key names."""
-        s = self.graph.scope(key.part)
-        given = s.setup.givens.get(key)
-        node = given.node if given else key.quantity.formula
-        if node is None or isinstance(key.quantity.shape, Word):
-            return []
-        targets = []
-        for address in syntax.addresses(node):
-            if address.segments[0].name not in s.setup.symbols:
-                with suppress(InputError):
-                    targets.append(proved(s.target, address))
-        return targets
+        return reads(self.graph, key)
 
     def is_hidden(self, key: Key) -> bool:
-        """Whether it is a given whose formula is itself the answer to a question on the worksheet."""
+        """Whether it is a given whose formula is the answer to a question on the worksheet, or a step towards one."""
         given = self.graph.setups[key.part].givens.get(key)
-        return self.for_students and given is not None and key in self._asked and not is_typed_out(given.node)
+        if not self.for_students or given is None or is_typed_out(given.node):
+            return False
+        if key.quantity.family is OWN and self._worded and is_a_calculation(self.graph, key):
+            return key in self._asked or key.quantity.name not in self._needed_to_read_the_sheet
+        return key in self._asked
+
+    @cached_property
+    def _needed_to_read_the_sheet(self) -> set[str]:
+        """The names in the formulas that a worksheet shows. A question in the author's words shows none."""
+        shown = [key for key in self._asked - self._worded if key.quantity.family is OWN]
+        shown += [key for setup in self.graph.setups.values() for key in setup.givens if key.quantity.family is not OWN]
+        for key in shown:
+            shown += [target.key for target in self.reads(key) if target.key not in (*shown, *self._worded)]
+        slots = [
+            slot for part in self.solution.problem.parts for prose in part.shown_to_students() for slot in prose.slots()
+        ]
+        return {key.quantity.name for key in shown} | names_in(slots)
 
     def takes_working(self, key: Key) -> bool:
         """Whether its value could give away something that a student has to find."""
@@ -114,7 +113,7 @@ class Author:
             formula = s.setup.givens[whole].node if whole and not self.is_hidden(whole) else node
             return building.row(*self.equation(formula_line(s, "", formula), with_result=False).pieces)
         rows: list[Value] = [as_list(value)]
-        if whole and Target(whole).shape.has_a_row_for_each_point:
+        if whole and Target(whole).shape.has_a_row_for_each_point and not self.graph.row_dims(whole):
             rows = [*values.as_matrix(value).each_row()]
         spell = as_given if all(self.graph.is_given(target.key) for target in named) else in_a_table
         shown = [None if row is None else spell(row, self.places) for row in elided(rows, _MOST_POINTS_IN_PROSE)]
@@ -127,7 +126,9 @@ class Author:
     def legend(self, keys: list[Key]) -> Iterator[Block]:
         """What the symbols in these keys' formulas stand for, where they are neither given nor asked."""
         sentences: dict[str, Inline] = {}
-        for target in (target for key in keys if not self.is_hidden(key) for target in self.reads(key)):
+        shown = [key for key in keys if not (self.for_students and key in self._worded)]
+        shown = [key for key in shown if not self.is_hidden(key) or (key in self._asked and key.quantity.family is OWN)]
+        for target in (target for key in shown for target in self.reads(key)):
             if not (self.graph.is_given(target.key) or (target.key in keys and not target.picks)):
                 words = f" stands for {proved(self.described, target)}. {target.key.quantity.choice}".rstrip()
                 symbol = proved(self.symbol, self.graph.scope(target.key.part), target)
@@ -146,8 +147,19 @@ class Author:
         """The question in plain words, under its label."""
         label, asked = Run(f"{item.label}. ", bold=True), item.question
         if isinstance(asked, Discussion):
-            return Equation([], [label, *self.inline(item.part, asked.ask)])
+            several = " Choose all that are right." if len(asked.right) > 1 else ""
+            return Equation(
+                [], [label, *self.inline(item.part, asked.ask), Run(several), *self._options(item.part, asked)]
+            )
+        if item.words:
+            return Equation([], [label, *self.inline(item.part, item.words)])
         return proved(self._question, label, asked)
+
+    def option(self, part: Part, question: Discussion, position: int) -> Inline:
+        return [Run(f"({option_letter(position)}) "), *self.inline(part, question.options[position])]
+
+    def _options(self, part: Part, question: Discussion) -> Inline:
+        return [span for at in range(len(question.options)) for span in (Run("\n"), *self.option(part, question, at))]
 
     def _command(self, verb: str, words: str) -> Run:
         """A key lists its questions under the heading Find, and needs no verb."""
@@ -156,8 +168,16 @@ class Author:
     def _question(self, label: Run, question: Question) -> Equation:
         s, target = self.graph.scope(question.part.name), question.target
         key, is_word = target.key, values.word(self.graph.value(target)) is not None
-        if key.quantity.formula is not None and not target.picks:
-            line = formula_line(self.graph.scope(key.part), "" if is_word else s.symbol(target), key.quantity.formula)
+        formula = key.quantity.formula
+        if (
+            key.quantity.family is OWN
+            and formula is None
+            and not is_typed_out(self.graph.setups[key.part].givens[key].node)
+        ):
+            # Its name alone would say nothing to a student.
+            formula = self.graph.setups[key.part].givens[key].node
+        if formula is not None and not target.picks:
+            line = formula_line(self.graph.scope(key.part), "" if is_word else s.symbol(target), formula)
             lead = Run("True or false: ") if is_word else self._command("Find", "")
             return self.equation(line, [label, lead], with_result=False)
         where = self.elsewhere(key, s.part)

@@ -11,6 +11,7 @@ from ae_cli.commands.key.numerals import as_list
 from ae_cli.commands.key.steps import solution_blocks
 from ae_cli.commands.key.walk import Walk
 from ae_cli.formula import values
+from ae_cli.graph.own import OWN
 from ae_cli.graph.scope import View
 from ae_cli.graph.working import Line
 from ae_cli.numeric import spelling
@@ -78,6 +79,13 @@ def _abridged(items: list[Item]) -> list[Item | list[Item]]:
         else:
             entries.append([item])
     return entries
+
+
+def _lines_for(entry: Item | list[Item]) -> int:
+    """The same room for every answer of a kind, so that its size gives nothing away."""
+    if isinstance(entry, Item) and isinstance(entry.question, Discussion):
+        return 1 if entry.question.options else 6
+    return 4
 
 
 def _marks(items: list[Item]) -> str:
@@ -192,9 +200,7 @@ class _Section:
             yield Heading(3, self.first_heading(part, "Questions"))
             yield from self.author.legend([question.target.key for question in _questions(items)])
         for entry in _abridged(items):
-            # The same room for every answer of a kind, so that its size gives nothing away.
-            is_essay = isinstance(entry, Item) and isinstance(entry.question, Discussion)
-            yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), 6 if is_essay else 4)
+            yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), _lines_for(entry))
 
     def worked(self, part: Part, drawn: Sequence[Block]) -> Iterator[Block]:
         items = self.of(part)
@@ -230,8 +236,14 @@ class _Section:
     def essay(self, item: Item) -> Iterator[Block]:
         assert isinstance(item.question, Discussion)
         yield Paragraph(self.author.question(item).lead)
-        if answer := self.author.blocks(item.part, item.question.answer):
+        if answer := self.model_answer(item):
             yield Box(answer)
+
+    def model_answer(self, item: Item) -> list[Block]:
+        question = item.question
+        assert isinstance(question, Discussion)
+        right: list[Block] = [Paragraph(self.author.option(item.part, question, at)) for at in sorted(question.right)]
+        return right or self.author.blocks(item.part, question.answer)
 
     def answer(self, entry: Item | list[Item], with_marks: bool = False) -> Equation:
         if isinstance(entry, list):
@@ -241,7 +253,9 @@ class _Section:
         assert isinstance(question, Question)
         target, s = question.target, self.solution.graph.scope(question.part.name)
         lead = [Run(f"{entry.label}. ", bold=True), Run(f"[{spelling.brief(entry.marks)}] " if with_marks else "")]
-        words = capitalised(self.author.described(target)) if target.key.quantity.formula is None else ""
+        words = (
+            "" if target.key.quantity.family is OWN and not target.picks else capitalised(self.author.described(target))
+        )
 
         def stated(value: values.Value) -> Equation:
             if word := values.word(value):
@@ -257,7 +271,7 @@ class _Section:
             if isinstance(entry, Item) and isinstance(entry.question, Discussion):
                 label, *words = self.author.question(entry).lead
                 yield Equation([], [label, Run(f"[{spelling.brief(entry.marks)}] "), *words])
-                yield from self.author.blocks(entry.part, entry.question.answer)
+                yield from self.model_answer(entry)
             else:
                 yield self.answer(entry, with_marks=True)
         questions = _questions(self.items)

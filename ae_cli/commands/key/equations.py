@@ -13,7 +13,7 @@ from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operation
 from ae_cli.formula.values import Value
-from ae_cli.graph.working import Line, Notation, notation_of
+from ae_cli.graph.working import Line, Notation, Term, notation_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.render.maths import building
 from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING
@@ -147,6 +147,12 @@ def _continuing(*parts: Maths) -> Row:
     return Row((NOTHING, *building.row(*parts).items))
 
 
+def _used(line: Line) -> list[Term]:
+    """A formula with a term that has no symbol is only shown with its numbers put in."""
+    names = map(syntax.source, syntax.addresses(line.formula)) if line.formula else ()
+    return [line.terms[name] for name in names if name in line.terms]
+
+
 def _stages(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool) -> list[Stage]:
     def name(address: Address) -> Maths:
         term = line.terms.get(syntax.source(address))
@@ -162,7 +168,7 @@ def _stages(line: Line, places: int, part_letters: Mapping[str, str], with_resul
     stages = []
     if notation_of(line.symbol).name:
         stages.append(Stage(EQUALS, [symbol_maths(line.symbol, part_letters)]))
-    if line.formula is not None:
+    if line.formula is not None and all(notation_of(term.symbol).name for term in _used(line)):
         stages.append(Stage(EQUALS, _pieces(_simplified(line.formula, line), FormulaWriter(name))))
     if not with_result:
         return stages

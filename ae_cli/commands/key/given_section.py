@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ae_cli.commands.key.author import Author, is_typed_out
+from ae_cli.commands.key.author import Author
+from ae_cli.commands.key.calculations import is_a_calculation, is_typed_out
 from ae_cli.commands.key.notation import FormulaWriter, is_spelled_out, symbol_maths
 from ae_cli.commands.key.numerals import as_given, as_list, whole_rows
 from ae_cli.formula import values
@@ -43,7 +44,8 @@ def given_blocks(author: Author, part: Part) -> Iterator[Block]:
 
 
 def _shows_value_alone(author: Author, key: Key, node: Node) -> bool:
-    return is_typed_out(node) or (isinstance(node, Listing) and not author.takes_working(key))
+    is_a_plain_list = isinstance(node, Listing) and not author.takes_working(key)
+    return is_typed_out(node) or (is_a_plain_list and not is_a_calculation(author.graph, key))
 
 
 def _must_be_listed(author: Author, own: Key) -> bool:
@@ -84,7 +86,7 @@ def _given(author: Author, s: Scope, key: Key) -> list[Block]:
         return [Equation([row(name, FormulaWriter()(node))], plain(f"{words}: "))]
     if word := values.word(value):
         return [Paragraph(plain(f"{words}: {_IN_WORDS.get(word, word)}."))]
-    if target.shape.has_a_row_for_each_point:
+    if target.shape.has_a_row_for_each_point and not author.graph.row_dims(key):
         if values.as_matrix(value).rows > 1 and _shows_value_alone(author, key, node):
             return _points(author, key, symbol, node)
         value = as_list(value)
@@ -97,14 +99,21 @@ def _equality(author: Author, symbol: Symbol, value: Value) -> Maths:
 
 
 def _stated(author: Author, key: Key, symbol: Symbol, node: Node, value: Value, lead: str) -> list[Block]:
-    """A formula is shown with its value in a key, and without it on a worksheet."""
+    """A formula is shown with its value only in a key, and only if that is no step of the solution."""
     if not _shows_value_alone(author, key, node):
+        is_a_step = is_a_calculation(author.graph, key)
         line = formula_line(author.graph.scope(key.part), symbol, node)._replace(result=value)
-        return [author.equation(line, plain(lead), with_result=not author.for_students)]
+        return [author.equation(line, plain(lead), with_result=not (author.for_students or is_a_step))]
     shown, is_named = as_given(value, author.places), not (lead and is_spelled_out(symbol))
     if author.for_students and shown.is_cut and not isinstance(node, Constant):
         return _row_by_row(author, symbol if is_named else "", values.numeric(value), lead)
-    return [Equation([_equality(author, symbol, value) if is_named else shown.maths], plain(lead))]
+    first, *rest = shown.pieces
+    return [
+        Equation(
+            [row(symbol_maths(symbol, author.letters), shown.relation, first) if is_named else first, *rest],
+            plain(lead),
+        )
+    ]
 
 
 def _row_by_row(author: Author, symbol: Symbol, value: Numeric, lead: str) -> list[Block]:

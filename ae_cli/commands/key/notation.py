@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Literal as OneOf
 
 from ae_cli.formula import syntax
-from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick
+from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Span
 from ae_cli.graph.working import Notation, Symbol, notation_of
 from ae_cli.render.maths import building, symbols
 from ae_cli.render.maths.building import COMMA, MINUS, NOTHING, THIN, bracketed, joined, row, scripted, single, text
@@ -21,7 +21,7 @@ _SUPERSCRIPTS: dict[str, Maths] = {"best": COMMANDS["star"], "new": text("new")}
 _CONSTANTS: dict[str, Maths] = {"inf": COMMANDS["infty"], "true": text("true"), "false": text("false")}
 _OPERATORS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
 _FUNCTIONS = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}", "atan": r"\arctan"}
-_FUNCTIONS |= {"trace": r"\operatorname{tr}", "relu": r"\operatorname{ReLU}"}
+_FUNCTIONS |= {"trace": r"\operatorname{tr}", "relu": r"\operatorname{ReLU}", "sample_std": r"\operatorname{sd}"}
 _BRACKETS = {"abs": "|", "norm": "‖", "floor": "⌊", "ceil": "⌈"}
 _RAISED = {"transpose": r"\top", "inv": "-1", "pinv": "+"}
 _INFIX = {"hadamard": COMMANDS["odot"], "dot": COMMANDS["cdot"], "divide": COMMANDS["oslash"]}
@@ -116,7 +116,10 @@ class FormulaWriter:
             case Negation(operand):
                 return row(MINUS, self.within(operand, _PRODUCT))
             case Pick(operand, indices):
-                return scripted(bracketed(self(operand)), joined(map(self, indices), COMMA))
+                whole = self(operand) if isinstance(operand, Listing) else bracketed(self(operand))
+                return scripted(whole, joined(map(self, indices), COMMA))
+            case Span(first, last):
+                return row(self(first) if first else NOTHING, text(":"), self(last) if last else NOTHING)
             case Call(function, arguments):
                 return self.call(function.casefold(), arguments)
             case Operation("^", base, power):
@@ -197,8 +200,9 @@ class FormulaWriter:
         return row(Fraction(single(top), bottom, "frac"))
 
     def product(self, left: Node, right: Node) -> Maths:
-        is_sum = isinstance(left, Operation) and syntax.binding(left) < _PRODUCT
-        first, second = bracketed(self(left)) if is_sum else self(left), self.within(right, _PRODUCT)
+        is_loose = isinstance(left, Operation) and syntax.binding(left) < _PRODUCT
+        is_loose = is_loose or (isinstance(left, Call) and left.function in _INFIX)
+        first, second = bracketed(self(left)) if is_loose else self(left), self.within(right, _PRODUCT)
         start, end = building.first_of(second), building.items_of(first)[-1]
         needs_dot = (
             building.starts_like_a_number(second)

@@ -25,6 +25,7 @@ _MOST_ENTRIES_EXACT = 100
 _LONGEST_DECIMAL = 40
 _WIDEST_ROW = 66
 _MOST_ROWS = 10
+_MOST_MATRICES = 6
 
 
 class Spelling(NamedTuple):
@@ -44,6 +45,16 @@ class Shown(NamedTuple):
     @property
     def relation(self) -> Maths:
         return EQUALS if self.is_exact else APPROX
+
+    @property
+    def pieces(self) -> list[Maths]:
+        """A line may break between the matrices of a stack."""
+        pieces: list[list[Maths]] = [[]]
+        for item in building.items_of(self.maths):
+            if item == THIN and any(map(building.has_a_matrix, pieces[-1])):
+                pieces.append([])
+            pieces[-1].append(item)
+        return [self.maths] if len(pieces) == 1 else [Row(tuple(piece)) for piece in pieces]
 
     def marked(self) -> Maths:
         """With ≈ before it if it is rounded."""
@@ -105,12 +116,24 @@ def operand_spelling(value: Numeric, places: int) -> Callable[[Number], Spelling
 
 
 def rows_of(value: Numeric) -> list[list[Number]]:
-    matrices = value if isinstance(value, tuple) else [values.as_matrix(value)]
-    return [each.cells for matrix in matrices for each in matrix.each_row()]
+    return [each.cells for each in values.as_table(value).each_row()]
+
+
+def _stacked(stack: values.Stack, spell: Callable[[Number], Spelling]) -> Shown | None:
+    """A list of matrices, or of such lists."""
+    items = elided(stack, _MOST_MATRICES)
+    shown = [_laid_out(item, spell) if item else None for item in items]
+    if any(each is None and item is not None for each, item in zip(shown, items, strict=True)):
+        return None
+    maths = building.joined((each.maths if each else COMMANDS["dots"] for each in shown), COMMA, THIN)
+    is_cut = any(each is None or each.is_cut for each in shown)
+    return Shown(row(CHARACTERS["["], maths, CHARACTERS["]"]), all(each.is_exact for each in shown if each), is_cut)
 
 
 def _laid_out(value: Numeric, spell: Callable[[Number], Spelling]) -> Shown | None:
     """None if `spell` has no text for an entry."""
+    if isinstance(value, tuple):
+        return _stacked(value, spell) if len(value) > 1 else _laid_out(value[0], spell)
     rows, is_flat = rows_of(value), isinstance(value, Matrix) and value.flat
     kept = elided(rows, _MOST_ROWS)
     for most in range(min(len(rows[0]), 16), 0, -1):
@@ -144,14 +167,16 @@ def result_stages(value: Value, places: int, is_rounded_already: bool) -> list[S
     """`= exact`, `≈ decimal`, or both."""
     decimal = _shown(value, lambda x: approximately(x, places))
     if isinstance(value, str | bool):
-        return [Stage(EQUALS, [decimal.maths])]
+        return [Stage(EQUALS, decimal.pieces)]
     exact = _laid_out(value, lambda x: Spelling(exactly(x, len(values.cells(value))) or "", True))
     if not exact or exact.maths == decimal.maths:
-        return [Stage(APPROX if is_rounded_already else decimal.relation, [decimal.maths])]
+        return [Stage(APPROX if is_rounded_already else decimal.relation, decimal.pieces)]
+    if is_rounded_already and len(exact.pieces) > 1:
+        return [Stage(APPROX, decimal.pieces)]
     if is_rounded_already:
         aside = building.bracketed(row(text("exactly"), Space(" "), exact.maths))
-        return [Stage(APPROX, [decimal.maths]), Stage(Space("quad"), [aside])]
-    return [Stage(EQUALS, [exact.maths]), Stage(decimal.relation, [decimal.maths])]
+        return [Stage(APPROX, decimal.pieces), Stage(Space("quad"), [aside])]
+    return [Stage(EQUALS, exact.pieces), Stage(decimal.relation, decimal.pieces)]
 
 
 def in_a_sentence(value: Value, places: int) -> Shown:

@@ -1,11 +1,13 @@
 """The path to the answers: each rule's step, after the steps that it rests on."""
 
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Self, TypeVar
 
+from ae_cli.commands.key.calculations import explain_given, is_a_calculation
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.working import Cell, Item
+from ae_cli.graph.working import Cell, Item, nested_along
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import if_affordable, proved, working_bits
 from ae_cli.support.errors import InputError
@@ -26,9 +28,12 @@ class Step:
 
     def refreshed(self) -> Self:
         if self._bits < working_bits():
-            assert self.key.quantity.working
+            s, dims = self.graph.scope(self.key.part), self.graph.row_dims(self.key)
+            working = partial(explain_given, self.key) if self.graph.is_given(self.key) else self.key.quantity.working
+            assert working
             with self.graph.records.watching() as read:
-                self.said = list(self.key.quantity.working(self.graph.scope(self.key.part), *self.key.indices))
+                said = list(working(s, *self.key.indices))
+            self.said = [nested_along(dims, item) for item in said] if dims else said
             self.read, self._bits = read, working_bits()
         return self
 
@@ -78,7 +83,8 @@ class Walk:
 
     def _visit(self, key: Key) -> tuple[Step | None, list[Key]]:
         proved(self.graph.get, key)
-        if self.graph.is_given(key) or not key.quantity.working:
+        has_working = is_a_calculation(self.graph, key) if self.graph.is_given(key) else key.quantity.working
+        if not has_working:
             return None, self.graph.records.needs(key)
         step = Step(self.graph, key)
         if not if_possible(step.refreshed):
@@ -89,4 +95,6 @@ class Walk:
 
 def _is_low(cell: Cell) -> bool:
     """A tall matrix in every row would not fit a page. If it is asked for, it is among the answers."""
+    if isinstance(cell.value, tuple):
+        return False
     return not isinstance(cell.value, Matrix) or cell.value.is_vector or cell.value.rows <= _MOST_LINES_IN_A_ROW

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 
+from ae_cli.commands.mark.choices import judged_choice
 from ae_cli.commands.mark.typed_answers import Unreadable, read_numbers, read_word
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
 from ae_cli.formula import values
@@ -22,6 +23,8 @@ from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision, proved
+from ae_cli.problem.parts import Discussion
+from ae_cli.problem.prose import filled_in
 from ae_cli.problem.questions import Item, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import InputError
@@ -45,11 +48,20 @@ class Marker:
             address: paper.judge(address)
             for address in sorted(self.questions, key=lambda each: len(self.closures[each]))
         }
-        return {item.address: judged.get(item.address) or _unjudged(item, responses) for item in self.items}
+        return {
+            item.address: judged.get(item.address) or self._in_words(item, responses.get(item.address, ""))
+            for item in self.items
+        }
 
-
-def _unjudged(item: Item, responses: Mapping[str, str]) -> Judgement:
-    return Judgement(Verdict.manual if responses.get(item.address) else Verdict.blank)
+    def _in_words(self, item: Item, response: str) -> Judgement:
+        question = item.question
+        if not response:
+            return Judgement(Verdict.blank)
+        if not isinstance(question, Discussion) or not question.options:
+            return Judgement(Verdict.manual)
+        return judged_choice(
+            question, [filled_in(self.solution, item.part, each) for each in question.options], response
+        )
 
 
 def _is_all_zero(value: Numeric) -> bool:

@@ -1,5 +1,6 @@
 """A student's answer as they typed it. Each way to read it is tried, and the answer's shape decides between them."""
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -20,6 +21,8 @@ _GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
 _SCALED_LIST = re.compile(r"(?s)((?:[^()\[\],;]|\([^()\[\],;]*\))+?)[ *]*(\[.*\]|\(.*[,;].*\))")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
+_BETWEEN_SIZES = re.compile(r"(?i)(?<=[0-9]) *(?:[x×*]|by|\\times) *(?=[0-9])")
+_BATCH = re.compile(r"(?i)\b(?:none|batch) *, *")
 _NEGATION = re.compile(r"\b(not|no|non|isn't|neither|nor|or)\b")
 _SYNONYMS = {"yes": "true", "no": "false", "min": "minimum", "not stationary": "none", "mean squared error": "mse"}
 _SYNONYMS |= {"binary cross entropy": "bce", "cross entropy": "bce", "under complete": "undercomplete"}
@@ -45,6 +48,9 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
         raise Unreadable(limits.RESPONSE_LENGTH.refusal().cause)
+    if is_count and values.extents(true):
+        # A shape is said as 14 × 14 × 32, and Keras prints the batch before it as None.
+        text = _BETWEEN_SIZES.sub(", ", _BATCH.sub("", text.translate(FULL_WIDTH)))
     text = as_formula(text, symbols)
     *earlier, last = [side for side in map(str.strip, re.split(r"[=≈]", text)) if side] or [""]
     reader = _Reader(true, symbols, is_count)
@@ -118,7 +124,8 @@ class _Reader:
     def in_shape(self, written: Written) -> Written | None:
         """A list may be written as a row or a column, and a matrix as its rows one after another."""
         stated, wanted = values.extents(written.value), values.extents(self.true)
-        if stated == wanted or (len(stated) == 1 and stated[0] == len(values.cells(self.true))):
+        is_row_by_row = len(wanted) > 2 and stated == (math.prod(wanted[:-1]), wanted[-1])
+        if stated == wanted or is_row_by_row or stated == (len(values.cells(self.true)),):
             return written._replace(value=values.with_cells(self.true, values.cells(written.value)))
         return None
 

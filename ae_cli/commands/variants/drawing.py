@@ -73,6 +73,8 @@ class Drawing:
         raise InputError("this variant, or the problem that it came from, has changed since", variant.place, hint=hint)
 
     def text_for(self, student: str) -> str:
+        if not self.varied:
+            return self._text(student, {}, self.original.graph)
         draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
         failures: Counter[tuple[str, Place | None]] = Counter()
         for tier in range(_ROSTER_TIER if self.from_roster else self.tier, len(TIERS)):

@@ -34,8 +34,13 @@ def _kind(x: Number) -> str:
     return "zero" if x.is_negligible() else "other"
 
 
-def _character(value: Value) -> Hashable:
-    return values.word(value) or tuple(map(_kind, values.cells(values.numeric(value))))
+def _character(graph: Graph, question: Question) -> Hashable:
+    value = graph.value(question.target)
+    if word := values.word(value):
+        return word
+    kinds = tuple(map(_kind, values.cells(values.numeric(value))))
+    # Nor is it the lesson where an image has its zeros, so long as it has something else.
+    return (max(kinds, key=lambda kind: kind != "zero"),) if graph.row_dims(question.target.key) else kinds
 
 
 def _keeps(old: Hashable, new: Hashable) -> bool:
@@ -63,7 +68,7 @@ class Lesson:
                     raise InputError("a requirement must be a comparison, such as `loss > 1`", condition.place)
         self.questions = original.all_questions
         found = [original.value(question) for question in self.questions]
-        self.characters = [*map(_character, found)]
+        self.characters = [_character(graph, question) for question in self.questions]
         closure = graph.closure(question.target.key for question in self.questions)
         teaching = [key for key in reversed(closure) if key.quantity.lesson]
         self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
@@ -98,7 +103,7 @@ class Lesson:
         found = []
         for question, character in zip(self.questions, self.characters, strict=True):
             found.append(graph.value(question.target))
-            if not _keeps(character, _character(found[-1])):
+            if not _keeps(character, _character(graph, question)):
                 kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
                 raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
         standards = [self._standard(graph, question) for question in self.questions]

@@ -32,16 +32,21 @@ class Varied(NamedTuple):
 
 def plan(solution: Solution) -> list[Varied]:
     problem, varied = solution.problem, list[Varied]()
-    usual = solution.graph.catalogue.subject.drawn_by_default
+    candidates = solution.graph.catalogue.subject.drawn_by_default
+    usual = next((each for each in candidates if solution.graph.scope("").anywhere(each)), None)
     is_default = not any(part.vary for part in problem.parts)
     for part in problem.parts:
         s, stated = solution.graph.scope(part.name), _stated(problem.setups[part.name])
-        if is_default and s.key(usual) in stated.values():
+        if is_default and usual and s.key(usual) in stated.values():
             friendly = Text(s.place(usual) or part.place, 0, 0, 0, text="friendly")
             varied.append(_varied(solution, s.key(usual), friendly))
         varied += (_varied(solution, _named(part, name, stated), how) for name, how in part.vary)
-    if not varied:
-        raise InputError(f"there is no `{usual.name}` to draw anew", problem.place, "say what may change under `vary`")
+    only_has_choices = not solution.all_questions and any(
+        each.options for part in problem.parts for each in part.discuss
+    )
+    if not varied and not only_has_choices:
+        cause = f"there is no `{candidates[0].name}` to draw anew"
+        raise InputError(cause, problem.place, "say what may change under `vary`")
     return varied + list(_followers(solution, varied))
 
 
@@ -108,7 +113,7 @@ def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
         raise InputError("a given varies as `friendly`, as a list of choices, or as `{from: 1, to: 9, step: 1}`")
     if not any(cell.is_symbolic or cell.sign() for cell in values.cells(value)):
         return _always(as_node(value))
-    friendly = s.graph.catalogue.subject.friendly(s, key.quantity, values.as_matrix(value))
+    friendly = s.graph.catalogue.subject.friendly(s, key.quantity, values.as_table(value))
 
     def drawn_friendly(draw: random.Random, tier: Tier) -> Node | None:
         drawn = friendly(draw, tier)

@@ -1,5 +1,7 @@
 """A variant as an ordinary problem file."""
 
+import random
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, TypeAlias
 
@@ -9,11 +11,14 @@ from ae_cli.formula import syntax
 from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
 from ae_cli.graph.quantity import Convention, Key
-from ae_cli.problem.parts import FORMAT, Part, Problem, Variant
+from ae_cli.problem import keys
+from ae_cli.problem.parts import FORMAT, Discussion, Part, Problem, Variant
 from ae_cli.problem.yaml_tree import NULLS, Items, Text, Tree
 
 Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
 
+_SPEAKS_OF_THE_OTHERS = re.compile(r"(?i)\b(all|none|both|neither|any) of (the above|these|them)\b")
+_NAMES_LETTERS = re.compile(r"(?i)^(both |only )?\(?[a-z]\)?(, \(?[a-z]\)?)*,? (and|or) \(?[a-z]\)?\.?$")
 _DROPPED = ("format", "id", "variant", "vary", "require", "answers", "parts")
 
 
@@ -36,8 +41,25 @@ def _plain_node(node: Node) -> Plain:
     return syntax.source(node)
 
 
-def _section(problem: Problem, part: Part, drawn: Mapping[Key, Node], answers: Mapping[str, Plain]) -> dict[str, Plain]:
+def _shuffled(discussion: Discussion, tree: Tree, draw: random.Random) -> Plain:
+    """An option that speaks of the others, such as `all of the above`, stays where it is."""
+    item, texts = _plain_tree(tree), [option.text for option in discussion.options]
+    if not texts or not isinstance(item, dict) or any(map(_NAMES_LETTERS.search, texts)):
+        return item
+    free = [at for at, text in enumerate(texts) if not _SPEAKS_OF_THE_OTHERS.search(text)]
+    moves = dict(zip(free, draw.sample(free, len(free)), strict=True))
+    options: Plain = [texts[moves.get(at, at)] for at in range(len(texts))]
+    return {name: options if name.casefold() == "options" else value for name, value in item.items()}
+
+
+def _section(
+    problem: Problem, part: Part, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Plain]
+) -> dict[str, Plain]:
     section = {name: _plain_tree(tree) for name, tree in part.fields.items() if name not in _DROPPED}
+    if any(each.options for each in part.discuss):
+        draw = random.Random(f"{origin.seed}\n{problem.id}\n{origin.student}\n{part.name}")
+        items = zip(part.discuss, keys.items(part.fields["discuss"]), strict=True)
+        section["discuss"] = [_shuffled(discussion, tree, draw) for discussion, tree in items]
     stated: dict[str, dict[str, Plain]] = {"conventions": {}, "given": {}}
     setup = problem.setups[part.name]
     for key, given in setup.givens.items():
@@ -54,7 +76,7 @@ def variant_text(
     problem: Problem, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Mapping[str, Plain]]
 ) -> str:
     """`answers` holds each part's by address."""
-    top, *rest = (_section(problem, part, drawn, answers[part.name]) for part in problem.parts)
+    top, *rest = (_section(problem, part, origin, drawn, answers[part.name]) for part in problem.parts)
     document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": dict(origin._asdict()), **top}
     if rest:
         document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}

@@ -1,13 +1,17 @@
 """The dense layer: W x + b."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Numbers, Setting, Symbols
+from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_bias_each
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Setting, Symbols
+from ae_cli.formula.values import Dims
+from ae_cli.graph.shapes import Flag
 from ae_cli.graph.working import Lines, Operands, Summand, Term, Working
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE
+from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import InputError, Missing
 from ae_cli.support.text import counted
 
@@ -21,22 +25,52 @@ def _without_the_bias(layer: "Dense", x: Matrix) -> Matrix | None:
 @dataclass(frozen=True)
 class Dense(Layer):
     key = "dense"
-    fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers()}
+    mirror_key = key
+    short_title = "dense"
+    fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers(), key: SIZE, "bias": Flag()}
     slips = (LayerSlip("left out the bias", _without_the_bias),)
 
     multiplies_rows: bool
+    adds_a_bias: bool
 
     @classmethod
     def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
-        matrix = _matrix(fields.get(WEIGHTS), setting)
+        width, lender = setting.width(), setting.lender
+        if lender and lender.has_values:
+            setting = setting._replace(matrix=lender.matrix().T)
+        units = fields.get(cls.key, lender.input_size if lender else None)
+        if units and WEIGHTS not in fields and setting.matrix is None:
+            adds_a_bias = is_biased(fields, has_weights=False)
+            return cls(setting.known_inputs(), (units,), {}, setting.multiplies_rows, adds_a_bias)
+        matrix = _matrix(fields.get(WEIGHTS), setting, width)
+        if fields.get(cls.key, matrix.rows) != matrix.rows:
+            cause = f"it has {counted(fields[cls.key], 'unit')}, but its weights are for {matrix.rows}"
+            raise InputError(cause, hint="make them agree")
         parameters = {WEIGHTS: matrix.T if setting.multiplies_rows else matrix}
-        if BIAS in fields:
+        if adds_a_bias := is_biased(fields, has_weights=True):
             parameters[BIAS] = one_bias_each(fields[BIAS], matrix.rows, "unit")
-        return cls((matrix.cols,), (matrix.rows,), parameters, setting.multiplies_rows)
+        return cls((matrix.cols,), (matrix.rows,), parameters, setting.multiplies_rows, adds_a_bias)
+
+    @property
+    def has_bias(self) -> bool:
+        return self.adds_a_bias
 
     @property
     def is_one_matrix(self) -> bool:
-        return True
+        return bool(self.parameters)
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        return self.outputs
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        yield "A dense layer gives one number for each of its units."
+
+    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
+        weights = {WEIGHTS: math.prod(inputs) * self.output_size}
+        return weights | {BIAS: self.output_size} if self.adds_a_bias else weights
+
+    def count_formula(self, inputs: Dims, name: str) -> Summand:
+        return count_formula(Number.of(math.prod(inputs)), Number.of(self.output_size), name)
 
     def for_a_column(self, value: Matrix) -> Matrix:
         return value.T if self.multiplies_rows else value
@@ -67,7 +101,10 @@ class Dense(Layer):
         return self.for_a_column(by_matrix)
 
     def traits(self) -> list[str]:
-        return [] if self.has_bias else ["no bias"]
+        size = [] if self.parameters else [f"dense with {counted(self.output_size, 'unit')}"]
+        if not self.has_bias:
+            return [*size, "no bias"]
+        return [*size, "with biases"] if size else []
 
     def action(self) -> str:
         return "multiplies by its weights and adds its bias" if self.has_bias else "multiplies by its weights"
@@ -121,6 +158,13 @@ class Dense(Layer):
         return Summand(" + ".join(map(product.format, range(x.rows))), operands, [reason])
 
 
+def count_formula(inputs: Number, units: Number, name: str) -> Summand:
+    if name == BIAS:
+        return Summand("n_out", {"n_out": units}, [r"Each of the $n_\text{out}$ units has a bias."])
+    sentence = r"A dense layer has a weight for each pair of its $n_\text{in}$ inputs and $n_\text{out}$ units."
+    return Summand("n_in * n_out", {"n_in": inputs, "n_out": units}, [sentence])
+
+
 def _each_point(count: int) -> list[Lines]:
     return [Lines(p=p) for p in range(1, count + 1)] if count > 1 else [Lines(p="")]
 
@@ -138,11 +182,12 @@ def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Summand:
     return Summand(" + ".join(operands), operands, sentences)
 
 
-def _matrix(written: Matrix | None, setting: Setting) -> Matrix:
-    width = setting.inputs[0] if setting.inputs else None
+def _matrix(written: Matrix | None, setting: Setting, width: int | None) -> Matrix:
     if written is None:
         if setting.matrix is None:
-            raise Missing("this layer has no `W`", hint="add one, or `tied: true` if it mirrors the encoder")
+            raise Missing(
+                "it has no `W`", hint="add one, or its size as `dense`, or `tied: true` if it mirrors the encoder"
+            )
         matrix = setting.matrix
     elif written.flat:
         matrix = written.reshaped(len(written), 1) if width == 1 else written.reshaped(1, len(written))
@@ -160,11 +205,3 @@ def _matrix(written: Matrix | None, setting: Setting) -> Matrix:
             f"the shapes do not fit: these weights are {size} and take {taken}, but {width} arrive", hint=hint
         )
     return matrix
-
-
-def one_bias_each(written: Matrix, count: int, unit: str) -> Matrix:
-    """One number stands for all."""
-    if len(written) not in (1, count) or not written.is_vector:
-        cause = f"`b` is {written.size_in_words}, but the layer has {counted(count, unit)}"
-        raise InputError(cause, hint=f"give one bias a {unit}")
-    return Matrix.vector(written.cells * (count // len(written)))

@@ -4,28 +4,19 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, NamedTuple, Self, TypeAlias
+from typing import Any, ClassVar, NamedTuple, Self
 
+from ae_cli.autoencoder.model.layers.layouts import Layout
 from ae_cli.formula import values
-from ae_cli.formula.values import Value
+from ae_cli.formula.values import Dims, Numeric
 from ae_cli.graph.quantity import Trait
-from ae_cli.graph.shapes import REAL, Context, Shape
-from ae_cli.graph.working import Lines, Operands, Summand, Term, Working
+from ae_cli.graph.shapes import Shape
+from ae_cli.graph.working import Line, Lines, Operands, Summand, Term, Working
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, InputError, Missing
 
-Dims: TypeAlias = tuple[int, ...]
 WEIGHTS, BIAS = "W", "b"
-
-
-class Numbers(Shape):
-    """A matrix as it is written: a flat list stays one."""
-
-    def accept(self, value: Value, s: Context) -> Matrix:
-        matrix = values.as_matrix(value)
-        limits.DIMENSION.enforce(max(matrix.shape))
-        return matrix.map(REAL.check) if matrix.rational is None else matrix
 
 
 class Setting(NamedTuple):
@@ -34,8 +25,32 @@ class Setting(NamedTuple):
     inputs: Dims | None
     multiplies_rows: bool
     """Whether the problem writes xW."""
+    layout: Layout
     matrix: Matrix | None = None
-    """The map that `E`, `D` or a tie supplies, acting on a column."""
+    """The map that `E` or `D` supplies, acting on a column."""
+    lender: "Layer | None" = None
+    """The layer that it mirrors, under `tied`."""
+
+    def known_inputs(self) -> Dims:
+        if self.inputs is None:
+            hint = "add `input_shape` under `given`, or `code_shape` for a decoder alone"
+            raise Missing("it needs the shape of what it is given", hint=hint)
+        return self.inputs
+
+    def image(self) -> Dims:
+        if len(self.known_inputs()) == 1:
+            hint = "give an `input_shape` such as [28, 28], or put a `reshape` before it"
+            raise InputError(
+                f"it needs an image, such as 1 × {self.known_inputs()[0]}, but a flat {self.known_inputs()[0]} arrives",
+                hint=hint,
+            )
+        return self.known_inputs()
+
+    def width(self) -> int | None:
+        if self.inputs and len(self.inputs) > 1:
+            cause = f"it needs a flat {math.prod(self.inputs)}, but {self.layout.in_words(self.inputs)} arrives"
+            raise InputError(cause, hint="put `flatten` before it")
+        return self.inputs[0] if self.inputs else None
 
 
 class Symbols(NamedTuple):
@@ -61,18 +76,34 @@ class LayerSlip(NamedTuple):
     function: Callable[[Any, Matrix], Matrix | None]
 
 
+class SizeSlip(NamedTuple):
+    """Its function takes the layer and the shape of its inputs, and gives None where it cannot be made."""
+
+    words: str
+    function: Callable[[Any, Dims], Any]
+
+
 @dataclass(frozen=True)
 class Layer(ABC):
     key: ClassVar[str]
     """The key that makes a layer one of this kind."""
     fields: ClassVar[Mapping[str, Shape]]
+    short_title: ClassVar[str] = ""
+    """For a figure. Without one, the layer goes by its activation."""
     is_affine: ClassVar[bool] = True
+    is_decayed: ClassVar[bool] = True
+    stands_alone: ClassVar[bool] = False
+    """Whether its key, with no settings, is a whole layer."""
+    mirror_key: ClassVar[str] = ""
+    """The kind that can be tied to it."""
     slips: ClassVar[tuple[LayerSlip, ...]] = ()
+    shape_slips: ClassVar[tuple[SizeSlip, ...]] = ()
+    count_slips: ClassVar[tuple[SizeSlip, ...]] = ()
 
     inputs: Dims
     outputs: Dims
     parameters: Mapping[str, Matrix]
-    """As the problem writes them."""
+    """As the problem writes them. A layer that is known only by its size has none."""
 
     @classmethod
     @abstractmethod
@@ -95,6 +126,11 @@ class Layer(ABC):
     @abstractmethod
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand: ...
 
+    def stated_backward(self, symbols: Symbols, sentence: str, x: Matrix, gradient: Matrix, *steps: Line) -> Summand:
+        """For a backward step that is better said than written as a formula."""
+        name, first = f"back{symbols.label}", self.backward(x.row(0), gradient.row(0)).row(0)
+        return Summand(name, {name: Term("", first)}, [sentence, *steps])
+
     def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
         """By a parameter, summed over the points."""
         raise NotImplementedError
@@ -112,15 +148,69 @@ class Layer(ABC):
 
     @property
     def has_bias(self) -> bool:
-        return BIAS in self.parameters
+        return BIAS in self.counts_for(self.inputs)
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self.parameters) or not self.counts_for(self.inputs)
 
     @property
     def is_one_matrix(self) -> bool:
         """Whether its weights are the very matrix that it multiplies by, as `E` and `D` are."""
         return False
 
+    @property
+    def weight_dims(self) -> Dims | None:
+        """How each row of its weights nests, if it does."""
+        return None
+
+    @property
+    def work(self) -> int:
+        """About how many products a point takes."""
+        return self.count(WEIGHTS)
+
+    def require_room(self, points: int) -> None:
+        """Raises PastLimit if passing that many points through would take too long."""
+        limits.ENTRIES.enforce(points * self.output_size)
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        """The size rules take any inputs, since a student's earlier answer may stand in for its own."""
+        return inputs
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        yield "This layer keeps the shape."
+
+    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
+        """How many trained numbers it has of each kind."""
+        return {name: len(value) for name, value in self.parameters.items()}
+
+    def count_formula(self, inputs: Dims, name: str) -> Summand:
+        return Summand(name, {name: self.counts_for(inputs)[name]})
+
+    def statistics_for(self, inputs: Dims) -> int:
+        """How many numbers it keeps that are not trained."""
+        return 0
+
     def count(self, name: str) -> int:
-        return len(self.parameters.get(name, ()))
+        return self.counts_for(self.inputs).get(name, 0)
+
+    def field_of(self, name: str) -> str:
+        """The key that a parameter is written under."""
+        return name
+
+    def title(self) -> str:
+        return self.key.replace("_", " ")
+
+    def definition(self) -> str:
+        """What a student must be told of it, in Markdown."""
+        return ""
+
+    def sizes_hold(self) -> bool | None:
+        """A second route to its output's shape, if it has one."""
+        return None
+
+    def shape_trait(self) -> Trait | None:
+        return None
 
     def traits(self) -> list[str]:
         """What the Given section says of it, beside its values."""
@@ -156,9 +246,10 @@ class Layer(ABC):
         """`gradient_from_matrix` as a formula, if it has one."""
         return None
 
-    def shown(self, name: str, symbols: Symbols, value: Matrix) -> Matrix:
+    def shown(self, name: str, symbols: Symbols, value: Matrix) -> Numeric:
         """A value of the parameter's shape, as it stands under the parameter's symbol."""
-        return value
+        dims = self.weight_dims if name == WEIGHTS else None
+        return values.shaped(value.cells, (value.rows, *dims)) if dims else value
 
     def for_a_column(self, value: Matrix) -> Matrix:
         """Turns a value of the weights' shape into the shape of `matrix()`, or back."""
@@ -166,4 +257,4 @@ class Layer(ABC):
 
     def mirrored(self, weights: Matrix) -> Matrix:
         """Turns a value of the weights' shape into that of the layer tied to this one, or back."""
-        raise InputError("only dense layers can be `tied`", hint="write the decoder's weights out")
+        return weights

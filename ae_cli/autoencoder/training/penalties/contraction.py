@@ -27,7 +27,7 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     penalty_weight,
     share_symbol,
 )
-from ae_cli.formula.values import Stack, as_matrix
+from ae_cli.formula.values import as_matrix
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
 from ae_cli.graph.working import Item, Operands, Summand, Term, Working, first_point, for_each_point
@@ -63,7 +63,7 @@ def _pre_jacobians(s: Scope, this: Node) -> list[Matrix]:
 
 
 @REGULARISED.intermediate("the Jacobian of {layer i}'s output", "i")
-def jacobian_up_to(s: Scope, name: Name) -> Stack:
+def jacobian_up_to(s: Scope, name: Name) -> tuple[Matrix, ...]:
     """For each point, the derivative of the layer's output by the input."""
     limits.ENTRIES.enforce(len(out(s, name)) * encoder_nodes(s)[0].layer.input_size)
     this = node(s, name)
@@ -121,7 +121,7 @@ def title_jacobian(s: Scope, name: Name) -> str | None:
 
 
 @REGULARISED.rule("jacobian", MatrixPerPoint(), "the Jacobian of the code", "G")
-def jacobian(s: Scope) -> Stack:
+def jacobian(s: Scope) -> tuple[Matrix, ...]:
     """The derivative of the code by the input: d_z × d_x for each point."""
     if is_variational(s):
         raise Inapplicable("a sampled code has no Jacobian here", s.place(contraction), hint="leave out `contraction`")
@@ -144,7 +144,7 @@ def _next(s: Scope, this: Node) -> Node:
 
 
 @REGULARISED.intermediate("the contraction's gradient at {layer i}", "i")
-def gradient_by_jacobian(s: Scope, name: Name) -> Stack:
+def gradient_by_jacobian(s: Scope, name: Name) -> tuple[Matrix, ...]:
     """For each point, the gradient of the penalty by the Jacobian of the layer's output."""
     if _is_last(s, node(s, name)):
         return tuple(each * (contraction(s) * point_weight(s, n(s)) * 2) for each in jacobian(s))
@@ -241,7 +241,7 @@ class Contraction(Penalty):
         first = at(f"{symbol} = {formula}", **product.operands)
         if n(s) == 1:
             return Summand.worked("by_contraction", reason, first)
-        others = Term(r"\sum_{i > 1} g_i", whole - as_matrix(first.result))
+        others = Term(r"\sum_{i > 1} g_i", as_matrix(whole) - as_matrix(first.result))
         return Summand.worked(
             "by_contraction",
             reason,

@@ -1,7 +1,7 @@
 """Weight decay."""
 
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
-from ae_cli.autoencoder.model.network import Node, every_node, node
+from ae_cli.autoencoder.model.network import Node, every_node, node, require_values
 from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight
@@ -19,6 +19,10 @@ weight_decay = penalty_weight(
 )
 
 
+def _is_decayed(this: Node) -> bool:
+    return this.layer.is_decayed and WEIGHTS in this.own_parameters
+
+
 class WeightDecay(Penalty):
     weight = weight_decay
     charges_for = "the square of every weight (biases go free)"
@@ -26,17 +30,19 @@ class WeightDecay(Penalty):
 
     def amount(self, s: Scope) -> Amount:
         nodes = every_node(s).values() or [node(s, 1)]
-        weights = [each.layer.parameters[WEIGHTS] for each in nodes if WEIGHTS in each.own_parameters]
+        for each in nodes:
+            require_values(each)
+        weights = [each.layer.parameters[WEIGHTS] for each in nodes if _is_decayed(each)]
         return Amount(r"\sum W^2", total(matrix.squared_norm() for matrix in weights))
 
     def remark(self, s: Scope) -> str:
         return "A tied matrix counts once." if tied(s) else ""
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
-        return this.layer.parameters[WEIGHTS] * (weight_decay(s) * 2) if this.borrows_from is None else None
+        return this.layer.parameters[WEIGHTS] * (weight_decay(s) * 2) if _is_decayed(this) else None
 
     def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
-        if this.borrows_from is not None:
+        if not _is_decayed(this):
             return None
         symbols = weight_symbols(s, this.name)
         name, weights = symbols.parameter(WEIGHTS), this.layer.shown(WEIGHTS, symbols, this.layer.parameters[WEIGHTS])

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 from ae_cli.autoencoder.conventions import log_unit
 from ae_cli.autoencoder.model.network import LOG_VARIANCE_HEAD, MU_HEAD, Name
-from ae_cli.autoencoder.model.sampling import is_variational, like_mu, mu, sigma, variance
+from ae_cli.autoencoder.model.sampling import is_variational, like_mu, mu, require_independent_units, sigma, variance
 from ae_cli.autoencoder.model.scale import point_weight
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
-from ae_cli.autoencoder.variational.divergence import kl, kl_weight
+from ae_cli.autoencoder.variational.divergence import kl, kl_weight, the_prior
+from ae_cli.autoencoder.variational.prior import prior
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Operands, Summand, Term, say
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
@@ -35,13 +37,28 @@ class KLTerm(Penalty):
         return MU_HEAD, LOG_VARIANCE_HEAD
 
     def share(self, s: Scope, name: Name) -> Matrix:
-        slopes = mu(s) if name == MU_HEAD else like_mu(s, variance).map(lambda v: (v - 1) / 2)
-        return slopes * _weight_of_a_point(s)
+        if name != MU_HEAD:
+            require_independent_units(s, "a gradient by the spread")
+        if not s.gives(prior):
+            slopes = mu(s) if name == MU_HEAD else like_mu(s, variance).map(lambda v: (v - 1) / 2)
+            return slopes * _weight_of_a_point(s)
+        precision, count = linalg.inverse(the_prior(s).covariance), mu(s).rows
+        if name == MU_HEAD:
+            return (mu(s) - the_prior(s).mean.repeated(count)) @ precision * _weight_of_a_point(s)
+        ratios = like_mu(s, variance).times(linalg.diagonal_of(precision).repeated(count))
+        return ratios.map(lambda ratio: (ratio - 1) / 2) * _weight_of_a_point(s)
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
         weight = _weight_of_a_point(s)
         operands: Operands = {"k": Term(r"\omega_{\text{KL}}", weight)}
         counted = say(r"A point's KL term has the weight $\omega_{\text{KL}}$, which is @.", weight)
+        if s.gives(prior):
+            operands |= {"m": the_prior(s).mean, "Pi": the_prior(s).covariance, "mu_p": mu(s).row(0)}
+            pulls = r"It pulls the code towards the prior, whose mean is $m$ and whose covariance is $\Pi$."
+            if name == MU_HEAD:
+                return Summand("k * inv(Pi) * (mu_p - m)", operands, [counted, pulls])
+            operands["sigma_p"] = like_mu(s, sigma).row(0)
+            return Summand("k * (hadamard(sigma_p^2, diag(inv(Pi))) - 1) / 2", operands, [counted, pulls])
         if name == MU_HEAD:
             return Summand("k * mu_p", operands | {"mu_p": mu(s).row(0)}, [counted, r"It pulls $\mu$ towards 0."])
         operands["sigma_p"] = like_mu(s, sigma).row(0)

@@ -1,0 +1,154 @@
+"""How much of the variance the leading directions keep, and the points along them at variance 1."""
+
+from collections.abc import Iterator
+from itertools import accumulate
+
+from ae_cli.autoencoder.data import S, divisor_value, total_variance
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, scores, singular_values
+from ae_cli.graph.quantity import Family, Quantity, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
+from ae_cli.graph.working import Term, Working, first_point, for_each_point, line, say
+from ae_cli.numeric import functions
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, Number
+from ae_cli.support.errors import Undefined
+
+COMPONENTS = Family("Spectrum")
+_SHARES, _RUNNING = r"\text{shares}", r"\text{running shares}"
+
+explained_target: Quantity[Number] = COMPONENTS.given(
+    "explained_target",
+    Scalar(Bounds("above 0 and at most 1, as in 0.95 or 95%", lambda x: x > 0 and x <= 1)),
+    "the share of the variance to keep",
+    r"\text{target}",
+    "The share of the variance that `min_components` must reach.",
+    since="0.2",
+)
+
+
+def _goes_by_singular_values(s: Scope) -> bool:
+    return s.gives(singular_values) and not s.has(eigenvalues)
+
+
+def _squares(s: Scope) -> Matrix:
+    return singular_values(s).times(singular_values(s))
+
+
+@COMPONENTS.rule("explained", Vector("d_x"), "the eigenvalues' shares of the variance", _SHARES)
+def explained(s: Scope) -> Matrix:
+    """Each eigenvalue's share of their sum, or each squared singular value's."""
+    return _squares(s) / _squares(s).sum() if _goes_by_singular_values(s) else eigenvalues(s) / total_variance(s)
+
+
+@explained.worked
+def explain_explained(s: Scope) -> Working:
+    if _goes_by_singular_values(s):
+        yield "The variance along a direction goes as the square of its singular value."
+        yield line(f"{_SHARES} = hadamard(sigma, sigma) / norm(sigma)^2", sigma=singular_values(s))
+        return
+    yield "A direction's share is its eigenvalue over the total variance."
+    trace = Term(r"\operatorname{tr} S", total_variance(s))
+    yield line(f"{_SHARES} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
+
+
+@explained.route("the shares add up to 1")
+def shares_add_up(s: Scope) -> bool:
+    return (explained(s).sum() - 1).is_negligible()
+
+
+@explained.slip("did not square the singular values")
+def shares_of_the_singular_values(s: Scope) -> Matrix | None:
+    return (
+        singular_values(s) / singular_values(s).sum() if s.gives(singular_values) or s.asks("singular_values") else None
+    )
+
+
+@COMPONENTS.rule("cumulative", Vector("d_x"), "the running totals of the shares of the variance", _RUNNING, since="0.2")
+def cumulative(s: Scope) -> Matrix:
+    """The running sums of `explained`."""
+    totals = list(accumulate(explained(s).cells))
+    # All that is left is 1 exactly, which a sum of intervals cannot show.
+    last = max((at for at, share in enumerate(explained(s).cells) if not share.is_plain_zero), default=0)
+    is_whole = not totals[last].is_rational and (totals[last] - 1).is_negligible()
+    return Matrix.vector(totals[:last] + [ONE] * (len(totals) - last) if is_whole else totals)
+
+
+@cumulative.worked
+def explain_cumulative(s: Scope) -> Working:
+    yield "Add each share to those before it."
+    if len(explained(s)) > 1:
+        first, second = (Term("", share) for share in explained(s).cells[:2])
+        yield line(r"\text{first two} = first + second", first=first, second=second)
+    yield line.state(_RUNNING, cumulative(s))
+
+
+@COMPONENTS.rule("min_components", Count(), "the fewest components that reach the target", "k", since="0.2")
+def min_components(s: Scope) -> int:
+    """The fewest leading directions whose `cumulative` share is at least `explained_target`."""
+    short = sum(share < explained_target(s) for share in cumulative(s).cells)
+    if short == len(cumulative(s)):
+        raise Undefined("all the shares together do not reach `explained_target`", s.place(explained_target))
+    return short + 1
+
+
+@min_components.worked
+def explain_min_components(s: Scope) -> Working:
+    count, totals = s.quote(min_components), cumulative(s).cells
+    yield say("The first running total to reach @ is number @, at @.", explained_target(s), count, totals[count - 1])
+    if count > 1:
+        yield say("One component fewer keeps only @.", totals[count - 2])
+    yield line.state("k", count)
+
+
+@min_components.slip("stopped one component short of the target")
+def one_short(s: Scope) -> int | None:
+    return min_components(s) - 1 or None
+
+
+def _spreads(s: Scope) -> Matrix:
+    values = Matrix.vector(eigenvalues(s).cells[: scores(s).cols])
+    for number, value in enumerate(values.cells, 1):
+        if not value.sign():
+            cause = f"eigenvalue {number} is 0, so its direction cannot be scaled to variance 1"
+            raise Undefined(cause, hint=f"give `d_z: {number - 1}`" if number > 1 else "")
+    return values
+
+
+def _over(rows: Matrix, scales: Matrix) -> Matrix:
+    return rows.times(scales.map(Number.reciprocal).repeated(rows.rows))
+
+
+@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", since="0.2")
+def whitened(s: Scope) -> Matrix:
+    """`scores`, with each column over the root of its eigenvalue."""
+    return _over(scores(s), _spreads(s).map(functions.sqrt))
+
+
+@whitened.worked
+def explain_whitened(s: Scope) -> Working:
+    yield "The variance of a score is its eigenvalue, so divide by the root of that."
+    yield first_point(scores(s).rows)(
+        "ytilde_p = divide(y_p, sqrt(values))", y_p=scores(s).row(0), values=Term("lambda", _spreads(s))
+    )
+    yield from for_each_point("ytilde", whitened(s))
+
+
+@whitened.route("the whitened scores have the identity as their S")
+def whitened_scores_are_white(s: Scope) -> bool | None:
+    if s.gives(S, eigenvalues, scores):
+        return None
+    return (whitened(s).T @ whitened(s) / divisor_value(s) - Matrix.identity(whitened(s).cols)).is_negligible()
+
+
+@whitened.slip("divided by the eigenvalues, not by their roots")
+def over_the_eigenvalues(s: Scope) -> Matrix:
+    return _over(scores(s), _spreads(s))
+
+
+@whitened.not_unique
+def other_right_whitened(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    yield whitened(s) @ freedoms.signs(whitened(s), sheet[s.key(whitened)], by_column=True)
+    if s.key(scores) in sheet:
+        yield _over(freedoms.meant(s, scores, sheet), _spreads(s).map(functions.sqrt))

@@ -1,0 +1,217 @@
+"""The power method, step by step."""
+
+from typing import Any
+
+from ae_cli.autoencoder.conventions import CONVENTIONS
+from ae_cli.autoencoder.data import S
+from ae_cli.graph.quantity import Convention, Family, Key, Quantity, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word
+from ae_cli.graph.working import Cell, Lines, Operands, Series, Working
+from ae_cli.numeric import linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support import limits
+from ae_cli.support.errors import Inapplicable, InputError, Misfit, Missing, Undefined
+
+POWER = Family("Power method")
+_STEPS = Series("step", "The later steps of the power method", "Each step multiplies and scales in the same way:")
+_STEPS_WORKED = 2
+_MOST_STEPS_RECHECKED = 12
+_BY_LENGTH = "length"
+_STATEMENTS = {
+    _BY_LENGTH: "The power method scales each vector to length 1, and its value is the Rayleigh quotient.",
+    "largest": "The power method divides each vector by its entry of largest size, which is its value.",
+}
+
+normalise: Convention[str] = Convention(
+    "normalise",
+    CONVENTIONS,
+    Word(*_STATEMENTS),
+    doc="What the power method divides each product by. Also spelled `normalize`.",
+    default=_BY_LENGTH,
+    spellings=("normalize",),
+    in_words=_STATEMENTS.__getitem__,
+    mistakes=lambda s: {_BY_LENGTH: "scaled to length 1", "largest": "divided by the largest entry, not the length"},
+    since="0.2",
+)
+
+
+def _square(matrix: Matrix) -> Matrix:
+    if matrix.rows != matrix.cols:
+        raise Misfit(f"must be square, not {matrix.size_in_words}")
+    return matrix
+
+
+power_start: Quantity[Matrix] = POWER.given(
+    "power_start", Vector(), "the vector that the power method starts from", "v_0", "`power[0].vector`.", since="0.2"
+)
+power_matrix: Quantity[Matrix] = POWER.given(
+    "power_matrix",
+    Grid(check=_square),
+    "the matrix",
+    "A",
+    "Any square matrix, for the power method in place of S.",
+    since="0.2",
+)
+power_steps: Quantity[int] = POWER.given(
+    "power_steps",
+    Count(1, limits.POWER_STEPS),
+    "the number of steps of the power method",
+    "T",
+    "How many steps `power` shows.",
+    default=3,
+    since="0.2",
+)
+
+
+def _matrix(s: Scope) -> Matrix:
+    if not s.gives(power_matrix) and not s.has(S):
+        raise Missing("it needs `power_matrix`, `S` or `data`", hint="add one of them under `given`")
+    matrix = power_matrix(s) if s.gives(power_matrix) else S(s)
+    if matrix.cols != len(power_start(s)):
+        cause = f"the matrix is {matrix.size_in_words}, but `power_start` is {power_start(s).size_in_words}"
+        raise InputError(f"the shapes do not fit: {cause}", s.place(power_start), "make them agree")
+    return matrix
+
+
+def _times(s: Scope, vector: Matrix) -> Matrix:
+    return (vector @ _matrix(s).T).flattened()
+
+
+def _goes_by_length(s: Scope) -> bool:
+    return normalise(s) == _BY_LENGTH
+
+
+@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w_{t}", heading="Product", since="0.2")
+def product(s: Scope, t: int) -> Matrix:
+    """The matrix times the vector of the step before."""
+    if t == 0:
+        raise Inapplicable("step 0 is the start, and has no product", hint="ask from step 1 on")
+    return _times(s, vector(s, t - 1)).map(lambda x: x.iterated(t))
+
+
+def _largest(entries: Matrix) -> Number:
+    return max(entries.cells, key=abs)
+
+
+@POWER.rule(
+    "power[t].vector",
+    Vector(),
+    "the vector after step {t}",
+    "v_{t}",
+    heading="Vector",
+    steps="steps of the power method",
+    since="0.2",
+)
+def vector(s: Scope, t: int) -> Matrix:
+    """The product, scaled as `normalise` says. 0 is `power_start`."""
+    limits.POWER_STEPS.enforce(t)
+    if t == 0:
+        return power_start(s)
+    if linalg.is_zero(product(s, t)):
+        raise Undefined(
+            f"the product at step {t} is 0, so it cannot be scaled", s.place(power_start), "start elsewhere"
+        )
+    return linalg.unit(product(s, t)) if _goes_by_length(s) else product(s, t) / value(s, t)
+
+
+@POWER.rule(
+    "power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r_{t}", heading="Value", since="0.2"
+)
+def value(s: Scope, t: int) -> Number:
+    """The new vector's Rayleigh quotient, or under `normalise: largest` the product's entry of largest size."""
+    if not _goes_by_length(s):
+        return _largest(product(s, t))
+    return vector(s, t).dot(_times(s, vector(s, t))) / vector(s, t).squared_norm()
+
+
+def _operands(s: Scope) -> tuple[str, Operands]:
+    name = "A" if s.gives(power_matrix) else "S"
+    return name, {name: _matrix(s)}
+
+
+def _in_the_table(s: Scope, quantity: Quantity[Any], t: int, symbol: str) -> Working:
+    s.require(vector, t if quantity is value and _goes_by_length(s) else _STEPS_WORKED)
+    yield Cell(_STEPS, t, symbol, s.quote(quantity, t), is_outcome=quantity is value)
+
+
+@product.worked
+def explain_product(s: Scope, t: int) -> Working:
+    if t > _STEPS_WORKED:
+        yield from _in_the_table(s, product, t, "w")
+        return
+    name, operands = _operands(s)
+    yield "Multiplying stretches the vector most along the eigenvector whose eigenvalue is largest in size."
+    yield Lines(t=t, u=t - 1)(f"w_t = {name} * v_u", v_u=vector(s, t - 1), **operands)
+
+
+@vector.worked
+def explain_vector(s: Scope, t: int) -> Working:
+    if t > _STEPS_WORKED:
+        yield from _in_the_table(s, vector, t, "v")
+    elif t and _goes_by_length(s):
+        yield "Scale the product to length 1."
+        yield Lines(t=t)("v_t = w_t / norm(w_t)", w_t=product(s, t))
+    elif t:
+        yield "Divide by that entry, so that it becomes 1."
+        yield Lines(t=t)("v_t = w_t / r_t", w_t=product(s, t), r_t=value(s, t))
+
+
+@value.worked
+def explain_value(s: Scope, t: int) -> Working:
+    if t > _STEPS_WORKED:
+        yield from _in_the_table(s, value, t, "r")
+    elif _goes_by_length(s):
+        name, operands = _operands(s)
+        yield "The Rayleigh quotient says how much the matrix stretches the vector along itself."
+        yield Lines(t=t)(f"r_t = dot(v_t, {name} * v_t){'' if t else ' / norm(v_t)^2'}", v_t=vector(s, t), **operands)
+    else:
+        yield "Take the product's entry of largest size, with its sign."
+        yield Lines(t=t).state("r_t", _largest(product(s, t)))
+
+
+@vector.route("the vector lies along the start times a power of the matrix")
+def lies_along_the_power(s: Scope, t: int) -> bool | None:
+    if not 0 < t <= _MOST_STEPS_RECHECKED:
+        return None
+    power = _matrix(s)
+    for _ in range(t - 1):
+        power = power @ _matrix(s)
+    along = linalg.unit((power_start(s) @ power.T).flattened())
+    return (vector(s, t) - along * along.dot(vector(s, t))).is_negligible()
+
+
+@vector.slip("did not scale the vector")
+def unscaled(s: Scope, t: int) -> Matrix | None:
+    return product(s, t) if t else None
+
+
+@value.slip("gave the length of the product, not the Rayleigh quotient")
+def length_for_the_quotient(s: Scope, t: int) -> Number | None:
+    return linalg.norm(product(s, t)) if t and _goes_by_length(s) else None
+
+
+@product.slip("multiplied by the transpose of the matrix")
+def by_the_transpose(s: Scope, t: int) -> Matrix | None:
+    return (vector(s, t - 1) @ _matrix(s)).flattened() if s.gives(power_matrix) else None
+
+
+@product.teaches
+def trait_of_the_start(s: Scope, t: int) -> Trait | None:
+    if t > 1 or product(s, t).is_symbolic:
+        return None
+    return Trait("whether the start is an eigenvector", linalg.rank(Matrix.stack([power_start(s), product(s, t)])))
+
+
+def _members(s: Scope, t: int) -> list[Key]:
+    return [s.key(each, t) for each in ((product, vector, value) if t else (vector,))]
+
+
+POWER.group("power[t]", _members, since="0.2")
+POWER.group(
+    "power",
+    lambda s: [key for t in range(power_steps(s) + 1) for key in _members(s, t)],
+    lambda s: [s.key(each, t) for t in range(1, power_steps(s) + 1) for each in (vector, value)],
+    since="0.2",
+)

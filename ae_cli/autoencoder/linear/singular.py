@@ -1,0 +1,113 @@
+"""The singular values of the points, and their left vectors."""
+
+from collections.abc import Iterator
+
+from ae_cli.autoencoder.conventions import divisor
+from ae_cli.autoencoder.data import centred, d_x, divisor_value, n
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear.spectrum import (
+    eigenvalues,
+    eigenvectors,
+    has_ties,
+    leading,
+    singular_values,
+)
+from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Grid
+from ae_cli.graph.working import Lines, Term, Working, line
+from ae_cli.numeric import functions, linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO
+from ae_cli.support.errors import Inapplicable
+
+SINGULAR = Family("Spectrum")
+_MOST_VECTORS_WORKED = 3
+_TIMES_THE_DIVISOR = {"n": "n * values", "n-1": "(n - 1) * values", "1": "values"}
+
+
+def _count(s: Scope) -> int:
+    return min(n(s), d_x(s)) if s.has(n) else d_x(s)
+
+
+def roots_of_the_eigenvalues(s: Scope) -> Matrix:
+    kept = eigenvalues(s).cells[: _count(s)]
+    return Matrix.vector(functions.sqrt(value * divisor_value(s)) if value.sign() else ZERO for value in kept)
+
+
+@singular_values.worked
+def explain_singular_values(s: Scope) -> Working:
+    yield r"The squared singular values of $X$ are the eigenvalues of $X^\top X$, which is $S$ without its divisor."
+    values = Term(
+        "lambda", Matrix.vector(value if value.sign() else ZERO for value in eigenvalues(s).cells[: _count(s)])
+    )
+    yield line(f"sigma = sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", values=values, n=1 if divisor(s) == "1" else n(s))
+
+
+@singular_values.route("the squared singular values add up to the squared entries of the points")
+def squares_add_up(s: Scope) -> bool:
+    return (singular_values(s).squared_norm() - centred(s).squared_norm()).is_negligible()
+
+
+@singular_values.slip("left out the root")
+def singular_values_squared(s: Scope) -> Matrix:
+    return singular_values(s).times(singular_values(s))
+
+
+@singular_values.slip("took the roots of the eigenvalues of S, with its divisor")
+def roots_with_the_divisor(s: Scope) -> Matrix:
+    return singular_values(s) / functions.sqrt(divisor_value(s))
+
+
+def _from_the_right(s: Scope, right: Matrix) -> Matrix:
+    values = [value for value in singular_values(s).cells if value.sign()]
+    if not values:
+        raise Inapplicable("every singular value is 0, so there are no left vectors")
+    pairs = zip(right.each_row(), values, strict=False)
+    return Matrix.stack([(vector @ centred(s).T) / value for vector, value in pairs])
+
+
+@SINGULAR.rule("left_vectors", Grid(), "the left singular vectors", "w", is_ranked=True, since="0.2")
+def left_vectors(s: Scope) -> Matrix:
+    """A row uᵢ for each singular value that is not 0, with X vᵢ = σᵢ uᵢ. Its sign goes with that of eigenvector i."""
+    return _from_the_right(s, leading(s, sum(value.sign() for value in singular_values(s).cells)))
+
+
+@left_vectors.worked
+def explain_left_vectors(s: Scope) -> Working:
+    yield "The eigenvectors $u_i$ of $S$ are the right singular vectors. The points $X$ stretch each into a left one."
+    for i in range(min(left_vectors(s).rows, _MOST_VECTORS_WORKED)):
+        operands = {"X": centred(s), "u_i": eigenvectors(s).row(i)}
+        yield Lines(i=i + 1)("w_i = X * u_i / sigma_i", sigma_i=singular_values(s).cells[i], **operands)
+
+
+@left_vectors.route("the left vectors are orthonormal, and with the right ones give back the points")
+def factors_give_the_points(s: Scope) -> bool:
+    left = left_vectors(s)
+    rebuilt = left.T @ Matrix.diagonal(singular_values(s).cells[: left.rows]) @ leading(s, left.rows)
+    return (rebuilt - centred(s)).is_negligible() and (left @ left.T - Matrix.identity(left.rows)).is_negligible()
+
+
+@left_vectors.slip("did not divide by the singular values")
+def left_vectors_unscaled(s: Scope) -> Matrix:
+    return Matrix.diagonal(singular_values(s).cells[: left_vectors(s).rows]) @ left_vectors(s)
+
+
+@left_vectors.not_unique
+def other_right_left_vectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    """A vector's sign is free only if the right vector that goes with it is not written."""
+    ours, written, partners = left_vectors(s), sheet[s.key(left_vectors)], sheet.get(s.key(eigenvectors))
+    flips = linalg.diagonal_of(freedoms.signs(ours, written)).cells
+    if partners is None:
+        yield Matrix.diagonal(flips) @ ours
+        given = freedoms.at_face_value(ours, written)
+        squares = Matrix.diagonal([value * value for value in singular_values(s).cells[: ours.rows]])
+        are_eigenvectors = has_ties(s) and linalg.equal(given @ centred(s) @ centred(s).T, squares @ given)
+        if are_eigenvectors and linalg.equal(given @ given.T, Matrix.identity(ours.rows)):
+            yield given
+        return
+    right = freedoms.meant(s, eigenvectors, sheet)
+    is_fixed = [any(partners[i * right.cols : (i + 1) * right.cols]) for i in range(ours.rows)]
+    paired = _from_the_right(s, right)
+    own_flips = linalg.diagonal_of(freedoms.signs(paired, written)).cells
+    yield Matrix.diagonal([ONE if fixed else flip for fixed, flip in zip(is_fixed, own_flips, strict=True)]) @ paired

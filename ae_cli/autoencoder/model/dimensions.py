@@ -1,0 +1,69 @@
+"""The shapes that a file may give for the input and the code, and the order that shapes are written in."""
+
+import math
+
+from ae_cli.autoencoder.conventions import CONVENTIONS
+from ae_cli.autoencoder.data import data
+from ae_cli.autoencoder.model.layers.fields import Sizes
+from ae_cli.autoencoder.model.layers.layouts import CHANNELS_FIRST, CHANNELS_LAST, Layout
+from ae_cli.formula import values
+from ae_cli.formula.values import Dims
+from ae_cli.graph.quantity import Convention, Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Count, Word
+from ae_cli.support.errors import InputError, blaming
+
+DIMENSIONS = Family("Sizes")
+_ORDERS = {CHANNELS_LAST: "rows × columns × channels", CHANNELS_FIRST: "channels × rows × columns"}
+
+layout: Convention[str] = Convention(
+    "layout",
+    CONVENTIONS,
+    Word(*_ORDERS),
+    doc="Whether a shape lists its channels last, as in Keras, or first, as in PyTorch. Several channels need it.",
+    in_words=lambda order: f"A shape is {_ORDERS[order]}.",
+    since="0.2",
+)
+input_shape: Quantity[Dims] = DIMENSIONS.given(
+    "input_shape",
+    Sizes(),
+    "the shape of the input",
+    r"\text{input}",
+    "A width, `[rows, columns]` of one channel, or three sizes in the order of `layout`.",
+    since="0.2",
+)
+code_shape: Quantity[Dims] = DIMENSIONS.given(
+    "code_shape",
+    Sizes(),
+    "the shape of the code",
+    r"\text{code}",
+    "The shape of the code. Give it for a decoder that stands alone.",
+    since="0.2",
+)
+d_z: Quantity[int] = DIMENSIONS.given(
+    "d_z", Count(), "the width of the code", "d_z", "The number of entries in the code."
+)
+
+
+def layout_of(s: Scope) -> Layout:
+    return Layout(layout(s) if s.gives(layout) else "")
+
+
+def given_dims(s: Scope, shape: Quantity[Dims]) -> Dims | None:
+    if not s.gives(shape):
+        return None
+    with blaming(s.place(shape)):
+        return layout_of(s).read(shape(s))
+
+
+@input_shape.validated
+def require_the_points_to_fit(s: Scope) -> None:
+    dims = given_dims(s, input_shape)
+    assert dims
+    if s.size("d_x") not in (None, math.prod(dims)):
+        cause = f"`input_shape` makes {math.prod(dims)} entries in a point, but the other givens make {s.size('d_x')}"
+        raise InputError(cause, hint="make them agree")
+    is_interleaved = layout_of(s).flat_order(dims) != Layout().flat_order(dims) if s.gives(data) else False
+    if is_interleaved and values.extents(values.numeric(s.evaluate(s.written(data))))[-1] == math.prod(dims):
+        cause = "these points are flat, so it is unclear whether their channels come first or last"
+        raise InputError(cause, s.place(data), "nest them as point, channel, row, column")

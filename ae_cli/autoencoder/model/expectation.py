@@ -1,0 +1,86 @@
+"""With no draw and a linear decoder, errors are exact expectations over a variational code."""
+
+from ae_cli.autoencoder.model.network import decoder_nodes, output_node, require_linear_layers
+from ae_cli.autoencoder.model.sampling import (
+    SAMPLING,
+    covariance_at,
+    epsilon,
+    has_independent_units,
+    is_variational,
+    like_mu,
+    mu,
+    sample,
+    variance,
+)
+from ae_cli.autoencoder.model.weights import product_of_layers
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Term, Working, first_point, for_each_point
+from ae_cli.numeric import linalg
+from ae_cli.numeric.matrix import Matrix
+
+# A file that states one of these has taken a draw, though it does not say which.
+_AT_A_DRAW = ("codes", "reconstructions", "residuals")
+
+
+def averages_over_the_code(s: Scope) -> bool:
+    if not is_variational(s) or s.gives(epsilon, sample) or any(each.name in _AT_A_DRAW for each in s.setup.stated):
+        return False
+    return bool(decoder_nodes(s)) and all(each.is_linear for each in decoder_nodes(s))
+
+
+def decoder_map(s: Scope) -> Matrix:
+    """The matrix of a linear decoder of any depth, less its biases."""
+    require_linear_layers(decoder_nodes(s) or [output_node(s)], "this closed form")
+    product, *rest = (each.layer.matrix() for each in decoder_nodes(s))
+    for matrix in rest:
+        product = matrix @ product
+    return product
+
+
+@SAMPLING.intermediate("the mean of the code, as the decoder's input", is_last_resort=True)
+def expected_code(s: Scope) -> Matrix:
+    return mu(s)
+
+
+@expected_code.worked
+def explain_expected_code(s: Scope) -> Working:
+    yield "No draw is given. The decoder is linear, so its mean output is its output at the mean of the code."
+    yield first_point(mu(s).rows)("zbar_p = mu_p", mu_p=mu(s).row(0))
+
+
+@expected_code.commented
+def comment_on_expectations(s: Scope) -> str:
+    return "No `epsilon` is given, so reconstructions, errors and losses are exact expectations over the code."
+
+
+@expected_code.defined
+def define_expectations(s: Scope) -> str:
+    return "Reconstructions, errors and losses are exact expectations over the code."
+
+
+@SAMPLING.intermediate("the variance that the code passes to each entry")
+def passed_spread(s: Scope) -> Matrix:
+    """A row for each point."""
+    D = decoder_map(s)
+    if has_independent_units(s):
+        return like_mu(s, variance) @ D.times(D).T
+    return linalg.diagonal_of(D @ covariance_at(s, 0) @ D.T).repeated(mu(s).rows)
+
+
+@passed_spread.worked
+def explain_passed_spread(s: Scope) -> Working:
+    formula, operands = product_of_layers(s, decoder_nodes(s))
+    at = first_point(mu(s).rows)
+    if has_independent_units(s):
+        yield "Each unit's variance reaches an entry of the output times the square of the weight between them."
+        spread = Term(r"\sigma^2", like_mu(s, variance).row(0))
+        yield at(f"v_p = hadamard({formula}, {formula}) * spread", spread=spread, **operands)
+    else:
+        yield r"The code's covariance $\Sigma$ passes through the decoder, and each entry gets its own variance."
+        yield at(f"v_p = diag({formula} * Sigma * transpose({formula}))", Sigma=covariance_at(s, 0), **operands)
+    yield from for_each_point("v", passed_spread(s))
+
+
+@passed_spread.slip("decoded only the mean, and left out the code's spread")
+def without_the_spread(s: Scope) -> Matrix:
+    return passed_spread(s) * 0

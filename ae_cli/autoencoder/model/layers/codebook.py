@@ -1,0 +1,91 @@
+"""The layer that swaps a point's encoding for the nearest entry of a codebook."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+from ae_cli.autoencoder.model.layers.fields import Numbers
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS, Layer, Setting, Symbols
+from ae_cli.formula.values import Dims
+from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
+from ae_cli.graph.working import Summand, Working
+from ae_cli.numeric import spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import InputError
+
+_USUAL_COMMITMENT = Number.of(1, 4)
+
+
+def first_least(row: Matrix) -> int:
+    return min(range(len(row)), key=row.cells.__getitem__)
+
+
+@dataclass(frozen=True)
+class Codebook(Layer):
+    """Its entries are its weights. The loss gives them no gradient: only the quantising penalty does."""
+
+    key = "codebook"
+    short_title = "codebook"
+    fields: ClassVar = {key: Numbers(), "commitment": Scalar(NOT_NEGATIVE)}
+    is_affine = is_decayed = False
+
+    commitment: Number
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        entries, width = fields[cls.key], setting.width()
+        entries = entries.reshaped(len(entries), 1) if entries.flat else entries
+        if width not in (None, entries.cols):
+            cause = f"the codebook is {entries.size_in_words}, with entries of {entries.cols}, but {width} arrive"
+            raise InputError(cause, hint="write an entry in each row")
+        return cls((entries.cols,), (entries.cols,), {WEIGHTS: entries}, fields.get("commitment", _USUAL_COMMITMENT))
+
+    @property
+    def entries(self) -> Matrix:
+        return self.parameters[WEIGHTS]
+
+    def distances(self, x: Matrix) -> Matrix:
+        entries = self.entries.each_row()
+        return Matrix.of([[(point - entry).squared_norm() for entry in entries] for point in x.each_row()])
+
+    def field_of(self, name: str) -> str:
+        return self.key
+
+    def count_formula(self, inputs: Dims, name: str) -> Summand:
+        operands = {"K": self.entries.rows, "d": self.entries.cols}
+        return Summand(
+            "K * d", {**operands}, ["The codebook's $K$ entries have $d$ numbers each, and all are trained."]
+        )
+
+    def traits(self) -> list[str]:
+        return ["a codebook with an entry in each row", f"commitment β = {spelling.brief(self.commitment)}"]
+
+    def action(self) -> str:
+        return "swaps its input for the nearest entry of the codebook"
+
+    def forward(self, x: Matrix) -> Matrix:
+        return Matrix.stack([self.entries.row(first_least(row)) for row in self.distances(x).each_row()])
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return gradient
+
+    def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
+        return Matrix.filled(*self.entries.shape)
+
+    def jacobian(self, point: Matrix) -> Matrix:
+        raise InputError("a quantised code has no Jacobian", hint="leave out `contraction`")
+
+    def is_at_a_kink(self, x: Matrix) -> bool:
+        """Its gradients are not slopes of the objective anywhere."""
+        return True
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        sentence = "Choosing an entry has no slope, so the decoder's gradient is passed straight through."
+        return Summand("back", {"back": symbols.at.term(symbols.gradient, gradient.row(0))}, [sentence])
+
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        return Summand("", {}, ["The loss passes the codebook by, and gives it no gradient."])

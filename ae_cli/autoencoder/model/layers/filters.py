@@ -1,0 +1,244 @@
+"""What a convolution and its transpose share. Each is the other's backward step."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from ae_cli.autoencoder.model.layers import windows
+from ae_cli.autoencoder.model.layers.fields import (
+    BothWays,
+    Kernels,
+    Numbers,
+    Padding,
+    Pair,
+    is_biased,
+    one_bias_each,
+)
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
+from ae_cli.formula import values
+from ae_cli.formula.values import Dims, Numeric, dims_in_words
+from ae_cli.graph.shapes import Flag
+from ae_cli.graph.working import Item, Line, Operands, Summand, Term, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number, dot
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import counted
+
+_MOST_PRODUCTS_WRITTEN = 18
+FIELDS = {WEIGHTS: Kernels(), BIAS: Numbers(), "bias": Flag(), "kernel": BothWays(), "stride": BothWays()}
+FIELDS |= {"padding": Padding(), "dilation": BothWays()}
+
+
+def _kernel_of(weights: Numeric, channels: Pair, stated: Pair | None) -> Pair:
+    """The kernel's sides, which the weights show unless an axis of length one leaves them in doubt."""
+    written, leading = values.extents(weights), values.without_ones(channels)
+    if stated is None and written[: len(leading)] == leading and len(written) == len(leading) + 2:
+        return written[-2], written[-1]
+    if stated is None and not leading and len(written) < 2:
+        matrix = values.as_matrix(weights)
+        if not (matrix.flat and written):
+            return matrix.shape
+    if stated is None or written != values.without_ones((*channels, *stated)):
+        wanted = f"{dims_in_words(channels)} kernels of {dims_in_words(stated) if stated else 'rows × columns'}"
+        hint = "nest it in that order" if stated else "nest it in that order, and add `kernel` if a side is 1"
+        raise InputError(f"`W` is {values.size_in_words(weights)}, but its channels need {wanted}", hint=hint)
+    return stated
+
+
+def sum_of_products(symbol: str, left: list[Number], right: list[Number], extra: Number | None = None) -> Line:
+    """One entry, with its products written out if they are few."""
+    operands: Operands = {"extra": Term("b", extra)} if extra is not None else {}
+    if not 0 < len(left) <= _MOST_PRODUCTS_WRITTEN:
+        terms, operands["total"] = ["total"], Term(r"\sum \text{products}", dot(left, right) if left else ZERO)
+    else:
+        terms = [f"left{at} * right{at}" for at in range(len(left))]
+        for at, pair in enumerate(zip(left, right, strict=True)):
+            operands |= {f"left{at}": Term("", pair[0]), f"right{at}": Term("", pair[1])}
+    return line(f"{symbol} = {' + '.join([*terms, *(['extra'] if extra is not None else [])])}", **operands)
+
+
+def _entry_symbol(name: str, position: str) -> str:
+    return rf"\text{{{name} }}({position.replace('_', ', ')})"
+
+
+def _without_the_bias(layer: "Filters", x: Matrix) -> Matrix | None:
+    return layer.linear(x) if layer.has_bias else None
+
+
+def _flipped(layer: "Filters", x: Matrix) -> Matrix:
+    weights, area = layer.parameters[WEIGHTS], layer.kernel.area
+    cells = [cell for at in range(0, len(weights), area) for cell in reversed(weights.cells[at : at + area])]
+    return layer.with_parameters({WEIGHTS: Matrix(*weights.shape, cells)}).forward(x)
+
+
+def _for_one_channel(layer: "Filters", inputs: Dims) -> int:
+    return sum(layer.counts_for((1, *inputs[1:])).values())
+
+
+def _with_a_bias_for_each_entry(layer: "Filters", inputs: Dims) -> int | None:
+    return layer.counts_for(inputs)[WEIGHTS] + math.prod(layer.outputs_for(inputs)) if layer.has_bias else None
+
+
+@dataclass(frozen=True)
+class Filters(Layer):
+    """A kernel for each pair of channels. The weights have a row for each channel of the smaller image."""
+
+    slips = (LayerSlip("left out the bias", _without_the_bias), LayerSlip("flipped the kernel", _flipped))
+    count_slips = (
+        SizeSlip("left out the input channels", _for_one_channel),
+        SizeSlip("gave every output entry its own bias", _with_a_bias_for_each_entry),
+    )
+
+    slides: tuple[Slide, ...]
+    adds_a_bias: bool
+    extra: Pair = (0, 0)
+    """The output padding of a transposed one."""
+
+    @staticmethod
+    def in_stored_order(inputs: int, outputs: int) -> Pair:
+        raise NotImplementedError
+
+    def linear(self, x: Matrix) -> Matrix:
+        raise NotImplementedError
+
+    @property
+    def windows(self) -> Windows:
+        raise NotImplementedError
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        image, count, lender = setting.image(), fields[cls.key], setting.lender
+        channels, kernel, weights = cls.in_stored_order(image[0], count), fields.get("kernel"), fields.get(WEIGHTS)
+        if isinstance(lender, Filters):
+            kernel = kernel or lender.kernel
+            if weights is None and lender.has_values:
+                weights = lender.shown(WEIGHTS, Symbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
+        if weights is None and kernel is None:
+            raise InputError("it has neither `kernel` nor `W`", hint="add the kernel's size, as in `kernel: 3`")
+        parameters, adds_a_bias = {}, is_biased(fields, has_weights=weights is not None)
+        if weights is not None:
+            kernel, entries = _kernel_of(weights, channels, kernel), values.flat(weights)
+            parameters[WEIGHTS] = entries.reshaped(channels[0], len(entries) // channels[0])
+            if adds_a_bias:
+                parameters[BIAS] = one_bias_each(fields[BIAS], count, "channel")
+        assert kernel
+        slides, extra = windows.slides_of(fields, kernel), fields.get("output_padding", (0, 0))
+        unsized = cls(image, (count,), parameters, slides, adds_a_bias, extra)
+        return replace(unsized, outputs=unsized.outputs_for(image))
+
+    @property
+    def kernel(self) -> Grid:
+        return Grid(*(slide.kernel for slide in self.slides))
+
+    @property
+    def has_bias(self) -> bool:
+        return self.adds_a_bias
+
+    @property
+    def weight_dims(self) -> Dims:
+        return self.in_stored_order(self.inputs[0], self.outputs[0])[1], *self.kernel
+
+    @property
+    def work(self) -> int:
+        return max(self.count(WEIGHTS) * self.windows.stops.area, self.output_size)
+
+    def require_room(self, points: int) -> None:
+        limits.WINDOW_WORK.enforce(points * self.work)
+
+    def sizes_hold(self) -> bool | None:
+        # Output padding may leave room for a stop that the input does not have.
+        has_spare_room = any(extra >= slide.stride for slide, extra in zip(self.slides, self.extra, strict=True))
+        return None if has_spare_room else self.windows.are_all_the_stops()
+
+    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
+        weights = {WEIGHTS: self.kernel.area * inputs[0] * self.outputs[0]}
+        return weights | {BIAS: self.outputs[0]} if self.adds_a_bias else weights
+
+    def count_formula(self, inputs: Dims, name: str) -> Summand:
+        if name == BIAS:
+            return Summand("c_out", {"c_out": self.outputs[0]}, ["Each output channel also has a bias."])
+        sentence = (
+            r"There is a $k_H \times k_W$ kernel for each pair of the $c_\text{in}$ channels that come in and the "
+            r"$c_\text{out}$ that go out, whatever the size of the image."
+        )
+        operands: Operands = {"k_H": self.kernel.rows, "k_W": self.kernel.cols, "c_in": inputs[0]}
+        return Summand("k_H * k_W * c_in * c_out", operands | {"c_out": self.outputs[0]}, [sentence])
+
+    def traits(self) -> list[str]:
+        size = f"{self.title()} to {counted(self.outputs[0], 'channel')}"
+        extra = [f"output padding {dims_in_words(self.extra)}"] if any(self.extra) else []
+        bias = [] if BIAS in self.parameters else ["with biases" if self.has_bias else "no bias"]
+        return [size, f"kernel {dims_in_words(self.kernel)}", *windows.described(self.slides), *extra, *bias]
+
+    def forward(self, x: Matrix) -> Matrix:
+        product, area = self.linear(x), math.prod(self.outputs[1:])
+        if not self.has_bias:
+            return product
+        return product + Matrix.vector(bias for bias in self.parameters[BIAS].cells for _ in range(area)).repeated(
+            x.rows
+        )
+
+    def gather(self, images: Matrix) -> Matrix:
+        return self.windows.by_point(self.windows.gathered(images) @ self.parameters[WEIGHTS].T)
+
+    def scatter(self, maps: Matrix) -> Matrix:
+        return self.windows.scattered(self.windows.by_stop(maps) @ self.parameters[WEIGHTS])
+
+    def factors(self, x: Matrix, gradient: Matrix) -> tuple[Matrix, Matrix]:
+        """A row for each point and stop: the value at the stop, and those that the window covers there."""
+        raise NotImplementedError
+
+    def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
+        if name == BIAS:
+            return gradient.column_sums().reshaped(self.outputs[0], math.prod(self.outputs[1:])).row_sums()
+        at_stops, covered = self.factors(x, gradient)
+        return at_stops.T @ covered
+
+    def first_bias(self) -> Number | None:
+        return self.parameters[BIAS].cells[0] if self.has_bias else None
+
+    def explain_gather(self, images: Matrix, bias: Number | None) -> Iterator[Line]:
+        patches, kernels = self.windows.gathered(images.row(0)), self.parameters[WEIGHTS].row(0)
+        for stop in range(min(patches.rows, 2)):
+            symbol = _entry_symbol("entry", self.windows.position(stop))
+            yield sum_of_products(symbol, kernels.cells, patches.row(stop).cells, bias)
+
+    def explain_scatter(self, maps: Matrix, bias: Number | None) -> Iterator[Line]:
+        """The entry that the most copies reach, which shows how they overlap."""
+        reaching: dict[int, list[tuple[int, int]]] = {}
+        for stop, window in enumerate(self.windows.covered):
+            for offset, place in enumerate(window):
+                if place is not None:
+                    reaching.setdefault(place, []).append((stop, offset))
+        if not reaching:
+            return
+        place, weights = max(sorted(reaching), key=lambda each: len(reaching[each])), self.parameters[WEIGHTS]
+        stops = self.windows.by_stop(maps.row(0))
+        pairs = [(channel, *each) for channel in range(weights.rows) for each in reaching[place]]
+        row, col = divmod(place, self.windows.sides.cols)
+        yield sum_of_products(
+            _entry_symbol("entry", f"{row + 1}_{col + 1}"),
+            [weights[channel, offset] for channel, _, offset in pairs],
+            [stops[stop, channel] for channel, stop, _ in pairs],
+            bias,
+        )
+
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        whole = self.shown(name, symbols, self.gradient(name, x, gradient))
+        if name == BIAS:
+            sentence = "A channel's bias is added at every position, so add up the gradient over all of them."
+            return Summand("sums", {"sums": Term("", whole)}, [sentence])
+        at_stops, covered = self.factors(x, gradient)
+        before: list[Item] = [
+            "A weight is used at every stop of the window. Its gradient adds up, over the stops and the points, "
+            "the product of the input and the output's gradient that it joins there.",
+            sum_of_products(r"\text{first weight}", at_stops.column(0).cells, covered.column(0).cells),
+        ]
+        return Summand("sums", {"sums": Term("", whole)}, before)
+
+
+def in_the_first_channel(channels: int) -> str:
+    return " In the first channel:" if channels > 1 else ""

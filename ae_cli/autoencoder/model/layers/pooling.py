@@ -1,0 +1,241 @@
+"""Layers that shrink or grow each channel on its own, with no weights."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+from ae_cli.autoencoder.model.layers import windows
+from ae_cli.autoencoder.model.layers.fields import BothWays, Padding
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
+from ae_cli.formula.values import Dims, dims_in_words
+from ae_cli.graph.quantity import Trait
+from ae_cli.graph.working import Summand, Term, Working, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+
+_FIELDS = {"stride": BothWays(), "padding": Padding()}
+
+
+@dataclass(frozen=True)
+class Resampling(Layer):
+    slides: tuple[Slide, ...]
+
+    @property
+    def windows(self) -> Windows:
+        raise NotImplementedError
+
+    @property
+    def work(self) -> int:
+        return self.inputs[0] * self.windows.stops.area * self.windows.kernel.area
+
+    def require_room(self, points: int) -> None:
+        limits.WINDOW_WORK.enforce(points * self.work)
+
+    def sizes_hold(self) -> bool | None:
+        return self.windows.are_all_the_stops()
+
+    def patches(self, images: Matrix) -> Matrix:
+        """A row for each point, channel and stop."""
+        area = self.windows.sides.area
+        return self.windows.gathered(images.reshaped(len(images) // area, area))
+
+    def spread(self, maps: Matrix) -> Matrix:
+        """Each value goes to every place that its window covers."""
+        area = self.windows.kernel.area
+        return self.joined(Matrix(len(maps), area, [cell for cell in maps.cells for _ in range(area)]), maps.rows)
+
+    def joined(self, patches: Matrix, points: int) -> Matrix:
+        images = self.windows.scattered(patches)
+        return images.reshaped(points, len(images) // points)
+
+    def summed(self, images: Matrix) -> Matrix:
+        sums = self.patches(images).row_sums()
+        return sums.reshaped(images.rows, len(sums) // images.rows)
+
+
+@dataclass(frozen=True)
+class Pool(Resampling):
+    shape_slips = windows.STOP_SLIPS
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        image, slides = setting.image(), windows.slides_of(fields, fields[cls.key], fields[cls.key])
+        if any((slide.padding or 0) >= slide.kernel for slide in slides):
+            raise InputError("a window would hold nothing but padding", hint="make the padding less than the window")
+        return cls(image, (image[0], *windows.stops_over(slides, image)), {}, slides)
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows(self.slides, Grid(*self.inputs[1:]), Grid(*self.outputs[1:]))
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        return inputs[0], *windows.stops_over(self.slides, inputs)
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        return windows.explain_stops(self.slides, inputs)
+
+    def shape_trait(self) -> Trait:
+        return windows.leftover_trait(self.slides, self.inputs)
+
+    def traits(self) -> list[str]:
+        return [f"{self.title()} over {dims_in_words(self.windows.kernel)}", *windows.described(self.slides)]
+
+    @property
+    def is_padded(self) -> bool:
+        return any(any(slide.padded(side)) for slide, side in zip(self.slides, self.inputs[1:], strict=True))
+
+    def first_window(self, x: Matrix) -> Term:
+        entries = [x.row(0).cells[place] for place in self.windows.covered[0] if place is not None]
+        return Term(r"\text{first window}", Matrix.vector(entries))
+
+
+def _as(kind: type[Pool], layer: Pool, x: Matrix) -> Matrix:
+    return kind(layer.inputs, layer.outputs, {}, layer.slides).forward(x)
+
+
+@dataclass(frozen=True)
+class MaxPool(Pool):
+    key = "max_pool"
+    short_title = "max"
+    fields: ClassVar = {key: BothWays(), **_FIELDS}
+    is_affine = False
+    slips = (LayerSlip("took the window's mean, not its maximum", lambda layer, x: _as(AveragePool, layer, x)),)
+
+    def title(self) -> str:
+        return "max pooling"
+
+    def definition(self) -> str:
+        padding = " It ignores the padding." if self.is_padded else ""
+        return f"Max pooling takes the first of equal entries, row by row.{padding}"
+
+    def action(self) -> str:
+        return "keeps the largest entry of each window"
+
+    def _windows_of(self, x: Matrix) -> list[list[int]]:
+        """For each output in turn, the places among all of x's entries that it chooses from."""
+        starts = range(0, len(x), self.windows.sides.area)
+        return [[start + at for at in window if at is not None] for start in starts for window in self.windows.covered]
+
+    def _winners(self, x: Matrix) -> list[int]:
+        return [max(places, key=x.cells.__getitem__) for places in self._windows_of(x)]
+
+    def forward(self, x: Matrix) -> Matrix:
+        return Matrix(x.rows, self.output_size, [x.cells[place] for place in self._winners(x)])
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        shares: list[list[Number]] = [[] for _ in x.cells]
+        for place, share in zip(self._winners(x), gradient.cells, strict=True):
+            shares[place].append(share)
+        return Matrix(*x.shape, [total(each) if each else ZERO for each in shares])
+
+    def is_at_a_kink(self, x: Matrix) -> bool:
+        pairs = zip(self._windows_of(x), self._winners(x), strict=True)
+        return any(
+            place != winner and x.cells[place] >= x.cells[winner] for places, winner in pairs for place in places
+        )
+
+    def trait(self, x: Matrix) -> Trait:
+        return Trait("whether a window's largest entry is tied", self.is_at_a_kink(x))
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        yield line(r"\text{entry }(1, 1) = max(window)", window=self.first_window(x))
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        return self.stated_backward(
+            symbols, "Each window's gradient goes to its largest entry, and the others get 0.", x, gradient
+        )
+
+
+@dataclass(frozen=True)
+class AveragePool(Pool):
+    key = "average_pool"
+    short_title = "mean"
+    fields: ClassVar = {key: BothWays(), **_FIELDS}
+    slips = (
+        LayerSlip("took the window's maximum, not its mean", lambda layer, x: _as(MaxPool, layer, x)),
+        LayerSlip("did not divide by the size of the window", lambda layer, x: layer.summed(x)),
+    )
+
+    def title(self) -> str:
+        return "average pooling"
+
+    def definition(self) -> str:
+        return "Average pooling counts the zeros of the padding." if self.is_padded else ""
+
+    def action(self) -> str:
+        return "takes the mean of the $m$ entries of each window"
+
+    def forward(self, x: Matrix) -> Matrix:
+        return self.summed(x) / self.windows.kernel.area
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return self.spread(gradient) / self.windows.kernel.area
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        yield line(r"\text{entry }(1, 1) = sum(window) / m", window=self.first_window(x), m=self.windows.kernel.area)
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        return self.stated_backward(symbols, "Each window's gradient is shared equally among its entries.", x, gradient)
+
+
+def _with_more_channels(layer: "Upsample", inputs: Dims) -> Dims | None:
+    grown = layer.outputs_for(inputs)
+    return (grown[0] * layer.slides[0].kernel, *grown[1:]) if grown[0] > 1 else None
+
+
+@dataclass(frozen=True)
+class Upsample(Resampling):
+    key = "upsample"
+    short_title = "up"
+    fields: ClassVar = {key: BothWays()}
+    shape_slips = (SizeSlip("multiplied the channels too", _with_more_channels),)
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        unsized = cls(setting.image(), (), {}, tuple(Slide(factor, factor) for factor in fields[cls.key]))
+        return replace(unsized, outputs=unsized.outputs_for(unsized.inputs))
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows(self.slides, Grid(*self.outputs[1:]), Grid(*self.inputs[1:]))
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        if len(inputs) != 3:
+            raise InputError("it needs an image")
+        sides = [side * slide.stride for slide, side in zip(self.slides, inputs[1:], strict=True)]
+        limits.SIDE.enforce(max(sides))
+        return inputs[0], *sides
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        yield "Upsampling multiplies the height $H$ and the width $W$ by its factor $s$, and keeps the channels."
+        for name, slide, side in zip(windows.SIDES, self.slides, inputs[1:], strict=True):
+            yield slide.line(name, f"{name}_in * s", side)
+
+    def title(self) -> str:
+        return "upsampling"
+
+    def traits(self) -> list[str]:
+        return [f"upsampling, which repeats each entry as a block of {dims_in_words(self.windows.kernel)}"]
+
+    def action(self) -> str:
+        return f"repeats each entry as a block of {dims_in_words(self.windows.kernel)}"
+
+    def forward(self, x: Matrix) -> Matrix:
+        return self.spread(x)
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return self.summed(gradient)
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        return self.stated_backward(
+            symbols, "An entry was used in every place of its block, so add their gradients.", x, gradient
+        )

@@ -1,0 +1,107 @@
+"""Layers that only put the entries in another shape."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+from ae_cli.autoencoder.model.layers.fields import Sizes
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layouts import CHANNELS_LAST, Layout
+from ae_cli.formula.values import Dims
+from ae_cli.graph.working import Summand, Working, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import InputError
+
+
+def _rearranged(rows: Matrix, source: list[int], target: list[int]) -> Matrix:
+    """The entry at `source[i]` goes to `target[i]`."""
+    origin = dict(zip(target, source, strict=True))
+    return Matrix.of([[row.cells[origin[place]] for place in range(rows.cols)] for row in rows.each_row()])
+
+
+def _in_the_other_order(layer: "Reshape", x: Matrix) -> Matrix:
+    return replace(layer, layout=layer.layout.other()).forward(x)
+
+
+@dataclass(frozen=True)
+class Reshape(Layer):
+    key = "reshape"
+    short_title = "reshape"
+    fields: ClassVar[Mapping[str, Any]] = {key: Sizes()}
+    slips = (LayerSlip("took the channels in the other layout's order", _in_the_other_order),)
+
+    layout: Layout
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        inputs, outputs = setting.known_inputs(), setting.layout.read(fields[cls.key])
+        if math.prod(inputs) != math.prod(outputs):
+            wanted = f"{setting.layout.in_words(outputs)} has {math.prod(outputs)} entries"
+            arrives = setting.layout.in_words(inputs) + (f", which is {math.prod(inputs)}," if inputs[1:] else "")
+            raise InputError(f"{wanted}, but {arrives} arrives", hint="make them agree")
+        return cls(inputs, outputs, {}, setting.layout)
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        return self.outputs
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        yield "The same entries are put in the shape that the layer names."
+
+    def traits(self) -> list[str]:
+        return [f"reshaped to {self.layout.in_words(self.outputs)}"]
+
+    def _order(self) -> str:
+        if all(len(dims) == 1 or dims[0] == 1 for dims in (self.inputs, self.outputs)):
+            return "row by row"
+        if self.layout.order == CHANNELS_LAST:
+            return "row by row, with all the channels of a position together"
+        return "channel by channel, and row by row within each"
+
+    def definition(self) -> str:
+        return f"Flattening and reshaping go {self._order()}."
+
+    def action(self) -> str:
+        return f"keeps the entries in their order, {self._order()}, and changes only the shape"
+
+    def forward(self, x: Matrix) -> Matrix:
+        return _rearranged(x, self.layout.flat_order(self.inputs), self.layout.flat_order(self.outputs))
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return _rearranged(gradient, self.layout.flat_order(self.outputs), self.layout.flat_order(self.inputs))
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        return self.stated_backward(
+            symbols, "Each entry's gradient goes back to the place that it came from.", x, gradient
+        )
+
+
+def _of_one_channel(layer: "Flatten", inputs: Dims) -> Dims | None:
+    return (math.prod(inputs[1:]),) if len(inputs) > 1 else None
+
+
+@dataclass(frozen=True)
+class Flatten(Reshape):
+    key = "flatten"
+    short_title = "flatten"
+    fields: ClassVar = {}
+    stands_alone = True
+    shape_slips = (SizeSlip("left out the channels", _of_one_channel),)
+
+    @classmethod
+    def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
+        return cls(setting.known_inputs(), (math.prod(setting.known_inputs()),), {}, setting.layout)
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        return (math.prod(inputs),)
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        yield "Flattening lists every entry: the height $H$ times the width $W$ times the $c$ channels."
+        if len(inputs) > 1:
+            yield line(r"\text{entries} = H * W * c", c=inputs[0], H=inputs[1], W=inputs[2])
+
+    def traits(self) -> list[str]:
+        return ["flattened"]

@@ -1,0 +1,116 @@
+"""The transposed convolution."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import ClassVar
+
+from ae_cli.autoencoder.model.layers import windows
+from ae_cli.autoencoder.model.layers.fields import (
+    SAME,
+    SIZE,
+    BothWays,
+    Pair,
+)
+from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_first_channel
+from ae_cli.autoencoder.model.layers.layer import SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
+from ae_cli.formula.values import Dims, dims_in_words
+from ae_cli.graph.working import Summand, Working
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+
+
+def _grown(slide: Slide, side: int, extra: int) -> int:
+    if slide.padding is None:
+        return side * slide.stride
+    return (side - 1) * slide.stride - 2 * slide.padding + slide.reach + extra
+
+
+def _grown_wrongly(words: str, grown: Callable[[Slide, int, int], int]) -> SizeSlip:
+    def outputs(layer: "TransposedConvolution", inputs: Dims) -> Dims:
+        return layer.outputs[0], *map(grown, layer.slides, inputs[1:], layer.extra)
+
+    return SizeSlip(words, outputs)
+
+
+def _with_padding_added(slide: Slide, side: int, extra: int) -> int:
+    padding = slide.padding or 0
+    return _grown(slide, side, extra) + 4 * padding
+
+
+@dataclass(frozen=True)
+class TransposedConvolution(Filters):
+    key, mirror_key = "conv_transpose", "conv"
+    fields: ClassVar = {key: SIZE, **FIELDS, "output_padding": BothWays(least=0)}
+    short_title = "convT"
+    shape_slips = (
+        _grown_wrongly("only multiplied the size by the stride", lambda slide, side, extra: side * slide.stride),
+        _grown_wrongly("left out the output padding", lambda slide, side, extra: _grown(slide, side, 0)),
+        _grown_wrongly("added the padding, which a transposed convolution takes off", _with_padding_added),
+    )
+
+    @staticmethod
+    def in_stored_order(inputs: int, outputs: int) -> Pair:
+        return inputs, outputs
+
+    @cached_property
+    def windows(self) -> Windows:
+        return Windows(self.slides, Grid(*self.outputs[1:]), Grid(*self.inputs[1:]))
+
+    def outputs_for(self, inputs: Dims) -> Dims:
+        if len(inputs) != 3:
+            raise InputError("it needs an image")
+        for slide, extra in zip(self.slides, self.extra, strict=True):
+            if extra and slide.padding is None:
+                raise InputError(f"`{SAME}` padding settles the size", hint="leave `output_padding` out")
+            if extra >= max(slide.stride, slide.dilation):
+                raise InputError("`output_padding` must be less than the stride", hint="make it smaller")
+        sides = tuple(map(_grown, self.slides, inputs[1:], self.extra))
+        if min(sides) < 1:
+            cause = f"its padding turns {dims_in_words(inputs[1:])} into {dims_in_words(sides)}"
+            raise InputError(cause, hint="make the padding smaller")
+        limits.SIDE.enforce(max(sides))
+        return self.outputs[0], *sides
+
+    def explain_outputs(self, inputs: Dims) -> Working:
+        if self.slides[0].padding is None:
+            yield "With `same` padding, the height $H$ and the width $W$ grow by the stride $s$."
+        else:
+            extra = " The output padding $o$ is added at the end." if any(self.extra) else ""
+            yield f"The copies of the kernel stand a stride apart, and the padding is cut off.{extra}"
+            yield windows.legend(self.slides)
+        for name, slide, side, more in zip(windows.SIDES, self.slides, inputs[1:], self.extra, strict=True):
+            formula = f"({name}_in - 1) * s - 2 * p + {slide.reach_formula()}{' + o' if any(self.extra) else ''}"
+            yield slide.line(name, f"{name}_in * s" if slide.padding is None else formula, side, o=more)
+
+    def title(self) -> str:
+        return "transposed convolution"
+
+    def definition(self) -> str:
+        return "A transposed convolution adds up copies of its kernel, unflipped, and then cuts the padding off."
+
+    def action(self) -> str:
+        return "lays down a copy of its kernel for each entry, scaled by that entry"
+
+    def linear(self, x: Matrix) -> Matrix:
+        return self.scatter(x)
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return self.gather(gradient)
+
+    def factors(self, x: Matrix, gradient: Matrix) -> tuple[Matrix, Matrix]:
+        return self.windows.by_stop(x), self.windows.gathered(gradient)
+
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        which = in_the_first_channel(self.outputs[0])
+        bias = ", with the bias $b$" if self.has_bias else ""
+        yield f"The copies stand a stride apart, and what falls on one entry adds up{bias}.{which}"
+        yield from self.explain_scatter(x, self.first_bias())
+        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+        sentence = "Each input collects the gradient under its copy of the kernel, times the weights: a convolution."
+        sentence += in_the_first_channel(self.inputs[0])
+        return self.stated_backward(symbols, sentence, x, gradient, *self.explain_gather(gradient, None))

@@ -1,0 +1,228 @@
+"""A window that slides over an image: where it stops, and what it covers there."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from ae_cli.autoencoder.model.layers.fields import SAME, Pair
+from ae_cli.autoencoder.model.layers.layer import SizeSlip
+from ae_cli.formula.values import Dims, dims_in_words
+from ae_cli.graph.quantity import Trait
+from ae_cli.graph.working import Line, Working, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.support.errors import InputError
+
+SIDES = ("H", "W")
+_LONGEST_WALK = 10_000
+
+
+@dataclass(frozen=True)
+class Slide:
+    """How the window moves along one side. `padding` is None for `same`."""
+
+    kernel: int
+    stride: int = 1
+    padding: int | None = 0
+    dilation: int = 1
+
+    @property
+    def reach(self) -> int:
+        return self.dilation * (self.kernel - 1) + 1
+
+    def padded(self, side: int) -> Pair:
+        """Before and after. Under `same`, an odd one goes after."""
+        if self.padding is not None:
+            return self.padding, self.padding
+        both = max((self.stops(side) - 1) * self.stride + self.reach - side, 0)
+        return both // 2, both - both // 2
+
+    def room(self, side: int) -> int:
+        """How far the window can move."""
+        return side - 1 if self.padding is None else side + 2 * self.padding - self.reach
+
+    def stops(self, side: int) -> int:
+        return self.room(side) // self.stride + 1
+
+    def covered(self, side: int, stop: int) -> list[int | None]:
+        """None stands for the padding."""
+        start = stop * self.stride - self.padded(side)[0]
+        return [at if 0 <= at < side else None for at in range(start, start + self.reach, self.dilation)]
+
+    def reach_formula(self) -> str:
+        return "k" if self.dilation == 1 else "(d * (k - 1) + 1)"
+
+    def line(self, name: str, formula: str, side: int, **more: int) -> Line:
+        settings = {"k": self.kernel, "s": self.stride, "p": self.padding or 0, "d": self.dilation}
+        return line(f"{name}_out = {formula}", **{f"{name}_in": side}, **settings, **more)
+
+    def explain_stops(self, name: str, side: int) -> Line:
+        if self.padding is None:
+            return self.line(name, f"ceil({name}_in / s)", side)
+        return self.line(name, f"floor(({name}_in + 2 * p - {self.reach_formula()}) / s) + 1", side)
+
+
+def slides_of(fields: Mapping[str, Any], kernel: Pair, stride: Pair = (1, 1)) -> tuple[Slide, ...]:
+    padding = fields.get("padding", (0, 0))
+    paddings = (None, None) if padding == SAME else padding
+    return tuple(map(Slide, kernel, fields.get("stride", stride), paddings, fields.get("dilation", (1, 1))))
+
+
+def stops_over(slides: tuple[Slide, ...], image: Dims) -> Dims:
+    """The rows and columns of the places where the window stops."""
+    if len(image) != 3:
+        raise InputError("it needs an image")
+    stops = tuple(slide.stops(side) for slide, side in zip(slides, image[1:], strict=True))
+    if min(stops) < 1:
+        window = dims_in_words(tuple(slide.reach for slide in slides))
+        cause = f"its window of {window} does not fit in the {dims_in_words(image[1:])} that arrives"
+        raise InputError(cause, hint="pad it, or make the window smaller")
+    return stops
+
+
+def legend(slides: tuple[Slide, ...]) -> str:
+    dilation = ", dilation $d$" if any(slide.dilation > 1 for slide in slides) else ""
+    return f"With window $k$, stride $s${dilation} and padding $p$, along the height $H$ and the width $W$:"
+
+
+def explain_stops(slides: tuple[Slide, ...], image: Dims) -> Working:
+    if slides[0].padding is None:
+        yield "With `same` padding, only the stride $s$ shrinks the height $H$ and the width $W$."
+    else:
+        yield f"Count the places where the whole window fits. {legend(slides)}"
+    for name, slide, side in zip(SIDES, slides, image[1:], strict=True):
+        yield slide.explain_stops(name, side)
+
+
+def described(slides: tuple[Slide, ...]) -> list[str]:
+    """The stride, padding and dilation, for the Given section."""
+
+    def both_ways(sizes: list[int | None]) -> str:
+        return str(sizes[0]) if sizes[0] == sizes[1] else f"{sizes[0]} down and {sizes[1]} across"
+
+    padding = "same" if slides[0].padding is None else both_ways([slide.padding for slide in slides])
+    words = [f"stride {both_ways([slide.stride for slide in slides])}", f"padding {padding}"]
+    if any(slide.dilation > 1 for slide in slides):
+        words.append(f"dilation {both_ways([slide.dilation for slide in slides])}")
+    return words
+
+
+def leftover_trait(slides: tuple[Slide, ...], image: Dims) -> Trait:
+    leftovers = [slide.room(side) % slide.stride > 0 for slide, side in zip(slides, image[1:], strict=True)]
+    return Trait("where a size has to be rounded", leftovers)
+
+
+def _slip(words: str, stops: Callable[[Slide, int], int]) -> SizeSlip:
+    def outputs(layer: Any, inputs: Dims) -> Dims | None:
+        sides = [stops(slide, side) for slide, side in zip(layer.slides, inputs[1:], strict=True)]
+        return (layer.outputs_for(inputs)[0], *sides) if min(sides) > 0 else None
+
+    return SizeSlip(words, outputs)
+
+
+def _rounded_the_other_way(slide: Slide, side: int) -> int:
+    return side // slide.stride if slide.padding is None else math.ceil(slide.room(side) / slide.stride) + 1
+
+
+def _padded_once(slide: Slide, side: int) -> int:
+    return slide.stops(side - (slide.padding or 0))
+
+
+STOP_SLIPS = (
+    _slip("rounded a size the wrong way", _rounded_the_other_way),
+    _slip("left out the padding", lambda slide, side: replace(slide, padding=0).stops(side)),
+    _slip("padded only one side", _padded_once),
+    _slip("left out the stride", lambda slide, side: replace(slide, stride=1).stops(side)),
+    _slip("left out the + 1 of the output size", lambda slide, side: slide.stops(side) - (slide.padding is not None)),
+)
+
+
+class Grid(NamedTuple):
+    rows: int
+    cols: int
+
+    @property
+    def area(self) -> int:
+        return self.rows * self.cols
+
+
+@dataclass(frozen=True)
+class Windows:
+    """The stops of a window over an image of these `sides`."""
+
+    slides: tuple[Slide, ...]
+    sides: Grid
+    stops: Grid
+
+    @property
+    def kernel(self) -> Grid:
+        return Grid(*(slide.kernel for slide in self.slides))
+
+    @cached_property
+    def covered(self) -> list[list[int | None]]:
+        """For each stop, row by row, the place in one channel of each entry under the window."""
+        down, across = (
+            [slide.covered(side, stop) for stop in range(stops)]
+            for slide, side, stops in zip(self.slides, self.sides, self.stops, strict=True)
+        )
+        return [
+            [None if row is None or col is None else row * self.sides.cols + col for row in rows for col in cols]
+            for rows in down
+            for cols in across
+        ]
+
+    def gathered(self, images: Matrix) -> Matrix:
+        """A row for each point and stop, with what the window covers in each channel in turn."""
+        entries, area = images.cells, self.sides.area
+        cells = [
+            ZERO if place is None else entries[channel + place]
+            for start in range(0, len(entries), images.cols)
+            for window in self.covered
+            for channel in range(start, start + images.cols, area)
+            for place in window
+        ]
+        count = images.rows * self.stops.area
+        return Matrix(count, len(cells) // count, cells)
+
+    def scattered(self, patches: Matrix) -> Matrix:
+        """The reverse: each patch is added to the places that its window covers."""
+        points, channels = patches.rows // self.stops.area, patches.cols // self.kernel.area
+        shares: list[list[Number]] = [[] for _ in range(points * channels * self.sides.area)]
+        entries = iter(patches.cells)
+        for point in range(points):
+            for window in self.covered:
+                for channel in range(point * channels, (point + 1) * channels):
+                    for place, entry in zip(window, entries, strict=False):
+                        if place is not None:
+                            shares[channel * self.sides.area + place].append(entry)
+        return Matrix(points, len(shares) // points, [*map(total, shares)])
+
+    def by_stop(self, maps: Matrix) -> Matrix:
+        """Values at the stops, as a row for each point and stop with an entry for each channel."""
+        area = self.stops.area
+        cells = [cell for row in maps.each_row() for stop in range(area) for cell in row.cells[stop::area]]
+        return Matrix(maps.rows * area, maps.cols // area, cells)
+
+    def by_point(self, stops: Matrix) -> Matrix:
+        """The reverse of `by_stop`."""
+        size = self.stops.area * stops.cols
+        points = (Matrix(self.stops.area, stops.cols, stops.cells[at : at + size]) for at in range(0, len(stops), size))
+        return Matrix.stack([point.T for point in points])
+
+    def are_all_the_stops(self) -> bool | None:
+        """Whether walking the window along each side, until it falls off, takes just these stops."""
+        if max(self.sides) > _LONGEST_WALK:
+            return None
+        for slide, side, stops in zip(self.slides, self.sides, self.stops, strict=True):
+            before, after = slide.padded(side)
+            ends = range(slide.reach - before, side + after + 1, slide.stride)
+            if sum(1 for _ in ends) != stops:
+                return False
+        return True
+
+    def position(self, stop: int) -> str:
+        """As a subscript: row, column."""
+        row, col = divmod(stop, self.stops.cols)
+        return f"{row + 1}_{col + 1}"

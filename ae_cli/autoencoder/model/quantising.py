@@ -1,0 +1,79 @@
+"""A quantised code: the entry of the codebook that is nearest to what the encoder gives."""
+
+from ae_cli.autoencoder.model.layers.codebook import Codebook, first_least
+from ae_cli.autoencoder.model.network import Node, encoder_nodes
+from ae_cli.formula import values
+from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
+from ae_cli.graph.working import Working, first_point, for_each_point
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import InputError, Missing
+
+QUANTISED = Family("Quantised", moves=True)
+
+distances: Quantity[Matrix] = QUANTISED.given(
+    "distances",
+    PerPoint(bounds=NOT_NEGATIVE),
+    "the squared distances to the codebook's entries",
+    "delta",
+    "The squared distance from the encoder's output to each entry of the codebook.",
+    since="0.2",
+)
+
+
+def is_quantised(s: Scope) -> bool:
+    return any(isinstance(each.layer, Codebook) for each in encoder_nodes(s)[-1:])
+
+
+def codebook(s: Scope) -> tuple[Node, Codebook]:
+    for last in encoder_nodes(s)[-1:]:
+        if isinstance(last.layer, Codebook):
+            return last, last.layer
+    raise Missing("it needs a codebook", hint="end the encoder with `{codebook: [...]}`")
+
+
+@QUANTISED.rule("nearest", Counts("n"), "the number[s] of the nearest entry", "k", since="0.2")
+def nearest(s: Scope) -> Matrix:
+    """For each point, which entry is nearest: from 1, and the first of a tie."""
+    return Matrix.vector(Number.of(first_least(row) + 1) for row in distances(s).each_row())
+
+
+@nearest.worked
+def explain_nearest(s: Scope) -> Working:
+    yield "Take the position of the least distance."
+    yield first_point(distances(s).rows)("k_p = argmin(delta_p)", delta_p=distances(s).row(0))
+    yield from for_each_point("k", nearest(s).T)
+
+
+@nearest.defined
+def define_nearest(s: Scope) -> str:
+    return "The codebook's entries count from 1, and a tie goes to the first."
+
+
+@nearest.teaches
+def trait_of_nearest(s: Scope) -> Trait:
+    ties = [sum(cell <= min(row.cells) for cell in row.cells) > 1 for row in distances(s).each_row()]
+    used = {values.as_integer(cell) for cell in nearest(s).cells}
+    return Trait("how many of the codebook's entries are used, and whether a tie decides that", (len(used), ties))
+
+
+@nearest.slip("counted the entries from 0")
+def nearest_from_zero(s: Scope) -> Matrix:
+    return nearest(s).map(lambda k: k - 1)
+
+
+@QUANTISED.intermediate("the quantised code[s]")
+def chosen_entries(s: Scope) -> Matrix:
+    entries, numbers = codebook(s)[1].entries, [*map(values.as_integer, nearest(s).cells)]
+    if not all(1 <= number <= entries.rows for number in numbers):
+        raise InputError(f"`nearest` must count from 1 to {entries.rows}", s.place(nearest))
+    return Matrix.stack([entries.row(number - 1) for number in numbers])
+
+
+@chosen_entries.worked
+def explain_chosen_entries(s: Scope) -> Working:
+    yield "The code is that row of the codebook."
+    yield first_point(len(nearest(s))).state("z_p", chosen_entries(s).row(0))
+    yield from for_each_point("z", chosen_entries(s))

@@ -1,0 +1,237 @@
+"""New points, passed through the model of the old ones, and the errors that mark a point as an anomaly."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from ae_cli.autoencoder import data as old
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E
+from ae_cli.autoencoder.linear.spectrum import leading, score_count
+from ae_cli.autoencoder.model.forward import codes, reconstructions
+from ae_cli.autoencoder.model.loss import costs, error_kind, errors
+from ae_cli.autoencoder.model.network import bare_network, decoder_nodes, encoder_nodes
+from ae_cli.autoencoder.model.residuals import residuals
+from ae_cli.autoencoder.model.retelling import told, told_layer
+from ae_cli.autoencoder.model.sampling import is_variational
+from ae_cli.autoencoder.model.scale import entry_weight
+from ae_cli.autoencoder.noise import corrupted_input, noise
+from ae_cli.graph.quantity import Family, Quantity, Sheet
+from ae_cli.graph.scope import Replacements, Scope
+from ae_cli.graph.shapes import EXTENDED, Counts, Grid, Scalar, Vector
+from ae_cli.graph.working import Series, Working, first_point, for_each_point, line, say
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number
+from ae_cli.support.errors import Inapplicable
+
+NEW = Family("New points")
+_NEW_POINTS = Series("new point", counts_points=True)
+_MOST_POINTS_NAMED = 8
+
+new_data: Quantity[Matrix] = NEW.given(
+    "new_data",
+    Grid(None, "d_x"),
+    "the new points",
+    "X_new",
+    "Points that the model was not built on, one a row.",
+    since="0.2",
+)
+threshold: Quantity[Number] = NEW.given(
+    "threshold", Scalar(), "the threshold", "theta", "The error above which a point is an anomaly.", since="0.2"
+)
+
+
+def _centres(s: Scope) -> bool:
+    """A mean that is given beside S, with no points, can only be there to be subtracted."""
+    is_there_for_this = s.gives(old.mean) and not s.gives(old.data, old.centre) and not old.standardises(s)
+    return is_there_for_this or old.centres(s)
+
+
+@NEW.intermediate("the new points, as the model sees them")
+def new_inputs(s: Scope) -> Matrix:
+    if old.standardises(s):
+        return old.in_standard_units(s, new_data(s))
+    return new_data(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else new_data(s)
+
+
+@new_inputs.worked
+def explain_new_inputs(s: Scope) -> Working:
+    if old.standardises(s):
+        yield "A new point gets the mean and the deviations of the old ones."
+        yield from old.explain_standardising(s, "xcheck_p", "x_p", new_data(s))
+    elif _centres(s):
+        yield "A new point is centred on the mean of the old ones."
+        yield first_point(new_data(s).rows)("xcheck_p = x_p - xbar", x_p=new_data(s).row(0), xbar=old.mean(s))
+    else:
+        return
+    yield from for_each_point("xcheck", new_inputs(s), _NEW_POINTS)
+
+
+@new_inputs.defined
+def define_new_inputs(s: Scope) -> str | None:
+    return "New points are centred on the given mean." if _centres(s) and not s.gives(old.centre) else None
+
+
+@new_inputs.commented
+def comment_on_new_inputs(s: Scope) -> str | None:
+    return define_new_inputs(s)
+
+
+@new_inputs.slip("did not centre the new points on the old mean")
+def new_inputs_uncentred(s: Scope) -> Matrix | None:
+    return new_data(s) if _centres(s) or old.standardises(s) else None
+
+
+@NEW.rule("new.scores", Grid(), "the new points' scores along the leading eigenvectors", "y_new", since="0.2")
+def new_scores(s: Scope) -> Matrix:
+    """`scores`, for `new_data`."""
+    return new_inputs(s) @ leading(s, score_count(s)).T
+
+
+@new_scores.worked
+def explain_new_scores(s: Scope) -> Working:
+    x = "xcheck_p" if _centres(s) or old.standardises(s) else "x_p"
+    yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
+    yield first_point(new_data(s).rows)(f"y_new_p = U * {x}", U=leading(s, score_count(s)), **{x: new_inputs(s).row(0)})
+    yield from for_each_point("y_new", new_scores(s), _NEW_POINTS)
+
+
+@new_scores.not_unique
+def other_right_new_scores(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    yield new_scores(s) @ freedoms.signs(new_scores(s), sheet[s.key(new_scores)], by_column=True)
+
+
+def _has_a_model(s: Scope) -> bool:
+    return bool(encoder_nodes(s) or decoder_nodes(s))
+
+
+def _with_new_points(s: Scope, *found: tuple[Quantity[Any], Matrix]) -> Scope:
+    """The problem with the new points in place of its own, and with no noise on them."""
+    if is_variational(s):
+        raise Inapplicable("new points have no draws for a variational code", hint="give them as `data` in a part")
+    inputs = dict.fromkeys((old.centred, old.standardised, corrupted_input), new_inputs(s))
+    points: Replacements = {old.data: new_data(s), old.n: new_data(s).rows, old.centre: _centres(s), noise: ZERO}
+    network = {} if _has_a_model(s) else bare_network(s, optimum_E(s), optimum_D(s))
+    return s.moved({**inputs, **points, **network, **dict(found)})
+
+
+def _afresh(now: Scope, quantity: Quantity[Matrix]) -> Matrix:
+    """By its rule alone: a value that the file gives for it belongs to the old points."""
+    value: Matrix = now.derive(now.key(quantity))
+    return value
+
+
+@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", since="0.2")
+def new_codes(s: Scope) -> Matrix:
+    """`codes`, for `new_data`. With no model written, that is the best linear one."""
+    return _afresh(_with_new_points(s), codes)
+
+
+@new_codes.worked
+def explain_new_codes(s: Scope) -> Working:
+    now = _with_new_points(s)
+    yield "Pass the new points through the " + ("same encoder." if _has_a_model(s) else "best linear encoder, $E$.")
+    for each in encoder_nodes(now):
+        yield from told_layer(now, _NEW_POINTS, each.name)
+
+
+@new_codes.not_unique
+def other_right_new_codes(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    if not _has_a_model(s):
+        yield new_codes(s) @ freedoms.signs(new_codes(s), sheet[s.key(new_codes)], by_column=True)
+
+
+@NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "xhat_new", since="0.2")
+def new_reconstructions(s: Scope) -> Matrix:
+    """`reconstructions`, for `new_data`."""
+    return _afresh(_with_new_points(s, (codes, new_codes(s))), reconstructions)
+
+
+@new_reconstructions.worked
+def explain_new_reconstructions(s: Scope) -> Working:
+    now = _with_new_points(s, (codes, new_codes(s)))
+    yield "Pass their codes through the " + ("same decoder." if _has_a_model(s) else "best linear decoder, $D$.")
+    for each in decoder_nodes(now):
+        yield from told_layer(now, _NEW_POINTS, each.name)
+    yield from told(now, _NEW_POINTS, reconstructions)
+
+
+@new_reconstructions.slip("did not add the mean back")
+def new_reconstructions_without_the_mean(s: Scope) -> Matrix | None:
+    return new_reconstructions(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else None
+
+
+def _with_new_reconstructions(s: Scope) -> Scope:
+    return _with_new_points(s, (reconstructions, new_reconstructions(s)))
+
+
+@NEW.rule("new.errors", Vector(bounds=EXTENDED), "the new points' errors", "e_new", since="0.2")
+def new_errors(s: Scope) -> Matrix:
+    """`errors`, for `new_data`."""
+    return _afresh(_with_new_reconstructions(s), errors)
+
+
+@new_errors.worked
+def explain_new_errors(s: Scope) -> Working:
+    now = _with_new_reconstructions(s)
+    if not error_kind(s).is_a_surprise:
+        yield from told(now, _NEW_POINTS, residuals)
+    if error_kind(s).point_total(now) is None:
+        yield from told(now, _NEW_POINTS, costs, error_kind(s))
+    yield from told(now, _NEW_POINTS, errors)
+
+
+@new_errors.route("a best linear model's error is the squared length of the point, less that of its code")
+def new_errors_by_pythagoras(s: Scope) -> bool | None:
+    if _has_a_model(s) or not (optimum_E(s) @ optimum_D(s) - Matrix.identity(optimum_E(s).rows)).is_negligible():
+        return None
+    lost = new_inputs(s).times(new_inputs(s)).row_sums() - new_codes(s).times(new_codes(s)).row_sums()
+    return (lost * entry_weight(s) - new_errors(s)).is_negligible()
+
+
+def _flags(s: Scope, of: Quantity[Matrix]) -> Matrix:
+    return of(s).map(lambda error: ONE if error > threshold(s) else ZERO)
+
+
+def _explain_flags(of: Quantity[Matrix], symbol: str, s: Scope) -> Working:
+    flags = _flags(s, of)
+    above = [(number, error) for number, error in enumerate(of(s).cells, 1) if error > threshold(s)]
+    yield say("A point gets a 1 if its error is strictly above the threshold, which is @.", threshold(s))
+    for number, error in above[:_MOST_POINTS_NAMED]:
+        yield say(f"Point {number} has @.", error)
+    if len(above) <= _MOST_POINTS_NAMED:
+        yield "No other is above it." if above else "None is above it."
+    yield line.state(symbol, flags)
+
+
+def _with_equals_flagged(of: Quantity[Matrix], s: Scope) -> Matrix:
+    return of(s).map(lambda error: ONE if error >= threshold(s) else ZERO)
+
+
+def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str, symbol: str) -> Quantity[Matrix]:
+    doc = f"1 for each of `{of.name}` that is strictly above `threshold`, and 0 for the rest."
+    quantity: Quantity[Matrix] = NEW.given(
+        name,
+        Counts(length, least=0),
+        phrase,
+        symbol,
+        doc,
+        derivations=[partial(_flags, of=of)],
+        may_be_zero=True,
+        since="0.2",
+    )
+    quantity.worked(partial(_explain_flags, of, symbol))
+    quantity.defined(lambda s: "An anomaly has an error strictly above the threshold, and is flagged 1; others get 0.")
+    quantity.slip("flagged an error that only equals the threshold")(partial(_with_equals_flagged, of))
+    return quantity
+
+
+anomalies = _anomalies("anomalies", errors, "n", "the anomaly flag[s]", "f")
+new_anomalies = _anomalies("new.anomalies", new_errors, None, "the new points' anomaly flags", "f_new")
+
+NEW.group(
+    "new",
+    lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors, new_anomalies)],
+    lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors)],
+    since="0.2",
+)

@@ -1,0 +1,136 @@
+"""The penalty of a quantised code, which draws the encoder and the codebook towards each other."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from ae_cli.autoencoder.model.forward import codes, layer_input, value_symbol
+from ae_cli.autoencoder.model.network import Name, Node
+from ae_cli.autoencoder.model.quantising import QUANTISED, codebook, distances, is_quantised, nearest
+from ae_cli.autoencoder.model.scale import over_points, point_weight
+from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
+from ae_cli.formula import values
+from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Operands, Summand, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.numeric import functions
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, Number
+
+
+def _encodings(s: Scope) -> Matrix:
+    return layer_input(s, codebook(s)[0].name)
+
+
+def distances_from_the_encoder(s: Scope) -> Matrix:
+    return codebook(s)[1].distances(_encodings(s))
+
+
+def _first_encoding(s: Scope) -> Term:
+    return first_point(_encodings(s).rows).term(value_symbol(s, codebook(s)[0].input), _encodings(s).row(0))
+
+
+@distances.worked
+def explain_distances(s: Scope) -> Working:
+    yield "Measure the squared distance to each entry $c_k$ of the codebook. The root is not needed to compare them."
+    at = first_point(_encodings(s).rows)
+    yield at("delta_p_1 = norm(h - c_1)^2", h=_first_encoding(s), c_1=codebook(s)[1].entries.row(0))
+    yield at.state("delta_p", distances(s).row(0))
+    yield from for_each_point("delta", distances(s))
+
+
+@distances.route("each squared distance equals its square multiplied out")
+def distances_multiplied_out(s: Scope) -> bool:
+    entries = codebook(s)[1].entries.each_row()
+    rows = [[h.dot(h) - h.dot(c) * 2 + c.dot(c) for c in entries] for h in _encodings(s).each_row()]
+    return (Matrix.of(rows) - distances(s)).is_negligible()
+
+
+@distances.slip("took the distances, not their squares")
+def unsquared_distances(s: Scope) -> Matrix:
+    return distances(s).map(functions.sqrt)
+
+
+def _least_distances(s: Scope) -> list[Number]:
+    return [
+        row.cells[values.as_integer(k) - 1] for row, k in zip(distances(s).each_row(), nearest(s).cells, strict=True)
+    ]
+
+
+@QUANTISED.intermediate("the cost of quantising")
+def quantising_cost(s: Scope) -> Number:
+    s.require(codes)
+    least = Matrix.vector(_least_distances(s))
+    return least.sum() * (codebook(s)[1].commitment + 1) * point_weight(s, len(least))
+
+
+@quantising_cost.worked
+def explain_quantising_cost(s: Scope) -> Working:
+    yield r"A point's least squared distance $m$ counts once for the codebook, and $\beta$ times for the encoder."
+    formula, operands = written_sum("m", _least_distances(s), r"\sum_i m_i")
+    count = len(nearest(s))
+    yield line(
+        f"Q = {over_points(s, f'(1 + beta) * {formula}', count)}", beta=codebook(s)[1].commitment, n=count, **operands
+    )
+
+
+@quantising_cost.defined
+def define_quantising_cost(s: Scope) -> str:
+    return (
+        r"With $h$ the encoder's output and $z$ its entry, a point adds $\|\text{sg}(h) - z\|^2 + "
+        r"\beta \|h - \text{sg}(z)\|^2$ to the objective, where sg stops the gradient."
+    )
+
+
+@quantising_cost.slip("left out the commitment term")
+def without_the_commitment(s: Scope) -> Number:
+    return quantising_cost(s) / (codebook(s)[1].commitment + 1)
+
+
+@QUANTISED.intermediate()
+def unit_weight(s: Scope) -> Number:
+    return ONE
+
+
+class Commitment(Penalty):
+    weight: ClassVar[Quantity[Number]] = unit_weight
+    charges_for = "the distance from each encoding to its entry of the codebook"
+    obstacle_to_an_optimum = "a quantised code is not linear"
+
+    def name(self, s: Scope) -> str:
+        return "codebook"
+
+    def is_on(self, s: Scope) -> bool:
+        return is_quantised(s)
+
+    def amount(self, s: Scope) -> Amount:
+        return Amount("Q", quantising_cost(s))
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        return (codebook(s)[0].input,)
+
+    def share(self, s: Scope, name: Name) -> Matrix:
+        return (_encodings(s) - codes(s)) * (codebook(s)[1].commitment * 2 * point_weight(s, codes(s).rows))
+
+    def explain_share(self, s: Scope, name: Name) -> Summand:
+        operands: Operands = {"beta": codebook(s)[1].commitment, "encoding": _first_encoding(s), "z_p": codes(s).row(0)}
+        formula = over_points(s, "2 * beta * (encoding - z_p)", codes(s).rows)
+        sentence = r"The commitment $\beta$ pulls the encoder towards the entry that it chose."
+        return Summand(formula, operands | {"n": codes(s).rows}, [sentence])
+
+    def _pulls(self, s: Scope) -> Matrix:
+        """For each entry, the sum of its offsets from the encodings that chose it."""
+        numbers = [*map(values.as_integer, nearest(s).cells)]
+        choices = [[int(number == k) for number in numbers] for k in range(1, codebook(s)[1].entries.rows + 1)]
+        return Matrix.of(choices) @ (codes(s) - _encodings(s))
+
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        return self._pulls(s) * (point_weight(s, codes(s).rows) * 2) if this.name == codebook(s)[0].name else None
+
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+        if this.name != codebook(s)[0].name:
+            return None
+        sentence = (
+            "An entry is pulled towards the encodings that chose it. Its row of $R$ is the sum of entry − encoding "
+            "over those, and is 0 if there are none."
+        )
+        return Summand(over_points(s, "2 * R", codes(s).rows), {"R": self._pulls(s), "n": codes(s).rows}, [sentence])

@@ -1,0 +1,154 @@
+"""The log-likelihood of the points under the decoder, and the evidence lower bound."""
+
+from ae_cli.autoencoder.conventions import in_log_unit, log_unit
+from ae_cli.autoencoder.data import d_x, n
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.loss import entry_errors, error, error_kind, loss
+from ae_cli.autoencoder.model.sampling import is_variational
+from ae_cli.autoencoder.variational.divergence import kl, kl_weight
+from ae_cli.autoencoder.variational.prior import prior
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
+from ae_cli.graph.working import Term, Working, line, written_sum
+from ae_cli.numeric import functions
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Inapplicable, InputError, Missing
+
+BOUND = Family("Variational", moves=True)
+LOG_LIKELIHOOD = r"\log p(x \mid z)"
+
+decoder_variance: Quantity[Number] = BOUND.given(
+    "decoder_variance",
+    Scalar(POSITIVE),
+    "the variance of each entry about the decoder's output",
+    "s_x",
+    "The variance of the Gaussian that the decoder's output is the mean of.",
+    since="0.2",
+)
+
+
+@decoder_variance.validated
+def require_a_gaussian_decoder(s: Scope) -> None:
+    if not error_kind(s).is_quadratic and s.inherits(decoder_variance) == s.inherits(error):
+        cause = f"`decoder_variance` is that of a Gaussian decoder, but this problem has `error: {error(s)}`"
+        raise InputError(cause, hint="leave one of them out")
+
+
+@decoder_variance.slip("took the decoder's variance for its deviation, and squared it")
+def decoder_variance_squared(s: Scope) -> Number:
+    return decoder_variance(s) * decoder_variance(s)
+
+
+@prior.validated
+def require_a_use_for_the_prior(s: Scope) -> None:
+    has_a_code = any(is_variational(s.graph.scope(part)) for part in s.graph.setups)
+    if not has_a_code and not s.anywhere(decoder_variance) and not s.is_mentioned("optimum"):
+        raise InputError("`prior` belongs to a variational code", hint="add `mu` or `mu_head`, or leave it out")
+
+
+def gaussian_variance(s: Scope) -> Number:
+    if not s.gives(decoder_variance):
+        raise Missing(
+            "it needs `decoder_variance`, since a squared error is a likelihood only with a variance",
+            hint="add that under `given`, or ask for `-objective` if the course drops the constants",
+        )
+    return decoder_variance(s)
+
+
+def _normaliser(s: Scope) -> Number:
+    """What the 2π and the variance take from each point."""
+    return functions.ln(functions.pi() * 2 * gaussian_variance(s)) * d_x(s) / 2 / log_unit(s)
+
+
+def _from_the_errors(s: Scope, errors: Number, points: Number) -> Number:
+    if error_kind(s).is_quadratic:
+        return -errors / (gaussian_variance(s) * 2) / log_unit(s) - _normaliser(s) * points
+    if not error_kind(s).is_a_surprise:
+        raise Inapplicable(f"`error: {error(s)}` is no log-likelihood here", s.place(error), "ask for `-objective`")
+    return -errors
+
+
+def _points_counted(s: Scope) -> Number:
+    return scale.point_weight(s, n(s)) * n(s)
+
+
+@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", LOG_LIKELIHOOD, since="0.2")
+def log_likelihood(s: Scope) -> Number:
+    """log p(x | z): Bernoulli under `bce`, categorical under `cross_entropy`, and Gaussian with `decoder_variance`
+    under `squared`. It is always summed over the entries, without `factor`."""
+    errors = entry_errors(s).sum() * scale.point_weight(s, entry_errors(s).rows)
+    return _from_the_errors(s, errors, _points_counted(s))
+
+
+@log_likelihood.worked
+def explain_log_likelihood(s: Scope) -> Working:
+    costs = entry_errors(s)
+    total, operands = written_sum("q", costs.cells, r"\sum q", spelled_out=costs.rows == 1)
+    total, operands = scale.over_points(s, total, costs.rows), operands | {"n": costs.rows, "d_x": d_x(s)}
+    if not error_kind(s).is_quadratic:
+        yield "Each entry's cross-entropy is its log-probability, negated, and the entries are independent."
+        yield line(f"{LOG_LIKELIHOOD} = -{total}", **operands)
+        return
+    yield "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant."
+    count = "d_x" if scale.is_one(_points_counted(s)) else "n * d_x"
+    formula = in_log_unit(s, f"-1 / (2 * s_x) * {total} - {count} / 2 * ln(2 * pi * s_x)")
+    yield line(f"{LOG_LIKELIHOOD} = {formula}", s_x=gaussian_variance(s), **operands)
+
+
+@log_likelihood.defined
+def define_log_likelihood(s: Scope) -> str:
+    if not error_kind(s).is_quadratic:
+        return "The log-likelihood is summed over the entries."
+    return r"The log-likelihood is that of a Gaussian with variance $s_x$ on each entry, with its $2\pi$."
+
+
+@log_likelihood.route("the log-likelihood follows from the loss, with the conventions undone")
+def log_likelihood_from_the_loss(s: Scope) -> Number:
+    return _from_the_errors(s, loss(s) / scale.entry_weight(s), _points_counted(s))
+
+
+@log_likelihood.slip("lost the 2π")
+def without_two_pi(s: Scope) -> Number | None:
+    lost = functions.ln(functions.pi() * 2) * d_x(s) / 2 / log_unit(s) * _points_counted(s)
+    return log_likelihood(s) + lost if error_kind(s).is_quadratic else None
+
+
+@log_likelihood.slip("counted the Gaussian's constant once, not for each entry")
+def with_one_constant(s: Scope) -> Number | None:
+    if not error_kind(s).is_quadratic:
+        return None
+    return log_likelihood(s) + _normaliser(s) * _points_counted(s) * (d_x(s) - 1) / d_x(s)
+
+
+@log_likelihood.slip("lost the sign of the log-likelihood")
+def log_likelihood_negated(s: Scope) -> Number:
+    return -log_likelihood(s)
+
+
+@BOUND.rule("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO", since="0.2")
+def elbo(s: Scope) -> Number:
+    """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
+    return log_likelihood(s) - kl(s)
+
+
+@elbo.worked
+def explain_elbo(s: Scope) -> Working:
+    yield "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
+    yield line("ELBO = fit - KL", fit=Term(LOG_LIKELIHOOD, log_likelihood(s)), KL=kl(s))
+
+
+@elbo.commented
+def comment_on_elbo(s: Scope) -> str | None:
+    is_weighted = s.gives(kl_weight) and not scale.is_one(kl_weight(s))
+    return "The ELBO takes the KL term once; only the objective has `kl_weight`." if is_weighted else None
+
+
+@elbo.slip("added the KL term")
+def with_the_kl_added(s: Scope) -> Number:
+    return log_likelihood(s) + kl(s)
+
+
+@elbo.slip("gave the negative ELBO")
+def elbo_negated(s: Scope) -> Number:
+    return -elbo(s)

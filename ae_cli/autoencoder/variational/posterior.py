@@ -1,0 +1,217 @@
+"""What is known exactly of a linear Gaussian decoder: the evidence, the posterior, and the bound's gap."""
+
+from typing import NamedTuple
+
+from ae_cli.autoencoder.conventions import in_log_unit, log_unit
+from ae_cli.autoencoder.data import centres, mean, n, seen_points
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
+from ae_cli.autoencoder.model.loss import require_squared
+from ae_cli.autoencoder.model.network import decoder_nodes, require_comparable
+from ae_cli.autoencoder.model.scale import over_points
+from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
+from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matrices, summed_over_points
+from ae_cli.autoencoder.variational.gaussians import Gaussian
+from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, Grid, PerPoint, Scalar
+from ae_cli.graph.working import Operands, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.numeric import functions, linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+
+POSTERIOR = Family("Variational", moves=True)
+LOG_EVIDENCE = r"\log p(x)"
+
+
+class LinearGaussian(NamedTuple):
+    """x = D z + offset + noise, with z drawn from the prior."""
+
+    D: Matrix
+    offset: Matrix
+    variance: Number
+    prior: Gaussian
+
+    def likelihood(self, code: Matrix) -> Gaussian:
+        return Gaussian((code @ self.D.T).flattened() + self.offset, Matrix.identity(self.D.rows) * self.variance)
+
+    @property
+    def evidence(self) -> Gaussian:
+        at_the_mean = self.likelihood(self.prior.mean)
+        return Gaussian(at_the_mean.mean, self.D @ self.prior.covariance @ self.D.T + at_the_mean.covariance)
+
+
+def model_of(s: Scope) -> LinearGaussian:
+    require_squared(s, "a Gaussian decoder")
+    D, variance = decoder_map(s), gaussian_variance(s)
+    require_comparable(s)
+    offset = Matrix.filled(1, D.cols)
+    for each in decoder_nodes(s):
+        offset = each.layer.forward(offset)
+    offset = offset.flattened() + mean(s) if centres(s) else offset.flattened()
+    return LinearGaussian(D, offset, variance, prior_of_width(s, D.cols))
+
+
+def _operands(s: Scope) -> Operands:
+    model = model_of(s)
+    identities: Operands = {"I": Matrix.identity(model.D.cols), "I_x": Term("I", Matrix.identity(model.D.rows))}
+    named: Operands = {"D": model.D, "b": model.offset, "s_x": model.variance}
+    return identities | named | {"m": model.prior.mean, "Pi": model.prior.covariance, "x_p": seen_points(s).row(0)}
+
+
+def _setting(s: Scope) -> str:
+    offset = "" if linalg.is_zero(model_of(s).offset) else " + b"
+    moments = r", and the prior has mean $m$ and covariance $\Pi$" if s.gives(prior) else ""
+    return f"The decoder's output is $Dz{offset}$ with noise of variance $s_x${moments}."
+
+
+def _less_the_offset(s: Scope) -> str:
+    return "x_p" if linalg.is_zero(model_of(s).offset) else "(x_p - b)"
+
+
+@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "Sigma_post", since="0.2")
+def posterior_covariance(s: Scope) -> Matrix:
+    """The covariance of p(z | x) for a linear Gaussian decoder. It is the same for every point."""
+    model = model_of(s)
+    return linalg.inverse(linalg.inverse(model.prior.covariance) + model.D.T @ model.D / model.variance)
+
+
+@posterior_covariance.worked
+def explain_posterior_covariance(s: Scope) -> Working:
+    yield f"{_setting(s)} Precisions add: the prior's, and what a point tells about its code."
+    precision = "inv(Pi)" if s.gives(prior) else "I"
+    yield (step := line(f"Lambda = {precision} + transpose(D) * D / s_x", **_operands(s)))
+    yield line("Sigma_post = inv(Lambda)", Lambda=step.result)
+
+
+@posterior_covariance.route("the posterior's covariance is the prior's, less what a point explains")
+def covariance_by_conditioning(s: Scope) -> bool:
+    model = model_of(s)
+    shared = model.prior.covariance @ model.D.T
+    explained = shared @ linalg.inverse(model.evidence.covariance) @ shared.T
+    return (model.prior.covariance - explained - posterior_covariance(s)).is_negligible()
+
+
+@posterior_covariance.slip("gave the precision, not its inverse")
+def precision_for_covariance(s: Scope) -> Matrix:
+    return linalg.inverse(posterior_covariance(s))
+
+
+@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu_post", since="0.2")
+def posterior_mu(s: Scope) -> Matrix:
+    """The mean of p(z | x), for each point."""
+    model, count = model_of(s), seen_points(s).rows
+    pull = (seen_points(s) - model.offset.repeated(count)) @ model.D / model.variance
+    anchor = model.prior.mean @ linalg.inverse(model.prior.covariance)
+    return (pull + anchor.repeated(count)) @ posterior_covariance(s)
+
+
+@posterior_mu.worked
+def explain_posterior_mu(s: Scope) -> Working:
+    yield "The point pulls the code towards what would explain it, and the prior holds it back."
+    pull = f"transpose(D) * {_less_the_offset(s)} / s_x" + (" + inv(Pi) * m" if s.gives(prior) else "")
+    yield first_point(n(s))(f"mu_post_p = Sigma_post * ({pull})", Sigma_post=posterior_covariance(s), **_operands(s))
+    yield from for_each_point("mu_post", posterior_mu(s))
+
+
+@posterior_mu.slip("did not divide by the decoder's variance")
+def without_the_variance(s: Scope) -> Matrix | None:
+    return None if s.gives(prior) else posterior_mu(s) * model_of(s).variance
+
+
+def posterior_at(s: Scope, point: int) -> Gaussian:
+    return Gaussian(posterior_mu(s).row(point), posterior_covariance(s))
+
+
+@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", LOG_EVIDENCE, since="0.2")
+def log_evidence(s: Scope) -> Number:
+    """log p(x) for a linear Gaussian decoder, over the points as `points` says."""
+    evidence = model_of(s).evidence
+    return summed_over_points(s, lambda point: evidence.log_density(seen_points(s).row(point)), n(s))
+
+
+@log_evidence.worked
+def explain_log_evidence(s: Scope) -> Working:
+    model, operands, at = model_of(s), _operands(s), first_point(n(s))
+    yield f"{_setting(s)} So a point is Gaussian too, with covariance $C$, and $r$ is its offset from the mean."
+    yield line(f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + s_x * I_x", **operands)
+    operands |= {"C": model.evidence.covariance}
+    yield (offset := at(f"r_p = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands))
+    yield (distance := at("q_p = transpose(r_p) * inv(C) * r_p", r_p=offset.result, **operands))
+    yield (volume := line("Delta = det(C)", **operands))
+    formula, symbol = (
+        in_log_unit(s, "-1 / 2 * (q_p + ln(Delta) + d_x * ln(2 * pi))"),
+        "l_1" if n(s) > 1 else LOG_EVIDENCE,
+    )
+    yield at(f"{symbol} = {formula}", q_p=distance.result, Delta=volume.result, d_x=model.D.rows)
+    if n(s) > 1:
+        yield "That is for the first point. The others go the same way."
+        each = [model.evidence.log_density(point) / log_unit(s) for point in seen_points(s).each_row()]
+        total, terms = written_sum("l", each, r"\sum_i l_i")
+        yield line(f"{LOG_EVIDENCE} = {over_points(s, total, n(s))}", n=n(s), **terms)
+
+
+@log_evidence.route("by Bayes' rule, the evidence is the likelihood times the prior over the posterior")
+def evidence_by_bayes(s: Scope) -> Number:
+    model = model_of(s)
+
+    def of_a_point(point: int) -> Number:
+        code = posterior_mu(s).row(point)
+        joint = model.likelihood(code).log_density(seen_points(s).row(point)) + model.prior.log_density(code)
+        return joint - posterior_at(s, point).log_density(code)
+
+    return summed_over_points(s, of_a_point, n(s))
+
+
+@log_evidence.slip("lost the 2π")
+def evidence_without_two_pi(s: Scope) -> Number:
+    constant = functions.ln(functions.pi() * 2) * model_of(s).D.rows / 2
+    return log_evidence(s) + summed_over_points(s, lambda point: constant, n(s))
+
+
+@log_evidence.slip("left out the determinant")
+def evidence_without_the_determinant(s: Scope) -> Number:
+    return log_evidence(s) + summed_over_points(s, lambda point: model_of(s).evidence.log_determinant / 2, n(s))
+
+
+@POSTERIOR.rule(
+    "elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", r"\text{gap}", since="0.2"
+)
+def elbo_gap(s: Scope) -> Number:
+    """KL(code ‖ posterior): how far the exact ELBO lies below `log_evidence`."""
+    return summed_over_points(s, lambda point: code_at(s, point).divergence_from(posterior_at(s, point)), n(s))
+
+
+@elbo_gap.worked
+def explain_elbo_gap(s: Scope) -> Working:
+    yield "The gap is the divergence of the code from the true posterior."
+    pairs = [(code_at(s, point), posterior_at(s, point)) for point in range(n(s))]
+    yield from explain_by_matrices(s, r"\text{gap}", pairs, ("code", "posterior"))
+
+
+@elbo_gap.route("the gap is the log-evidence less the ELBO")
+def gap_by_subtraction(s: Scope) -> Number | None:
+    return log_evidence(s) - elbo(s) if averages_over_the_code(s) else None
+
+
+@elbo_gap.commented
+def comment_on_the_gap(s: Scope) -> str | None:
+    if averages_over_the_code(s):
+        return None
+    return "The gap is that of the exact ELBO. The ELBO at one draw may lie on either side of the log-evidence."
+
+
+@elbo_gap.slip("took the divergence the other way round")
+def gap_reversed(s: Scope) -> Number:
+    return summed_over_points(s, lambda point: posterior_at(s, point).divergence_from(code_at(s, point)), n(s))
+
+
+@elbo.route("the ELBO is not above the log-evidence")
+def elbo_is_a_bound(s: Scope) -> bool | None:
+    if not averages_over_the_code(s):
+        return None
+    gap = log_evidence(s) - elbo(s)
+    return gap.is_negligible() or gap > 0
+
+
+POSTERIOR.group("posterior", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)], since="0.2")

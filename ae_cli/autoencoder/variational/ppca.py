@@ -1,0 +1,119 @@
+"""Probabilistic PCA: the likeliest linear Gaussian model of the points."""
+
+from collections.abc import Iterator
+
+from ae_cli.autoencoder.conventions import divisor
+from ae_cli.autoencoder.data import d_x, divisor_value, n
+from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear.best_moments import directions, moments, variance_letter, variances
+from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Scalar, Weights
+from ae_cli.graph.working import Operands, Term, Working, line, written_sum
+from ae_cli.numeric import functions, linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number, total
+from ae_cli.support.errors import Inapplicable
+
+PPCA = Family("Variational")
+
+
+@PPCA.intermediate("the variances over n")
+def mean_squares(s: Scope) -> Matrix:
+    """The eigenvalues of XᵀX/n, whatever S is divided by."""
+    return variances(s) if divisor(s) == "n" else variances(s) * (divisor_value(s) / n(s))
+
+
+@mean_squares.worked
+def explain_mean_squares(s: Scope) -> Working:
+    values = Term(variance_letter(s), variances(s))
+    if divisor(s) == "n":
+        yield "Call the variance along each principal direction $s_i$."
+        yield line("s = values", values=values)
+    else:
+        yield "A likelihood counts each of the $n$ points once, so take the variances $s_i$ over $n$."
+        yield line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values, n=n(s))
+
+
+@mean_squares.slip("used the eigenvalues of S, where the likelihood needs them over n")
+def with_the_divisor_of_S(s: Scope) -> Matrix | None:
+    return None if divisor(s) == "n" else variances(s)
+
+
+def _width(s: Scope) -> int:
+    if d_z(s) >= d_x(s):
+        raise Inapplicable("probabilistic PCA needs a code narrower than the input, to leave some noise", s.place(d_z))
+    return d_z(s)
+
+
+@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_x", since="0.2")
+def ppca_variance(s: Scope) -> Number:
+    """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
+    dropped = mean_squares(s).cells[_width(s) :]
+    return total(dropped) / len(dropped)
+
+
+@ppca_variance.worked
+def explain_ppca_variance(s: Scope) -> Working:
+    yield "The noise must account for the directions that the code leaves out, so it takes their mean variance."
+    formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], rf"\sum_{{i > {d_z(s)}}} s_i", d_z(s) + 1)
+    yield line(f"s_x = {formula} / (d_x - d_z)", d_x=d_x(s), d_z=d_z(s), **operands)
+
+
+@ppca_variance.slip("summed the dropped variances instead of averaging")
+def dropped_in_all(s: Scope) -> Number:
+    return ppca_variance(s) * (d_x(s) - d_z(s))
+
+
+def _kept(s: Scope) -> Matrix:
+    return Matrix.vector(mean_squares(s).cells[: _width(s)])
+
+
+def _columns(s: Scope, squared_lengths: Matrix) -> Matrix:
+    lengths = squared_lengths.map(lambda x: functions.sqrt(x) if x.sign() else Number.of(0))
+    return directions(s, d_z(s)).T @ Matrix.diagonal(lengths.cells)
+
+
+@PPCA.rule(
+    "ppca.D",
+    Weights("d_x", None, upright=True),
+    "the decoder of probabilistic PCA",
+    "D_best",
+    since="0.2",
+    choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
+)
+def ppca_D(s: Scope) -> Matrix:
+    """Column i is √(sᵢ − `ppca.variance`) times eigenvector i. Any rotation of the code is as good."""
+    return _columns(s, _kept(s).map(lambda value: value - ppca_variance(s)))
+
+
+@ppca_D.worked
+def explain_ppca_D(s: Scope) -> Working:
+    yield "Each column lies along an eigenvector, a row of $U$, and carries the variance there that the noise does not."
+    operands: Operands = {"U": directions(s, d_z(s)), "kept": Term("s", _kept(s)), "s_x": ppca_variance(s)}
+    yield line("D_best = transpose(U) * diag(sqrt(kept - s_x))", **operands)
+
+
+@ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")
+def ppca_is_stationary(s: Scope) -> bool:
+    D, observed = ppca_D(s), moments(s) * (1 if divisor(s) == "n" else divisor_value(s) / n(s))
+    modelled = D @ D.T + Matrix.identity(d_x(s)) * ppca_variance(s)
+    return ((modelled - observed) @ D).is_negligible() and (modelled - observed).trace().is_negligible()
+
+
+@ppca_D.slip("did not take the noise off the eigenvalues")
+def with_the_noise_left_in(s: Scope) -> Matrix:
+    return _columns(s, _kept(s))
+
+
+@ppca_D.not_unique
+def other_right_ppca_D(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
+    ours, written = ppca_D(s), sheet[s.key(ppca_D)]
+    yield ours @ freedoms.signs(ours, written, by_column=True)
+    given = freedoms.at_face_value(ours, written)
+    if linalg.equal(given @ given.T, ours @ ours.T):
+        yield given
+
+
+PPCA.group("ppca", lambda s: [s.key(ppca_D), s.key(ppca_variance)], since="0.2")
