@@ -26,6 +26,12 @@ class Format(StrEnum):
     json = "json"
 
 
+class Attempt(StrEnum):
+    last = "last"
+    first = "first"
+    best = "best"
+
+
 class CheckFormat(StrEnum):
     table = "table"
     json = "json"
@@ -34,6 +40,8 @@ class CheckFormat(StrEnum):
 
 
 Problems = Annotated[list[Path], Argument(metavar="PATH...", help="Problem files, or folders of them.", readable=False)]
+Class = Annotated[Path, Argument(metavar="FILE|DIR", help="A problem, a homework, or variants.", readable=False)]
+IdColumn = Annotated[str, Option("--id", metavar="COLUMN", help="The column that has the students' ids.")]
 Places = Annotated[int, Option(min=0, help=f"Decimal places, up to a limit of {limits.PLACES.most:,}.")]
 
 
@@ -103,26 +111,58 @@ def variants(
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where they go.", readable=False)],
     count: Annotated[int | None, Option("--number", "-n", min=1, help="How many, for students 001, 002, ...")] = None,
     roster: Annotated[Path | None, Option(help="A CSV file with a column `student`.", readable=False)] = None,
+    id_title: IdColumn = "student",
 ) -> None:
-    """Give each student their own numbers."""
+    """Give each student their own numbers. Run again, it refreshes the rest and keeps those."""
     from ae_cli.cli.variants import run_variants
 
     with command():
-        raise typer.Exit(run_variants(paths, count, roster, seed, output))
+        raise typer.Exit(run_variants(paths, count, roster, id_title, seed, output))
 
 
 @app.command()
 def mark(
-    problems: Annotated[Path, Argument(metavar="FILE|DIR", help="A problem, a homework, or variants.", readable=False)],
-    responses: Annotated[Path, Argument(metavar="RESPONSES", help="A CSV file, a row a student.", readable=False)],
+    problems: Class,
+    responses: Annotated[
+        list[Path],
+        Argument(metavar="RESPONSES...", help="CSV files, a row a student, the latest last.", readable=False),
+    ],
     output: Annotated[Path | None, Option("--output", "-o", help="A .csv file for the marks.", readable=False)] = None,
+    id_title: IdColumn = "student",
+    attempt: Annotated[Attempt | None, Option(help="Which counts, of a student's several rows.")] = None,
     format: Format = Format.table,
 ) -> None:
     """Mark students' answers, with errors carried forward and slips named."""
     from ae_cli.cli.mark import run_mark
+    from ae_cli.commands.mark.sheet import Sources
 
     with command():
-        run_mark(problems, responses, output, format)
+        run_mark(problems, Sources(responses, None, id_title, attempt), output, format)
+
+
+@app.command()
+def feedback(
+    problems: Class,
+    marks: Annotated[Path, Argument(metavar="MARKS", help="The file that `ae mark` wrote.", readable=False)],
+    output: Annotated[Path, Option("--output", "-o", help="Such as feedback/hw.pdf, or .html.", readable=False)],
+) -> None:
+    """Write each student their marks, the right values, and the step where they went wrong."""
+    from ae_cli.cli.feedback import run_feedback
+
+    with command():
+        run_feedback(problems, marks, output)
+
+
+@app.command()
+def practice(
+    path: Annotated[Path, Argument(metavar="FILE", help="A problem.", readable=False)],
+    seed: Annotated[str | None, Option(help="The same seed gives the same numbers.")] = None,
+) -> None:
+    """Work a problem with fresh numbers, one question at a time."""
+    from ae_cli.cli.practice import run_practice
+
+    with command():
+        run_practice(path, seed)
 
 
 @app.command()

@@ -6,6 +6,7 @@ from ae_cli.cli.console import complain, working
 from ae_cli.commands.check.report import check
 from ae_cli.commands.key.compose import Kind
 from ae_cli.commands.key.output import documents, refuse_unknown_format
+from ae_cli.commands.variants.freshness import require_fresh
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
@@ -31,6 +32,7 @@ def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool
                 solutions.append(solution := Solution(load(path)))
                 solution.require_questions()
                 failures += check(solution).failures
+        require_fresh([solution.problem for solution in solutions])
         contents = {} if failures else documents(solutions, kind, output, split)
     for place, message in failures:
         complain(f"{place}: {message}")

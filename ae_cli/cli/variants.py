@@ -5,7 +5,7 @@ from pathlib import Path
 from ae_cli.cli.console import complain, working
 from ae_cli.commands.check.report import check
 from ae_cli.commands.roster import read_roster
-from ae_cli.commands.variants.course import new_variants, numbered
+from ae_cli.commands.variants.course import changes_to, numbered
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
@@ -14,10 +14,12 @@ from ae_cli.support.files import write_files
 from ae_cli.support.text import counted, printable
 
 
-def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed: str, folder: Path) -> int:
-    if (count is None) == (roster is None):
+def run_variants(
+    paths: list[Path], count: int | None, roster: Path | None, id_title: str, seed: str, folder: Path
+) -> int:
+    if count and roster:
         raise InputError("say who gets variants: give `-n` or `--roster`, but not both")
-    students = read_roster(roster) if roster else numbered(count or 0)
+    students = read_roster(roster, id_title) if roster else numbered(count or 0)
     # The variants may lie inside the folder that they are drawn from.
     sources = [path for path in problem_files(paths) if path in paths or path.parent.resolve() != folder.resolve()]
     if not sources:
@@ -31,9 +33,13 @@ def run_variants(paths: list[Path], count: int | None, roster: Path | None, seed
                 complain("Nothing was written: correct these answers first.")
                 return 1
     with working():
-        contents = new_variants(originals, students, printable(seed).strip(), folder, roster is not None)
-    write_files(contents)
-    kept = len(students) * len(sources) - len(contents)
-    also = f", and kept the {kept:,} there" if kept else ""
-    print(printable(f"Wrote {counted(len(contents), 'variant')} to {folder}{also}."))
+        changes = changes_to(folder, originals, students, printable(seed).strip())
+    write_files(changes.added | changes.refreshed)
+    refreshed = (
+        f" Refreshed {len(changes.refreshed):,}, each with the numbers that it had." if changes.refreshed else ""
+    )
+    kept = f", and kept the {changes.kept:,} there" if changes.kept else ""
+    print(printable(f"Wrote {counted(len(changes.added), 'variant')} to {folder}{kept}.{refreshed}"))
+    for note in changes.notes:
+        print(printable(note))
     return 0

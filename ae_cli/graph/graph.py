@@ -16,7 +16,7 @@ from ae_cli.graph.records import Record, Records
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import Shape, as_rows
-from ae_cli.numeric import spelling, symbolic
+from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, Undecided, working_bits
@@ -57,9 +57,9 @@ class Graph:
         catalogue: Catalogue,
         setups: Mapping[str, Setup],
         pins: Mapping[Key, Pin] | None = None,
-        rounding: int | None = None,
+        rounding: Callable[[Number], Number] | None = None,
     ) -> None:
-        """With `rounding`, every step is rounded to that many places, as on a careless paper."""
+        """With `rounding`, every step is rounded by it, as on paper."""
         self.catalogue, self.setups, self.pins, self.rounding = catalogue, setups, pins or {}, rounding
         self.records = Records()
         self._scopes: dict[str, Scope] = {}
@@ -150,8 +150,7 @@ class Graph:
         if scope.setup.symbols and isinstance(value, Number | Matrix):
             value = _with_constants_resolved(value)
         if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
-            places = self.rounding
-            return values.mapped(value, lambda x: spelling.rounded(x, places))
+            return values.mapped(value, self.rounding)
         return value
 
     def _read(self, scope: Scope, key: Key, given: Given) -> Any:

@@ -133,6 +133,10 @@ class Quantity(Generic[T]):
     """What a step is called, if the first index counts steps that each need the one before."""
     is_update: bool = False
     """Whether it is the previous step's value plus a change, so that an answer is judged on the change."""
+    leaves_its_start: bool = False
+    """Whether it follows a step that may be tiny, so that its value at step 0 must not pass for it."""
+    is_a_set: bool = False
+    """Whether a student may list its entries in any order."""
     is_ranked: bool = False
     """Whether its entries go by rank: the first, the second."""
     may_be_zero: bool = False

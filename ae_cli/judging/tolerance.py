@@ -1,44 +1,114 @@
 """When a student's number counts as the true one."""
 
+import math
 from typing import NamedTuple
 
 from ae_cli.formula import values
-from ae_cli.formula.syntax import Digits
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry, Written
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.scope import Target
-from ae_cli.numeric import symbolic
+from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import ZERO, Number
 
-FIGURES = 3
+_MACHINE_NOISE = 1e-9
+# A step must be this many times the last digit, for those digits to show it.
+_DIGITS_IN_A_STEP = 3
+
+
+class Precision(NamedTuple):
+    """How far an answer may be rounded. `kind` is `figures` or `decimals`."""
+
+    digits: int
+    kind: str
+
+    def places(self, size: float) -> int:
+        """The decimal places that this leaves to a number of that size."""
+        if self.kind == "decimals" or not 0 < abs(size) < math.inf:
+            return self.digits
+        return self.digits - 1 - math.floor(math.log10(abs(size)) + 1e-12)
+
+    def unit(self, size: float) -> Number:
+        places = self.places(size)
+        return Number.of(10 ** max(-places, 0), 10 ** max(places, 0))
+
+    def rounded(self, x: Number) -> Number:
+        if x.value is None:
+            return x
+        unit = self.unit(float(x))
+        return spelling.rounded(x / unit, 0) * unit
+
+
+USUAL_PRECISIONS = (Precision(3, "figures"), Precision(3, "decimals"))
+
+
+class Leeway(NamedTuple):
+    """An answer may be within the tolerance, or rounded to any one of the precisions."""
+
+    tolerance: Number
+    precisions: tuple[Precision, ...] = USUAL_PRECISIONS
+
+
+def _size(cells: list[Number]) -> float:
+    return max((abs(float(cell)) for cell in cells if cell.value is not None), default=0)
 
 
 class Standard(NamedTuple):
-    """`before` holds the entries one step earlier, for a value that is judged on its change."""
-
-    tolerance: Number
+    leeway: Leeway
     is_count: bool = False
     before: list[Number] | None = None
+    """The entries one step earlier, for a value that is judged on its change."""
+    start: Number | None = None
+    """The value before any step, which must not pass for this one."""
 
-    def accepts_entry(self, entry: Entry, true: Number, before: Number = ZERO) -> bool:
+    def accepts_entry(
+        self, entry: Entry, true: Number, before: Number = ZERO, whole: list[Number] | None = None
+    ) -> bool:
+        """`whole` is the list that the entry stands in, as changes if it is judged on those."""
         if self.is_count or entry.value.value is None or true.value is None or before.value is None:
             return symbolic.equal(entry.value, true)
-        change = abs(true - before)
-        if abs(entry.value - true) <= change * self.tolerance:
-            return True
-        if entry.digits is None or entry.digits.significant < FIGURES:
+        miss, change = abs(entry.value - true), abs(true - before)
+        if self.start is not None and self.start.value is not None and abs(entry.value - self.start) < miss:
             return False
-        digits = _as_rounded(entry.digits)
-        # Three figures of a weight may show nothing of a small step, so the digits must also resolve the change.
-        return (before.is_plain_zero or digits.unit * 10 <= change) and Entry(entry.value, digits).holds(true)
+        if miss <= change * self.leeway.tolerance:
+            return True
+        if entry.digits is None:
+            return False
+        largest = _size(whole or [change])
+        if float(miss) <= _MACHINE_NOISE * max(largest, 1) and not change.sign():
+            return True
+        if entry.value.is_plain_zero and len(whole or ()) < 2:
+            return False
+        return any(self._is_a_rounding(entry, true, precision, largest) for precision in self.leeway.precisions)
+
+    def _is_a_rounding(self, entry: Entry, true: Number, precision: Precision, largest: float) -> bool:
+        assert entry.digits
+        typed, needed = entry.digits.unit, precision.unit(float(true) or largest)
+        if self.before is None:
+            needed = max(needed, precision.unit(largest))
+            if entry.value.is_plain_zero and float(needed) > 2 * largest:
+                return False
+        # Zeros at the end may have been dropped, and 12300 may be 12345.
+        unit = needed if entry.digits.is_whole else min(typed, needed)
+        if self.before is not None and float(unit) * _DIGITS_IN_A_STEP > largest:
+            return False
+        if not _is_a_multiple(entry.value, unit):
+            unit = typed
+        shortfall = abs(true) - abs(entry.value)
+        is_cut_off = typed <= unit and entry.value.sign() == true.sign() and shortfall >= 0 and shortfall < unit
+        return abs(entry.value - true) * 2 <= unit or is_cut_off
 
     def accepts(self, written: Written, true: Numeric) -> bool:
         cells = values.cells(true)
-        return written.fits(true) and all(map(self.accepts_entry, written.entries, cells, self._starts(cells)))
+        starts = self._starts(cells)
+        if not written.fits(true):
+            return False
+        changes = cells if self.before is None else [*map(Number.__sub__, cells, starts)]
+        triples = zip(written.entries, cells, starts, strict=True)
+        return all(self.accepts_entry(entry, cell, start, changes) for entry, cell, start in triples)
 
     def confuses(self, other: Value, true: Value) -> bool:
-        """Whether somebody who found `other`, and wrote it to three figures or more, could be marked correct."""
+        """Whether somebody who found `other`, and wrote it as precisely as is asked, could be marked correct."""
         if isinstance(other, str | bool) or isinstance(true, str | bool):
             return values.same(other, true)
         cells = values.cells(true)
@@ -51,23 +121,27 @@ class Standard(NamedTuple):
             return symbolic.equal(other, true)
         # Floats will do: this guards a choice of numbers, and prints no digit.
         a, b = float(other.bare() - before.bare()), float(true.bare() - before.bare())
-        return abs(a - b) <= max(abs(b) * float(self.tolerance), 1e-40) or f"{a:.{FIGURES}g}" == f"{b:.{FIGURES}g}"
+        if abs(a - b) <= max(abs(b) * float(self.leeway.tolerance), 1e-40):
+            return True
+        return any(round(a, each.places(b)) == round(b, each.places(b)) != 0 for each in self.leeway.precisions)
 
     def _starts(self, cells: list[Number]) -> list[Number]:
         return self.before if self.before and len(self.before) == len(cells) else [ZERO] * len(cells)
 
 
-def _as_rounded(digits: Digits) -> Digits:
-    """From a student, 123 may be 123.4 and 12300 may be 12345."""
-    if not digits.is_whole:
-        return digits
-    zeros = min(len(digits.text) - len(digits.text.rstrip("0")), digits.significant - FIGURES)
-    return digits._replace(is_whole=False, unit=digits.unit * 10**zeros)
+def _is_a_multiple(value: Number, unit: Number) -> bool:
+    return bool((value / unit).value.q == 1)
 
 
-def standard_for(graph: Graph, target: Target, tolerance: Number) -> Standard:
+def standard_for(graph: Graph, target: Target, leeway: Leeway) -> Standard:
     key = target.key
+
+    def at_step(step: int) -> list[Number]:
+        earlier = target._replace(key=key._replace(indices=(step, *key.indices[1:])))
+        return values.cells(values.numeric(graph.value(earlier)))
+
     if key.quantity.is_update and key.indices[0]:
-        earlier = target._replace(key=key._replace(indices=(key.indices[0] - 1, *key.indices[1:])))
-        return Standard(tolerance, before=values.cells(values.numeric(graph.value(earlier))))
-    return Standard(tolerance, target.shape.is_count)
+        return Standard(leeway, before=at_step(key.indices[0] - 1))
+    if key.quantity.leaves_its_start and key.indices[0]:
+        return Standard(leeway, start=at_step(0)[0])
+    return Standard(leeway, target.shape.is_count)

@@ -7,16 +7,14 @@ from functools import partial
 from pathlib import Path
 
 from ae_cli.autoencoder import CATALOGUE
-from ae_cli.formula import syntax, values
-from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.formula import syntax
 from ae_cli.formula.parser import NAME, parse
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Setup
-from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
 from ae_cli.problem.declarations import declared_in
+from ae_cli.problem.leeway import Strictness, amount_of, strictness_of
 from ae_cli.problem.names import Names, authors_names
 from ae_cli.problem.parts import FORMAT, Ask, Part, Printed, Problem, Variant
 from ae_cli.problem.setups import setups_of
@@ -24,17 +22,15 @@ from ae_cli.problem.solution import Solution
 from ae_cli.problem.worded import discussion_of, prose_of, wordings_of
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Missing, Place, blaming
+from ae_cli.support.errors import InputError, Missing, Place
 from ae_cli.support.files import read_text
 from ae_cli.support.text import printable, quoted, suggestion
 
 PART_KEYS = (
     *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
-    *("ask", "vary", "require", "marks", "tolerance"),
+    *("ask", "vary", "require", "marks", "tolerance", "precision"),
 )
 TOP_KEYS = ("format", "id", "variant", *PART_KEYS, "parts")
-
-_DEFAULT_TOLERANCE = Number.of(1, 1000)
 
 
 def load(path: Path, find: Sequence[str] = ()) -> Problem:
@@ -55,7 +51,7 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     formulas: dict[str, dict[str, Node]] = {name: {} for name, *_ in sections}
     parts: list[Part] = []
     for section in sections:
-        parts.append(_part(*section, formulas[section[0]], parts[0].tolerance if parts else _DEFAULT_TOLERANCE))
+        parts.append(_part(*section, formulas[section[0]], parts[0].strictness if parts else Strictness()))
     declared = {part.name: declared_in(part, formulas[part.name], path) for part in parts}
     known_as = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
     data_files = [file for each in declared.values() for file in each.data_files]
@@ -158,16 +154,8 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
     return asks
 
 
-def _amount(tree: Tree, what: str) -> Number:
-    with blaming(tree.place):
-        amount = proved(lambda: values.as_number(evaluate(keys.formula(tree), among({}))))
-        if not amount.is_rational or amount < 0:
-            raise InputError(f"{what} must be a plain number, zero or more")
-    return amount
-
-
 def _part(
-    name: str, place: Place, tree: Tree, fields: Mapping[str, Tree], formulas: dict[str, Node], tolerance: Number
+    name: str, place: Place, tree: Tree, fields: Mapping[str, Tree], formulas: dict[str, Node], top: Strictness
 ) -> Part:
     find = _find(fields.get("find"), formulas)
     answers = [
@@ -175,7 +163,7 @@ def _part(
         for key, value in keys.pairs(fields.get("answers"), "`answers`")
     ]
     discuss = [discussion_of(item, number) for number, item in enumerate(keys.items(fields.get("discuss")), 1)]
-    marks = [(key, _amount(value, "a question's marks")) for key, value in keys.pairs(fields.get("marks"), "`marks`")]
+    marks = [(key, amount_of(value, "a question's marks")) for key, value in keys.pairs(fields.get("marks"), "`marks`")]
     return Part(
         name=name,
         place=place,
@@ -188,7 +176,7 @@ def _part(
         discuss=discuss,
         wordings=wordings_of(fields.get("ask")),
         marks=marks,
-        tolerance=_amount(fields["tolerance"], "`tolerance`") if "tolerance" in fields else tolerance,
+        strictness=strictness_of(fields, top),
         vary=keys.pairs(fields.get("vary"), "`vary`"),
         require=[keys.formula(item) for item in keys.items(fields.get("require"))],
         fields=fields,

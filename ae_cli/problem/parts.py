@@ -11,6 +11,7 @@ from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.setup import Setup
 from ae_cli.numeric.number import Number
+from ae_cli.problem.leeway import Strictness
 from ae_cli.problem.yaml_tree import Fields, Text, Tree
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import printable, quoted
@@ -82,7 +83,7 @@ class Part:
     wordings: list[tuple[Text, Prose]]
     """The author's own words for questions, by address."""
     marks: list[tuple[Text, Number]]
-    tolerance: Number
+    strictness: Strictness
     vary: list[tuple[Text, Tree]]
     require: list[Node]
     fields: Mapping[str, Tree]

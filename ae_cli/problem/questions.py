@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ae_cli.formula import syntax
 from ae_cli.numeric.number import ONE, Number
+from ae_cli.problem.leeway import is_within, squeezed
 from ae_cli.problem.parts import Discussion, Part, Problem, Prose
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import InputError
@@ -52,10 +53,6 @@ def part_letter(problem: Problem, part: Part) -> str:
     return ascii_lowercase[letter] * (rounds + 1)
 
 
-def squeezed(address: str) -> str:
-    return "".join(address.split())
-
-
 def worksheet_questions(solution: Solution) -> list[Item]:
     problem, items = solution.problem, list[Item]()
     marks = {squeezed(part.prefixed(key.text)): (key, amount) for part in problem.parts for key, amount in part.marks}
@@ -75,7 +72,7 @@ def worksheet_questions(solution: Solution) -> list[Item]:
         for number, (address, question) in enumerate(asked, 1):
             # Marks for a group, such as `repairs`, go to each of its questions that has none of its own.
             name = squeezed(address)
-            owners = [key for key in marks if name == key or (name.startswith(key) and name[len(key)] in ".[")]
+            owners = [key for key in marks if is_within(name, key)]
             used.update(owners)
             worth = marks[max(owners, key=len)][1] if owners else ONE
             worded = wordings.pop(name, None) if isinstance(question, Question) else None
@@ -87,7 +84,16 @@ def worksheet_questions(solution: Solution) -> list[Item]:
         if name not in used:
             hint = suggestion(name, [item.address for item in items], "add it to `find`")
             raise InputError(f"there are marks for {quoted(key.text)}, which is not a question", key.place, hint=hint)
+    _refuse_idle_tolerances(problem, [item.question for item in items if isinstance(item.question, Question)])
     return items
+
+
+def _refuse_idle_tolerances(problem: Problem, questions: list[Question]) -> None:
+    names = [name for question in questions for name in (question.address, question.full_address)]
+    for key, _ in (each for part in problem.parts for each in part.strictness.by_question):
+        if not any(is_within(name, key.text) for name in names):
+            hint = suggestion(key.text, names, "add it to `find`")
+            raise InputError(f"there is a tolerance for {quoted(key.text)}, which is not a question", key.place, hint)
 
 
 def require_sound_marks(solution: Solution) -> None:

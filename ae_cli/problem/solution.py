@@ -12,6 +12,7 @@ from ae_cli.formula.values import Nested, Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Group, Key
 from ae_cli.graph.scope import TOP, Target
+from ae_cli.judging.tolerance import Leeway, Standard, standard_for
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
@@ -34,6 +35,13 @@ class Question(NamedTuple):
     place: Place
     group: str = ""
     """The group that it was asked through, if any."""
+
+    @property
+    def leeway(self) -> Leeway:
+        return self.part.strictness.leeway(self.address, self.full_address)
+
+    def standard(self, graph: Graph) -> Standard:
+        return standard_for(graph, self.target, self.leeway)
 
     @property
     def full_address(self) -> str:

@@ -56,7 +56,8 @@ def _reporting(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        hint = "choose another place, or make room"
+        is_in_use = isinstance(error, PermissionError) and path.exists()
+        hint = "close it if it is open in another program" if is_in_use else "choose another place, or make room"
         raise InputError(f"cannot write here: {error.strerror}", Place(str(path)), hint) from None
 
 
@@ -67,7 +68,7 @@ def write_files(contents: dict[Path, bytes]) -> None:
         for path, content in contents.items():
             with _reporting(path):
                 target = path.resolve()
-                if _is_read_only(path):
+                if is_read_only(path):
                     if path.read_bytes() == content:
                         continue
                     raise InputError(
@@ -89,7 +90,7 @@ def write_files(contents: dict[Path, bytes]) -> None:
         _remove_leftovers(folder)
 
 
-def _is_read_only(path: Path) -> bool:
+def is_read_only(path: Path) -> bool:
     """Moving a file into place would get round the protection, since that takes only the folder's permission."""
     return path.exists() and not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
 

@@ -98,3 +98,15 @@ def read_table(path: Path) -> Table:
     if (last := rows.pop()).cells != [_LAST_ROW]:
         raise InputError("a quotation mark opens here and never closes", last.place, hint="close or remove it")
     return Table(place, rows, delimiter)
+
+
+def _guarded(cell: str) -> str:
+    """A spreadsheet runs a cell that starts with one of these; an apostrophe keeps it text."""
+    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[0-9]*\.?[0-9]+", cell) else cell
+
+
+def as_csv(rows: Iterable[Iterable[str]]) -> bytes:
+    text = io.StringIO()
+    # Quoted throughout, so that no cell is cut in two where a spreadsheet expects semicolons.
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([*map(_guarded, row)] for row in rows)
+    return text.getvalue().encode("utf-8-sig")

@@ -23,10 +23,14 @@ def explained(solution: Solution, places: int, width: int) -> Iterator[Renderabl
     section: list[Block] = []
     for block in compose([solution], "key", places):
         if isinstance(block, Heading) and section:
-            yield Group(*_blocks(section, width))
+            yield as_renderable(section, width)
             section = []
         section.append(block)
-    yield Group(*_blocks(section, width))
+    yield as_renderable(section, width)
+
+
+def as_renderable(blocks: Iterable[Block], width: int) -> RenderableType:
+    return Group(*_blocks(blocks, width))
 
 
 def _text(inline: Inline, style: str = "") -> Text:

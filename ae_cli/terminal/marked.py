@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from ae_cli.commands.mark.marks_file import to_review
 from ae_cli.commands.mark.sheet import MarkedSheet
 from ae_cli.commands.mark.verdicts import Verdict
 from ae_cli.numeric import spelling
@@ -26,12 +25,12 @@ def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
     answers = [answer for student in sheet.students for answer in student.answers.values()]
     verdicts = [verdict for verdict in Verdict if any(answer.judgement.verdict is verdict for answer in answers)]
     questions = plain_table("Question", *(_SIGNS[verdict] for verdict in verdicts), "Commonest slip")
-    for column in sheet.columns:
-        judgements = [student.answers[column.name].judgement for student in sheet.students]
+    for name in sheet.questions:
+        judgements = [student.answers[name].judgement for student in sheet.students]
         counts = Counter(judgement.verdict for judgement in judgements)
         slips = Counter(judgement.note for judgement in judgements if judgement.verdict is Verdict.slip)
         commonest = "".join(f"{words} ({count})" for words, count in slips.most_common(1))
-        add_row(questions, column.name, *(str(counts[verdict] or "") for verdict in verdicts), commonest)
+        add_row(questions, name, *(str(counts[verdict] or "") for verdict in verdicts), commonest)
     yield questions
     yield from _for_the_instructor(sheet)
     if sheet.conventions:
@@ -39,16 +38,25 @@ def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
 
 
 def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
-    waiting = [(student, name, student.answers[name]) for student in sheet.students for name in to_review(student)]
-    unreadable = plain_table("Student", "Question", "Answer", title="Unreadable, and scored 0 until you mark them")
+    waiting = [(student, name, student.answers[name]) for student in sheet.students for name in student.to_review]
+    unsure = plain_table("Student", "Question", "Answer", title="To review, and scored 0 until you mark them")
     for student, name, answer in waiting:
-        if answer.judgement.verdict is Verdict.unreadable:
-            add_row(unreadable, student.id, name, [quoted(answer.response), answer.judgement.note])
-    if unreadable.row_count:
-        yield unreadable
+        judgement = answer.judgement
+        if judgement.verdict is Verdict.unreadable:
+            add_row(unsure, student.id, name, judgement.note)
+        elif judgement.needs_review:
+            add_row(unsure, student.id, name, f"{quoted(answer.response)}: {judgement.note}")
+    if unsure.row_count:
+        yield unsure
+    flags = plain_table("Student", "Flag")
+    for student in (each for each in sheet.everybody if not each.is_absent):
+        for flag in student.flags:
+            add_row(flags, student.id, flag)
+    if flags.row_count:
+        yield flags
     if waiting:
         yield Text(
             f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`."
         )
-    if sheet.absent:
-        yield Text(f"No row for: {', '.join(sheet.absent)}.")
+    if absent := [each.id for each in sheet.everybody if each.is_absent]:
+        yield Text(f"No row for: {', '.join(absent)}.")

@@ -7,6 +7,7 @@ from ae_cli.formula.written import Entry
 from ae_cli.graph import answers
 from ae_cli.graph.quantity import Quantity, Sheet
 from ae_cli.graph.scope import Scope
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
@@ -41,6 +42,11 @@ def at_face_value(ours: Matrix, written: Entries) -> Matrix:
     value = answers.filled_in(ours, written)
     assert isinstance(value, Matrix)
     return value
+
+
+def within(rows: Matrix, space: Matrix) -> Matrix:
+    """Each row's projection on the span of the rows of `space`."""
+    return (rows @ linalg.pseudo_inverse(space) @ space).reshaped(*rows.shape, rows.flat)
 
 
 def as_entries(matrix: Matrix) -> list[Entry | None]:

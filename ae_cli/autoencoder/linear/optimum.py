@@ -310,6 +310,16 @@ def best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
         E = D.T if balanced else linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
     if _is_best(s, D, E):
         yield D, E
+    elif not balanced:
+        # A rounded half stands for the nearest true one, and the other half is then settled by it.
+        if written_E:
+            E = freedoms.within(E, optimum_E(s))
+            D = moments(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
+        else:
+            D = freedoms.within(D.T, optimum_E(s)).T
+            E = linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
+        if _is_best(s, D, E):
+            yield D, E
 
 
 optimum_D.not_unique(lambda s, sheet: (D for D, _ in best_pairs(s, sheet)))

@@ -44,6 +44,7 @@ singular_values: Quantity[Matrix] = SPECTRUM.given(
     "sigma",
     "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
     is_ranked=True,
+    is_a_set=True,
     since="0.2",
 )
 
@@ -58,7 +59,12 @@ def _has_only_singular_values(s: Scope) -> bool:
 
 
 @SPECTRUM.rule(
-    "eigenvalues", Vector("d_x", NOT_NEGATIVE, _largest_first), "the eigenvalues of S", "lambda", is_ranked=True
+    "eigenvalues",
+    Vector("d_x", NOT_NEGATIVE, _largest_first),
+    "the eigenvalues of S",
+    "lambda",
+    is_ranked=True,
+    is_a_set=True,
 )
 def eigenvalues(s: Scope) -> Matrix:
     """The eigenvalues of S, largest first."""
@@ -211,11 +217,18 @@ def other_right_eigenvectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
     yield freedoms.signs(ours, written) @ ours
     rows = freedoms.at_face_value(ours, written).each_row()
     chosen = {i: row for i, row in enumerate(rows) if any(written[i * ours.cols : (i + 1) * ours.cols])}
-    given, values = Matrix.stack(list(chosen.values())), eigenvalues(s).cells
-    are_eigenvectors = linalg.equal(given @ S(s), Matrix.diagonal([values[i] for i in chosen]) @ given)
-    if are_eigenvectors and linalg.equal(given @ given.T, Matrix.identity(given.rows)):
-        others = iter(linalg.orthogonalised([*chosen.values(), *ours.each_row()])[len(chosen) :])
-        yield Matrix.stack([chosen[i] if i in chosen else linalg.oriented(next(others)) for i in range(ours.rows)])
+    if not has_ties(s):
+        return
+    # A rounded vector stands for the nearest true one: in its eigenspace, and at right angles to those before it.
+    values, nearest = eigenvalues(s).cells, list[Matrix]()
+    for i, row in chosen.items():
+        space = [vector for vector, value in zip(ours.each_row(), values, strict=True) if value.compare(values[i]) == 0]
+        nearest.append(freedoms.within(row, Matrix.stack(space)))
+    basis = linalg.orthogonalised(nearest)
+    if len(basis) == len(chosen):
+        theirs = dict(zip(chosen, map(linalg.unit, basis), strict=True))
+        others = iter(linalg.orthogonalised([*basis, *ours.each_row()])[len(chosen) :])
+        yield Matrix.stack([theirs[i] if i in theirs else linalg.oriented(next(others)) for i in range(ours.rows)])
 
 
 def score_count(s: Scope) -> int:

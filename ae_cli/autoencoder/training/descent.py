@@ -208,13 +208,22 @@ def descent_D(s: Scope, t: int) -> Matrix:
 STEPPED_HALF = {E: descent_E, D: descent_D}
 
 
-@DESCENT.rule("descent[t].loss", Scalar(EXTENDED), "the loss after step {t}", "L__{t}", heading="Loss")
+@DESCENT.rule(
+    "descent[t].loss", Scalar(EXTENDED), "the loss after step {t}", "L__{t}", heading="Loss", leaves_its_start=True
+)
 def descent_loss(s: Scope, t: int) -> Number:
     """The loss after t steps, over all the points."""
     return loss(after(s, t))
 
 
-@DESCENT.rule("descent[t].objective", Scalar(EXTENDED), "the objective after step {t}", "J__{t}", heading="Objective")
+@DESCENT.rule(
+    "descent[t].objective",
+    Scalar(EXTENDED),
+    "the objective after step {t}",
+    "J__{t}",
+    heading="Objective",
+    leaves_its_start=True,
+)
 def descent_objective(s: Scope, t: int) -> Number:
     """The objective after t steps."""
     return descent_loss(s, t) + penalty(after(s, t))

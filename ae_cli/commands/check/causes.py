@@ -13,6 +13,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import TOP, Target
 from ae_cli.judging.mistakes import Mistakes, is_by_hand
 from ae_cli.judging.resemblance import resemblances, wrong_entries
+from ae_cli.judging.tolerance import Precision
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import listed
 
@@ -97,7 +98,8 @@ def _early_rounding(graph: Graph, target: Target, written: Written) -> Iterator[
     if not is_by_hand(graph, graph.closure([target.key])) or all(entry.is_exact for entry in written.entries):
         return
     for places in (6, 5, 4, 3, 2):
-        if _holds_in(Graph(graph.catalogue, graph.setups, rounding=places), target, written):
+        rounding = Precision(places, "decimals").rounded
+        if _holds_in(Graph(graph.catalogue, graph.setups, rounding=rounding), target, written):
             yield f"it was rounded too early: it follows if every step is rounded to {places} places"
 
 

@@ -16,7 +16,7 @@ def hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
 
     def hidden(question: Question) -> list[str]:
         target = question.target
-        true, standard = graph.value(target), standard_for(graph, target, question.part.tolerance)
+        true, standard = graph.value(target), standard_for(graph, target, question.leeway)
         # A slip that can be made in several layers is hidden only if it is so in each of them.
         is_hidden: dict[str, bool] = {}
         for mistake in mistakes.behind(target.key):

@@ -14,6 +14,7 @@ from ae_cli.formula import values
 from ae_cli.graph.own import OWN
 from ae_cli.graph.scope import View
 from ae_cli.graph.working import Line
+from ae_cli.judging.tolerance import Precision
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import total
 from ae_cli.problem.parts import Discussion, Part
@@ -36,7 +37,7 @@ from ae_cli.render.document import (
     plain,
 )
 from ae_cli.support.errors import blaming
-from ae_cli.support.text import capitalised
+from ae_cli.support.text import capitalised, counted
 
 Kind = Literal["key", "answers", "worksheet"]
 
@@ -54,7 +55,7 @@ def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PL
         if kind == "worksheet" and is_new_student:
             yield Paragraph(plain(f"For student {student}" if student else "Name:", bold=True))
         with blaming(solution.problem.place):
-            yield from _Section(solution, kind, places).blocks(student)
+            yield from Section(solution, kind, places).blocks(student)
         previous = student
 
 
@@ -88,6 +89,12 @@ def _lines_for(entry: Item | list[Item]) -> int:
     return 4
 
 
+def _precision_in_words(precision: Precision | None) -> str:
+    if precision is None:
+        return "three significant figures"
+    return counted(precision.digits, "significant figure" if precision.kind == "figures" else "decimal place")
+
+
 def _marks(items: list[Item]) -> str:
     amount = spelling.brief(total(item.marks for item in items))
     return "1 mark" if amount == "1" else f"{amount} marks"
@@ -102,23 +109,33 @@ def _side_by_side(figures: list[Figure]) -> list[Figures]:
     return [*map(Figures, rows)]
 
 
-class _Section:
-    def __init__(self, solution: Solution, kind: Kind, places: int) -> None:
+class Section:
+    def __init__(self, solution: Solution, kind: Kind, places: int = spelling.PLACES) -> None:
         self.solution, self.kind, self.problem = solution, kind, solution.problem
         self.author = Author(solution, places, for_students=kind == "worksheet")
         self.items = worksheet_questions(solution)
         self.walk = Walk(solution.graph)
+        self.parts = asking_order(self.problem)
         self.stated: list[str] = []
+        solution.work_out(_questions(self.items))
+
+    def title(self, whose: str = "") -> Heading:
+        words = self.author.inline(self.problem.top, self.problem.top.title)
+        return Heading(1, [Run(f"{self.problem.id}: " if words else self.problem.id), *words, Run(whose)])
+
+    def steps_for(self, item: Item) -> Iterator[Block]:
+        """The working of one question, from the answers to those before it."""
+        walk, earlier = Walk(self.solution.graph), _questions(self.items[: self.items.index(item)])
+        key = _questions([item])[0].target.key
+        walk.steps_to(each.target.key for each in earlier if key not in self.solution.graph.closure([each.target.key]))
+        return solution_blocks(Author(self.solution, self.author.places), item.part.name, walk.steps_to([key]))
 
     def of(self, part: Part) -> list[Item]:
         return [item for item in self.items if item.part is part]
 
     def blocks(self, student: str) -> Iterator[Block]:
         problem, top = self.problem, self.problem.top
-        self.solution.work_out(_questions(self.items))
-        title = self.author.inline(top, top.title)
-        whose = f" (student {student})" if student and self.kind != "worksheet" else ""
-        yield Heading(1, [Run(f"{problem.id}: " if title else problem.id), *title, Run(whose)])
+        yield self.title(f" (student {student})" if student and self.kind != "worksheet" else "")
         if self.kind == "answers":
             yield from self.marker_sheet()
             return
@@ -126,7 +143,7 @@ class _Section:
             yield Paragraph([Run("Source: "), *self.author.inline(top, top.source)], is_aside=True)
         if self.kind == "worksheet":
             yield Paragraph(plain(self.instructions()), is_aside=True)
-        order = asking_order(problem)
+        order = self.parts
         drawn = self.solution.graph.catalogue.subject.figures([*map(self.view, order)]) if self.kind == "key" else []
         yield from self.setting(top)
         for position, part in enumerate(order):
@@ -148,11 +165,13 @@ class _Section:
         return View(self.solution.graph.scope(part.name), [key for key in used if key.part == part.name])
 
     def instructions(self) -> str:
-        has_steps = any(question.target.key.quantity.is_update for question in _questions(self.items))
-        exception = " (and weights after a step to six places)" if has_steps else ""
+        quantities = [question.target.key.quantity for question in _questions(self.items)]
+        has_steps = any(each.is_update or each.leaves_its_start for each in quantities)
+        exception = " (and values after a step of descent to six places)" if has_steps else ""
+        precision = _precision_in_words(self.problem.top.strictness.precision)
         return (
-            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least three significant "
-            f"figures{exception}. Keep more figures as you work."
+            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least {precision}"
+            f"{exception}. Keep more figures as you work."
         )
 
     def part_heading(self, part: Part) -> Heading:
@@ -198,6 +217,8 @@ class _Section:
     def worksheet(self, part: Part) -> Iterator[Block]:
         if items := self.of(part):
             yield Heading(3, self.first_heading(part, "Questions"))
+            if (precision := part.strictness.precision) != self.problem.top.strictness.precision:
+                yield Paragraph(plain(f"Here, give at least {_precision_in_words(precision)}."), is_aside=True)
             yield from self.author.legend([question.target.key for question in _questions(items)])
         for entry in _abridged(items):
             yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), _lines_for(entry))

@@ -1,6 +1,6 @@
 """Which documents to write, and their bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from ae_cli.commands.key.compose import Kind, compose
@@ -9,6 +9,7 @@ from ae_cli.render.document import Document
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.files import distinct_names
 from ae_cli.support.progress import tracked
+from ae_cli.support.tables import as_csv
 
 SUFFIXES = (".pdf", ".html", ".tex", ".md")
 
@@ -27,19 +28,28 @@ def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bo
         problem = solution.problem
         student = problem.variant.student if problem.variant else ""
         groups.setdefault((student or problem.path.stem, "" if student else str(problem.path)), []).append(solution)
-    names = distinct_names([name for name, _ in groups])
-    jobs = {
-        output.with_stem(f"{output.stem}-{name}"): group for name, group in zip(names, groups.values(), strict=True)
-    }
+    paths = split_paths(output, [name for name, _ in groups])
+    jobs = dict(zip(paths, groups.values(), strict=True))
     jobs = jobs if split else {output: [solution for group in groups.values() for solution in group]}
     contents: dict[Path, bytes] = {}
     for path, group in tracked(jobs.items(), "documents"):
         ids = ", ".join(list(dict.fromkeys(solution.problem.id for solution in group))[:6])
-        contents |= _rendered(Document(f"{_TITLES[kind]}: {ids}", list(compose(group, kind))), path)
-    return contents
+        contents |= rendered(Document(f"{_TITLES[kind]}: {ids}", list(compose(group, kind))), path)
+    students = [(name, path) for (name, source), path in zip(groups, paths, strict=True) if not source]
+    return contents | manifest(output, students) if split and students else contents
 
 
-def _rendered(document: Document, path: Path) -> dict[Path, bytes]:
+def split_paths(output: Path, names: list[str]) -> list[Path]:
+    return [output.with_stem(f"{output.stem}-{name}") for name in distinct_names(names)]
+
+
+def manifest(output: Path, files: Iterable[tuple[str, Path]]) -> dict[Path, bytes]:
+    """Who gets which file, since an id may have had to be changed to make a file's name."""
+    rows = [("student", "file"), *((student, path.name) for student, path in files)]
+    return {output.with_name(f"{output.stem}-manifest.csv"): as_csv(rows)}
+
+
+def rendered(document: Document, path: Path) -> dict[Path, bytes]:
     match path.suffix.lower():
         case ".pdf":
             from ae_cli.render.writers.pdf import to_pdf

@@ -6,6 +6,7 @@ from ae_cli.commands.mark.spellings import FULL_WIDTH
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
 from ae_cli.problem.parts import Discussion, option_letter
 from ae_cli.support import limits
+from ae_cli.support.text import quoted
 
 _BETWEEN = re.compile(r"(?i)\s*(?:[,;&+/\n]|\band\b)\s*")
 _LETTER = re.compile(r"(?i)(?:option |answer:? )?[(\[]?([a-z])[)\].:]?")
@@ -54,9 +55,9 @@ def judged_choice(question: Discussion, options: list[str], response: str) -> Ju
     verdicts = {reading == question.right for reading in readings}
     if not verdicts:
         last = option_letter(len(options) - 1)
-        return Judgement(Verdict.unreadable, f"it should be a letter from A to {last}, or an option's text")
+        return Judgement(Verdict.unreadable, f"{quoted(response)} is neither a letter from A to {last} nor an option")
     if len(verdicts) > 1:
-        return Judgement(Verdict.unreadable, "it is the letter of one option and the text of another")
+        return Judgement(Verdict.unreadable, f"{quoted(response)} is one option's letter, and another's text")
     if verdicts == {True}:
         return Judgement(Verdict.correct)
     is_partial = all(reading < question.right for reading in readings)

@@ -2,19 +2,23 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from ae_cli.commands.mark.copying import AnswerBook
 from ae_cli.commands.mark.paper import Marker
+from ae_cli.commands.variants.freshness import require_fresh
 from ae_cli.problem.discover import problem_files
+from ae_cli.problem.leeway import squeezed
 from ae_cli.problem.load import load
 from ae_cli.problem.parts import Problem, refuse_repeated_ids
-from ae_cli.problem.questions import Item, squeezed
+from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Solution
-from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.errors import InputError, blaming
 from ae_cli.support.progress import tracked
 from ae_cli.support.tables import Row, heading
-from ae_cli.support.text import natural_order, quoted
+from ae_cli.support.text import quoted
 
 BY_HAND = ".marks"
 
@@ -36,19 +40,22 @@ class Homework:
         varied = {name for theirs in self.own.values() for name in theirs}
         # A source that lies beside its variants was set to nobody.
         self.common = {name: problem for name, problem in self.common.items() if name not in varied}
+        self.students = [
+            each.variant.student for theirs in self.own.values() for each in [*theirs.values()][:1] if each.variant
+        ]
+        require_fresh([each for theirs in self.own.values() for each in theirs.values()])
         self.ids = list(dict.fromkeys(problem.id for problem in problems))
         self._markers = {name: _marker(problem) for name, problem in self.common.items()}
 
-    def require_variants(self, student: str, place: Place) -> None:
+    def lacks(self, student: str) -> str | None:
+        """The id of a problem that the student has no variant of."""
         theirs = self.own.get(heading(student), {})
-        if lacking := [name for name in self.ids if name not in theirs and name not in self.common]:
-            same = [other for other in self.own if other.lstrip("0") == student.lstrip("0") and not theirs]
-            hint = (
-                f"did a spreadsheet drop the zeros of `{same[0]}`?"
-                if same
-                else "correct the id, or run `ae variants` for them"
-            )
-            raise InputError(f"student {quoted(student)} has no variant of {quoted(lacking[0])}", place, hint=hint)
+        return next((name for name in self.ids if name not in theirs and name not in self.common), None)
+
+    @cached_property
+    def answer_books(self) -> dict[str, AnswerBook]:
+        varied = [name for name in self.ids if name not in self.common]
+        return {name: AnswerBook(each[name] for each in self.own.values() if name in each) for name in varied}
 
     def markers(self, student: str) -> list[Marker]:
         theirs = self.own.get(heading(student), {})
@@ -102,14 +109,4 @@ def match_columns(markers: Sequence[Marker], header: Row) -> list[Column]:
             raise InputError(f"the column {quoted(cell)} could be {options}", header.place, hint="call it one of those")
         if meant and found.setdefault((meant[0], bool(by_hand)), column) != column:
             raise InputError(f"two columns are for `{names[meant[0]]}`", header.place, hint="remove one")
-    columns = [Column(name, found.get((at, False)), found.get((at, True))) for at, name in enumerate(names)]
-    if lacking := sorted(
-        (each.name for each in columns if each.answer is None and each.by_hand is None), key=natural_order
-    ):
-        more = f" (and {len(lacking) - 5} more)" if len(lacking) > 5 else ""
-        raise InputError(
-            f"there is no column for {', '.join(f'`{name}`' for name in lacking[:5])}{more}",
-            header.place,
-            hint="add it",
-        )
-    return columns
+    return [Column(name, found.get((at, False)), found.get((at, True))) for at, name in enumerate(names)]

@@ -1,55 +1,49 @@
-"""One student's answers to one problem."""
+"""The verdicts on one student's answers to one problem."""
 
+import copy
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from functools import partial
 
+from ae_cli.commands.mark import no_work
 from ae_cli.commands.mark.choices import judged_choice
-from ae_cli.commands.mark.typed_answers import Unreadable, read_numbers, read_word
-from ae_cli.commands.mark.verdicts import Judgement, Verdict
+from ae_cli.commands.mark.rounding import NEAR_MISS, could_be_rounding, relative_miss
+from ae_cli.commands.mark.script import Script
+from ae_cli.commands.mark.set_problem import SetProblem
+from ae_cli.commands.mark.typed_answers import Ambiguous, Unreadable
+from ae_cli.commands.mark.verdicts import Judgement, Verdict, carried_from
+from ae_cli.commands.mark.wrappings import is_no_answer, unmarked
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
+from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.answers import Claim
-from ae_cli.graph.graph import Graph, Pin
+from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import Line, notation_of
 from ae_cli.judging.mistakes import Mistake, Mistakes, is_by_hand
-from ae_cli.judging.pins import patched, pins_for
 from ae_cli.judging.resemblance import resemblances
-from ae_cli.judging.tolerance import standard_for
-from ae_cli.numeric import linalg
-from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import per_precision, proved
+from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.prose import filled_in
-from ae_cli.problem.questions import Item, worksheet_questions
-from ae_cli.problem.solution import Question, Solution
+from ae_cli.problem.questions import Item
+from ae_cli.support import limits
 from ae_cli.support.errors import InputError
-from ae_cli.support.text import listed
+from ae_cli.support.text import quoted
+
+_NOT_TRIED = "the work is too long to follow an earlier error through"
 
 
-class Marker:
-    """What all students of one problem share."""
-
-    def __init__(self, solution: Solution) -> None:
-        self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
-        self.mistakes = Mistakes(self.graph)
-        self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
-        solution.work_out(self.questions.values())
-        self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
-
+class Marker(SetProblem):
     def mark(self, responses: Mapping[str, str]) -> dict[str, Judgement]:
-        paper = _Paper(self, responses)
+        most = limits.RESPONSE_LENGTH.most
+        given = {address: text for address, text in responses.items() if len(text) > most or not is_no_answer(text)}
+        paper = _Paper(self, given)
         # A quantity needs more than anything that it follows from, so this order has every cause before its effect.
         judged = {
             address: paper.judge(address)
             for address in sorted(self.questions, key=lambda each: len(self.closures[each]))
         }
         return {
-            item.address: judged.get(item.address) or self._in_words(item, responses.get(item.address, ""))
+            item.address: judged.get(item.address) or self._in_words(item, given.get(item.address, ""))
             for item in self.items
         }
 
@@ -59,13 +53,8 @@ class Marker:
             return Judgement(Verdict.blank)
         if not isinstance(question, Discussion) or not question.options:
             return Judgement(Verdict.manual)
-        return judged_choice(
-            question, [filled_in(self.solution, item.part, each) for each in question.options], response
-        )
-
-
-def _is_all_zero(value: Numeric) -> bool:
-    return linalg.is_zero(values.flat(value))
+        options = [filled_in(self.solution, item.part, each) for each in question.options]
+        return judged_choice(question, options, unmarked(response[: limits.RESPONSE_LENGTH.most]))
 
 
 def _may_be_zero(graph: Graph, key: Key) -> bool:
@@ -76,78 +65,127 @@ class _Paper:
     def __init__(self, marker: Marker, responses: Mapping[str, str]) -> None:
         self.marker, self.graph, self.responses = marker, marker.graph, responses
         self.verdicts: dict[str, Verdict] = {}
-        self._claim = per_precision(self._read)
-        self._chosen = per_precision(partial(self._meant, self.graph))
+        self.workless: set[str] = set()
+        """The wrong answers that nothing may be carried from."""
+        self._made_up: set[float] = set()
+        self.script = Script(marker, responses)
 
     def judge(self, address: str) -> Judgement:
         try:
             judgement = proved(self._judged, address) if self.responses.get(address) else Judgement(Verdict.blank)
+        except Ambiguous as doubt:
+            judgement = self._under_every_reading(address, doubt)
         except Unreadable as cause:
-            judgement = Judgement(Verdict.unreadable, str(cause))
+            judgement = self._unreadable(address, str(cause))
         except InputError as error:
-            judgement = Judgement(Verdict.unreadable, error.cause)
+            judgement = self._unreadable(address, f"cannot be judged: {error.cause}")
         self.verdicts[address] = judgement.verdict
         return judgement
 
-    def _read(self, address: str) -> Claim | str:
-        target = self.marker.questions[address].target
-        true, text = self.graph.value(target), self.responses[address]
-        if isinstance(true, str | bool):
-            return read_word(text, target.shape.options if isinstance(target.shape, Word) else ("true", "false"))
-        symbols = self.graph.setups[target.key.part].symbols
-        return Claim(target, read_numbers(text, true, symbols, target.shape.is_count))
+    def _unreadable(self, address: str, cause: str) -> Judgement:
+        return Judgement(Verdict.unreadable, f"{quoted(self.responses[address])} {cause}")
 
-    def _related(self, question: Question) -> Iterator[Claim]:
-        """The answers that may share a free choice with this one."""
-        key = question.target.key
-        for address, other in self.marker.questions.items():
-            if answers.share_a_choice(key, other.target.key) and self.responses.get(address):
-                with suppress(Unreadable, InputError):
-                    if isinstance(claim := self._claim(address), Claim):
-                        yield claim
-
-    def _meant(self, graph: Graph, address: str) -> Numeric:
-        """The whole right value that the student evidently went for."""
-        question = self.marker.questions[address]
-        key = question.target.key
-        if not key.quantity.choices:
-            return answers.whole(graph, key)
-        standard = standard_for(graph, question.target, question.part.tolerance)
-        return answers.meant(graph, key, answers.sheet_of(graph, self._related(question)), standard.accepts_entry)
-
-    def _accepted(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
-        target = question.target
-        if isinstance(claim, str):
-            return values.word(graph.value(target)) == claim
-        true = answers.portion(target, self._meant(graph, question.full_address))
-        return standard_for(graph, target, question.part.tolerance).accepts(claim.written, true)
+    def _under_every_reading(self, address: str, doubt: Ambiguous) -> Judgement:
+        self.workless.add(address)
+        judgements = []
+        for written in doubt.readings:
+            supposed = copy.copy(self)
+            supposed.script = Script(self.marker, self.responses, {address: written})
+            try:
+                judgements.append(proved(supposed._judged, address))
+            except InputError:
+                return self._unreadable(address, str(doubt))
+        is_settled = len({each.verdict for each in judgements}) == 1
+        return judgements[0] if is_settled else self._unreadable(address, str(doubt))
 
     def _judged(self, address: str) -> Judgement:
-        question, claim = self.marker.questions[address], self._claim(address)
-        if self._accepted(self.graph, question, claim):
+        question, claim = self.marker.questions[address], self.script.claim(address)
+        if self.script.accepted(self.graph, question, claim):
             return Judgement(Verdict.correct)
         if isinstance(claim, str):
-            return self._explained(address, claim) or Judgement(Verdict.wrong)
-        written, true = claim.written, answers.portion(question.target, self._chosen(address))
-        # A zero that should not be one follows from anything, and shows no working.
-        is_trivial = _is_all_zero(written.value) and not _may_be_zero(self.graph, question.target.key)
-        if written.fits(true) and not is_trivial and (found := self._explained(address, claim)):
-            return found
-        note = "it has too few figures" if written.holds(true) else next(resemblances(written, true), "")
-        return Judgement(Verdict.wrong, note)
+            return self._explained(address) or Judgement(Verdict.wrong)
+        written, true = claim.written, answers.portion(question.target, self.script.chosen(address))
+        if not written.fits(true):
+            return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
+        if could_be_rounding(written, true) and self._is_rounded_on_the_way(address, claim, true):
+            return Judgement(Verdict.correct)
+        if self._shows_no_work(address, written, true):
+            self.workless.add(address)
+        # A zero that should not be one follows from anything.
+        is_empty = no_work.is_all_zero(written.value) and not _may_be_zero(self.graph, question.target.key)
+        found = None if is_empty or no_work.is_impossible(written, true) else self._explained(address)
+        numbers = tuple(float(entry.value) for entry in written.entries if entry.value.value is not None)
+        return (found or self._wrong(address, written, true))._replace(numbers=numbers)
 
-    def _explained(self, address: str, claim: Claim | str) -> Judgement | None:
-        question, own = self.marker.questions[address], list(self._own_graphs(address))
+    def _wrong(self, address: str, written: Written, true: Numeric) -> Judgement:
+        standard = self.marker.questions[address].standard(self.graph)
+        is_near = not standard.is_count and relative_miss(written.value, true) <= NEAR_MISS
+        if written.holds(true):
+            return Judgement(Verdict.wrong, "it has too few figures", needs_review=is_near)
+        if is_near:
+            return Judgement(Verdict.wrong, "it is within 2% of the right value", needs_review=True)
+        follows_an_error = self._upstream(
+            address, [each for each in self._answered() if not self.verdicts[each].earns_marks]
+        )
+        if follows_an_error and not is_by_hand(self.graph, self.marker.closures[address]):
+            return Judgement(Verdict.wrong, _NOT_TRIED, needs_review=True)
+        return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
+
+    def _answered(self) -> list[str]:
+        return [each for each, verdict in self.verdicts.items() if verdict not in (Verdict.blank, Verdict.unreadable)]
+
+    def _earlier(self, address: str) -> list[str]:
+        """The answers so far that this one could have been worked from."""
+        key, parts = self.marker.questions[address].target.key, {each.part for each in self.marker.closures[address]}
+        keys = {each: self.marker.questions[each].target.key for each in self._answered() if each not in self.workless}
+        return [each for each, other in keys.items() if other != key and other.part in parts]
+
+    def _is_rounded_on_the_way(self, address: str, claim: Claim, true: Numeric) -> bool:
+        """From the student's own right answers as they wrote them, or with every step rounded, or both."""
+        question = self.marker.questions[address]
+        if not is_by_hand(self.graph, self.marker.closures[address]):
+            return False
+        right = [each for each in self._earlier(address) if self.verdicts[each] is Verdict.correct]
+        pins, precisions = self.script.pins(right, set(right))[0], question.leeway.precisions
+        graphs = [*self.marker.rounded.graphs(precisions, {})]
+        if pins:
+            graphs = [self.graph.pinned(pins), *self.marker.rounded.graphs(precisions, pins), *graphs]
+        if any(self.script.follows(graph, address) for graph in graphs):
+            return True
+        return self.marker.rounded.is_within_their_drift(
+            question.target, claim.written, true, question.standard(self.graph)
+        )
+
+    def _shows_no_work(self, address: str, written: Written, true: Numeric) -> bool:
+        key = self.marker.questions[address].target.key
+        if no_work.is_impossible(written, true):
+            return True
+        if _may_be_zero(self.graph, key):
+            return False
+        if no_work.is_all_zero(written.value) or no_work.is_trivial(written, true, self._made_up):
+            self._made_up |= no_work.entries_of(written.value)
+            return True
+        if any(no_work.repeats(written, true, given, given) for given in self.marker.givens_behind(address)):
+            return True
+        for other in self._answered():
+            with suppress(Unreadable):
+                if isinstance(claim := self.script.claim(other), Claim):
+                    its_true = values.numeric(self.graph.value(claim.target))
+                    if no_work.repeats(written, true, claim.written.value, its_true):
+                        return True
+        return False
+
+    def _explained(self, address: str) -> Judgement | None:
+        own = [] if address in self.workless else list(self._own_graphs(address))
         for graph, sources in own:
-            with suppress(InputError):
-                if self._accepted(graph, question, claim) or self._by_another_formula(graph, question, claim):
-                    causes = self._upstream(address, sources) or sources
-                    return Judgement(Verdict.carried, f"follows from their {listed(causes)}")
+            if self.script.follows(graph, address):
+                return carried_from(self._upstream(address, sources) or sources)
         slipped = self._upstream(address, [each for each, verdict in self.verdicts.items() if verdict is Verdict.slip])
         for mistake in self._mistakes_giving(self.marker.mistakes, address) if slipped else ():
             # One slip is charged once, though it may also run through values that were not asked for.
-            if causes := [each for each in slipped if self._gives(self.marker.mistakes, mistake, each)]:
-                return Judgement(Verdict.carried, f"follows from their {listed(causes)}")
+            causes = [each for each in slipped if self._gives(self.marker.mistakes, mistake, each)]
+            if causes and address not in self.workless:
+                return carried_from(causes)
         changed = [graph for graph, sources in own[:1] if self._upstream(address, sources)]
         for mistakes in (self.marker.mistakes, *map(Mistakes, changed)):
             for mistake in self._mistakes_giving(mistakes, address):
@@ -159,69 +197,26 @@ class _Paper:
         return (mistake for mistake in known if self._gives(mistakes, mistake, address))
 
     def _gives(self, mistakes: Mistakes, mistake: Mistake, address: str) -> bool:
-        with suppress(InputError):
-            return self._accepted(mistakes.graph_with(mistake), self.marker.questions[address], self._claim(address))
+        with suppress(InputError, Unreadable):
+            return self.script.accepted(
+                mistakes.graph_with(mistake), self.marker.questions[address], self.script.claim(address)
+            )
         return False
-
-    def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
-        """Whether it follows by the formula that the key shows, or by a second route."""
-        target, key = question.target, question.target.key
-        if isinstance(claim, str) or target.picks:
-            return False
-        s, found = graph.scope(key.part), list[object]()
-        symbol = s.symbol(target)
-        for route in key.quantity.routes:
-            with suppress(InputError):
-                found.append(route.function(s, *key.indices))
-        with suppress(InputError):
-            steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
-            found += [step.result for step in steps if isinstance(step, Line) and notation_of(step.symbol) == symbol]
-        standard = standard_for(graph, target, question.part.tolerance)
-        return any(isinstance(value, Number | Matrix) and standard.accepts(claim.written, value) for value in found)
 
     def _own_graphs(self, address: str) -> Iterator[tuple[Graph, list[str]]]:
         """The graph with the student's earlier answers in it. They may have gone on from what they wrote, or from
         the unrounded value in their calculator, so the right answers are first left out and then put in."""
-        key = self.marker.questions[address].target.key
         if not is_by_hand(self.graph, self.marker.closures[address]):
             return
-        parts = {each.part for each in self.marker.closures[address]}
-        earlier = [
-            each
-            for each, verdict in self.verdicts.items()
-            if verdict not in (Verdict.blank, Verdict.unreadable)
-            and (other := self.marker.questions[each].target.key) != key
-            and other.part in parts
-        ]
-        tried: list[set[str]] = []
+        earlier, tried = self._earlier(address), list[set[str]]()
         for trusted in ((Verdict.correct, Verdict.carried), (Verdict.correct,), ()):
             as_written = {each for each in earlier if self.verdicts[each] not in trusted}
             if as_written not in tried:
                 tried.append(as_written)
-                pins, sources = self._pins(earlier, as_written)
+                pins, sources = self.script.pins(earlier, as_written)
                 if pins:
                     yield self.graph.pinned(pins), sources
 
     def _upstream(self, address: str, sources: list[str]) -> list[str]:
         closure = set(self.marker.closures[address])
         return [each for each in sources if self.marker.questions[each].target.key in closure]
-
-    def _pins(self, earlier: list[str], as_written: set[str]) -> tuple[dict[Key, Pin], list[str]]:
-        held: dict[Key, Numeric] = {}
-        sources = []
-        for address in earlier:
-            question, claim = self.marker.questions[address], self._claim(address)
-            key = question.target.key
-            if isinstance(claim, str) or (address not in as_written and not key.quantity.choices):
-                continue
-            true = answers.whole(self.graph, key)
-            if address not in as_written:
-                value = self._chosen(address)
-            elif claim.written.fits(answers.portion(question.target, true)) and not _is_all_zero(claim.written.value):
-                value = patched(held.get(key, true), true, answers.sheet_of(self.graph, [claim])[key])
-            else:
-                continue
-            if not values.same(value, true):
-                held[key] = value
-                sources.append(address)
-        return pins_for(self.graph, held), sources

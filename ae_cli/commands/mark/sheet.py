@@ -1,39 +1,61 @@
-"""Marking a whole response sheet."""
+"""Marking a whole class: what was handed in now, together with what the marks file already holds."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from ae_cli.commands.mark.homework import Column, Homework, match_columns
+from ae_cli.commands.mark.earlier import NO_MARKS, VERDICT, EarlierMarks, Record, read_marks
+from ae_cli.commands.mark.hand_marks import HandMark, hand_mark, recorded_mark
+from ae_cli.commands.mark.homework import BY_HAND, Homework, match_columns, question_name
 from ae_cli.commands.mark.paper import Marker
-from ae_cli.commands.mark.verdicts import Judgement
-from ae_cli.commands.roster import students_of, unguarded
-from ae_cli.formula.literals import read_digits
-from ae_cli.numeric import spelling
+from ae_cli.commands.mark.submissions import ResponseSheet, Submission, Title, require_every_question
+from ae_cli.commands.mark.verdicts import Judgement, Verdict
+from ae_cli.commands.roster import STUDENT, Names
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.problem.questions import Item
-from ae_cli.support.errors import InputError, blaming
+from ae_cli.support.errors import InputError
 from ae_cli.support.progress import tracked
-from ae_cli.support.tables import Row, read_table
-from ae_cli.support.text import quoted
+from ae_cli.support.text import listed, quoted
+
+NOT_HANDED_IN = "Nothing was handed in."
+_NOTHING = Submission({}, {}, {})
 
 
 class Marked(NamedTuple):
-    label: str
     response: str
     judgement: Judgement
     out_of: Number
-    by_hand: Number | None
+    by_hand: HandMark | None = None
+    is_rewritten: bool = False
+    """Whether the response is only what a spreadsheet has left of it in the marks file."""
+
+    @property
+    def is_by_hand(self) -> bool:
+        return self.by_hand is not None and self.by_hand.counts
 
     @property
     def score(self) -> Number:
-        return self.by_hand or (self.out_of if self.judgement.verdict.earns_marks else ZERO)
+        if self.by_hand and self.is_by_hand:
+            return self.by_hand.amount
+        return self.out_of if self.judgement.verdict.earns_marks else ZERO
+
+    @property
+    def waits(self) -> bool:
+        """For the instructor to look at it."""
+        is_unsure = self.judgement.verdict in (Verdict.unreadable, Verdict.manual) or self.judgement.needs_review
+        return not self.is_by_hand and (is_unsure or self.by_hand is not None)
 
 
 class Student(NamedTuple):
     id: str
-    row: Row
     answers: dict[str, Marked]
+    flags: list[str]
+    others: Mapping[Title, str]
+    is_absent: bool = False
+    is_unknown: bool = False
+    """Whether they have no variant, so that their answers are kept but not marked."""
 
     @property
     def score(self) -> Number:
@@ -43,72 +65,136 @@ class Student(NamedTuple):
     def out_of(self) -> Number:
         return total(answer.out_of for answer in self.answers.values())
 
+    @property
+    def to_review(self) -> list[str]:
+        return [name for name, answer in self.answers.items() if answer.waits]
+
 
 class MarkedSheet(NamedTuple):
-    header: Row
-    columns: list[Column]
-    students: list[Student]
-    absent: list[str]
+    homework: Homework
+    questions: list[str]
+    everybody: list[Student]
+    earlier: EarlierMarks
     conventions: list[str]
 
+    @property
+    def students(self) -> list[Student]:
+        return [each for each in self.everybody if not (each.is_absent or each.is_unknown)]
 
-HandMarks = Mapping[tuple[str, str], Row]
-"""By student and question: marks set by hand in an earlier marks file, each as a row of one cell."""
+
+class Sources(NamedTuple):
+    responses: Sequence[Path] = ()
+    marks: Path | None = None
+    id_title: str = STUDENT
+    attempt: str | None = None
+    """`last`, `first` or `best`. With None, one sheet may have a student only once, and a later sheet counts."""
 
 
-def mark_sheet(problems: Path, responses: Path, earlier: HandMarks) -> MarkedSheet:
-    header, rows = students_of(read_table(responses))
+def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
+    sheets = [ResponseSheet.read(path, sources.id_title, sources.attempt is not None) for path in sources.responses]
     homework = Homework(problems)
-    for student, row in rows.items():
-        homework.require_variants(student, row.place)
-        if len(row.cells) > len(header.cells):
-            hint = "put quotes round each answer that has a comma in it, and name every column"
+    names = Names(homework.students or [student for sheet in sheets for student, _ in sheet.rows])
+    earlier = read_marks(sources.marks, names) if sources.marks else NO_MARKS
+    for student in earlier.students:
+        names.add(student)
+    marking = _Marking(homework, earlier, sources.attempt or "last")
+    columns = [match_columns(marking.model, sheet.header) for sheet in sheets]
+    if sheets:
+        require_every_question(columns, [title for title, _ in earlier.titles], sheets[0].header)
+    attempts: dict[str, list[Submission]] = {student: [] for student in earlier.students}
+    for sheet, found in zip(sheets, columns, strict=True):
+        for typed, row in sheet.rows:
+            names.add(student := names.find(typed) or typed)
+            attempts.setdefault(student, []).append(sheet.submission(row, found))
+    attempts |= {student: [] for student in homework.students if student not in attempts}
+    everybody = [marking.student(*each) for each in tracked(attempts.items(), "students marked")]
+    stated = (each.solution.conventions(each.questions.values()) for each in marking.model if len(marking.model) == 1)
+    return MarkedSheet(homework, list(marking.out_of), everybody, earlier, next(stated, []))
+
+
+class _Marking:
+    def __init__(self, homework: Homework, earlier: EarlierMarks, attempt: str) -> None:
+        self.homework, self.earlier, self.attempt = homework, earlier, attempt
+        complete = next((student for student in homework.students if not homework.lacks(student)), "")
+        if lacking := homework.lacks(complete):
             raise InputError(
-                f"this row has {len(row.cells)} cells, and the header {len(header.cells)}", row.place, hint=hint
+                f"no student has every problem, {quoted(lacking)} included", hint="run `ae variants` for them all"
             )
-    first = homework.markers(next(iter(rows)))
-    columns, students = match_columns(first, header), []
-    for student, row in tracked(rows.items(), "students marked"):
-        markers = homework.markers(student)
-        for marker, model in zip(markers, first, strict=True):
+        self.model = homework.markers(complete)
+        self.out_of = {self._name(marker, item): item.marks for marker in self.model for item in marker.items}
+
+    def _name(self, marker: Marker, item: Item) -> str:
+        return question_name(marker, item, several=len(self.homework.ids) > 1)
+
+    def student(self, student: str, attempts: list[Submission]) -> Student:
+        so_far = list(accumulate(attempts, Submission.then)) or [_NOTHING]
+        candidates = {"first": so_far[:1], "last": so_far[-1:], "best": so_far[::-1]}[self.attempt]
+        marked = max((self._marked(student, each) for each in candidates), key=lambda each: each.score)
+        if len({tuple(each.answers.items()) for each in so_far}) > 1:
+            marked.flags.append(f"There are {len(attempts)} submissions, and the {self.attempt} is marked.")
+        return marked
+
+    def _marked(self, student: str, submission: Submission) -> Student:
+        record = self.earlier.students.get(student)
+        stored = {name: record.cell(name) for name in self.out_of if name not in submission.answers} if record else {}
+        responses = dict.fromkeys(self.out_of, "") | stored | dict(submission.answers)
+        has_marks = record is not None and any(
+            record.cell(name + BY_HAND) or record.cell(name + VERDICT) for name in self.out_of
+        )
+        is_absent = submission is _NOTHING and not any(stored.values()) and not has_marks
+        flags, lacking = [NOT_HANDED_IN] if is_absent else [], self.homework.lacks(student)
+        judgements = dict.fromkeys(self.out_of, Judgement(Verdict.blank))
+        if lacking:
+            flags = [f"There is no variant of {quoted(lacking)} for this id, so nothing is marked. Is it mistyped?"]
+        elif not is_absent:
+            judgements = dict(self._judgements(student, responses, flags))
+        answers = {name: Marked(responses[name], judgements[name], most) for name, most in self.out_of.items()}
+        for name, answer in answers.items():
+            if record and name in stored and (name, 0) in record.cells and not record.has_the_very_answer(name):
+                answer = _as_marked_before(answer, record, name)
+            answers[name] = answer._replace(by_hand=_hand_mark(submission, record, name, answer, name in stored))
+        if outdated := [name for name, answer in answers.items() if answer.by_hand and not answer.is_by_hand]:
+            flags.append(f"The answer to {listed(outdated)} has changed since its mark by hand, which is not counted.")
+        return Student(student, answers, flags, submission.others, is_absent and not lacking, bool(lacking))
+
+    def _judgements(
+        self, student: str, responses: Mapping[str, str], flags: list[str]
+    ) -> Iterator[tuple[str, Judgement]]:
+        for marker, model in zip(self.homework.markers(student), self.model, strict=True):
+            problem = marker.solution.problem
             if [item.address for item in marker.items] != [item.address for item in model.items]:
                 raise InputError(
-                    "this variant asks other questions than the rest",
-                    marker.solution.problem.place,
-                    hint="mark it apart",
+                    "this variant asks other questions than the rest", problem.place, "run `ae variants` again"
                 )
-        students.append(Student(student, row, _marked(markers, columns, student, row, earlier)))
-    absent = sorted(set(homework.own) - {student.casefold() for student in rows})
-    conventions = [sentence for marker in first for sentence in marker.solution.conventions(marker.questions.values())]
-    return MarkedSheet(header, columns, students, absent, list(dict.fromkeys(conventions)) if len(first) == 1 else [])
+            judged = marker.mark({item.address: responses[self._name(marker, item)] for item in marker.items})
+            is_suspect = any(each.numbers for each in judged.values())
+            book = self.homework.answer_books.get(problem.id) if is_suspect else None
+            if book and (owner := book.owner(student, judged)):
+                fit = f"The answers to {quoted(problem.id)} fit the variant of student {quoted(owner)}"
+                flags.append(f"{fit}, so nothing is carried.")
+                judged = {address: _uncarried(each) for address, each in judged.items()}
+            yield from ((self._name(marker, item), judged[item.address]) for item in marker.items)
 
 
-def _marked(
-    markers: list[Marker], columns: list[Column], student: str, row: Row, earlier: HandMarks
-) -> dict[str, Marked]:
-    remaining, answers = iter(columns), {}
-    for marker in markers:
-        own = [(item, next(remaining)) for item in marker.items]
-        texts = {
-            item.address: "" if column.answer is None else unguarded(row.cell(column.answer)) for item, column in own
-        }
-        judgements = marker.mark(texts)
-        for item, column in own:
-            typed = Row(row.place, [row.cell(column.by_hand)]) if column.by_hand is not None else None
-            source = typed if typed and typed.cell(0) else earlier.get((student, column.name))
-            by_hand = _by_hand(source, item, column.name) if source else None
-            answers[column.name] = Marked(
-                item.label, texts[item.address], judgements[item.address], item.marks, by_hand
-            )
-    return answers
+def _uncarried(judgement: Judgement) -> Judgement:
+    return Judgement(Verdict.wrong) if judgement.verdict in (Verdict.carried, Verdict.slip) else judgement
 
 
-def _by_hand(source: Row, item: Item, name: str) -> Number:
-    with blaming(source.place):
-        digits = read_digits(source.cell(0).replace(",", "."))
-        if not digits or "%" in digits.text or digits.value < 0 or digits.value > item.marks:
-            most = spelling.brief(item.marks)
-            raise InputError(
-                f"the marks for `{name}` are {quoted(source.cell(0))}", hint=f"give a number from 0 to {most}"
-            )
-    return digits.value
+def _as_marked_before(answer: Marked, record: Record, name: str) -> Marked:
+    """A spreadsheet has rewritten the only copy, as 1/2 into a date, so the verdict on the true one stands."""
+    with suppress(ValueError):
+        verdict = Verdict(record.cell(name + VERDICT))
+        if not record.is_edited(name + VERDICT):
+            is_the_same = verdict is answer.judgement.verdict
+            return answer._replace(judgement=answer.judgement if is_the_same else Judgement(verdict), is_rewritten=True)
+    return answer
+
+
+def _hand_mark(
+    submission: Submission, record: Record | None, name: str, answer: Marked, is_stored: bool
+) -> HandMark | None:
+    """One in the response sheet wins, unless the marks file's was typed since the last run."""
+    is_newer = record is not None and bool(record.cell(name + BY_HAND)) and record.is_edited(name + BY_HAND)
+    if name in submission.by_hand and not is_newer:
+        return hand_mark(submission.by_hand[name], name, answer.response, answer.out_of)
+    return recorded_mark(record, name, answer.response, answer.out_of, is_stored) if record else None

@@ -7,6 +7,7 @@ from ae_cli.formula.parser import SUPERSCRIPTS
 from ae_cli.render.maths.symbols import COMMANDS
 
 FUNCTIONS = "sqrt|exp|ln|log2|log10|log|sin|cos|tanh|tan|atan|sigmoid|relu|abs"
+_BARE_FUNCTION = rf"(?i)\b({FUNCTIONS})(?: +|(?<=sqrt)|(?<=ln))"
 _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     # Markup, and words round the value.
     (r"\\left|\\right|\\[,;!]|\$", ""),
@@ -28,7 +29,7 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
     (r"[}⟩]", ")"),
     # Names, functions without brackets, a transposed row, rows side by side, and closing punctuation.
     (r"(?i)\b(?:infinity|infinite|infty|oo)\b", "inf"),
-    (rf"(?i)\b({FUNCTIONS})(?: +|(?<=sqrt)|(?<=ln))([0-9]*\.?[0-9]+)", r"\1(\2)"),
+    (_BARE_FUNCTION + r"([0-9]*\.?[0-9]+)", r"\1(\2)"),
     (r"(?<=[)\]]) ?(?:\^ ?\(?[Tt⊤]\)?|ᵀ|'|′)$", ""),
     (r"([,;][^()\[\]]*[)\]]) *(?=[(\[][^()\[\]]*[,;])", r"\1, "),
     (r"(?<!\.)\.$|[,;]$", ""),
@@ -44,6 +45,14 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)} | {0x3000: 0x20}
 _SUBSCRIPTS = str.maketrans("₀₁₂₃₄₅₆₇₈₉", "0123456789")
 _LABEL = re.compile(r"(?:^|(?<=[,; ]))([^\W\d]\w*) *[=≈]")
+
+
+def alternatives(text: str) -> list[str]:
+    """The text, and what else it may mean: `ln 25/14` may be ln(25/14), and `2 e-1` may be 2e-1."""
+    reaching = re.sub(_BARE_FUNCTION + r"([0-9]*\.?[0-9]+(?: ?/ ?[0-9.]+|[^\W\d]\w*))", r"\1(\2)", text)
+    joined = re.sub(r"(?<=[0-9]) +([eE]) ?([-+−]?) ?(?=[0-9])|(?<=[0-9])([eE]) ([-+−]?) ?(?=[0-9])", r"\1\2\3\4", text)
+    mixed = re.sub(r"^([0-9]+) ([0-9]+/[0-9]+)$", r"\1 + \2", text)
+    return list(dict.fromkeys([text, reaching, joined, mixed]))
 
 
 def as_formula(text: str, symbols: Sequence[str]) -> str:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from ae_cli.commands.mark.spellings import FULL_WIDTH, FUNCTIONS, as_formula
+from ae_cli.commands.mark.spellings import FUNCTIONS, alternatives, as_formula
+from ae_cli.commands.mark.wrappings import is_a_date, unmarked, without_words
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among
 from ae_cli.formula.parser import parse
@@ -23,6 +24,9 @@ _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
 _BETWEEN_SIZES = re.compile(r"(?i)(?<=[0-9]) *(?:[x×*]|by|\\times) *(?=[0-9])")
 _BATCH = re.compile(r"(?i)\b(?:none|batch) *, *")
+_IN_BRACKETS_AFTER = re.compile(
+    r"(?i)(.*[0-9)%])( ?)[(\[] ?(≈|~|=|about |approx\.? |i\.e\.,? )? ?(-?[0-9.,/]+%?)[)\]]\.?"
+)
 _NEGATION = re.compile(r"\b(not|no|non|isn't|neither|nor|or)\b")
 _SYNONYMS = {"yes": "true", "no": "false", "min": "minimum", "not stationary": "none", "mean squared error": "mse"}
 _SYNONYMS |= {"binary cross entropy": "bce", "cross entropy": "bce", "under complete": "undercomplete"}
@@ -31,37 +35,52 @@ _ROUGHLY = Number.of(1, 100)
 
 
 class Unreadable(Exception):
-    pass
+    """Its words go on from the answer as it was typed."""
+
+
+class Ambiguous(Unreadable):
+    def __init__(self, readings: Sequence[Written]) -> None:
+        super().__init__(f"could be {listed(sorted({values.as_text(each.value, most=4) for each in readings}), 'or')}")
+        self.readings = readings
 
 
 def read_word(text: str, options: Sequence[str]) -> str:
     """The one option that the answer names."""
-    said = " ".join(re.findall(r"[\w']+", text[: limits.RESPONSE_LENGTH.most].translate(FULL_WIDTH).casefold()))
+    said = " ".join(re.findall(r"[\w']+", unmarked(text[: limits.RESPONSE_LENGTH.most]).casefold()))
     said = _SYNONYMS.get(said, said)
     named = [option for option in options if option in said.split()]
     if len(named) != 1 or _NEGATION.search(said):
-        raise Unreadable(f"it should be one of {listed(options, 'or')}")
+        raise Unreadable(f"should be one of {listed(options, 'or')}")
     return named[0]
 
 
 def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: bool = False) -> Written:
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
-        raise Unreadable(limits.RESPONSE_LENGTH.refusal().cause)
+        raise Unreadable(f"is past the limit of {limits.RESPONSE_LENGTH.most:,} {limits.RESPONSE_LENGTH.what}")
+    text = unmarked(text)
+    if is_a_date(text):
+        raise Unreadable("is a date, which a spreadsheet may have made of a fraction")
     if is_count and values.extents(true):
         # A shape is said as 14 × 14 × 32, and Keras prints the batch before it as None.
-        text = _BETWEEN_SIZES.sub(", ", _BATCH.sub("", text.translate(FULL_WIDTH)))
-    text = as_formula(text, symbols)
-    *earlier, last = [side for side in map(str.strip, re.split(r"[=≈]", text)) if side] or [""]
-    reader = _Reader(true, symbols, is_count)
-    stated = [reader.read(last)]
-    # In `L = 100/73 ≈ 1.37` the name is passed over, and the two values must be the same one.
-    for side in earlier:
-        if re.search(r"^[-+(\[.√0-9]", side):
-            stated.insert(-1, reader.read(side))
-    if not all(_are_close(stated[0].value, each.value) for each in stated[1:]):
-        raise Unreadable("it gives two different values")
-    return stated[0]
+        text = _BETWEEN_SIZES.sub(", ", _BATCH.sub("", text))
+    reader, readings, failure = _Reader(true, symbols, is_count), list[Written](), None
+    for meaning in alternatives(without_words(text, symbols)):
+        try:
+            readings += reader.with_any_remark(meaning)
+        except Ambiguous as doubt:
+            readings += doubt.readings
+        except Unreadable as cause:
+            failure = failure or cause
+    if not readings:
+        raise failure or Unreadable("cannot be read")
+    return _only(readings)
+
+
+def _only(readings: Sequence[Written]) -> Written:
+    if any(not values.same(each.value, readings[0].value) for each in readings[1:]):
+        raise Ambiguous(readings)
+    return readings[0]
 
 
 def _are_close(first: Numeric, second: Numeric) -> bool:
@@ -80,29 +99,50 @@ class _Reader:
         constants: dict[str, Value] = {"e": functions.exp(ONE), "Inf": INFINITY, "INF": INFINITY}
         return constants | {name: Number.symbol(name) for name in self.symbols}
 
+    def with_any_remark(self, text: str) -> list[Written]:
+        """In `100/73 (1.37)` the bracket repeats the value. If it does not, it may be a factor or a second answer."""
+        remark = (
+            None
+            if values.extents(self.true) or re.search(r"log(2|10) ?\([^()]*\)$", text)
+            else _IN_BRACKETS_AFTER.fullmatch(text)
+        )
+        if remark is None:
+            return [self.chain(text)]
+        try:
+            value, again = self.chain(remark[1]), self.chain(remark[4])
+        except Unreadable:
+            return [self.chain(text)]
+        if _are_close(value.value, again.value):
+            return [value]
+        if remark[3]:
+            raise Unreadable("gives two different values")
+        return [value, again, self.chain(f"({remark[1]}) * ({remark[4]})")] if remark[2] else [self.chain(text)]
+
+    def chain(self, text: str) -> Written:
+        """In `L = 100/73 ≈ 1.37` the name is passed over, and the two values must be the same one."""
+        sides = re.split(r"[=≈]", as_formula(text, self.symbols))
+        *earlier, last = [side for side in map(str.strip, sides) if side] or [""]
+        stated = [self.read(side) for side in earlier if re.search(r"^[-+(\[.√0-9]", side)] + [self.read(last)]
+        if not all(_are_close(stated[0].value, each.value) for each in stated[1:]):
+            raise Unreadable("gives two different values")
+        return stated[0]
+
     def read(self, text: str) -> Written:
         if values.extents(self.true) and (scaled := _SCALED_LIST.fullmatch(text)):
             with suppress(InputError):
                 factor = values.as_number(self.evaluated(scaled[1].strip()).value)
                 value = values.mapped(self.read(scaled[2]).value, factor.__mul__)
                 return Written(value, [*map(Entry, values.cells(value))])
-        readings, cause = dict[str, Written](), ""
+        readings = dict[str, Written]()
         for spelling in dict.fromkeys(self.spellings(text)):
-            try:
+            with suppress(InputError):
                 readings[spelling] = self.evaluated(spelling)
-            except InputError as error:
-                cause = cause or error.cause
-        fitting = [each for each in map(self.in_shape, readings.values()) if each]
-        if any(not values.same(each.value, fitting[0].value) for each in fitting[1:]):
-            raise Unreadable(
-                f"it could be {listed(sorted({values.as_text(each.value, most=4) for each in fitting}), 'or')}"
-            )
-        if fitting:
-            return fitting[0]
+        if fitting := [each for each in map(self.in_shape, readings.values()) if each]:
+            return _only(fitting)
         plain = readings.get(_with_rows(_TIGHT_COMMA.sub(", ", text)))
-        if plain and ("." in text or not _TIGHT_COMMA.search(text)):
+        if plain and values.extents(self.true) and ("." in text or not _TIGHT_COMMA.search(text)):
             return plain
-        raise Unreadable(cause if cause and not readings else f"it cannot be read as {values.size_in_words(self.true)}")
+        raise Unreadable(f"cannot be read as {values.size_in_words(self.true)}")
 
     def spellings(self, text: str) -> Iterator[str]:
         is_grouped = bool(_THOUSANDS.fullmatch(text)) and not values.extents(self.true)

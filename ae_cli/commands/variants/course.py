@@ -1,9 +1,12 @@
-"""A class's variants: who gets one, where it is written, and what must not be replaced."""
+"""A class's variants: who gets one, where it is written, and what must not change."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ae_cli.commands.variants.drawing import Drawing
+from ae_cli.commands.variants.freshness import outline
 from ae_cli.problem.discover import SUFFIXES
 from ae_cli.problem.load import load
 from ae_cli.problem.parts import Problem, refuse_repeated_ids
@@ -12,6 +15,16 @@ from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.files import distinct_names, is_hidden, safe_name
 from ae_cli.support.progress import tracked
+from ae_cli.support.tables import heading
+from ae_cli.support.text import listed, quoted
+
+
+@dataclass
+class Changes:
+    added: dict[Path, bytes] = field(default_factory=dict)
+    refreshed: dict[Path, bytes] = field(default_factory=dict)
+    kept: int = 0
+    notes: list[str] = field(default_factory=list)
 
 
 def numbered(count: int) -> list[str]:
@@ -19,14 +32,14 @@ def numbered(count: int) -> list[str]:
     return [f"{number:03}" for number in range(1, count + 1)]
 
 
-def new_variants(
-    originals: Sequence[Solution], students: Sequence[str], seed: str, folder: Path, from_roster: bool
-) -> dict[Path, bytes]:
-    """The files to add to `folder`. Those that are there stay as they are, or else nothing is written."""
+def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[str], seed: str) -> Changes:
+    """Everybody who has a variant there keeps their numbers, and gets one of any new problem too."""
     limits.VARIANTS.enforce(len(students))
     refuse_repeated_ids([each.problem for each in originals])
-    handed_out = _handed_out(folder)
-    contents: dict[Path, bytes] = {}
+    handed_out, changes = _handed_out(folder), Changes()
+    students = students or list(dict.fromkeys(each.variant.student for each in handed_out if each.variant))
+    if not students:
+        raise InputError("say who gets variants, with `-n` or `--roster`")
     for original, stem in zip(originals, distinct_names([each.problem.path.stem for each in originals]), strict=True):
         problem = original.problem
         with blaming(problem.place):
@@ -34,18 +47,37 @@ def new_variants(
                 raise InputError(
                     "this is itself a variant", hint="draw from its source, and keep variants in a folder apart"
                 )
-            drawing = Drawing(original, seed, from_roster)
-            existing = {each.variant.student: each for each in handed_out if each.variant and each.id == problem.id}
-            for variant in tracked(existing.values(), "variants kept"):
-                drawing.keep(variant)
-            for student in tracked([each for each in students if each not in existing], "variants"):
+            drawing = Drawing(original, seed)
+            existing = {
+                heading(each.variant.student): each for each in handed_out if each.variant and each.id == problem.id
+            }
+            _refresh(drawing, list(existing.values()), changes)
+            for student in tracked([each for each in students if heading(each) not in existing], "variants"):
                 path = folder / f"{safe_name(student)}-{stem}.yaml"
-                if path in contents or path.exists() or path.is_symlink():
+                if path in changes.added or path.exists() or path.is_symlink():
                     raise InputError(
-                        "this file is in the way of a variant", Place(str(path)), hint="move it, or use another folder"
+                        "this file is in the way of a variant", Place(str(path)), "move it, or use another folder"
                     )
-                contents[path] = drawing.text_for(student).encode()
-    return contents
+                changes.added[path] = drawing.text_for(student).encode()
+            if same := drawing.same_for_all():
+                verb = "has" if len(same) == 1 else "have"
+                names = listed([quoted(address) for address in same])
+                changes.notes.append(f"In {problem.id}, {names} {verb} the same answer for every student.")
+    return changes
+
+
+def _refresh(drawing: Drawing, variants: list[Problem], changes: Changes) -> None:
+    outlines = [repr(outline(each.text, with_givens=False)) for each in variants]
+    usual = Counter(outlines).most_common(1)
+    for variant, its_outline in tracked(list(zip(variants, outlines, strict=True)), "variants kept"):
+        text = drawing.keep(variant)
+        if text == variant.text.replace("\r\n", "\n"):
+            changes.kept += 1
+        elif its_outline != usual[0][0] and outline(text) != outline(variant.text):
+            hint = "make the edit in the source, or move this file away while the others are refreshed"
+            raise InputError("this variant was edited by hand, and refreshing it would undo that", variant.place, hint)
+        else:
+            changes.refreshed[variant.path] = text.encode()
 
 
 def _handed_out(folder: Path) -> list[Problem]:

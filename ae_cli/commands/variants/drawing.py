@@ -3,132 +3,150 @@
 import random
 from collections import Counter
 from collections.abc import Mapping
-from contextlib import suppress
-from typing import Any
+from typing import NamedTuple
 
+from ae_cli.commands.variants.hardness import decimals_in, is_as_hard, longest_answer
+from ae_cli.commands.variants.issuing import Issuer
 from ae_cli.commands.variants.lesson import Lesson, Unmet
-from ae_cli.commands.variants.plan import plan, with_givens
 from ae_cli.commands.variants.stale_prose import refuse_stale_prose
-from ae_cli.commands.variants.writing import Plain, variant_text
 from ae_cli.formula import syntax, values
-from ae_cli.formula.printed import printed_entry
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import TOP, Target
 from ae_cli.numeric.precision import proved
-from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.text import counted, printable, quoted
+from ae_cli.support.text import counted, quoted
 
 TIERS = [Tier(0, 2.3), Tier(0, 4.5), Tier(1, 1.5), Tier(1, 2.5), Tier(1, 4.5), Tier(2, 2.5), Tier(2, 4.5)]
-_DRAWS_BEFORE_MORE_DIGITS = 60
-_DRAWS_AT_MOST_DIGITS = 400
-_REPEATS_COUNT_FOR = 0.25
-# A roster starts where the choices are many, so that two students seldom draw alike and their order does not matter.
-_ROSTER_TIER = 4
+_DRAWS_AT_A_STAGE = 24
+_DRAWS_AT_THE_LAST = 400
+_SLACK, _ANY_HARDNESS = 2, 1000
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"
+_AS_HARD = "have answers about as long as the original's"
+
+
+class Stage(NamedTuple):
+    tier: Tier
+    slack: int
+    """How many digits longer or shorter than the original's the longest answer may be."""
+
+
+def _stages(decimals: int) -> list[Stage]:
+    """From numbers like the original's to any that will do, for a class that has used the others up."""
+    near = [tier for tier in TIERS if tier.decimals <= decimals]
+    stages = [Stage(tier, _SLACK) for tier in sorted(near, key=lambda tier: (tier.growth, -tier.decimals))]
+    wider = [tier for tier in TIERS if tier.decimals >= min(decimals, 1)]
+    stages += [Stage(tier, _SLACK + 2 + step) for step, tier in enumerate(wider)]
+    return [*stages, Stage(TIERS[-1], _ANY_HARDNESS)]
+
+
+class Candidate(NamedTuple):
+    """What is known of a draw, whoever it is for."""
+
+    signature: tuple[str, ...] = ()
+    hardness: int = 0
+    unmet: tuple[str, Place | None] | None = None
 
 
 class Drawing:
-    def __init__(self, original: Solution, seed: str, from_roster: bool) -> None:
-        original.require_questions()
-        self.original, self.problem, self.seed, self.from_roster = original, original.problem, seed, from_roster
-        self.varied = plan(original)
-        self.lesson = proved(Lesson, original)
-        self.tier = 0
-        self.tried: dict[str, tuple[str, Place | None]] = {}
-        self.answers_taken = {proved(self._signature, original.graph)}
-        self.made = 0
+    """A student's numbers depend only on the seed, their id, and the answers that others already have."""
+
+    def __init__(self, original: Solution, seed: str) -> None:
+        self.issuer, self.original, self.problem, self.seed = Issuer(original), original, original.problem, seed
+        self.varied, self.lesson = self.issuer.varied, proved(Lesson, original)
+        self.model = proved(self._candidate, original.graph)
+        self.taken = {self.model.signature}
+        self._known: dict[str, Candidate] = {}
+        self._is_first = True
+        self._stages = _stages(
+            decimals_in(self.problem.setups[each.key.part].givens[each.key].node for each in self.varied)
+        )
         for each in self.varied:
             proved(self._refuse_stale, Target(each.key), is_given=True)
 
-    def keep(self, variant: Problem) -> None:
-        """Take note of a variant that has been handed out, which must be one of this very problem and seed."""
+    def keep(self, variant: Problem) -> str:
+        """Takes note of a variant that has been handed out, and returns it as the source now has it."""
         assert variant.variant
-        givens = {
-            (key.part, key.local_address): given.node
-            for setup in variant.setups.values()
-            for key, given in setup.givens.items()
-        }
-        drawn = {
-            each.key: node for each in self.varied if (node := givens.get((each.key.part, each.key.local_address)))
-        }
-        student, hint = (
-            variant.variant.student,
-            "it is never replaced, so delete the old variants or use another folder",
-        )
         if variant.variant.seed != self.seed:
-            raise InputError(
-                f"this variant was drawn with seed {quoted(variant.variant.seed)}", variant.place, hint=hint
-            )
-        with suppress(InputError):
-            graph = self._graph_with(drawn)
-            if self._text(student, drawn, graph) == variant.text.replace("\r\n", "\n"):
-                self.answers_taken.add(proved(self._signature, graph))
-                return
-        raise InputError("this variant, or the problem that it came from, has changed since", variant.place, hint=hint)
-
-    def text_for(self, student: str) -> str:
-        if not self.varied:
-            return self._text(student, {}, self.original.graph)
-        draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
-        failures: Counter[tuple[str, Place | None]] = Counter()
-        for tier in range(_ROSTER_TIER if self.from_roster else self.tier, len(TIERS)):
-            self.tier, effort = tier, 0.0
-            while effort < (_DRAWS_AT_MOST_DIGITS if tier == len(TIERS) - 1 else _DRAWS_BEFORE_MORE_DIGITS):
-                nodes = [each.draw(draw, TIERS[tier]) for each in self.varied]
-                drawn = {each.key: node for each, node in zip(self.varied, nodes, strict=True) if node}
-                name = "; ".join(map(syntax.source, drawn.values()))
-                if not all(nodes):
-                    self.tried[name] = "be friendly numbers of at most two decimals", None
-                effort += _REPEATS_COUNT_FOR if name in self.tried and all(nodes) else 1
-                if name not in self.tried:
-                    try:
-                        self.tried[name] = _DIFFER, None
-                        return self._accepted(student, drawn)
-                    except Unmet as unmet:
-                        self.tried[name] = unmet.condition, unmet.place
-                failures[self.tried[name]] += 1
-        raise self._refusal(failures)
-
-    def _graph_with(self, drawn: Mapping[Key, Node]) -> Graph:
-        return Graph(self.original.graph.catalogue, reconciled(with_givens(self.problem.setups, drawn)))
-
-    def _accepted(self, student: str, drawn: Mapping[Key, Node]) -> str:
-        try:
-            graph = self._graph_with(drawn)
-            proved(self.lesson.require_authors, graph)
-            # Most draws that fail are an earlier one with its points in another order, which is quick to see.
-            if (signature := proved(self._signature, graph)) in self.answers_taken:
-                raise Unmet(_DIFFER)
-            proved(self.lesson.require, graph)
-            text = self._text(student, drawn, graph)
-        except InputError as error:
-            raise Unmet(f"give a problem that can be solved ({error.message})", error.place) from None
-        if not self.made:
-            proved(self._refuse_stale_results, graph)
-        self.made += 1
-        self.answers_taken.add(signature)
+            hint = "give that seed, or use another folder for a new class"
+            raise InputError(f"this variant was drawn with seed {quoted(variant.variant.seed)}", variant.place, hint)
+        text, graph = self.issuer.refreshed(variant)
+        self._take(graph, proved(self._candidate, graph))
         return text
 
-    def _text(self, student: str, drawn: Mapping[Key, Node], graph: Graph) -> str:
-        origin = Variant(printable(self.problem.path.name), self.seed, student)
-        return variant_text(self.problem, origin, drawn, proved(self._printed, graph))
+    def same_for_all(self) -> list[str]:
+        """The questions whose number is the same in every variant. A word is meant to be."""
+        signatures = self.taken - {self.model.signature}
+        columns = zip(self.lesson.questions, zip(*signatures, strict=True), strict=True) if len(signatures) > 1 else ()
+        same = [question for question, answers in columns if len(set(answers)) == 1]
+        return [each.full_address for each in same if not values.word(self.original.value(each))]
 
-    def _signature(self, graph: Graph) -> str:
-        return "; ".join(values.as_text(graph.value(question.target)) for question in self.lesson.questions)
+    def text_for(self, student: str) -> str:
+        origin = self.issuer.origin(self.seed, student)
+        if not self.varied:
+            return self.issuer.text(origin, {}, self.original.graph)
+        draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
+        for stage in self._stages:
+            failures: Counter[tuple[str, Place | None]] = Counter()
+            for _ in range(_DRAWS_AT_THE_LAST if stage is self._stages[-1] else _DRAWS_AT_A_STAGE):
+                # The last stage draws at every size, since some lessons hold only for whole numbers.
+                tier = draw.choice(TIERS) if stage is self._stages[-1] else stage.tier
+                nodes = [each.draw(draw, tier) for each in self.varied]
+                drawn = {each.key: node for each, node in zip(self.varied, nodes, strict=True) if node}
+                try:
+                    if not all(nodes):
+                        raise Unmet("be friendly numbers of at most two decimals")
+                    return self._accepted(origin, drawn, stage.slack)
+                except Unmet as unmet:
+                    failures[unmet.condition, unmet.place] += 1
+        raise self._refusal(failures)
 
-    def _printed(self, graph: Graph) -> dict[str, dict[str, Plain]]:
-        answers: dict[str, dict[str, Plain]] = {part.name: {} for part in self.problem.parts}
-        for question in self.lesson.questions:
-            value = graph.value(question.target)
-            printed: Any = values.word(value) or values.nested(values.numeric(value), printed_entry)
-            answers[question.part.name][question.address] = printed
-        return answers
+    def _accepted(self, origin: Variant, drawn: Mapping[Key, Node], slack: int) -> str:
+        name = "; ".join(map(syntax.source, drawn.values()))
+        if name in self._known:
+            self._require_free(self._known[name], slack)
+        try:
+            graph = self.issuer.graph_with(drawn)
+            proved(self.lesson.require_authors, graph)
+            self._known[name] = proved(self._candidate, graph)
+        except (Unmet, InputError) as failure:
+            raise self._ruled_out(name, failure) from None
+        self._require_free(self._known[name], slack)
+        try:
+            proved(self.lesson.require, graph)
+            text = self.issuer.text(origin, drawn, graph)
+        except (Unmet, InputError) as failure:
+            raise self._ruled_out(name, failure) from None
+        self._take(graph, self._known[name])
+        return text
+
+    def _ruled_out(self, name: str, failure: Unmet | InputError) -> Unmet:
+        if isinstance(failure, InputError):
+            failure = Unmet(f"give a problem that can be solved ({failure.message})", failure.place)
+        self._known[name] = Candidate(unmet=(failure.condition, failure.place))
+        return failure
+
+    def _require_free(self, candidate: Candidate, slack: int) -> None:
+        if candidate.unmet:
+            raise Unmet(*candidate.unmet)
+        if candidate.signature in self.taken:
+            raise Unmet(_DIFFER)
+        if not is_as_hard(self.model.hardness, candidate.hardness, slack):
+            raise Unmet(_AS_HARD)
+
+    def _take(self, graph: Graph, candidate: Candidate) -> None:
+        if self._is_first and self.varied:
+            proved(self._refuse_stale_results, graph)
+        self._is_first = False
+        self.taken.add(candidate.signature)
+
+    def _candidate(self, graph: Graph) -> Candidate:
+        answers = [graph.value(question.target) for question in self.lesson.questions]
+        return Candidate(tuple(map(values.as_text, answers)), longest_answer(answers))
 
     def _refuse_stale(self, target: Target, is_given: bool) -> None:
         key = target.key
@@ -154,7 +172,7 @@ class Drawing:
     def _refusal(self, failures: Counter[tuple[str, Place | None]]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
         loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
-        made = f"after {counted(self.made, 'variant')}, " if self.made else ""
+        made = f"after {counted(len(self.taken) - 1, 'variant')}, " if len(self.taken) > 1 else ""
         percent = round(100 * count / failures.total())
         return InputError(
             f"{made}no further one can be drawn: {percent}% of the draws fail to {condition}",

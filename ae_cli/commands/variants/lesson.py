@@ -10,7 +10,7 @@ from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Trait
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
-from ae_cli.judging.tolerance import Standard, standard_for
+from ae_cli.judging.tolerance import Standard
 from ae_cli.numeric.number import Number
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Question, Solution
@@ -72,7 +72,7 @@ class Lesson:
         closure = graph.closure(question.target.key for question in self.questions)
         teaching = [key for key in reversed(closure) if key.quantity.lesson]
         self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
-        standards = [self._standard(graph, question) for question in self.questions]
+        standards = [question.standard(graph) for question in self.questions]
         self.apart = [
             (i, j)
             for i, j in combinations(range(min(len(found), _MOST_COMPARED)), 2)
@@ -91,10 +91,6 @@ class Lesson:
         assert key.quantity.lesson
         return key.quantity.lesson(graph.scope(key.part), *key.indices)
 
-    @staticmethod
-    def _standard(graph: Graph, question: Question) -> Standard:
-        return standard_for(graph, question.target, question.part.tolerance)
-
     def require(self, graph: Graph) -> None:
         """Raises Unmet unless the draw teaches the same lesson. The cheapest conditions come first."""
         for key, trait in self.traits.items():
@@ -106,7 +102,7 @@ class Lesson:
             if not _keeps(character, _character(graph, question)):
                 kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
                 raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
-        standards = [self._standard(graph, question) for question in self.questions]
+        standards = [question.standard(graph) for question in self.questions]
         for i, j in self.apart:
             if standards[i].confuses(found[j], found[i]):
                 first, second = self.questions[i], self.questions[j]

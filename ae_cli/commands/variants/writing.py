@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import yaml
@@ -30,53 +30,75 @@ def _plain_tree(tree: Tree) -> Plain:
     return {key.text: _plain_tree(value) for key, value in tree.pairs}
 
 
-def _plain_node(node: Node) -> Plain:
+def plain_node(node: Node) -> Plain:
     match node:
         case Constant(value):
-            return _plain_node(as_node(value))
+            return plain_node(as_node(value))
         case Listing(items):
-            return [*map(_plain_node, items)]
+            return [*map(plain_node, items)]
         case Record(fields):
-            return {name: _plain_node(value) for name, value in fields.items()}
+            return {name: plain_node(value) for name, value in fields.items()}
     return syntax.source(node)
 
 
-def _shuffled(discussion: Discussion, tree: Tree, draw: random.Random) -> Plain:
+def _shuffled(discussion: Discussion, tree: Tree, draw: random.Random, issued: Sequence[str]) -> Plain:
     """An option that speaks of the others, such as `all of the above`, stays where it is."""
     item, texts = _plain_tree(tree), [option.text for option in discussion.options]
     if not texts or not isinstance(item, dict) or any(map(_NAMES_LETTERS.search, texts)):
         return item
     free = [at for at, text in enumerate(texts) if not _SPEAKS_OF_THE_OTHERS.search(text)]
     moves = dict(zip(free, draw.sample(free, len(free)), strict=True))
-    options: Plain = [texts[moves.get(at, at)] for at in range(len(texts))]
+    order = [texts[moves.get(at, at)] for at in range(len(texts))]
+    if issued:
+        # Students answer by letter, so each option that they were given keeps its place.
+        others = iter([text for text in order if text not in issued])
+        order = [*filter(None, (text if text in texts else next(others, "") for text in issued)), *others]
+    options: Plain = [*order]
     return {name: options if name.casefold() == "options" else value for name, value in item.items()}
 
 
+def _discussions(problem: Problem | None, part: str) -> list[Discussion]:
+    return [each for other in (problem.parts if problem else ()) if other.name == part for each in other.discuss]
+
+
 def _section(
-    problem: Problem, part: Part, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Plain]
+    problem: Problem,
+    part: Part,
+    origin: Variant,
+    drawn: Mapping[Key, Node],
+    answers: Mapping[str, Plain],
+    issued: Problem | None,
 ) -> dict[str, Plain]:
     section = {name: _plain_tree(tree) for name, tree in part.fields.items() if name not in _DROPPED}
     if any(each.options for each in part.discuss):
-        draw = random.Random(f"{origin.seed}\n{problem.id}\n{origin.student}\n{part.name}")
-        items = zip(part.discuss, keys.items(part.fields["discuss"]), strict=True)
-        section["discuss"] = [_shuffled(discussion, tree, draw) for discussion, tree in items]
+        before = {each.id: [option.text for option in each.options] for each in _discussions(issued, part.name)}
+        section["discuss"] = [
+            _shuffled(
+                each, tree, random.Random(str((*origin[1:], problem.id, part.name, each.id))), before.get(each.id, ())
+            )
+            for each, tree in zip(part.discuss, keys.items(part.fields["discuss"]), strict=True)
+        ]
     stated: dict[str, dict[str, Plain]] = {"conventions": {}, "given": {}}
     setup = problem.setups[part.name]
     for key, given in setup.givens.items():
         if not given.inherited and key.local_address not in setup.symbols:
             # Data from a CSV file are written in, so that the variant stands alone.
             heading = "conventions" if isinstance(key.quantity, Convention) else "given"
-            stated[heading][key.local_address] = _plain_node(drawn.get(key, given.node))
+            stated[heading][key.local_address] = plain_node(drawn.get(key, given.node))
     stated["given"] |= dict.fromkeys(sorted(setup.withdrawn))
     section |= {**stated, "answers": dict(answers)}
     return {name: value for name, value in section.items() if value}
 
 
 def variant_text(
-    problem: Problem, origin: Variant, drawn: Mapping[Key, Node], answers: Mapping[str, Mapping[str, Plain]]
+    problem: Problem,
+    origin: Variant,
+    drawn: Mapping[Key, Node],
+    answers: Mapping[str, Mapping[str, Plain]],
+    issued: Problem | None = None,
 ) -> str:
-    """`answers` holds each part's by address."""
-    top, *rest = (_section(problem, part, origin, drawn, answers[part.name]) for part in problem.parts)
+    """`answers` holds each part's by address. `issued` is the student's earlier file, if they have one."""
+    top, *rest = (_section(problem, part, origin, drawn, answers[part.name], issued) for part in problem.parts)
     document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": dict(origin._asdict()), **top}
     if rest:
         document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}

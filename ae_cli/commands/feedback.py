@@ -1,0 +1,106 @@
+"""What each student is told of their marks. A document holds nothing about any other student."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ae_cli.commands.key.compose import Section
+from ae_cli.commands.key.output import manifest, rendered, split_paths
+from ae_cli.commands.mark.earlier import Record
+from ae_cli.commands.mark.homework import question_name
+from ae_cli.commands.mark.marks_file import is_for_comments
+from ae_cli.commands.mark.paper import Marker
+from ae_cli.commands.mark.sheet import Marked, MarkedSheet, Student
+from ae_cli.commands.mark.verdicts import Judgement, Verdict
+from ae_cli.commands.mark.wrappings import unmarked
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.problem.questions import Item
+from ae_cli.problem.solution import Question
+from ae_cli.render.document import Block, Box, Document, Heading, Paragraph, Run, plain
+from ae_cli.support import limits
+from ae_cli.support.progress import tracked
+from ae_cli.support.text import capitalised, listed
+
+_SAID = {
+    Verdict.correct: "Correct.",
+    Verdict.blank: "No answer.",
+    Verdict.unreadable: "This could not be read as one value.",
+    Verdict.manual: "This is marked by hand.",
+}
+
+
+def verdict_in_words(judgement: Judgement, items: list[Item]) -> str:
+    """To the student, with other questions under their labels on the worksheet."""
+    if judgement.verdict is Verdict.carried:
+        labels = [item.label for item in items if item.address in judgement.sources]
+        source = f"your answer to {listed(labels)}" if labels else "an earlier answer of yours"
+        return f"This follows from {source}, so the step earns its marks."
+    if judgement.verdict is Verdict.slip:
+        return f"Not right. It looks as if you {judgement.note}."
+    if judgement.verdict is Verdict.wrong:
+        return f"Not right. {capitalised(judgement.note)}." if judgement.note else "Not right."
+    return _SAID[judgement.verdict]
+
+
+def _out_of(score: Number, most: Number) -> str:
+    return f"{spelling.brief(score)} of {spelling.brief(most)}"
+
+
+def _comments(record: Record | None, question: str = "") -> Iterator[Block]:
+    for (title, _), cell in record.cells.items() if record else ():
+        if cell and is_for_comments(title) and title.rpartition(".")[0] == question:
+            yield Paragraph([Run("Comment: ", bold=True), Run(cell)])
+
+
+def _answer(section: Section, item: Item, answer: Marked) -> Iterator[Block]:
+    yield section.asked(item)
+    typed = unmarked(answer.response[: limits.RESPONSE_LENGTH.most])
+    if typed and answer.judgement.verdict is not Verdict.blank:
+        yield Paragraph([Run("You wrote: "), Run(typed, code=isinstance(item.question, Question))])
+    said = "Marked by hand." if answer.is_by_hand else verdict_in_words(answer.judgement, section.items)
+    is_open = answer.waits and answer.judgement.verdict in (Verdict.unreadable, Verdict.manual)
+    marks = "It is not marked yet." if is_open else f"Marks: {_out_of(answer.score, answer.out_of)}."
+    yield Paragraph([Run(f"{said} "), Run(marks, bold=True)])
+    if right := [section.answer(item)] if isinstance(item.question, Question) else section.model_answer(item):
+        yield Box(right)
+
+
+def _problem(marker: Marker, answers: Mapping[str, tuple[str, Marked]], record: Record | None) -> Iterator[Block]:
+    section = Section(marker.solution, "worksheet")
+    yield section.title()
+    numeric = [item for item in section.items if isinstance(item.question, Question)]
+    lost = [item for item in numeric if answers[item.address][1].score < item.marks]
+    tried = [item for item in lost if answers[item.address][1].judgement.verdict is not Verdict.blank]
+    first_wrong = next(iter(tried or lost), None)
+    yield from section.setting(marker.solution.problem.top)
+    for part in section.parts:
+        if part.name:
+            yield from section.setting(part)
+        for item in section.of(part):
+            name, answer = answers[item.address]
+            yield from _answer(section, item, answer)
+            yield from _comments(record, name)
+            if first_wrong and item.address == first_wrong.address and (steps := list(section.steps_for(item))):
+                yield Heading(3, plain(f"How to work {item.label}"))
+                yield from steps
+
+
+def _document(sheet: MarkedSheet, student: Student) -> Document:
+    record, markers = sheet.earlier.students.get(student.id), sheet.homework.markers(student.id)
+    blocks: list[Block] = [
+        Paragraph(plain(f"For student {student.id}. Marks: {_out_of(student.score, student.out_of)}.", True))
+    ]
+    blocks += _comments(record)
+    for marker in markers:
+        names = {item.address: question_name(marker, item, len(markers) > 1) for item in marker.items}
+        blocks += _problem(marker, {address: (name, student.answers[name]) for address, name in names.items()}, record)
+    return Document(f"Feedback: {', '.join(sheet.homework.ids[:6])}", blocks)
+
+
+def feedback_files(sheet: MarkedSheet, output: Path) -> dict[Path, bytes]:
+    """For those who handed something in, and a manifest of who gets which."""
+    students = [each.id for each in sheet.students]
+    paths, contents = split_paths(output, students), dict[Path, bytes]()
+    for student, path in tracked(list(zip(sheet.students, paths, strict=True)), "documents"):
+        contents |= rendered(_document(sheet, student), path)
+    return contents | manifest(output, zip(students, paths, strict=True))

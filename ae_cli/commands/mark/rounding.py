@@ -1,0 +1,59 @@
+"""Whether an answer is what the right method gives when its steps are rounded on the way."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+
+from ae_cli.formula import values
+from ae_cli.formula.values import Numeric
+from ae_cli.formula.written import Written
+from ae_cli.graph.graph import Graph, Pin
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
+from ae_cli.judging.tolerance import Precision, Standard
+from ae_cli.support.errors import InputError
+
+NEAR_MISS = 0.02
+_TOO_FAR_FOR_ROUNDING = 0.25
+_MOST_DRIFT = 0.005
+
+
+def _floats(value: Numeric) -> list[float] | None:
+    cells = values.cells(value)
+    return None if any(cell.value is None for cell in cells) else [*map(float, cells)]
+
+
+def relative_miss(stated: Numeric, true: Numeric) -> float:
+    """The largest miss, beside the largest entry. Floats will do, since this only decides what to try and to say."""
+    ours, theirs = _floats(true), _floats(stated)
+    if not ours or not theirs or len(ours) != len(theirs) or not any(ours):
+        return float("inf")
+    return max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) / max(map(abs, ours))
+
+
+def could_be_rounding(written: Written, true: Numeric) -> bool:
+    return relative_miss(written.value, true) < _TOO_FAR_FOR_ROUNDING
+
+
+class RoundedWork:
+    """One problem worked with every step rounded, in each way that is allowed."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.graph, self._graphs = graph, dict[Precision, Graph]()
+
+    def graphs(self, precisions: tuple[Precision, ...], pins: Mapping[Key, Pin]) -> Iterator[Graph]:
+        for precision in precisions:
+            if precision not in self._graphs:
+                self._graphs[precision] = Graph(self.graph.catalogue, self.graph.setups, rounding=precision.rounded)
+            yield self._graphs[precision].pinned(pins) if pins else self._graphs[precision]
+
+    def is_within_their_drift(self, target: Target, written: Written, true: Numeric, standard: Standard) -> bool:
+        """Somebody who rounds only some of the steps strays no further than one who rounds them all."""
+        if standard.is_count or standard.before or standard.start or not written.fits(true):
+            return False
+        drift = 0.0
+        for graph in self.graphs(standard.leeway.precisions, {}):
+            with suppress(InputError):
+                drift = max(drift, relative_miss(values.numeric(graph.value(target)), true))
+        finest = min(precision.digits for precision in standard.leeway.precisions)
+        is_precise = any(entry.digits and entry.digits.significant >= finest for entry in written.entries)
+        return is_precise and relative_miss(written.value, true) <= min(drift, _MOST_DRIFT) * 1.001

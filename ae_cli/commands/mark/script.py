@@ -1,0 +1,161 @@
+"""One student's answers as values: what each says, and which free choices they made."""
+
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+
+from ae_cli.commands.mark import no_work
+from ae_cli.commands.mark.set_problem import SetProblem
+from ae_cli.commands.mark.typed_answers import Unreadable, read_numbers, read_word
+from ae_cli.formula import values
+from ae_cli.formula.values import Numeric
+from ae_cli.formula.written import Written
+from ae_cli.graph import answers
+from ae_cli.graph.answers import Claim
+from ae_cli.graph.graph import Graph, Pin
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.shapes import Word
+from ae_cli.graph.working import Line, notation_of
+from ae_cli.judging.pins import patched, pins_for
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import per_precision
+from ae_cli.problem.solution import Question
+from ae_cli.support.errors import InputError
+
+
+def _in_order(written: Written, order: list[int]) -> Written:
+    """With its entries, or its rows, taken in that order."""
+    size = len(written.entries) // len(order)
+    entries = [entry for at in order for entry in written.entries[at * size : (at + 1) * size]]
+    return Written(values.with_cells(written.value, [entry.value for entry in entries]), entries)
+
+
+class Script:
+    def __init__(
+        self, problem: SetProblem, responses: Mapping[str, str], readings: Mapping[str, Written] | None = None
+    ) -> None:
+        """`readings` settles how some ambiguous answers are taken."""
+        self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
+        self.claim = per_precision(self._read)
+        self.chosen = per_precision(partial(self._meant, self.graph))
+
+    def _read(self, address: str) -> Claim | str:
+        target = self.problem.questions[address].target
+        true, text = self.graph.value(target), self.responses[address]
+        if isinstance(true, str | bool):
+            return read_word(text, target.shape.options if isinstance(target.shape, Word) else ("true", "false"))
+        written = self._as_typed(address)
+        if written.fits(true) and target.key.quantity.is_ranked and not target.picks:
+            order = self._own_order.get((target.key.part, target.key.quantity.family.name))
+            if order and values.extents(true)[:1] == (len(order),):
+                in_order = _in_order(written, order)
+                # Vectors may follow the student's own order of the values, or ours.
+                is_as_typed = not target.key.quantity.is_a_set and self._is_right_alone(address, written)
+                written = written if is_as_typed else in_order
+        return Claim(target, written)
+
+    def _is_right_alone(self, address: str, written: Written) -> bool:
+        question = self.problem.questions[address]
+        standard, sheet = (
+            question.standard(self.graph),
+            answers.sheet_of(self.graph, [Claim(question.target, written)]),
+        )
+        return standard.accepts(written, answers.meant(self.graph, question.target.key, sheet, standard.accepts_entry))
+
+    def _as_typed(self, address: str) -> Written:
+        target = self.problem.questions[address].target
+        true, symbols = values.numeric(self.graph.value(target)), self.graph.setups[target.key.part].symbols
+        text = self.responses[address]
+        if target.key.quantity.choices:
+            text = re.sub(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])", "", text, count=1)
+        return self._readings.get(address) or read_numbers(text, true, symbols, target.shape.is_count)
+
+    @cached_property
+    def _own_order(self) -> dict[tuple[str, str], list[int]]:
+        """Where the student has listed values of any order, their positions from the largest down."""
+        orders = {}
+        for address, question in self.problem.questions.items():
+            key = question.target.key
+            if key.quantity.is_a_set and self.responses.get(address) and self.problem.takes_any_order(address):
+                with suppress(Unreadable, InputError):
+                    cells = values.cells(self._as_typed(address).value)
+                    orders[key.part, key.quantity.family.name] = sorted(
+                        range(len(cells)), key=lambda at: -float(cells[at])
+                    )
+        return orders
+
+    def _related(self, question: Question) -> Iterator[Claim]:
+        """The answers that may share a free choice with this one."""
+        key = question.target.key
+        for address, other in self.problem.questions.items():
+            if answers.share_a_choice(key, other.target.key) and self.responses.get(address):
+                with suppress(Unreadable, InputError):
+                    if isinstance(claim := self.claim(address), Claim):
+                        yield claim
+
+    def _meant(self, graph: Graph, address: str) -> Numeric:
+        """The whole right value that the student evidently went for."""
+        question = self.problem.questions[address]
+        key = question.target.key
+        if not key.quantity.choices:
+            return answers.whole(graph, key)
+        standard, whole = question.standard(graph), values.cells(answers.whole(graph, key))
+        agrees = partial(standard.accepts_entry, whole=whole)
+        return answers.meant(graph, key, answers.sheet_of(graph, self._related(question)), agrees)
+
+    def accepted(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
+        target = question.target
+        if isinstance(claim, str):
+            return values.word(graph.value(target)) == claim
+        true = answers.portion(target, self._meant(graph, question.full_address))
+        return question.standard(graph).accepts(claim.written, true) and not target.shape.too_coarse(
+            claim.written.value, true
+        )
+
+    def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
+        """Whether it follows by the formula that the key shows, or by a second route."""
+        target, key = question.target, question.target.key
+        if isinstance(claim, str) or target.picks:
+            return False
+        s, found = graph.scope(key.part), list[object]()
+        symbol = s.symbol(target)
+        for route in key.quantity.routes:
+            with suppress(InputError):
+                found.append(route.function(s, *key.indices))
+        with suppress(InputError):
+            steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
+            found += [step.result for step in steps if isinstance(step, Line) and notation_of(step.symbol) == symbol]
+        standard = question.standard(graph)
+        return any(isinstance(value, Number | Matrix) and standard.accepts(claim.written, value) for value in found)
+
+    def follows(self, graph: Graph, address: str) -> bool:
+        """Whether the answer is right in a graph that has other values in it."""
+        question, claim = self.problem.questions[address], self.claim(address)
+        with suppress(InputError):
+            return self.accepted(graph, question, claim) or self._by_another_formula(graph, question, claim)
+        return False
+
+    def pins(self, earlier: list[str], as_written: set[str]) -> tuple[dict[Key, Pin], list[str]]:
+        """The student's own values, to put in place of ours, and the questions that they come from."""
+        held: dict[Key, Numeric] = {}
+        sources = []
+        for address in earlier:
+            question, claim = self.problem.questions[address], self.claim(address)
+            key = question.target.key
+            if isinstance(claim, str) or (address not in as_written and not key.quantity.choices):
+                continue
+            true = answers.whole(self.graph, key)
+            if address not in as_written:
+                value = self.chosen(address)
+            elif claim.written.fits(answers.portion(question.target, true)) and not no_work.is_all_zero(
+                claim.written.value
+            ):
+                value = patched(held.get(key, true), true, answers.sheet_of(self.graph, [claim])[key])
+            else:
+                continue
+            if not values.same(value, true):
+                held[key] = value
+                sources.append(address)
+        return pins_for(self.graph, held), sources

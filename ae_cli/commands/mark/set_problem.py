@@ -1,0 +1,38 @@
+"""What all who were set the same problem share, worked out once."""
+
+import re
+from collections.abc import Iterator
+
+from ae_cli.commands.mark.rounding import RoundedWork
+from ae_cli.formula.values import Numeric
+from ae_cli.graph.quantity import Convention
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistakes
+from ae_cli.problem.questions import worksheet_questions
+from ae_cli.problem.solution import Question, Solution
+
+_STATES_AN_ORDER = re.compile(r"(?i)\border|sorted|(de|in)creasing|(de|a)scending|(larg|small)est (first|to)")
+
+
+class SetProblem:
+    def __init__(self, solution: Solution) -> None:
+        self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
+        self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
+        self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
+        solution.work_out(self.questions.values())
+        self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
+
+    def takes_any_order(self, address: str) -> bool:
+        item = next(each for each in self.items if each.address == address)
+        target = self.questions[address].target
+        words = [
+            prose.text for prose in (item.words, item.part.statement, self.solution.problem.top.statement) if prose
+        ]
+        return target.key.quantity.is_a_set and not target.picks and not any(map(_STATES_AN_ORDER.search, words))
+
+    def givens_behind(self, address: str) -> Iterator[Numeric]:
+        for key in self.closures[address]:
+            if self.graph.is_given(key) and Target(key).shape.is_value and not isinstance(key.quantity, Convention):
+                value = self.graph.value(Target(key))
+                if not isinstance(value, str | bool):
+                    yield value

@@ -1,0 +1,74 @@
+"""A student's file from their numbers, and those numbers from a file that has been handed out."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from ae_cli.commands.variants.plan import plan, with_givens
+from ae_cli.commands.variants.writing import Plain, plain_node, variant_text
+from ae_cli.formula import values
+from ae_cli.formula.printed import printed_entry
+from ae_cli.formula.syntax import Node
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Convention, Key
+from ae_cli.numeric.precision import proved
+from ae_cli.problem.agreement import reconciled
+from ae_cli.problem.parts import Problem, Variant
+from ae_cli.problem.solution import Solution
+from ae_cli.support.errors import InputError
+from ae_cli.support.text import printable, quoted
+
+_WAYS_OUT = "undo that edit, or draw a new class in another folder"
+
+
+class Issuer:
+    def __init__(self, original: Solution) -> None:
+        original.require_questions()
+        self.original, self.problem, self.varied = original, original.problem, plan(original)
+
+    def graph_with(self, drawn: Mapping[Key, Node]) -> Graph:
+        return Graph(self.original.graph.catalogue, reconciled(with_givens(self.problem.setups, drawn)))
+
+    def text(self, origin: Variant, drawn: Mapping[Key, Node], graph: Graph, issued: Problem | None = None) -> str:
+        return variant_text(self.problem, origin, drawn, proved(self._printed, graph), issued)
+
+    def origin(self, seed: str, student: str) -> Variant:
+        return Variant(printable(self.problem.path.name), seed, student)
+
+    def _printed(self, graph: Graph) -> dict[str, dict[str, Plain]]:
+        answers: dict[str, dict[str, Plain]] = {part.name: {} for part in self.problem.parts}
+        for question in self.original.all_questions:
+            value = graph.value(question.target)
+            printed: Any = values.word(value) or values.nested(values.numeric(value), printed_entry)
+            answers[question.part.name][question.address] = printed
+        return answers
+
+    def drawn_in(self, variant: Problem) -> dict[Key, Node]:
+        """Raises InputError if the source no longer has one of the variant's other givens as it was."""
+        ours = {(key.part, key.local_address): key for setup in self.problem.setups.values() for key in setup.shown}
+        varied, drawn = {each.key for each in self.varied}, {}
+        for setup in variant.setups.values():
+            for theirs, given in setup.givens.items():
+                if given.inherited or isinstance(theirs.quantity, Convention):
+                    continue
+                key, name = ours.get((theirs.part, theirs.local_address)), quoted(theirs.address)
+                if key is None:
+                    raise InputError(f"{name} is gone, but students were given it", self.problem.place, _WAYS_OUT)
+                stated = self.problem.setups[key.part].givens[key]
+                if key in varied:
+                    drawn[key] = given.node
+                elif plain_node(stated.node) != plain_node(given.node):
+                    raise InputError(f"{name} has changed since students were given it", stated.place, _WAYS_OUT)
+        return drawn
+
+    def refreshed(self, variant: Problem) -> tuple[str, Graph]:
+        """The variant's own givens, with all else as the source now has it."""
+        assert variant.variant
+        drawn, student = self.drawn_in(variant), variant.variant.student
+        try:
+            graph = self.graph_with(drawn)
+            return self.text(self.origin(variant.variant.seed, student), drawn, graph, variant), graph
+        except InputError as error:
+            cause = (
+                f"the problem cannot be solved with the numbers that student {quoted(student)} was given: {error.cause}"
+            )
+            raise InputError(cause, self.problem.place, _WAYS_OUT) from None
