@@ -1,7 +1,5 @@
 """What a denoising model is given in place of the clean points."""
 
-from functools import partial
-
 from ae_cli.autoencoder.data import (
     centred,
     centred_symbol,
@@ -46,22 +44,20 @@ def define_noise(s: Scope) -> str | None:
     return "The errors and the loss are the expected ones over the noise." if is_noisy(s) else None
 
 
-def refuse_if_of_other_points(given: Quantity[Matrix], s: Scope) -> None:
+@corrupted.validated
+def refuse_if_of_other_points(s: Scope) -> None:
     """An inherited formula follows the part's own points, and typed-out numbers do not."""
     top = s.graph.scope("")
-    if not s.inherits(given) or not top.gives(data) or linalg.equal(data(s), data(top)):
+    if not s.inherits(corrupted) or not top.gives(data) or linalg.equal(data(s), data(top)):
         return
     with s.graph.records.watching() as read:
-        s.evaluate(s.written(given))
+        s.evaluate(s.written(corrupted))
     if all(s.setup.givens[key].inherited for key in s.graph.records.closure(read) if key in s.setup.givens):
         raise InputError(
-            f"part `{s.part}` has other `data` than the top, whose `{given.name}` does not belong to it",
+            f"part `{s.part}` has other `data` than the top, whose `corrupted` does not belong to it",
             s.place(data),
-            hint=f"give the part its own, or `{given.name}: null` for none",
+            hint="give the part its own, or `corrupted: null` for none",
         )
-
-
-corrupted.validated(partial(refuse_if_of_other_points, corrupted))
 
 
 @NOISE.intermediate("the centred corrupted inputs")

@@ -22,4 +22,6 @@ remarks: |
   The two terms pull against each other. The loss, {{loss}}, would like a mean far from zero and no spread; the
   divergence, {{kl}}, would like every input to give the same standard normal.
 vary:
+  mu_head: friendly
+  log_variance_head: friendly
   epsilon: {from: -1.5, to: 1.5, step: 0.1}

@@ -149,6 +149,7 @@ def test_every_error_under_noise_is_its_mean_over_corruptions(solve):
 
 
 @pytest.mark.parametrize("typed", [{"codes": 3}, {"mu": 3, "sigma": 1, "epsilon": 0}])
-def test_a_part_with_other_points_does_not_inherit_their_codes(refusal, typed):
+def test_a_part_inherits_typed_codes_as_in_the_first_release(solve, typed):
+    """The reconstruction is (3, 3), so the loss is 2² + 4²."""
     part = {"given": {"data": [5, 7]}, "find": ["loss"]}
-    assert "other `data`" in refusal({"given": {"data": [1, 2], "D": [1, 1]} | typed, "parts": {"b": part}})
+    assert_close(solve({"given": {"data": [1, 2], "D": [1, 1]} | typed, "parts": {"b": part}})["b.loss"], 20)

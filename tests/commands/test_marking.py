@@ -117,7 +117,8 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
             ("0.00011272", text, "correct")
             for text in ("1.13×10^-4", "1.13*10^(-4)", "1.13 x 10⁻⁴", r"1.13\times10^{-4}")
         ],
-        ("0.00011272", "1.1×10^-4", "wrong"),
+        ("0.00011272", "1.2×10^-4", "wrong"),
+        ("0.00011272", "0", "wrong"),
         ("500", "1 / 2 * 10^3", "correct"),
         ("250", "2^-2*10^3", "correct"),
         ("123.4", "123", "correct"),
@@ -126,9 +127,11 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
         ("-ln(0)", "∞", "correct"),
         ("-limit.loss", "−1", "correct"),
         ("repairs[2].loss", "1.10", "correct"),
-        ("repairs[2].loss", "1.1", "wrong"),
+        ("repairs[2].loss", "1.1", "correct"),
         ("repairs[2].loss", "1.104", "wrong"),
-        ("repairs[1].D", "(1, 0.49)", "wrong"),
+        ("repairs[1].D", "(1, 0.49)", "correct"),
+        ("repairs[1].D", "(1, 0.5)", "wrong"),
+        ("eigenvalues", "1, 4", "correct"),
         ("n", "4.001", "wrong"),
         ("limit.kind", "It is a Minimum.", "correct"),
         ("limit.kind", "not a minimum", "unreadable"),
@@ -195,7 +198,6 @@ def test_slips_and_carried_errors(judge, given, answers, verdicts):
 @pytest.mark.parametrize(
     ("address", "answer", "note"),
     [
-        ("eigenvalues", "1, 4", "opposite order"),
         ("eigenvectors[1]", "(4, 3)", "wrong length"),
         ("explained[1]", "80", "100 times too large"),
         ("repairs[1].loss", "1.4", "too few figures"),
@@ -250,14 +252,14 @@ def test_bad_sheets_are_refused(ae, write, text, cause):
     assert run.status == 2 and run.err.startswith("r.csv:") and cause in run.err
 
 
-def test_a_homework_has_one_total_and_needs_everybodys_variant(ae, write, mark):
+def test_a_homework_has_one_total(ae, write, mark):
     write(GIVEN + "find: [n, loss]", "hw/one.yaml")
     write(GIVEN + "find: [d_x, loss]\nmarks: {d_x: 2.5}", "hw/two.yaml")
     ae("variants", "hw", "-n", 2, "--seed", 1, "-o", "class")
     header = ["student", "one:1", "one:loss", "d_x", "two:2"]
     marked = mark("class", [header, ["001", "4", "", "2", ""]])["001"]
     assert (marked["score"], marked["out_of"]) == (3.5, 5.5)
-    assert "drop the zeros" in ae("mark", "class", save([header, ["1", "4", "", "2", ""]])).err
+    assert mark("class", [header, ["1", "4", "", "2", ""]])["001"]["score"] == 3.5
 
 
 def test_marks_by_hand_survive_and_text_never_becomes_a_formula(write, mark, ae):
@@ -266,8 +268,6 @@ def test_marks_by_hand_survive_and_text_never_becomes_a_formula(write, mark, ae)
     (row,) = load_csv("marks.csv")
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in row.values())
     assert (row["name"], row["score"], row["to_review"]) == ("'@me", "2", "why")
-    save([row, (row | {"why.score": "3"}).values()], "marks.csv")
-    assert "move it to `why.marks`" in ae("mark", path, "r.csv", "-o", "marks.csv").err
     save([row, (row | {"why.marks": "1,5"}).values()], "marks.csv", delimiter=";")
     assert mark(path, rows, "-o", "marks.csv")["a"]["score"] == 3.5
     ae("mark", path, "marks.csv", "-o", "again.csv")

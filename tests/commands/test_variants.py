@@ -133,9 +133,9 @@ def test_a_new_student_changes_nobody_else(ae, write):
         return contents(folder)
 
     students = [f"s{number}" for number in range(20)]
-    before = draw(students, "a")
-    assert before.items() < draw(["new", *reversed(students)], "b").items()
-    assert draw(["new", *students], "a") == contents("b")
+    before = draw(students[:12], "a")
+    assert draw(students, "a") == draw(students, "at once")
+    assert before.items() < draw(["new", *reversed(students)], "a").items()
 
 
 def test_variants_handed_out_are_never_replaced(ae, write, variants):
@@ -153,5 +153,5 @@ def test_an_id_is_never_a_path(ae, write):
     ae("variants", write(REPAIRS), "--roster", roster, "--seed", 1, "-o", "class")
     ae("key", "class", "--worksheet", "--split", "-o", "sheets/w.md")
     assert {each["variant"]["student"] for each in read()} == set(students)
-    assert len(contents("sheets")) == len(students)
+    assert len(list(Path("sheets").glob("*.md"))) == len(students)
     assert {path.name for path in Path().iterdir()} == {"p.yaml", "roster.csv", "class", "sheets"}

@@ -7,10 +7,10 @@ from ae_cli.formula.literals import read_digits
 from ae_cli.formula.parser import parse
 from ae_cli.formula.written import Entry
 from ae_cli.judging.pins import patched
-from ae_cli.judging.tolerance import Standard
+from ae_cli.judging.tolerance import Leeway, Standard
 from ae_cli.numeric.number import Number
 
-TIGHT = Number.of(1, 10**6)
+TIGHT = Leeway(Number.of(1, 10**6))
 
 
 def value(formula):
@@ -36,11 +36,11 @@ def test_three_right_figures_are_enough(text, true, is_accepted):
 
 
 def test_a_count_is_exact():
-    assert not Standard(Number.of(1, 10), is_count=True).accepts_entry(entry("12300"), value("12301"))
+    assert not Standard(Leeway(Number.of(1, 10)), is_count=True).accepts_entry(entry("12300"), value("12301"))
 
 
 def test_a_step_is_judged_on_its_change():
-    standard, true, before = Standard(TIGHT), value("1.00123"), value("1")
+    standard, true, before = Standard(TIGHT, before=[value("1")]), value("1.00123"), value("1")
     assert not standard.accepts_entry(entry("1.00"), true, before)
     assert standard.accepts_entry(entry("1.0012"), true, before)
 

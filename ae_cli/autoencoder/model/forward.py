@@ -31,7 +31,7 @@ from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols
-from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input, refuse_if_of_other_points
+from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input
 from ae_cli.graph.quantity import Family, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -301,9 +301,6 @@ def codes(s: Scope) -> Matrix:
         hint = "add `mu_head`, or leave one out"
         raise InputError("`sample` and the encoder both give the code", s.place(sample), hint)
     return sample(s)
-
-
-codes.validated(partial(refuse_if_of_other_points, codes))
 
 
 @FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "xhat", heading="reconstruction")

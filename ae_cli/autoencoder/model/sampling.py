@@ -6,7 +6,6 @@ from typing import Any
 from ae_cli.autoencoder.data import as_a_covariance
 from ae_cli.autoencoder.model.network import E
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
-from ae_cli.autoencoder.noise import refuse_if_of_other_points
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
@@ -67,9 +66,6 @@ def refuse_an_idle_encoder(s: Scope) -> None:
     if halves and not is_read:
         hint = "write the layer as `mu_head`, or leave one of them out"
         raise InputError(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
-
-
-mu.validated(partial(refuse_if_of_other_points, mu))
 
 
 def _no_spread() -> Missing:

@@ -107,15 +107,25 @@ class _Paper:
         written, true = claim.written, answers.portion(question.target, self.script.chosen(address))
         if not written.fits(true):
             return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
-        if could_be_rounding(written, true) and self._is_rounded_on_the_way(address, claim, true):
+        could_be = could_be_rounding(written, true, question.standard(self.graph))
+        if could_be and self._is_rounded_on_the_way(address, claim, true):
             return Judgement(Verdict.correct)
-        if self._shows_no_work(address, written, true):
-            self.workless.add(address)
+        found = self._for_the_work_shown(address, written, true) or self._wrong(address, written, true)
+        return found._replace(numbers=tuple(float(x) for x in values.cells(written.value) if x.value is not None))
+
+    def _for_the_work_shown(self, address: str, written: Written, true: Numeric) -> Judgement | None:
+        may_be_zero = _may_be_zero(self.graph, self.marker.questions[address].target.key)
         # A zero that should not be one follows from anything.
-        is_empty = no_work.is_all_zero(written.value) and not _may_be_zero(self.graph, question.target.key)
-        found = None if is_empty or no_work.is_impossible(written, true) else self._explained(address)
-        numbers = tuple(float(entry.value) for entry in written.entries if entry.value.value is not None)
-        return (found or self._wrong(address, written, true))._replace(numbers=numbers)
+        if no_work.is_impossible(written, true) or (no_work.is_all_zero(written.value) and not may_be_zero):
+            self.workless.add(address)
+            return None
+        if not may_be_zero and self._is_a_repetition(address, written, true):
+            self.workless.add(address)
+        found = self._explained(address)
+        if not found and not may_be_zero and no_work.is_trivial(written, true, self._made_up):
+            self._made_up |= no_work.entries_of(written.value)
+            self.workless.add(address)
+        return found
 
     def _wrong(self, address: str, written: Written, true: Numeric) -> Judgement:
         standard = self.marker.questions[address].standard(self.graph)
@@ -156,15 +166,7 @@ class _Paper:
             question.target, claim.written, true, question.standard(self.graph)
         )
 
-    def _shows_no_work(self, address: str, written: Written, true: Numeric) -> bool:
-        key = self.marker.questions[address].target.key
-        if no_work.is_impossible(written, true):
-            return True
-        if _may_be_zero(self.graph, key):
-            return False
-        if no_work.is_all_zero(written.value) or no_work.is_trivial(written, true, self._made_up):
-            self._made_up |= no_work.entries_of(written.value)
-            return True
+    def _is_a_repetition(self, address: str, written: Written, true: Numeric) -> bool:
         if any(no_work.repeats(written, true, given, given) for given in self.marker.givens_behind(address)):
             return True
         for other in self._answered():

@@ -10,6 +10,7 @@ from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.judging.tolerance import Precision, Standard
+from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
 NEAR_MISS = 0.02
@@ -30,8 +31,18 @@ def relative_miss(stated: Numeric, true: Numeric) -> float:
     return max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) / max(map(abs, ours))
 
 
-def could_be_rounding(written: Written, true: Numeric) -> bool:
-    return relative_miss(written.value, true) < _TOO_FAR_FOR_ROUNDING
+def could_be_rounding(written: Written, true: Numeric, standard: Standard) -> bool:
+    """Not for a count, nor where the rounding has swallowed the step that was asked for."""
+    if standard.is_count or relative_miss(written.value, true) >= _TOO_FAR_FOR_ROUNDING:
+        return False
+    origin = standard.before or ([] if standard.start is None else [standard.start])
+    if len(origin) != len(values.cells(true)):
+        return True
+
+    def change(value: Numeric) -> Numeric:
+        return values.with_cells(value, [*map(Number.__sub__, values.cells(value), origin)])
+
+    return relative_miss(change(written.value), change(true)) < _TOO_FAR_FOR_ROUNDING
 
 
 class RoundedWork:
@@ -48,7 +59,7 @@ class RoundedWork:
 
     def is_within_their_drift(self, target: Target, written: Written, true: Numeric, standard: Standard) -> bool:
         """Somebody who rounds only some of the steps strays no further than one who rounds them all."""
-        if standard.is_count or standard.before or standard.start or not written.fits(true):
+        if standard.before or standard.start is not None:
             return False
         drift = 0.0
         for graph in self.graphs(standard.leeway.precisions, {}):

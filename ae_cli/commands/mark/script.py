@@ -82,7 +82,7 @@ class Script:
                 with suppress(Unreadable, InputError):
                     cells = values.cells(self._as_typed(address).value)
                     orders[key.part, key.quantity.family.name] = sorted(
-                        range(len(cells)), key=lambda at: -float(cells[at])
+                        range(len(cells)), key=lambda at: -abs(float(cells[at]))
                     )
         return orders
 

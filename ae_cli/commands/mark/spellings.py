@@ -15,7 +15,7 @@ _SPELLINGS: list[tuple[str, str | Callable[[re.Match[str]], str]]] = [
         r"\\begin\{[bp]?matrix\}(.*)\\end\{[bp]?matrix\}",
         lambda m: "[" + m[1].replace("\\\\", ";").replace("&", ", ") + "]",
     ),
-    (r"(?i)\b(?:about|approx(?:imately)?)\b\.?| (?:nats?|bits?|slots?|parameters)\.?$|(?<=[0-9]) ?: ?1$", ""),
+    (r"(?i)(?<!\\)\b(?:about|approx(?:imately)?)\b\.?| (?:nats?|bits?|slots?|parameters)\.?$|(?<=[0-9]) ?: ?1$", ""),
     (r",? and ", ", "),
     (r"<([^<>]*,[^<>]*)>", r"(\1)"),
     (r"(?<=10)[⁰¹²³⁴⁵⁶⁷⁸⁹⁻]+", lambda m: f"^({m[0].translate(SUPERSCRIPTS)})"),
