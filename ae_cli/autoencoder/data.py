@@ -152,6 +152,13 @@ def deviations(s: Scope) -> Matrix:
     return (squares / count).map(functions.sqrt)
 
 
+@deviations.validated
+def refuse_deviations_that_divide_nothing(s: Scope) -> None:
+    if not standardises(s):
+        hint = "add `conventions: {standardise: n}` or `n-1`, or leave it out"
+        raise InputError("`deviations` is given, but nothing is divided by it", hint=hint)
+
+
 @deviations.worked
 def explain_deviations(s: Scope) -> Working:
     yield "In each column, add up the squared offsets from the mean, divide, and take the root."
@@ -325,6 +332,28 @@ total_variance: Quantity[Number] = DATA.given(
     r"\operatorname{tr} S",
     "tr S, which is also the sum of the eigenvalues.",
 )
+
+
+def _is_a_standard_variance(s: Scope, variance: Number) -> bool:
+    """1, or what it becomes when the deviations and S have different divisors. A given may have been rounded."""
+    possible = [ONE]
+    if standardise(s) != divisor(s):
+        if not s.has(n):
+            return variance * 2 >= 1 and (divisor(s) == "1" or variance <= 2)
+        possible.append(Number.of(_deviation_divisor(s)) / divisor_value(s))
+    return any(abs(variance - each) * 50 <= each for each in possible)
+
+
+@standardise.validated
+def require_standard_units(s: Scope) -> None:
+    """With no points there is nothing to standardise, so what is given in their place must already be so."""
+    if not standardises(s) or s.gives(data) or not (s.has(total_variance) and s.has(d_x)):
+        return
+    variances = S(s).cells[:: d_x(s) + 1] if s.gives(S) else [total_variance(s) / d_x(s)]
+    if not all(each.value is None or _is_a_standard_variance(s, each) for each in variances):
+        cause = "`standardise` gives every column a variance of 1, but the givens have other variances"
+        hint = "give the correlation matrix, with S[i,j] / sqrt(S[i,i] S[j,j]) at [i,j], or leave `standardise` out"
+        raise InputError(cause, hint=hint)
 
 
 def trace_of_S(s: Scope) -> Number:

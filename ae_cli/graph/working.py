@@ -10,6 +10,7 @@ from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims, Value
+from ae_cli.graph.on_paper import result_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support.errors import InputError
@@ -153,7 +154,7 @@ class Lines:
             for name, operand in operands.items()
         }
         node = parse(formula)
-        result = evaluate(node, among({name: term.value for name, term in terms.items()}))
+        result = result_of(node, among({name: term.value for name, term in terms.items()}))
         return Line(self.symbol(symbol), result, node, terms)
 
     def state(self, symbol: str, value: Value | int) -> Line:

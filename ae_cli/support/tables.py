@@ -14,6 +14,8 @@ from ae_cli.support.files import read_text
 from ae_cli.support.text import listed, printable, quoted
 
 _DELIMITERS = "\t;,"
+# What is pasted into a cell has tabs and lines of its own, which say nothing of the file's.
+_QUOTED_CELL = re.compile(r'(?<![^\t;,\n])"(?:[^"]|"")*+"')
 _SAMPLE = 100_000
 _LAST_ROW = "end"
 
@@ -86,7 +88,8 @@ def _regular_rows(sample: str, delimiter: str) -> int:
 def read_table(path: Path) -> Table:
     text, place = printable(re.sub("\r\n?", "\n", read_text(path, limits.TABLE_BYTES))), Place(str(path))
     csv.field_size_limit(limits.TABLE_BYTES.most)
-    delimiter = max(_DELIMITERS, key=lambda each: _regular_rows(text[:_SAMPLE], each))
+    sample = _QUOTED_CELL.sub("x", text[:_SAMPLE])
+    delimiter = max(_DELIMITERS, key=lambda each: _regular_rows(sample, each))
     limits.ENTRIES.enforce(text.count(delimiter) + text.count("\n"), place)
     reader = _reader(f"{text}\n{_LAST_ROW}", delimiter)
     rows, line = [], 1

@@ -153,3 +153,33 @@ def test_a_part_inherits_typed_codes_as_in_the_first_release(solve, typed):
     """The reconstruction is (3, 3), so the loss is 2² + 4²."""
     part = {"given": {"data": [5, 7]}, "find": ["loss"]}
     assert_close(solve({"given": {"data": [1, 2], "D": [1, 1]} | typed, "parts": {"b": part}})["b.loss"], 20)
+
+
+@pytest.mark.parametrize("given", [{"S": [[1, 4], [4, 100]]}, {"eigenvalues": [5, 3, 1]}])
+def test_variances_that_are_not_standard_are_refused(refusal, given):
+    problem = {"conventions": {"standardise": "n-1"}, "given": given, "find": ["explained"]}
+    assert "correlation matrix" in refusal(problem)
+
+
+def test_a_correlation_matrix_may_be_given(solve):
+    problem = {"conventions": {"standardise": "n-1"}, "given": {"S": [[1, 0.4], [0.4, 1]]}, "find": ["eigenvalues"]}
+    assert_close(solve(problem)["eigenvalues"], [1.4, 0.6])
+
+
+def test_deviations_are_never_ignored(refusal):
+    given = {"S": [[2, 1], [1, 2]], "mean": [1, 2], "deviations": [2, 3], "d_z": 1, "new_data": [3, 2]}
+    assert "nothing is divided" in refusal({"given": given, "find": ["new.scores"]})
+
+
+def test_a_new_point_is_restored_to_the_units_of_the_data(solve):
+    """In standard units the point is (1, 0), and its foot on the diagonal is (½, ½)."""
+    given = {"S": [[1, 0.4], [0.4, 1]], "mean": [1, 2], "deviations": [2, 3], "d_z": 1, "new_data": [3, 2]}
+    results = solve({"conventions": {"standardise": "n"}, "given": given, "find": ["new.restored"]})
+    assert_close(results["new.restored"], [2, 3.5])
+
+
+def test_a_transposed_convolution_takes_a_given_code(solve):
+    """Each entry of the code stamps the kernel, and the stamps add up."""
+    given = {"code_shape": [2, 2], "codes": [[1, 2], [3, 4]], "decoder": [{"conv_transpose": 1, "W": [[1, 0], [2, 1]]}]}
+    results = solve({"given": given, "find": ["reconstructions"]})
+    assert_close(results["reconstructions"], [[1, 2, 0], [5, 9, 2], [6, 11, 4]])

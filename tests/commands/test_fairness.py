@@ -83,3 +83,8 @@ def test_nothing_follows_from_an_invented_identity(marked):
     answers = {"S": "1 0; 0 1", "eigenvalues": "1, 1", "total_variance": "2", "explained": "0.5, 0.5"}
     found = marked(f"{GIVEN}find: [{', '.join(answers)}]", answers)
     assert [each["score"] for each in found.values()] == [0, 0, 0, 0]
+
+
+def test_flags_may_be_words(verdict):
+    """The errors are 4, 0.16, 4 and 0.16."""
+    assert verdict(GIVEN + "  threshold: 1\n", "anomalies", "yes, no, True, False")["verdict"] == "correct"

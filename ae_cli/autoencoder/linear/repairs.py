@@ -313,6 +313,13 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
     yield at(f"L_t = {formula}", trace=trace, top=Term(top.symbol, top.result), bottom=bottom, **units)
 
 
+@repair_loss.route("after a repair the loss is the total variance, less the part that is rebuilt")
+def total_less_what_is_rebuilt(s: Scope, t: int) -> Number | None:
+    if t == 0:
+        return None
+    return (total_variance(s) - (repair_E(s, t) @ S(s)).dot(repair_D(s, t).T)) * scale.trace_scale(s)
+
+
 @repair_loss.route("the loss after each repair, point by point, equals the trace formula")
 def repair_loss_point_by_point(s: Scope, t: int) -> Number | None:
     if t > _REPAIRS_WORKED and len(centred(s)) > _MOST_ENTRIES_RECHECKED:

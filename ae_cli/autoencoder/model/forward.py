@@ -313,6 +313,11 @@ def reconstructions(s: Scope) -> Matrix:
     return outputs + mean(s).repeated(outputs.rows)
 
 
+@reconstructions.defined
+def define_reconstructions(s: Scope) -> str | None:
+    return "Reconstructions and errors are in standard units." if standardises(s) else None
+
+
 @reconstructions.worked
 def explain_reconstructions(s: Scope) -> Working:
     if centres(s):

@@ -18,7 +18,7 @@ from ae_cli.autoencoder.model.network import (
     output_mismatch,
     output_node,
 )
-from ae_cli.autoencoder.model.specs import decoder, has_images
+from ae_cli.autoencoder.model.specs import decoder, has_images, starts_densely
 from ae_cli.autoencoder.model.widths import as_count, goes_by_widths, width_after, widths
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Family, NamedIndex, Slip, Trait
@@ -108,7 +108,7 @@ def code_shape_from_the_layers(s: Scope) -> Dims:
 
 
 def flat_code_shape(s: Scope) -> Dims:
-    if has_images(s):
+    if has_images(s) or not starts_densely(s):
         raise Missing("it needs an encoder")
     return (d_z(s),)
 

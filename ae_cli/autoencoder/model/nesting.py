@@ -53,7 +53,12 @@ _QUANTITIES: Mapping[Callable[..., Dims | None], Sequence[Quantity[Any]]] = {
         *(forward.codes, backward.grad_codes, new_points.new_codes),
         *(sampling.mu, sampling.sample, *moment_gradients.BY_MOMENTS),
     ],
-    _of_the_output: [forward.reconstructions, forward.restored, new_points.new_reconstructions],
+    _of_the_output: [
+        forward.reconstructions,
+        forward.restored,
+        new_points.new_reconstructions,
+        new_points.new_restored,
+    ],
     _of_a_layer: [forward.pre, forward.out, forward.slopes, backward.grad_pre, backward.grad_out],
     _of_its_weights: [weights.layer_W, gradients.grad_W, descent.descent_W, *WEIGHT_STATES],
 }

@@ -82,7 +82,12 @@ def _counts(s: Scope, name: Name) -> Mapping[str, Number]:
 
 
 @SUMMARY.rule(
-    "layers[i].parameters", Tally(), "the number of parameters in {layer i}", "N_{i}", heading="Parameters", since="0.2"
+    "layers[i].parameters",
+    Tally(),
+    "the number of trainable parameters in {layer i}",
+    "N_{i}",
+    heading="Parameters",
+    since="0.2",
 )
 def layer_parameters(s: Scope, name: Name) -> Number:
     """How many numbers layer i trains. A tied matrix counts in the encoder."""

@@ -42,7 +42,9 @@ def over_entries(s: Scope, formula: str) -> tuple[str, Operands]:
     """A formula for a sum over a point's entries, with the factor and divisor that the conventions put on it."""
     if not is_one(factor(s)):
         formula = "c" if formula == "1" else f"c * {formula}"
-    return f"{formula} / d_x" if entries(s) == "mean" else formula, {"c": factor(s), "d_x": d_x(s)}
+    if entries(s) == "mean":
+        return f"{formula} / d_x", {"c": factor(s), "d_x": d_x(s)}
+    return formula, {"c": factor(s)}
 
 
 def noise_weight(s: Scope) -> Number:

@@ -161,6 +161,12 @@ def ends_with_a_bias(s: Scope) -> bool:
     return False
 
 
+def starts_densely(s: Scope) -> bool:
+    """Whether the decoder's first layer takes a flat code."""
+    first = written_layers(s, decoder)[:1]
+    return all(kind is DEFAULT_KIND or kind.key not in fields for fields in first for kind in KINDS)
+
+
 def has_images(s: Scope) -> bool:
     """Whether any value may be an image. No layer is built to tell."""
     layers = (fields for half in (encoder, decoder) for fields in written_layers(s, half))

@@ -47,7 +47,7 @@ def _width(s: Scope) -> int:
     return d_z(s)
 
 
-@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_x", since="0.2")
+@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_best", since="0.2")
 def ppca_variance(s: Scope) -> Number:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
     dropped = mean_squares(s).cells[_width(s) :]
@@ -58,7 +58,7 @@ def ppca_variance(s: Scope) -> Number:
 def explain_ppca_variance(s: Scope) -> Working:
     yield "The noise must account for the directions that the code leaves out, so it takes their mean variance."
     formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], rf"\sum_{{i > {d_z(s)}}} s_i", d_z(s) + 1)
-    yield line(f"s_x = {formula} / (d_x - d_z)", d_x=d_x(s), d_z=d_z(s), **operands)
+    yield line(f"s_best = {formula} / (d_x - d_z)", d_x=d_x(s), d_z=d_z(s), **operands)
 
 
 @ppca_variance.slip("summed the dropped variances instead of averaging")
@@ -91,8 +91,8 @@ def ppca_D(s: Scope) -> Matrix:
 @ppca_D.worked
 def explain_ppca_D(s: Scope) -> Working:
     yield "Each column lies along an eigenvector, a row of $U$, and carries the variance there that the noise does not."
-    operands: Operands = {"U": directions(s, d_z(s)), "kept": Term("s", _kept(s)), "s_x": ppca_variance(s)}
-    yield line("D_best = transpose(U) * diag(sqrt(kept - s_x))", **operands)
+    operands: Operands = {"U": directions(s, d_z(s)), "kept": Term("s", _kept(s)), "s_best": ppca_variance(s)}
+    yield line("D_best = transpose(U) * diag(sqrt(kept - s_best))", **operands)
 
 
 @ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")

@@ -134,6 +134,12 @@ class _Layout:
         hashes += [
             hashed(name, each.response, exactly=True) for name, each in student.answers.items() if name not in rewritten
         ]
+        carried_over = self.recorded(record) if record and self.is_sealed else {}
+        hashes += [
+            hashed(title[0], cell)
+            for title, cell in carried_over.items()
+            if record and title not in passed and not record.is_edited(title[0])
+        ]
         hashes.append(hashed(STUDENT, student.id, exactly=True))
         # The hashes of the true answers are all that is left of them.
         return sealed([*hashes, *(record.hashes if record and rewritten else ())])

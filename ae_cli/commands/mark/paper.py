@@ -6,7 +6,13 @@ from contextlib import suppress
 
 from ae_cli.commands.mark import no_work
 from ae_cli.commands.mark.choices import judged_choice
-from ae_cli.commands.mark.rounding import NEAR_MISS, could_be_rounding, relative_miss
+from ae_cli.commands.mark.rounding import (
+    NEAR_MISS,
+    could_be_rounding,
+    is_in_the_rounded_working,
+    looks_rounded,
+    relative_miss,
+)
 from ae_cli.commands.mark.script import Script
 from ae_cli.commands.mark.set_problem import SetProblem
 from ae_cli.commands.mark.typed_answers import Ambiguous, Unreadable
@@ -157,14 +163,18 @@ class _Paper:
             return False
         right = [each for each in self._earlier(address) if self.verdicts[each] is Verdict.correct]
         pins, precisions = self.script.pins(right, set(right))[0], question.leeway.precisions
-        graphs = [*self.marker.rounded.graphs(precisions, {})]
-        if pins:
-            graphs = [self.graph.pinned(pins), *self.marker.rounded.graphs(precisions, pins), *graphs]
+        if pins and self.script.follows(self.graph.pinned(pins), address):
+            return True
+        target, standard = question.target, question.standard(self.graph)
+        if not looks_rounded(claim.written, standard):
+            return False
+        graphs = [*self.marker.rounded.graphs(precisions, pins)] if pins else []
+        graphs += self.marker.rounded.graphs(precisions, {})
         if any(self.script.follows(graph, address) for graph in graphs):
             return True
-        return self.marker.rounded.is_within_their_drift(
-            question.target, claim.written, true, question.standard(self.graph)
-        )
+        if any(is_in_the_rounded_working(graph, target, claim.written, true, standard) for graph in graphs):
+            return True
+        return self.marker.rounded.is_within_their_drift(target, claim.written, true, standard)
 
     def _is_a_repetition(self, address: str, written: Written, true: Numeric) -> bool:
         if any(no_work.repeats(written, true, given, given) for given in self.marker.givens_behind(address)):

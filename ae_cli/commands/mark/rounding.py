@@ -7,14 +7,17 @@ from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Written
 from ae_cli.graph.graph import Graph, Pin
+from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
+from ae_cli.graph.working import Line
 from ae_cli.judging.tolerance import Precision, Standard
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
 NEAR_MISS = 0.02
 _TOO_FAR_FOR_ROUNDING = 0.25
+_MOST_IN_A_STEP = 0.05
 _MOST_DRIFT = 0.005
 
 
@@ -31,9 +34,21 @@ def relative_miss(stated: Numeric, true: Numeric) -> float:
     return max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) / max(map(abs, ours))
 
 
+def _figures(written: Written) -> int:
+    return max((entry.digits.significant for entry in written.entries if entry.digits), default=0)
+
+
+def looks_rounded(written: Written, standard: Standard) -> bool:
+    """Somebody who rounds every step does not end on many more digits than they have kept."""
+    whole_digits = len(f"{max(map(abs, _floats(written.value) or [0])):.0f}")
+    return _figures(written) <= max(each.digits for each in standard.leeway.precisions) + whole_digits + 1
+
+
 def could_be_rounding(written: Written, true: Numeric, standard: Standard) -> bool:
-    """Not for a count, nor where the rounding has swallowed the step that was asked for."""
+    """Not for a count or a lone digit, nor where the rounding has swallowed the step that was asked for."""
     if standard.is_count or relative_miss(written.value, true) >= _TOO_FAR_FOR_ROUNDING:
+        return False
+    if all(entry.digits and entry.digits.is_whole and entry.digits.significant < 2 for entry in written.entries):
         return False
     origin = standard.before or ([] if standard.start is None else [standard.start])
     if len(origin) != len(values.cells(true)):
@@ -43,6 +58,25 @@ def could_be_rounding(written: Written, true: Numeric, standard: Standard) -> bo
         return values.with_cells(value, [*map(Number.__sub__, values.cells(value), origin)])
 
     return relative_miss(change(written.value), change(true)) < _TOO_FAR_FOR_ROUNDING
+
+
+def is_in_the_rounded_working(
+    graph: Graph, target: Target, written: Written, true: Numeric, standard: Standard
+) -> bool:
+    """Whether each entry is right, or stands in the key's own lines for this step when they are rounded as they go."""
+    key, cells = target.key, values.cells(true)
+    if graph.rounding is None or key.quantity.working is None or relative_miss(written.value, true) > _MOST_IN_A_STEP:
+        return False
+    pairs = zip(written.entries, cells, strict=True)
+    others = {abs(float(entry.value)) for entry, cell in pairs if not standard.accepts_entry(entry, cell, whole=cells)}
+    for habit in habits(graph.rounding):
+        with writing_with(habit), suppress(InputError):
+            steps = key.quantity.working(graph.scope(key.part), *key.indices)
+            results = [step.result for step in steps if isinstance(step, Line) and step.formula]
+            found = [_floats(each) or [] for each in results if not isinstance(each, str | bool)]
+            if others and others <= {abs(number) for numbers in found for number in numbers}:
+                return True
+    return False
 
 
 class RoundedWork:
@@ -65,6 +99,5 @@ class RoundedWork:
         for graph in self.graphs(standard.leeway.precisions, {}):
             with suppress(InputError):
                 drift = max(drift, relative_miss(values.numeric(graph.value(target)), true))
-        finest = min(precision.digits for precision in standard.leeway.precisions)
-        is_precise = any(entry.digits and entry.digits.significant >= finest for entry in written.entries)
+        is_precise = _figures(written) >= min(precision.digits for precision in standard.leeway.precisions)
         return is_precise and relative_miss(written.value, true) <= min(drift, _MOST_DRIFT) * 1.001

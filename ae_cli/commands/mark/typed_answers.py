@@ -27,6 +27,7 @@ _BATCH = re.compile(r"(?i)\b(?:none|batch) *, *")
 _IN_BRACKETS_AFTER = re.compile(
     r"(?i)(.*[0-9)%])( ?)[(\[] ?(≈|~|=|about |approx\.? |i\.e\.,? )? ?(-?[0-9.,/]+%?)[)\]]\.?"
 )
+_YES, _NO = re.compile(r"(?i)\b(?:yes|true)\b"), re.compile(r"(?i)\b(?:no|false)\b(?! *\w)")
 _NEGATION = re.compile(r"\b(not|no|non|isn't|neither|nor|or)\b")
 _SYNONYMS = {"yes": "true", "no": "false", "min": "minimum", "not stationary": "none", "mean squared error": "mse"}
 _SYNONYMS |= {"binary cross entropy": "bce", "cross entropy": "bce", "under complete": "undercomplete"}
@@ -61,6 +62,8 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     text = unmarked(text)
     if is_a_date(text):
         raise Unreadable("is a date, which a spreadsheet may have made of a fraction")
+    if is_count and all(cell.is_rational and float(cell) in (0, 1) for cell in values.cells(true)):
+        text = _YES.sub("1", _NO.sub("0", text))
     if is_count and values.extents(true):
         # A shape is said as 14 × 14 × 32, and Keras prints the batch before it as None.
         text = _BETWEEN_SIZES.sub(", ", _BATCH.sub("", text))
