@@ -101,6 +101,10 @@ class Scope:
             return quantity.default
         raise first_lack or Missing(f"it needs `{key.local_address}` ({key.phrase})", hint="add that under `given`")
 
+    def remembered(self, lookup: Callable[[Scope, Any], T], argument: object) -> T:
+        """For a lookup that a long descent repeats many times in each step."""
+        return lookup(self, argument)
+
     def require(self, quantity: Quantity[Any], *indices: Any) -> None:
         """Rest on it without using its value: its errors are raised, and a key works it first."""
         self.get(quantity, indices)
@@ -266,6 +270,12 @@ class MovedScope(Scope):
                 self._active.remove(slot)
         if not self._active:
             self.graph.records.note_needs(self._borrowed)
+        return value
+
+    def remembered(self, lookup: Callable[[Scope, Any], T], argument: object) -> T:
+        value: T | None = self._values.get((lookup, argument))
+        if value is None or not self._active:
+            value = self._values[lookup, argument] = lookup(self, argument)
         return value
 
     def stands_in(self, quantity: Quantity[Any]) -> bool:

@@ -94,7 +94,12 @@ def test_every_verdict_of_a_simulated_class_is_as_planted(ae, write, mark):
     for number, path in enumerate(sorted(Path("class").iterdir())):
         variant = yaml.safe_load(path.read_text("utf-8"))
         student = variant["variant"]["student"]
-        answers, planted[student] = paper(np.array(variant["given"]["data"], dtype=float), habits[number % 8])
+        X = np.array(variant["given"]["data"], dtype=float)
+        answers, planted[student] = paper(X, habits[number % 8])
+        for name, answer, true in zip(QUESTIONS, answers, paper(X, "is careful")[0], strict=True):
+            # Near its minimum, the loss hardly feels an error in the decoder.
+            if np.allclose(answer, true, rtol=1e-3, atol=0):
+                planted[student][name] = "correct"
         rows.append([student, *(typed(answer, draw) for answer in answers)])
     for student, marked in mark("class", rows).items():
         assert {name: each["verdict"] for name, each in marked["answers"].items()} == planted[student], student

@@ -253,6 +253,10 @@ def every_node(s: Scope) -> dict[Name, Node]:
 
 
 def node(s: Scope, name: Name) -> Node:
+    return s.remembered(_find_node, name)
+
+
+def _find_node(s: Scope, name: Name) -> Node:
     # What comes before the code is known without the decoder, which may be a formula that reads the codes.
     for known in (encoder_nodes, head_nodes, decoder_nodes):
         for each in known(s):
