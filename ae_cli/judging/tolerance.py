@@ -83,6 +83,8 @@ class Standard(NamedTuple):
 
     def _is_a_rounding(self, entry: Entry, true: Number, precision: Precision, largest: float) -> bool:
         assert entry.digits
+        if abs(float(entry.value) - float(true)) > 2 * 10.0 ** -precision.places(max(largest, abs(float(true)))) > 0:
+            return False
         typed, needed = entry.digits.unit, precision.unit(float(true) or largest)
         if self.before is None:
             needed = max(needed, precision.unit(largest))

@@ -23,9 +23,12 @@ from ae_cli.support.text import counted, quoted
 
 TIERS = [Tier(0, 2.3), Tier(0, 4.5), Tier(1, 1.5), Tier(1, 2.5), Tier(1, 4.5), Tier(2, 2.5), Tier(2, 4.5)]
 _DRAWS_AT_A_STAGE = 24
+# So many draws that others already have show that the class has used a stage up.
+_REPEATS_AT_A_STAGE = 3
 _DRAWS_AT_THE_LAST = 400
 _SLACK, _ANY_HARDNESS = 2, 1000
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"
+_FRIENDLY = "be friendly numbers of at most two decimals"
 _AS_HARD = "have answers about as long as the original's"
 
 
@@ -62,6 +65,9 @@ class Drawing:
         self.taken = {self.model.signature}
         self._known: dict[str, Candidate] = {}
         self._is_first = True
+        self._hardest = max(
+            self.lesson.questions, key=lambda each: longest_answer([original.value(each)]), default=None
+        )
         self._stages = _stages(
             decimals_in(self.problem.setups[each.key.part].givens[each.key].node for each in self.varied)
         )
@@ -99,10 +105,13 @@ class Drawing:
                 drawn = {each.key: node for each, node in zip(self.varied, nodes, strict=True) if node}
                 try:
                     if not all(nodes):
-                        raise Unmet("be friendly numbers of at most two decimals")
+                        raise Unmet(_FRIENDLY)
                     return self._accepted(origin, drawn, stage.slack)
                 except Unmet as unmet:
                     failures[unmet.condition, unmet.place] += 1
+                is_used_up = failures[_DIFFER, None] >= _REPEATS_AT_A_STAGE or failures[_FRIENDLY, None]
+                if is_used_up and stage is not self._stages[-1]:
+                    break
         raise self._refusal(failures)
 
     def _accepted(self, origin: Variant, drawn: Mapping[Key, Node], slack: int) -> str:
@@ -112,7 +121,10 @@ class Drawing:
         try:
             graph = self.issuer.graph_with(drawn)
             proved(self.lesson.require_authors, graph)
-            self._known[name] = proved(self._candidate, graph)
+            # Most draws that are too hard show it in the one answer that is longest in the original.
+            least = proved(lambda: longest_answer([graph.value(self._hardest.target)] if self._hardest else []))
+            is_too_hard = least > self.model.hardness and not is_as_hard(self.model.hardness, least, slack)
+            self._known[name] = Candidate(hardness=least) if is_too_hard else proved(self._candidate, graph)
         except (Unmet, InputError) as failure:
             raise self._ruled_out(name, failure) from None
         self._require_free(self._known[name], slack)
