@@ -322,7 +322,12 @@ def title_S(s: Scope) -> str | None:
 
 @S.teaches
 def rank_to_keep(s: Scope) -> Trait | None:
-    return None if S(s).is_symbolic else Trait("the rank of S", linalg.rank(S(s)))
+    if S(s).is_symbolic:
+        return None
+    if not s.gives(S):
+        return Trait("the rank of S", linalg.rank(S(s)))
+    is_round = linalg.equal(S(s), Matrix.identity(d_x(s)) * S(s)[0, 0])
+    return Trait("the rank of S, and whether it is a multiple of I", (linalg.rank(S(s)), is_round))
 
 
 total_variance: Quantity[Number] = DATA.given(

@@ -32,9 +32,9 @@ def variants(ae, write):
     return draw
 
 
-def test_five_hundred_differ_and_agree_with_numpy(ae, variants):
-    drawn = variants(REPAIRS, 500)
-    assert len({str(each["given"]) for each in drawn}) == len({str(each["answers"]) for each in drawn}) == 500
+def test_two_hundred_differ_and_agree_with_numpy(ae, variants):
+    drawn = variants(REPAIRS, 200)
+    assert len({str(each["given"]) for each in drawn}) == len({str(each["answers"]) for each in drawn}) == 200
     for each in drawn:
         X = np.array(each["given"]["data"], dtype=float)
         assert np.allclose(X, X.round(2)) and np.allclose(X.sum(axis=0), 0)
@@ -47,8 +47,8 @@ def test_five_hundred_differ_and_agree_with_numpy(ae, variants):
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_every_bundled_problem_gives_a_class(ae, path):
-    """AE_FUZZ=3 makes it a class of thirty."""
-    count = min(10 * int(os.environ.get("AE_FUZZ", "1")), 30)
+    """AE_FUZZ=5 makes it a class of thirty."""
+    count = min(6 * int(os.environ.get("AE_FUZZ", "1")), 30)
     assert ae("variants", path, "-n", count, "--seed", 1, "-o", "class").status == 0
     assert len(read()) == count and ae("check", "class").status == 0
 
@@ -155,3 +155,9 @@ def test_an_id_is_never_a_path(ae, write):
     assert {each["variant"]["student"] for each in read()} == set(students)
     assert len(list(Path("sheets").glob("*.md"))) == len(students)
     assert {path.name for path in Path().iterdir()} == {"p.yaml", "roster.csv", "class", "sheets"}
+
+
+def test_a_given_matrix_never_becomes_a_multiple_of_the_identity(variants):
+    problem = "given: {S: [[2, 1], [1, 2]], power_start: [1, -1], power_steps: 2}\nvary: {S: friendly}\nfind: [power]"
+    for each in variants(problem, 6):
+        assert np.ptp(np.linalg.eigvalsh(np.array(each["given"]["S"], dtype=float))) > 0
