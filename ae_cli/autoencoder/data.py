@@ -188,6 +188,20 @@ def explain_standardising(s: Scope, symbol: str, source: str, points: Matrix) ->
     yield first_point(points.rows)(f"{symbol} = divide({source} - xbar, sigma_x)", **operands)
 
 
+def in_the_datas_units(s: Scope, points: Matrix) -> Matrix:
+    return points.times(deviations(s).repeated(points.rows)) + mean(s).repeated(points.rows)
+
+
+def explain_restoring(s: Scope, points: Matrix) -> Working:
+    yield "Undo the standardising: multiply by each column's deviation, and add its mean."
+    operands: Operands = {"xhat_p": points.row(0), "sigma_x": deviations(s), "xbar": mean(s)}
+    yield first_point(points.rows)("xhat_raw_p = hadamard(xhat_p, sigma_x) + xbar", **operands)
+
+
+def state_the_units(s: Scope) -> str | None:
+    return "Reconstructions and errors are in standard units." if standardises(s) else None
+
+
 @standardised.worked
 def explain_standardised(s: Scope) -> Working:
     yield from explain_standardising(s, "xcheck_p", "x_p", data(s))

@@ -161,9 +161,7 @@ def new_reconstructions_without_the_mean(s: Scope) -> Matrix | None:
     return new_reconstructions(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else None
 
 
-@new_reconstructions.defined
-def define_new_reconstructions(s: Scope) -> str | None:
-    return "Reconstructions and errors are in standard units." if old.standardises(s) else None
+new_reconstructions.defined(old.state_the_units)
 
 
 @NEW.rule(
@@ -178,15 +176,13 @@ def new_restored(s: Scope) -> Matrix:
     rows = new_reconstructions(s)
     if not old.standardises(s):
         return rows
-    return rows.times(old.deviations(s).repeated(rows.rows)) + old.mean(s).repeated(rows.rows)
+    return old.in_the_datas_units(s, rows)
 
 
 @new_restored.worked
 def explain_new_restored(s: Scope) -> Working:
     if old.standardises(s):
-        yield "Undo the standardising: multiply by each column's deviation, and add its mean."
-        operands = {"xhat_p": new_reconstructions(s).row(0), "sigma_x": old.deviations(s), "xbar": old.mean(s)}
-        yield first_point(new_data(s).rows)("xhat_raw_p = hadamard(xhat_p, sigma_x) + xbar", **operands)
+        yield from old.explain_restoring(s, new_reconstructions(s))
         yield from for_each_point("xhat_raw", new_restored(s), _NEW_POINTS)
 
 

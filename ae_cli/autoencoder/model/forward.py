@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ae_cli.autoencoder.data import centres, deviations, mean, standardises
+from ae_cli.autoencoder.data import centres, explain_restoring, in_the_datas_units, mean, standardises, state_the_units
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder, Explanation
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
@@ -313,9 +313,7 @@ def reconstructions(s: Scope) -> Matrix:
     return outputs + mean(s).repeated(outputs.rows)
 
 
-@reconstructions.defined
-def define_reconstructions(s: Scope) -> str | None:
-    return "Reconstructions and errors are in standard units." if standardises(s) else None
+reconstructions.defined(state_the_units)
 
 
 @reconstructions.worked
@@ -339,15 +337,13 @@ def restored(s: Scope) -> Matrix:
     if not standardises(s):
         return rows
     require_comparable(s)
-    return rows.times(deviations(s).repeated(rows.rows)) + mean(s).repeated(rows.rows)
+    return in_the_datas_units(s, rows)
 
 
 @restored.worked
 def explain_restored(s: Scope) -> Working:
     if standardises(s):
-        yield "Undo the standardising: multiply by each column's deviation, and add its mean."
-        operands: Operands = {"xhat_p": reconstructions(s).row(0), "sigma_x": deviations(s), "xbar": mean(s)}
-        yield first_point(reconstructions(s).rows)("xhat_raw_p = hadamard(xhat_p, sigma_x) + xbar", **operands)
+        yield from explain_restoring(s, reconstructions(s))
         yield from for_each_point("xhat_raw", restored(s))
 
 
