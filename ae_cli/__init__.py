@@ -15,6 +15,6 @@ __version__ = "0.1.0"
 
 def load(path: str | PathLike[str]) -> "LoadedProblem":
     """Read a problem file, to ask it for values with `find`."""
-    from ae_cli.api import LoadedProblem  # SymPy takes long to import, and `ae --help` does not need it.
+    from ae_cli.api import LoadedProblem  # The solver takes a while to import, and `ae --help` does not need it.
 
     return LoadedProblem(Path(path))

@@ -7,7 +7,7 @@ from pathlib import Path
 
 
 def main() -> None:
-    # Importing SymPy makes many objects and no garbage; at the default threshold a fifth of start-up is spent looking.
+    # Importing makes many objects and no garbage; at the default threshold a fifth of start-up is spent looking.
     gc.set_threshold(100_000)
     # Python has no stream for one that was closed, as by `>&-`.
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115

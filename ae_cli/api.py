@@ -51,4 +51,4 @@ class LoadedProblem:
 
 def _exact(x: Number) -> "sympy.Expr | None":
     x = spelling.recognised(x)
-    return x.expression if x.is_rational else x.form
+    return x.expression if x.is_rational or x.is_infinite else x.form

@@ -8,6 +8,7 @@ from ae_cli.commands.check.record import record
 from ae_cli.commands.check.report import Report, check_file
 from ae_cli.problem.discover import problem_files, project_problems
 from ae_cli.support.errors import InputError, Place
+from ae_cli.support.parallel import each_of
 from ae_cli.support.progress import tracked
 from ae_cli.terminal.checked import checked
 
@@ -17,7 +18,10 @@ def run_check(paths: list[Path], everything: bool, format: str, recording: bool)
         raise InputError("name the files to check, or give `--all`, but not both")
     files = problem_files(paths or [project_problems(Path.cwd())])
     with working():
-        reports = [_recorded(path) if recording else check_file(path) for path in tracked(files, "files checked")]
+        if recording:
+            reports = [_recorded(path) for path in tracked(files, "files checked")]
+        else:
+            reports = each_of(check_file, files, "files checked")
     out = console()
     for report in reports:
         if format == "table":

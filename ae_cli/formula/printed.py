@@ -6,7 +6,7 @@ from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Listing, Node
 from ae_cli.formula.values import Value
-from ae_cli.numeric import spelling
+from ae_cli.numeric import forms, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
@@ -15,7 +15,10 @@ _LONGEST_EXACT = 24
 
 def printed_entry(x: Number) -> str:
     """Exact where that is short, since that is the stricter check; else six places."""
-    exact, decimal = spelling.exact(x), spelling.decimal(x)
+    x, decimal = spelling.recognised(x), spelling.decimal(x)
+    if decimal and x.value is not None and x.form is not None and forms.size(x.form) > _LONGEST_EXACT:
+        return decimal
+    exact = spelling.exact(x)
     return exact if exact and (len(exact) <= _LONGEST_EXACT or not decimal) else decimal or ""
 
 

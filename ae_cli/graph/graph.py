@@ -74,7 +74,8 @@ class Graph:
         records = self.records
         record = records.fresh(key) or self._evaluate(Key(*key))
         if records.open:
-            records.open[-1].needs[key] = None
+            # The record's own key, so that a long run does not keep a copy for each time that it is read.
+            records.open[-1].needs[record.key] = None
         return record.value
 
     def value(self, target: Target) -> Value:
@@ -129,7 +130,7 @@ class Graph:
         limits.CHAIN.enforce(len(self._active))
         if key.quantity.steps and key not in self.pins:
             self._walk_up_to(key)
-        record, assumptions = Record(working_bits()), Tally.assumptions
+        record, assumptions = Record(key, working_bits()), Tally.assumptions
         self._active[key] = None
         self.records.open.append(record)
         try:
@@ -138,7 +139,7 @@ class Graph:
             self.records.open.pop()
             del self._active[key]
         record.assumed_equal = Tally.assumptions != assumptions
-        self.records.store(key, record)
+        self.records.store(record)
         return record
 
     def _produce(self, scope: Scope, key: Key) -> Any:

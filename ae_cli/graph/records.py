@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from flint import ctx
+
 from ae_cli.graph.quantity import Key
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import working_bits
 
 
 @dataclass(slots=True)
 class Record:
+    key: Key | None
     bits: int
     value: Any = None
     needs: dict[Any, None] = field(default_factory=dict)
@@ -43,15 +45,15 @@ class Records:
     def fresh(self, key: object) -> Record | None:
         """The record, unless it must be worked out again at this precision."""
         record = self._by_key.get(key)
-        if record is None or record.bits >= working_bits():
+        if record is None or record.bits >= ctx.prec:
             return record
         if not _is_exact(record.value):
             return None
         record.bits = sys.maxsize
         return record
 
-    def store(self, key: Key, record: Record) -> None:
-        self._by_key[key], self._users = record, None
+    def store(self, record: Record) -> None:
+        self._by_key[record.key], self._users = record, None
 
     def note_needs(self, keys: Iterable[object]) -> None:
         if self.open:
@@ -61,26 +63,27 @@ class Records:
     def watching(self) -> Iterator[list[Key]]:
         """Collects the keys that the body reads, and keeps them from counting as needs of what is being worked out."""
         read: list[Key] = []
-        self.open.append(frame := Record(0))
+        self.open.append(frame := Record(None, 0))
         try:
             yield read
         finally:
             self.open.pop()
             read += [Key(*need) for need in frame.needs]
 
-    def without(self, keys: Iterable[Key]) -> Records:
+    def without(self, keys: Collection[Key]) -> Records:
         """A copy that lacks these keys and all that follows from them."""
-        if self._users is None:
+        if self._users is None and keys:
             self._users = {}
             for key, record in self._by_key.items():
                 for need in record.needs:
                     self._users.setdefault(need, []).append(key)
         copy = Records()
         copy._by_key = dict(self._by_key)
-        pending = [user for key in keys for user in (key, *self._users.get(key, ()))]
+        users = self._users or {}
+        pending = [user for key in keys for user in (key, *users.get(key, ()))]
         while pending:
             if copy._by_key.pop(key := pending.pop(), None):
-                pending += self._users.get(key, ())
+                pending += users.get(key, ())
         return copy
 
     def needs(self, key: Key) -> list[Key]:
@@ -88,13 +91,13 @@ class Records:
 
     def closure(self, keys: Iterable[Key]) -> list[Key]:
         """These evaluated keys and all that they needed, nearest first."""
-        found = dict.fromkeys(keys)
-        queue = list(found)
+        queue, known = list(dict.fromkeys(keys)), self._by_key
+        found = set(queue)
         for key in queue:
-            for need in self._by_key[key].needs if key in self._by_key else ():
-                if need not in found and need in self._by_key:
-                    found[need] = None
-                    queue.append(Key(*need))
+            for need in known[key].needs if key in known else ():
+                if need not in found and need in known:
+                    found.add(need)
+                    queue.append(need if type(need) is Key else Key(*need))
         return queue
 
     def passed_on(self, key: Key) -> list[Key]:

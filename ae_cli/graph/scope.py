@@ -251,23 +251,18 @@ class MovedScope(Scope):
         super().__init__(origin.graph, origin.setup)
         self._replacements, self._narrowing, self._bits = replacements, narrowing, working_bits()
         self._values: dict[object, Any] = {(quantity, ()): value for quantity, value in replacements.items()}
-        self._borrowed: list[Key] = []
+        self._borrowed: list[object] = []
         self._active: set[object] = set()
 
     def is_for(self, replacements: Replacements) -> bool:
         return self._replacements is replacements and self._bits == working_bits() and not self._narrowing
 
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
-        slot = (quantity, indices)
-        value = self._values.get(slot)
+        value = self._values.get((quantity, indices))
         if value is None:
-            if slot in self._active:
-                raise Missing("it can only be found from itself, so it stays as given")
-            self._active.add(slot)
-            try:
-                value = self._values[slot] = self._found(Key(self.part, quantity, indices))
-            finally:
-                self._active.remove(slot)
+            is_afresh = quantity.family.moves and quantity.derivations
+            value = self._afresh(quantity, indices) if is_afresh else self._borrow(quantity, indices)
+            self._values[quantity, indices] = value
         if not self._active:
             self.graph.records.note_needs(self._borrowed)
         return value
@@ -281,13 +276,22 @@ class MovedScope(Scope):
     def stands_in(self, quantity: Quantity[Any]) -> bool:
         return False
 
-    def _found(self, key: Key) -> Any:
-        if key.quantity.family.moves and key.quantity.derivations:
-            try:
-                return self.derive(key)
-            except Missing:
-                if key not in self.setup.givens:
-                    raise
+    def _afresh(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
+        key = Key(self.part, quantity, indices)
+        if key in self._active:
+            raise Missing("it can only be found from itself, so it stays as given")
+        self._active.add(key)
+        try:
+            return self.derive(key)
+        except Missing:
+            if key not in self.setup.givens:
+                raise
+            return self._borrow(quantity, indices)
+        finally:
+            self._active.remove(key)
+
+    def _borrow(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
+        key = (self.part, quantity, indices)
         value = self.graph.get(key)
         self._borrowed.append(key)
-        return self._narrowing(key.quantity, value) if self._narrowing else value
+        return self._narrowing(quantity, value) if self._narrowing else value

@@ -122,7 +122,9 @@ class Standard(NamedTuple):
         if self.is_count or other.value is None or true.value is None or before.value is None:
             return symbolic.equal(other, true)
         # Floats will do: this guards a choice of numbers, and prints no digit.
-        a, b = float(other.bare() - before.bare()), float(true.bare() - before.bare())
+        if before is not ZERO:
+            other, true = other.bare() - before.bare(), true.bare() - before.bare()
+        a, b = float(other), float(true)
         if abs(a - b) <= max(abs(b) * float(self.leeway.tolerance), 1e-40):
             return True
         return any(round(a, each.places(b)) == round(b, each.places(b)) != 0 for each in self.leeway.precisions)

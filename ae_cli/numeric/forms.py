@@ -1,10 +1,14 @@
 """SymPy forms: built with bounded work, kept for display, and never trusted with a decision."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-import sympy
 from flint import fmpq
+
+from ae_cli.numeric.lazy import sympy, sympy_classes
 
 Form: TypeAlias = Any
 
@@ -12,15 +16,17 @@ SHORT_FORM = 60
 SHORT_BITS = 128
 
 
-class sigmoid(sympy.Function):  # type: ignore[misc]
-    is_real = True
-
-    def fdiff(self, argindex: int = 1) -> Form:
-        return self * (1 - self)
+are_wanted: ContextVar[bool] = ContextVar("are_wanted", default=True)
 
 
-class relu(sympy.Function):  # type: ignore[misc]
-    is_real = True
+@contextmanager
+def left_out(is_left_out: bool = True) -> Iterator[None]:
+    """For values that are only compared, where forms would be most of the work. Symbols cannot do without them."""
+    token = are_wanted.set(not is_left_out)
+    try:
+        yield
+    finally:
+        are_wanted.reset(token)
 
 
 def of_rational(ratio: fmpq) -> Form:
@@ -54,10 +60,19 @@ def reciprocal(form: Form) -> Form:
     return 1 / form
 
 
+def square_root(form: Form) -> Form:
+    return sympy.sqrt(form)
+
+
+def exponential(form: Form) -> Form:
+    """SymPy takes long to find that there is nothing to cancel."""
+    return sympy.exp(form, evaluate=form.is_Atom or form.has(sympy.log))
+
+
 def logarithm(form: Form) -> Form:
     """ln(form), with powers taken out, so that ln 243 / ln 3 cancels to 5."""
     if not form.is_Rational:
-        return sympy.log(form)
+        return sympy.log(form, evaluate=not form.is_Add)
     if form < 1:
         return -logarithm(1 / form)
     for power in range(form.p.bit_length(), 1, -1):
@@ -67,11 +82,12 @@ def logarithm(form: Form) -> Form:
     return sympy.log(form)
 
 
+@lru_cache(maxsize=5_000)
 def is_plain(form: Form) -> bool:
     """Whether it has only fractions, logarithms and roots that are not nested."""
     roots = [power for power in form.atoms(sympy.Pow) if not power.exp.is_Integer]
     is_nested = any(not inner.exp.is_Integer for root in roots for inner in root.base.atoms(sympy.Pow))
-    return not (is_nested or form.has(sigmoid, sympy.tanh, sympy.exp, sympy.E))
+    return not (is_nested or form.has(sympy_classes.sigmoid, sympy.tanh, sympy.exp, sympy.E))
 
 
 def has_a_logarithm(form: Form | None) -> bool:

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-import sympy
 from flint import arb, fmpq
 
 from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy, sympy_classes
 from ae_cli.numeric.number import HALF, INFINITY, ONE, ZERO, Number
 from ae_cli.numeric.precision import Undecided
 from ae_cli.support import limits
@@ -25,7 +25,7 @@ def _applied(x: Number, on_ball: Callable[[arb], arb], on_form: Callable[[Form],
     ball, fineness = on_ball(x.ball), max(x.fineness, int(min(depth, 1e12)))
     if not ball.is_finite():
         raise Undecided
-    form = x.short_form
+    form = x.short_form if forms.are_wanted.get() else None
     if form is None or forms.size(form) > _SHORT_ARGUMENT:
         return Number(ball, None, fineness)
     return Number.with_form(ball, on_form(form), fineness)
@@ -55,7 +55,7 @@ def sqrt(x: Number) -> Number:
             return x if sign else ZERO
         if x.is_rational and x.value.p.is_square() and x.value.q.is_square():
             return Number(fmpq(x.value.p.isqrt(), x.value.q.isqrt()))
-    return _applied(x, arb.sqrt, sympy.sqrt)
+    return _applied(x, arb.sqrt, forms.square_root)
 
 
 def exp(x: Number) -> Number:
@@ -63,7 +63,7 @@ def exp(x: Number) -> Number:
         return INFINITY if x.sign() > 0 else ZERO
     if not x.is_symbolic and x.ball > limits.EXPONENT.most * _BITS_PER_DIGIT / _BITS_PER_NAT:
         raise limits.EXPONENT.refusal()
-    return _applied(x, arb.exp, sympy.exp, _tail_bits(x))
+    return _applied(x, arb.exp, forms.exponential, _tail_bits(x))
 
 
 def ln(x: Number) -> Number:
@@ -81,7 +81,7 @@ def softplus(x: Number) -> Number:
     def on_ball(ball: arb) -> arb:
         return ball + (-ball).exp().log1p() if ball > 0 else ball.exp().log1p()
 
-    return _applied(x, on_ball, lambda form: sympy.log(1 + sympy.exp(form), evaluate=form == 0), _tail_bits(x))
+    return _applied(x, on_ball, lambda form: sympy.log(1 + forms.exponential(form), evaluate=form == 0), _tail_bits(x))
 
 
 def sigmoid(x: Number) -> Number:
@@ -89,7 +89,7 @@ def sigmoid(x: Number) -> Number:
         return ONE if x.sign() > 0 else ZERO
     if x.is_plain_zero:
         return HALF
-    return _applied(x, lambda ball: 1 / (1 + (-ball).exp()), forms.sigmoid, _tail_bits(x))
+    return _applied(x, lambda ball: 1 / (1 + (-ball).exp()), sympy_classes.sigmoid, _tail_bits(x))
 
 
 def tanh(x: Number) -> Number:
@@ -98,7 +98,7 @@ def tanh(x: Number) -> Number:
 
 def relu(x: Number) -> Number:
     if x.is_symbolic:
-        return Number.with_form(None, forms.relu(x.form))
+        return Number.with_form(None, sympy_classes.relu(x.form))
     return x if x.sign() > 0 else ZERO
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from flint import arb_mat, fmpq, fmpq_mat
 
-from ae_cli.numeric.number import ONE, ZERO, Number, dot, total
+from ae_cli.numeric.number import ONE, ZERO, Number, dot, product_of, total
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError
 
@@ -20,11 +20,12 @@ _MOST_ENTRIES_WITH_FORMS = 400
 class Matrix:
     """Indices count from 0 here. A `flat` matrix is a list: one row that may also stand for a column."""
 
-    __slots__ = ("_cells", "_rational", "cols", "flat", "rows")
+    __slots__ = ("_cells", "_fineness", "_rational", "cols", "flat", "rows")
 
     def __init__(self, rows: int, cols: int, content: list[Number] | fmpq_mat, flat: bool = False) -> None:
         self.rows, self.cols, self.flat = rows, cols, flat
         self._cells = content if isinstance(content, list) else None
+        self._fineness: int | None = None
         self._rational: Any = None if isinstance(content, list) else content
 
     @staticmethod
@@ -175,7 +176,7 @@ class Matrix:
             if all(cell.value is not None for cell in self.cells + other.cells):
                 return self._ball_product(other)
             limits.EXPRESSION.enforce(len(self) * other.cols)
-        if all(cell.form is None for cell in self.cells + other.cells):
+        if not (self._has_forms() or other._has_forms()):
             return self._plain_product(other)
         rows = [self.cells[start : start + self.cols] for start in range(0, len(self), self.cols)]
         columns = [other.cells[j :: other.cols] for j in range(other.cols)]
@@ -185,7 +186,12 @@ class Matrix:
         return arb_mat(self.rows, self.cols, [cell.ball for cell in self.cells])
 
     def fineness(self) -> int:
-        return max(cell.fineness for cell in self.cells)
+        if self._fineness is None:
+            self._fineness = max([cell.fineness for cell in self.cells])
+        return self._fineness
+
+    def _has_forms(self) -> bool:
+        return self._rational is None and any(cell.form is not None for cell in self.cells)
 
     def _ball_product(self, other: Matrix) -> Matrix:
         depth = max(self.fineness(), other.fineness())
@@ -202,7 +208,7 @@ class Matrix:
                 entry: Any = None
                 for a, b in zip(left[start : start + width], column, strict=True):
                     if a is not None and b is not None:
-                        entry = a * b if entry is None else entry + a * b
+                        entry = product_of(a, b) if entry is None else entry + product_of(a, b)
                 cells.append(ZERO if entry is None else Number(entry, None, 0 if type(entry) is fmpq else depth))
         return Matrix(self.rows, other.cols, cells)
 

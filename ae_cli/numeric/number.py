@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
+import math
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
-import sympy
 from flint import arb, fmpq, fmpz
 
 from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy
 from ae_cli.numeric.precision import EQUAL_BITS, Tally, Undecided, working_bits
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, Undefined
@@ -24,9 +25,10 @@ _MANY = 100
 class Number:
     """A rational, a real number in an Arb ball, an infinity, or an expression in symbols.
 
-    `value` is the rational or the ball, and None for the other two. `form` is the SymPy form of anything but a
-    rational; a ball keeps one only while it is short. `depth` is how many bits fine the finest thing that went into a
-    ball is: 1 - sigmoid(2000) is 2885 bits deep, so a ball must be far narrower than that to be taken for zero.
+    `value` is the rational or the ball, and None for the other two. `form` is the SymPy form of an expression,
+    and of a ball while that is short; an infinity has Python's own there. `depth` is how many bits fine the finest
+    thing that went into a ball is: 1 - sigmoid(2000) is 2885 bits deep, so a ball must be far narrower than that to be
+    taken for zero.
     """
 
     __slots__ = ("depth", "form", "value")
@@ -38,7 +40,9 @@ class Number:
 
     @staticmethod
     def of(value: Number | int | fmpz | fmpq, denominator: int = 1) -> Number:
-        return value if isinstance(value, Number) else Number(fmpq(value) / denominator)
+        if isinstance(value, Number):
+            return value
+        return Number(fmpq(value) if denominator == 1 else fmpq(value) / denominator)
 
     @staticmethod
     def symbol(name: str) -> Number:
@@ -51,6 +55,8 @@ class Number:
             return Number(fmpq(form.p, form.q))
         if ball is not None:
             return Number(ball, form if forms.size(form) <= forms.SHORT_FORM else None, depth)
+        if form is sympy.oo or form is sympy.S.NegativeInfinity:
+            return Number(None, float(form))
         limits.EXPRESSION.enforce(forms.size(form))
         if form.has(sympy.nan, sympy.zoo, sympy.I):
             raise Undefined("this expression has no real value")
@@ -62,7 +68,7 @@ class Number:
 
     @property
     def is_infinite(self) -> bool:
-        return self.form is sympy.oo or self.form is sympy.S.NegativeInfinity
+        return type(self.form) is float
 
     @property
     def is_symbolic(self) -> bool:
@@ -88,6 +94,8 @@ class Number:
     def expression(self) -> Form:
         if self.is_rational:
             return forms.of_rational(self.value)
+        if self.is_infinite:
+            return sympy.oo * self.sign()
         if self.form is None:
             raise Inapplicable(
                 "symbols are mixed with a number that has no short exact form", hint="use a rational there"
@@ -107,9 +115,10 @@ class Number:
 
     def bounded(self, among: int = 1) -> Number:
         """The same number, as a ball if it is a fraction too long to be worth keeping `among` that many others."""
-        if type(self.value) is fmpq and self.value.height_bits() > (13 if among <= _MANY else 3) * working_bits():
-            return Number(self.ball, None, _OUTGROWN)
-        return self
+        if type(self.value) is not fmpq:
+            return self
+        most = min((13 if among <= _MANY else 3) * working_bits(), limits.PRECISION.most)
+        return Number(self.ball, None, _OUTGROWN) if self.value.height_bits() > most else self
 
     def iterated(self, steps: int, among: int = 1) -> Number:
         """The same number, known to come from an iteration: it may lie very close to its limit without being it."""
@@ -122,7 +131,7 @@ class Number:
         value = self.value
         if value is None:
             if self.is_infinite:
-                return 1 if self.form is sympy.oo else -1
+                return 1 if self.form > 0 else -1
             value = self.ball
         if value > 0:
             return 1
@@ -152,7 +161,7 @@ class Number:
         if self.is_plain_zero or other.is_plain_zero:
             return other if self.is_plain_zero else self
         if self.is_infinite or other.is_infinite:
-            if self.is_infinite and other.is_infinite and self.form is not other.form:
+            if self.is_infinite and other.is_infinite and self.form != other.form:
                 raise Undefined("inf - inf has no value")
             return self if self.is_infinite else other
         return _combined(self, other, operator.add, operator.add)
@@ -161,6 +170,10 @@ class Number:
         other = other if isinstance(other, Number) else Number(fmpq(other))
         if type(self.value) is fmpq and type(other.value) is fmpq:
             return Number(self.value * other.value)
+        if self.form is None and other.form is None:
+            if self.is_plain_zero or other.is_plain_zero:
+                return ZERO
+            return Number(product_of(self.value, other.value), None, max(self.fineness, other.fineness))
         if self.is_infinite or other.is_infinite:
             if not (sign := self.sign() * other.sign()):
                 raise Undefined("0 * inf has no value")
@@ -190,8 +203,9 @@ class Number:
         return -self if self.sign() < 0 else self
 
     def __sub__(self, other: Number | int) -> Number:
-        if self.form is None and type(other) is Number and other.form is None and type(other.value) is arb:
-            return Number(self.value - other.value, None, max(self.fineness, other.depth))
+        if self.form is None and type(other) is Number and other.form is None:
+            difference = self.value - other.value
+            return Number(difference, None, 0 if type(difference) is fmpq else max(self.fineness, other.fineness))
         return self + -other
 
     def __rsub__(self, other: int) -> Number:
@@ -208,7 +222,7 @@ class Number:
 
     def compare(self, other: Number | int) -> int:
         other = Number.of(other)
-        if self.is_infinite and self.form is other.form:
+        if self.is_infinite and other.is_infinite and self.form == other.form:
             return 0
         if self.value is not None and other.value is not None:
             # Values that are plainly apart need no work on their forms.
@@ -232,7 +246,7 @@ class Number:
 
     def __float__(self) -> float:
         """For drawing and for choosing pivots, never for a printed digit."""
-        return float(self.sign()) * float("inf") if self.is_infinite else float(self.ball.mid())
+        return float(self.form if self.is_infinite else self.ball)
 
     def __repr__(self) -> str:
         return f"Number({self.value if self.form is None else self.form})"
@@ -245,11 +259,18 @@ def _combined(
         form = on_values(left.expression, right.expression)
         return Number.with_form(None, form)
     ball, depth = on_values(left.value, right.value), max(left.fineness, right.fineness)
-    if left.form is not None or right.form is not None:
+    if (left.form is not None or right.form is not None) and forms.are_wanted.get():
         first, second = left.short_form, right.short_form
         if first is not None and second is not None:
             return Number.with_form(ball, on_forms(first, second), depth)
     return Number(ball, None, depth)
+
+
+def product_of(left: Any, right: Any) -> Any:
+    """Of rationals or balls. A long ball takes a short fraction's top and bottom far quicker than the fraction."""
+    if type(left) is type(right):
+        return left * right
+    return left * right.p / right.q if type(right) is fmpq else right * left.p / left.q
 
 
 def total(terms: Iterable[Number]) -> Number:
@@ -272,4 +293,4 @@ def dot(left: Iterable[Number], right: Iterable[Number]) -> Number:
 ZERO = Number.of(0)
 ONE = Number.of(1)
 HALF = Number.of(1, 2)
-INFINITY = Number(None, sympy.oo)
+INFINITY = Number(None, math.inf)

@@ -1,14 +1,14 @@
 """A number as text: its correctly rounded decimal, and its exact value where it has a short one."""
 
+from functools import lru_cache
 from typing import Any
 
-import sympy
 from flint import fmpq, fmpz, fmpz_mat
-from sympy.printing.str import StrPrinter
 
 from ae_cli.numeric import forms, functions, symbolic
 from ae_cli.numeric.algebra.tidying import tidied
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy, sympy_classes
 from ae_cli.numeric.number import HALF, Number
 from ae_cli.numeric.precision import Undecided
 
@@ -24,7 +24,11 @@ def _units(x: Number, places: int) -> fmpz:
     """x in units of the last place, rounded with ties away from zero."""
     if x.value is None:
         raise Undecided
-    negative = (x.value if x.is_rational else x.value.mid()) < 0
+    if x.is_rational:
+        top, bottom = abs(x.value.p) * 10**places, x.value.q
+        nearest: fmpz = (2 * top + bottom) // (2 * bottom)
+        return -nearest if x.value < 0 else nearest
+    negative = x.value.mid() < 0
     size = (-x if negative else x).bare() * Number(fmpq(10) ** places) + HALF
     units: fmpz = functions.floor(size).value.p
     return -units if negative else units
@@ -86,6 +90,7 @@ def recognised(x: Number) -> Number:
     return x
 
 
+@lru_cache(maxsize=5_000)
 def _relation(x: Number, degree: int) -> list[int]:
     """Small whole numbers c with c[0] + c[1] x + ... nearly 0, or none."""
     powers = [(x.ball**k * (1 << _RELATION_BITS)).mid().floor().unique_fmpz() for k in range(degree + 1)]
@@ -109,10 +114,17 @@ def exact(x: Number) -> str | None:
     x = recognised(x)
     if x.is_rational:
         return str(x.value) if x.fineness <= _LONGEST_RATIONAL_BITS else None
+    if x.is_infinite:
+        return "inf" if x.sign() > 0 else "-inf"
     if x.form is None:
         return None
-    form = x.form if x.is_symbolic else _over_one_denominator(x.form)
-    return str(_FormulaPrinter().doprint(form)).replace("**", "^")
+    return _printed(x.form, x.is_symbolic)
+
+
+@lru_cache(maxsize=5_000)
+def _printed(form: Form, is_symbolic: bool) -> str:
+    shown = form if is_symbolic else _over_one_denominator(form)
+    return str(sympy_classes.FormulaPrinter().doprint(shown)).replace("**", "^")
 
 
 def _over_one_denominator(form: Form) -> Form:
@@ -122,29 +134,3 @@ def _over_one_denominator(form: Form) -> Form:
     if content.q == 1 or forms.size(rest) >= forms.size(form) + 2:
         return form
     return sympy.Mul(sympy.Rational(1, content.q), rest * content.p, evaluate=False)
-
-
-class _FormulaPrinter(StrPrinter):  # type: ignore[misc]
-    def _as_ordered_terms(self, expr: Form, order: object = None) -> list[Form]:
-        """As a person orders a sum: 1 + 3 sin²φ and x - w x, but x² + 1."""
-        leads = not expr.free_symbols or expr.has(sympy.Function)
-        terms = expr.as_ordered_terms()
-        return sorted(terms, key=lambda term: (term.could_extract_minus_sign(), not (leads and term.is_Rational)))
-
-    def _print_log(self, expr: Form) -> str:
-        return f"ln({self._print(expr.args[0])})"
-
-    def _print_cot(self, expr: Form) -> str:
-        return f"(1/tan({self._print(expr.args[0])}))"
-
-    def _print_Abs(self, expr: Form) -> str:
-        return f"abs({self._print(expr.args[0])})"
-
-    def _print_Exp1(self, expr: Form) -> str:
-        return "exp(1)"
-
-    def _print_Infinity(self, expr: Form) -> str:
-        return "inf"
-
-    def _print_NegativeInfinity(self, expr: Form) -> str:
-        return "-inf"

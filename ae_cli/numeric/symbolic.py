@@ -8,7 +8,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import lru_cache
 
-import sympy
 from flint import fmpq
 
 from ae_cli.numeric import forms
@@ -16,6 +15,7 @@ from ae_cli.numeric.algebra.pieces import Piece, on_pieces, symbols_of
 from ae_cli.numeric.algebra.regions import TooHard
 from ae_cli.numeric.algebra.substitution import scattered, substituted, value_at
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy, sympy_classes
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.support.errors import CannotTell, Inapplicable, PastLimit, Undefined
 
@@ -127,7 +127,7 @@ def derivative(x: Number, symbol: Number) -> Number:
         raise Undefined("the second argument of diff must be one of the problem's `symbols`")
     if not x.is_symbolic:
         return ZERO
-    if x.form.has(forms.relu, sympy.Abs):
+    if x.form.has(sympy_classes.relu, sympy.Abs):
         raise Inapplicable("the derivative of relu or abs needs a sign, which a symbol does not have")
     if forms.size(x.form) > _MOST_TERMS_DIFFERENTIATED:
         raise PastLimit(

@@ -37,7 +37,7 @@ def as_json(reports: Sequence[Report]) -> str:
             "status": ("holds", "fails", "refused")[report.status],
             "error": report.error and str(report.error),
             "answers": {finding.address: answer(finding) for finding in report.findings},
-            "routes": [{"at": run.key.address, "check": run.words, "holds": run.holds} for run in report.routes],
+            "routes": [{"at": run.address, "check": run.words, "holds": run.holds} for run in report.routes],
             "warnings": [f"{place}: {words}" for place, words in report.warnings],
             "conventions": report.conventions,
             "notes": report.notes,
@@ -56,7 +56,7 @@ def as_junit(reports: Sequence[Report]) -> str:
             (each.address, each.place, "" if each.holds else "failure", each.complaint) for each in report.findings
         ]
         for run in report.routes:
-            name = f"second route at {run.key.address}: {run.words}"
+            name = f"second route at {run.address}: {run.words}"
             cases.append((name, Place(file), "" if run.holds else "failure", "it disagrees"))
         if report.error:
             cases.append(("the file is read", report.error.place or Place(file), "error", report.error.message))

@@ -35,7 +35,7 @@ class Report:
     def failures(self) -> list[tuple[Place, str]]:
         wrong = [(finding.place, finding.complaint) for finding in self.findings if not finding.holds]
         return wrong + [
-            (Place(str(self.path)), f"a second route disagrees at {run.key.address}: it should be that {run.words}")
+            (Place(str(self.path)), f"a second route disagrees at {run.address}: it should be that {run.words}")
             for run in self.routes
             if not run.holds
         ]

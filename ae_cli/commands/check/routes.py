@@ -14,7 +14,7 @@ _MOST_RUNS_OF_A_ROUTE = 12
 
 
 class RouteRun(NamedTuple):
-    key: Key
+    address: str
     words: str
     holds: bool
 
@@ -26,7 +26,7 @@ def run_routes(graph: Graph, keys: Iterable[Key]) -> list[RouteRun]:
         for route in () if graph.is_given(key) else key.quantity.routes:
             tries[key.part, route] = tries.get((key.part, route), 0) + 1
             if tries[key.part, route] <= _MOST_RUNS_OF_A_ROUTE and (holds := _run(graph, key, route)) is not None:
-                runs.append(RouteRun(key, route.words, holds))
+                runs.append(RouteRun(key.address, route.words, holds))
     return runs
 
 

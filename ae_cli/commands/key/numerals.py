@@ -77,17 +77,16 @@ def exactly(x: Number, among: int = 1) -> str | None:
     """The exact value, if it helps a reader. It must be shorter the more entries it stands `among`."""
     if plain := _short_decimal(x):
         return plain
+    x = spelling.recognised(x)
+    # Writing sigmoid(4/5) as the value of sigmoid(0.8) says nothing.
+    if x.value is not None and x.form is not None and not forms.is_plain(x.form):
+        return None
     written = spelling.exact(x)
     if not written or x.value is None:
         return written
-    if spelling.recognised(x).is_rational:
+    if x.is_rational:
         return written if len(written.lstrip("-")) <= (_LONGEST_FRACTION if among <= 2 else 5) else None
-    # Writing sigmoid(4/5) as the value of sigmoid(0.8) says nothing.
-    return (
-        written
-        if forms.is_plain(spelling.recognised(x).form) and len(written) <= (_LONGEST_FORM if among <= 2 else 14)
-        else None
-    )
+    return written if len(written) <= (_LONGEST_FORM if among <= 2 else 14) else None
 
 
 def approximately(x: Number, places: int) -> Spelling:

@@ -16,7 +16,7 @@ from ae_cli.commands.roster import STUDENT, Names
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.problem.questions import Item
 from ae_cli.support.errors import InputError
-from ae_cli.support.progress import tracked
+from ae_cli.support.parallel import each_of
 from ae_cli.support.text import listed, quoted
 
 NOT_HANDED_IN = "Nothing was handed in."
@@ -107,7 +107,7 @@ def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
             names.add(student := names.find(typed) or typed)
             attempts.setdefault(student, []).append(sheet.submission(row, found))
     attempts |= {student: [] for student in homework.students if student not in attempts}
-    everybody = [marking.student(*each) for each in tracked(attempts.items(), "students marked")]
+    everybody = each_of(lambda student: marking.student(student, attempts[student]), list(attempts), "students marked")
     stated = (each.solution.conventions(each.questions.values()) for each in marking.model if len(marking.model) == 1)
     return MarkedSheet(homework, list(marking.out_of), everybody, earlier, next(stated, []))
 

@@ -40,7 +40,8 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[s
     students = students or list(dict.fromkeys(each.variant.student for each in handed_out if each.variant))
     if not students:
         raise InputError("say who gets variants, with `-n` or `--roster`")
-    for original, stem in zip(originals, distinct_names([each.problem.path.stem for each in originals]), strict=True):
+    stems = distinct_names([each.problem.path.stem for each in originals])
+    for number, (original, stem) in enumerate(zip(originals, stems, strict=True), 1):
         problem = original.problem
         with blaming(problem.place):
             if problem.variant:
@@ -52,13 +53,15 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[s
                 heading(each.variant.student): each for each in handed_out if each.variant and each.id == problem.id
             }
             _refresh(drawing, list(existing.values()), changes)
-            for student in tracked([each for each in students if heading(each) not in existing], "variants"):
+            new = [each for each in students if heading(each) not in existing]
+            label = f"variants of {problem.id}, problem {number} of {len(originals)}" if originals[1:] else "variants"
+            for student, text in zip(tracked(new, label), drawing.texts_for(new), strict=True):
                 path = folder / f"{safe_name(student)}-{stem}.yaml"
                 if path in changes.added or path.exists() or path.is_symlink():
                     raise InputError(
                         "this file is in the way of a variant", Place(str(path)), "move it, or use another folder"
                     )
-                changes.added[path] = drawing.text_for(student).encode()
+                changes.added[path] = text.encode()
             if same := drawing.same_for_all():
                 verb = "has" if len(same) == 1 else "have"
                 names = listed([quoted(address) for address in same])

@@ -2,8 +2,9 @@
 
 import random
 from collections import Counter
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
+from typing import NamedTuple, TypeAlias
 
 from ae_cli.commands.variants.hardness import decimals_in, is_as_hard, longest_answer
 from ae_cli.commands.variants.issuing import Issuer
@@ -19,6 +20,7 @@ from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place
+from ae_cli.support.parallel import cores, on_every_core
 from ae_cli.support.text import counted, quoted
 
 TIERS = [Tier(0, 2.3), Tier(0, 4.5), Tier(1, 1.5), Tier(1, 2.5), Tier(1, 4.5), Tier(2, 2.5), Tier(2, 4.5)]
@@ -26,6 +28,7 @@ _DRAWS_AT_A_STAGE = 24
 # So many draws that others already have show that the class has used a stage up.
 _REPEATS_AT_A_STAGE = 3
 _DRAWS_AT_THE_LAST = 400
+_DRAWN_ALONE, _WORTH_SHARING, _ROUND_FOR_A_CORE = 2, 16, 32
 _SLACK, _ANY_HARDNESS = 2, 1000
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"
 _FRIENDLY = "be friendly numbers of at most two decimals"
@@ -47,12 +50,25 @@ def _stages(decimals: int) -> list[Stage]:
     return [*stages, Stage(TIERS[-1], _ANY_HARDNESS)]
 
 
-class Candidate(NamedTuple):
-    """What is known of a draw, whoever it is for."""
+Signature: TypeAlias = tuple[str, ...]
+"""A draw's answers, as text."""
+Failure: TypeAlias = tuple[str, Place | None]
 
-    signature: tuple[str, ...] = ()
+
+class Candidate(NamedTuple):
+    """What is known of a draw, whoever it is for. With no signature, it is at least that hard."""
+
+    signature: Signature | None = None
     hardness: int = 0
-    unmet: tuple[str, Place | None] | None = None
+    unmet: Failure | None = None
+
+
+class Forecast(NamedTuple):
+    """A variant drawn while others were. It stands if nobody has taken any answers that it found free."""
+
+    text: str
+    found_free: list[Signature]
+    known: dict[str, Candidate]
 
 
 class Drawing:
@@ -61,13 +77,14 @@ class Drawing:
     def __init__(self, original: Solution, seed: str) -> None:
         self.issuer, self.original, self.problem, self.seed = Issuer(original), original, original.problem, seed
         self.varied, self.lesson = self.issuer.varied, proved(Lesson, original)
-        self.model = proved(self._candidate, original.graph)
-        self.taken = {self.model.signature}
+        questions = self.lesson.questions
+        self._hardest_first = sorted(questions, key=lambda each: -longest_answer([original.value(each)]))
+        self.hardness = longest_answer(map(original.value, questions))
+        self._original_answers = proved(self._signature, original.graph)
+        self.taken = {self._original_answers}
         self._known: dict[str, Candidate] = {}
+        self._found_free: list[Signature] = []
         self._is_first = True
-        self._hardest = max(
-            self.lesson.questions, key=lambda each: longest_answer([original.value(each)]), default=None
-        )
         self._stages = _stages(
             decimals_in(self.problem.setups[each.key.part].givens[each.key].node for each in self.varied)
         )
@@ -81,15 +98,40 @@ class Drawing:
             hint = "give that seed, or use another folder for a new class"
             raise InputError(f"this variant was drawn with seed {quoted(variant.variant.seed)}", variant.place, hint)
         text, graph = self.issuer.refreshed(variant)
-        self._take(graph, proved(self._candidate, graph))
+        self._take(graph, proved(self._signature, graph))
         return text
 
     def same_for_all(self) -> list[str]:
         """The questions whose number is the same in every variant. A word is meant to be."""
-        signatures = self.taken - {self.model.signature}
+        signatures = self.taken - {self._original_answers}
         columns = zip(self.lesson.questions, zip(*signatures, strict=True), strict=True) if len(signatures) > 1 else ()
         same = [question for question, answers in columns if len(set(answers)) == 1]
         return [each.full_address for each in same if not values.word(self.original.value(each))]
+
+    def texts_for(self, students: Sequence[str]) -> Iterator[str]:
+        """The same as drawing for each in turn."""
+        yield from map(self.text_for, students[:_DRAWN_ALONE])
+        for start in range(_DRAWN_ALONE, len(students), size := _ROUND_FOR_A_CORE * cores()):
+            batch = students[start : start + size]
+            if cores() == 1 or len(students) < _WORTH_SHARING or not self.varied:
+                yield from map(self.text_for, batch)
+                continue
+            for student, forecast in zip(batch, on_every_core(self._forecast, batch), strict=True):
+                self._known |= forecast.known if forecast else {}
+                if forecast and self.taken.isdisjoint(forecast.found_free):
+                    self.taken.add(forecast.found_free[-1])
+                    yield forecast.text
+                else:
+                    yield self.text_for(student)
+
+    def _forecast(self, student: str) -> Forecast | None:
+        self._found_free, known_before = [], len(self._known)
+        try:
+            text = self.text_for(student)
+        except InputError:
+            return None
+        self.taken.remove(self._found_free[-1])
+        return Forecast(text, self._found_free, dict(islice(self._known.items(), known_before, None)))
 
     def text_for(self, student: str) -> str:
         origin = self.issuer.origin(self.seed, student)
@@ -97,7 +139,7 @@ class Drawing:
             return self.issuer.text(origin, {}, self.original.graph)
         draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
         for stage in self._stages:
-            failures: Counter[tuple[str, Place | None]] = Counter()
+            failures: Counter[Failure] = Counter()
             for _ in range(_DRAWS_AT_THE_LAST if stage is self._stages[-1] else _DRAWS_AT_A_STAGE):
                 # The last stage draws at every size, since some lessons hold only for whole numbers.
                 tier = draw.choice(TIERS) if stage is self._stages[-1] else stage.tier
@@ -115,50 +157,64 @@ class Drawing:
         raise self._refusal(failures)
 
     def _accepted(self, origin: Variant, drawn: Mapping[Key, Node], slack: int) -> str:
+        """What is remembered only saves time: a draw fails for the same reason, whether or not it was met before."""
         name = "; ".join(map(syntax.source, drawn.values()))
         if name in self._known:
             self._require_free(self._known[name], slack)
         try:
             graph = self.issuer.graph_with(drawn)
             proved(self.lesson.require_authors, graph)
-            # Most draws that are too hard show it in the one answer that is longest in the original.
-            least = proved(lambda: longest_answer([graph.value(self._hardest.target)] if self._hardest else []))
-            is_too_hard = least > self.model.hardness and not is_as_hard(self.model.hardness, least, slack)
-            self._known[name] = Candidate(hardness=least) if is_too_hard else proved(self._candidate, graph)
+            candidate = self._known[name] = proved(self._candidate, graph, slack)
         except (Unmet, InputError) as failure:
-            raise self._ruled_out(name, failure) from None
-        self._require_free(self._known[name], slack)
+            raise self._ruled_out(name, Candidate(), failure) from None
+        self._require_free(candidate, slack)
         try:
             proved(self.lesson.require, graph)
             text = self.issuer.text(origin, drawn, graph)
         except (Unmet, InputError) as failure:
-            raise self._ruled_out(name, failure) from None
-        self._take(graph, self._known[name])
+            raise self._ruled_out(name, candidate, failure) from None
+        assert candidate.signature is not None
+        self._take(graph, candidate.signature)
         return text
 
-    def _ruled_out(self, name: str, failure: Unmet | InputError) -> Unmet:
+    def _ruled_out(self, name: str, candidate: Candidate, failure: Unmet | InputError) -> Unmet:
         if isinstance(failure, InputError):
             failure = Unmet(f"give a problem that can be solved ({failure.message})", failure.place)
-        self._known[name] = Candidate(unmet=(failure.condition, failure.place))
+        self._known[name] = candidate._replace(unmet=(failure.condition, failure.place))
         return failure
 
     def _require_free(self, candidate: Candidate, slack: int) -> None:
+        if candidate.signature is not None:
+            if not is_as_hard(self.hardness, candidate.hardness, slack):
+                raise Unmet(_AS_HARD)
+            if candidate.signature in self.taken:
+                raise Unmet(_DIFFER)
+            self._found_free.append(candidate.signature)
         if candidate.unmet:
             raise Unmet(*candidate.unmet)
-        if candidate.signature in self.taken:
-            raise Unmet(_DIFFER)
-        if not is_as_hard(self.model.hardness, candidate.hardness, slack):
+        if self._is_too_hard(candidate.hardness, slack):
             raise Unmet(_AS_HARD)
 
-    def _take(self, graph: Graph, candidate: Candidate) -> None:
+    def _is_too_hard(self, hardness: int, slack: int) -> bool:
+        return hardness > self.hardness and not is_as_hard(self.hardness, hardness, slack)
+
+    def _take(self, graph: Graph, signature: Signature) -> None:
         if self._is_first and self.varied:
             proved(self._refuse_stale_results, graph)
         self._is_first = False
-        self.taken.add(candidate.signature)
+        self.taken.add(signature)
 
-    def _candidate(self, graph: Graph) -> Candidate:
-        answers = [graph.value(question.target) for question in self.lesson.questions]
-        return Candidate(tuple(map(values.as_text, answers)), longest_answer(answers))
+    def _candidate(self, graph: Graph, slack: int) -> Candidate:
+        """Most draws that are too hard show it in the answers that are longest in the original."""
+        hardness = 0
+        for question in self._hardest_first:
+            hardness = max(hardness, longest_answer([graph.value(question.target)]))
+            if self._is_too_hard(hardness, slack):
+                return Candidate(hardness=hardness)
+        return Candidate(self._signature(graph), hardness)
+
+    def _signature(self, graph: Graph) -> Signature:
+        return tuple(values.as_text(graph.value(question.target)) for question in self.lesson.questions)
 
     def _refuse_stale(self, target: Target, is_given: bool) -> None:
         key = target.key
@@ -181,7 +237,7 @@ class Drawing:
             if _changes(self.original.graph, graph, target):
                 self._refuse_stale(target, is_given=target in givens)
 
-    def _refusal(self, failures: Counter[tuple[str, Place | None]]) -> InputError:
+    def _refusal(self, failures: Counter[Failure]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
         loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
         made = f"after {counted(len(self.taken) - 1, 'variant')}, " if len(self.taken) > 1 else ""

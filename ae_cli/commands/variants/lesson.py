@@ -1,6 +1,7 @@
 """What a variant must keep of its original, and the first thing that a draw does not keep."""
 
 from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
 from itertools import combinations
 
 from ae_cli.formula import syntax, values
@@ -8,9 +9,8 @@ from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Trait
-from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
-from ae_cli.judging.tolerance import Standard
+from ae_cli.numeric import forms
 from ae_cli.numeric.number import Number
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Question, Solution
@@ -78,13 +78,13 @@ class Lesson:
             for i, j in combinations(range(min(len(found), _MOST_COMPARED)), 2)
             if _are_alike(found[i], found[j]) and not standards[i].confuses(found[j], found[i])
         ]
-        mistakes = Mistakes(graph)
         self.visible: dict[Mistake, list[int]] = {}
-        for at, question in enumerate(self.questions):
-            for mistake in mistakes.behind(question.target.key):
-                outcome = mistakes.outcome(question.target, mistake)
-                if outcome is not None and not standards[at].confuses(outcome, found[at]):
-                    self.visible.setdefault(mistake, []).append(at)
+        with _only_comparing(graph) as mistakes:
+            for at, question in enumerate(self.questions):
+                for mistake in mistakes.behind(question.target.key):
+                    outcome = mistakes.outcome(question.target, mistake)
+                    if outcome is not None and not standards[at].confuses(outcome, found[at]):
+                        self.visible.setdefault(mistake, []).append(at)
 
     @staticmethod
     def _trait(graph: Graph, key: Key) -> Trait | None:
@@ -107,9 +107,14 @@ class Lesson:
             if standards[i].confuses(found[j], found[i]):
                 first, second = self.questions[i], self.questions[j]
                 raise Unmet(f"keep `{first.full_address}` and `{second.full_address}` apart for marking", first.place)
-        for mistake, at in self._hidden(graph, found, standards):
-            question = self.questions[at]
-            raise Unmet(f"keep `{question.full_address}` apart from what one gets who {mistake.words}", question.place)
+        with _only_comparing(graph) as mistakes:
+            for mistake, positions in self.visible.items():
+                for at in positions:
+                    question = self.questions[at]
+                    outcome = mistakes.outcome(question.target, mistake)
+                    if outcome is not None and standards[at].confuses(outcome, found[at]):
+                        apart = f"keep `{question.full_address}` apart from what one gets who {mistake.words}"
+                        raise Unmet(apart, question.place)
 
     def require_authors(self, graph: Graph) -> None:
         for part in self.parts:
@@ -117,14 +122,12 @@ class Lesson:
                 if not _verdict(graph, part, condition):
                     raise Unmet(f"meet `{syntax.source(condition)}`", condition.place)
 
-    def _hidden(self, graph: Graph, found: list[Value], standards: list[Standard]) -> Iterator[tuple[Mistake, int]]:
-        mistakes = Mistakes(graph)
-        for mistake, positions in self.visible.items():
-            for at in positions:
-                target: Target = self.questions[at].target
-                outcome = mistakes.outcome(target, mistake)
-                if outcome is not None and standards[at].confuses(outcome, found[at]):
-                    yield mistake, at
+
+@contextmanager
+def _only_comparing(graph: Graph) -> Iterator[Mistakes]:
+    """In a copy of the graph, so that no value that is printed loses its exact form."""
+    with forms.left_out(not any(setup.symbols for setup in graph.setups.values())):
+        yield Mistakes(graph.pinned({}))
 
 
 def _are_alike(first: Value, second: Value) -> bool:

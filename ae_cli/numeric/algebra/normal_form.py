@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import reduce
 from typing import NamedTuple
 
-import sympy
 from flint import fmpq, fmpq_mpoly_ctx
 
 from ae_cli.numeric import forms, functions
 from ae_cli.numeric.algebra.ratios import Ratio
 from ae_cli.numeric.algebra.regions import Budget, Polynomial, TooHard, exact_ends, factorised, variables_of
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy, sympy_classes
 from ae_cli.numeric.number import Number, total
 from ae_cli.support.errors import Undefined
 
@@ -139,13 +139,13 @@ class Algebra:
     def _function(self, function: Form, x: Ratio) -> Ratio:
         if function is sympy.Abs:
             return x * self._sign(x)
-        if function is forms.relu:
+        if function is sympy_classes.relu:
             return x * max(self._sign(x), 0)
         if function is sympy.exp:
             return self._exp(x)
         if function is sympy.log:
             return self._ln(x)
-        if function is forms.sigmoid:
+        if function is sympy_classes.sigmoid:
             return (self._exp(-x) + 1) ** -1
         if function is sympy.tanh:
             return (self._exp(x * 2) - 1) / (self._exp(x * 2) + 1)

@@ -6,34 +6,38 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-import sympy
 from flint import fmpq
 
-from ae_cli.numeric import forms, functions
+from ae_cli.numeric import functions
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy, sympy_classes
 from ae_cli.numeric.number import ONE, Number, total
 from ae_cli.numeric.precision import Tally, Undecided
 from ae_cli.support.errors import Inapplicable, InputError
 
-_FUNCTIONS: dict[Form, Any] = {
-    sympy.Add: lambda *terms: total(terms),
-    sympy.Mul: lambda *factors: math.prod(factors, start=ONE),
-    sympy.Pow: functions.power,
-    sympy.exp: functions.exp,
-    sympy.log: functions.ln,
-    sympy.sin: functions.sin,
-    sympy.cos: functions.cos,
-    sympy.tan: functions.tan,
-    sympy.cot: lambda x: functions.cos(x) / functions.sin(x),
-    sympy.atan: functions.atan,
-    sympy.tanh: functions.tanh,
-    sympy.Abs: abs,
-    forms.sigmoid: functions.sigmoid,
-    forms.relu: functions.relu,
-    type(sympy.pi): functions.pi,
-    type(sympy.E): lambda: functions.exp(ONE),
-}
 _PRIME = 1009
+
+
+@cache
+def _functions() -> dict[Form, Any]:
+    return {
+        sympy.Add: lambda *terms: total(terms),
+        sympy.Mul: lambda *factors: math.prod(factors, start=ONE),
+        sympy.Pow: functions.power,
+        sympy.exp: functions.exp,
+        sympy.log: functions.ln,
+        sympy.sin: functions.sin,
+        sympy.cos: functions.cos,
+        sympy.tan: functions.tan,
+        sympy.cot: lambda x: functions.cos(x) / functions.sin(x),
+        sympy.atan: functions.atan,
+        sympy.tanh: functions.tanh,
+        sympy.Abs: abs,
+        sympy_classes.sigmoid: functions.sigmoid,
+        sympy_classes.relu: functions.relu,
+        type(sympy.pi): functions.pi,
+        type(sympy.E): lambda: functions.exp(ONE),
+    }
 
 
 def substituted(form: Form, point: Mapping[Form, fmpq]) -> Number:
@@ -43,11 +47,11 @@ def substituted(form: Form, point: Mapping[Form, fmpq]) -> Number:
             return Number(fmpq(node.p, node.q))
         if node.is_Symbol:
             return Number(point[node])
-        if node.func not in _FUNCTIONS:
+        if node.func not in _functions():
             raise Inapplicable(
                 "this needs the sign of a value that depends on the symbols", hint="give a number for them"
             )
-        result: Number = _FUNCTIONS[node.func](*map(value, node.args)).bounded()
+        result: Number = _functions()[node.func](*map(value, node.args)).bounded()
         return result.bare() if point else result
 
     return value(form)

@@ -4,10 +4,9 @@ import math
 from contextlib import suppress
 from functools import cache, lru_cache
 
-import sympy
-
 from ae_cli.numeric import forms
 from ae_cli.numeric.forms import Form
+from ae_cli.numeric.lazy import sympy
 
 _MOST_PRODUCTS = 6_000
 _MOST_TO_FACTOR = 150

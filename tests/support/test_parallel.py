@@ -1,0 +1,63 @@
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from ae_cli.commands.variants import drawing
+from ae_cli.support import parallel
+from ae_cli.support.errors import InputError, Place
+
+from helpers.common import AE, GIVEN, PROBLEMS
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems use one core")
+
+
+def test_results_come_in_order_from_other_processes():
+    found = list(parallel.on_every_core(lambda item: (item * item, os.getpid()), range(50), chunk=3))
+    assert [square for square, _ in found] == [item * item for item in range(50)]
+    assert os.getpid() not in {process for _, process in found}
+
+
+def test_the_first_error_is_raised_with_its_place():
+    def work(item):
+        if item >= 7:
+            raise InputError("bad", Place("p.yaml", item), "mend it")
+        return item
+
+    with pytest.raises(InputError, match=r"p\.yaml:7: bad; mend it"):
+        list(parallel.on_every_core(work, range(20)))
+
+
+def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):
+    """Few draws are possible here, so students who are drawn at once often want the same one."""
+    write(GIVEN + "  learning_rate: 0.1\nfind: ['descent[1].D']\nvary: {learning_rate: {from: 1, to: 60}}")
+    folders = []
+    for count in (1, 3):
+        monkeypatch.setattr(drawing, "cores", lambda count=count: count)
+        assert ae("variants", "p.yaml", "-n", 40, "--seed", 1, "-o", f"c{count}").status == 0
+        folders.append({path.name: path.read_bytes() for path in Path(f"c{count}").iterdir()})
+    assert folders[0] == folders[1] and len(folders[0]) == 40
+
+
+def test_ctrl_c_stops_every_process_and_writes_nothing():
+    command = [*AE, "variants", PROBLEMS / "i12-b01.yaml", "-n", "5000", "--seed", "1", "-o", "class"]
+    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
+    assert "variants" in process.stderr.readline()
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in process.stderr.read()
+    assert process.wait() == 130 and not Path("class").exists()
+    time.sleep(0.1)
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+
+
+def test_a_problem_in_fractions_does_not_import_sympy():
+    def imports(*question):
+        command = [sys.executable, "-X", "importtime", *AE[1:], "solve", PROBLEMS / "i12-b01.yaml", *question]
+        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
+
+    assert " sympy.core" not in imports() and " sympy.core" in imports("--find", "sqrt(loss)")
