@@ -59,7 +59,7 @@ class Graph:
         pins: Mapping[Key, Pin] | None = None,
         rounding: Callable[[Number], Number] | None = None,
     ) -> None:
-        """With `rounding`, every step is rounded by it, as on paper."""
+        """With `rounding`, every step is rounded by it, as on paper. A value that is only passed on is no step."""
         self.catalogue, self.setups, self.pins, self.rounding = catalogue, setups, pins or {}, rounding
         self.records = Records()
         self._scopes: dict[str, Scope] = {}
@@ -151,7 +151,7 @@ class Graph:
         if scope.setup.symbols and isinstance(value, Number | Matrix):
             value = _with_constants_resolved(value)
         if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
-            return values.mapped(value, self.rounding)
+            return value if self.records.has_just_read(value) else values.mapped(value, self.rounding)
         return value
 
     def _read(self, scope: Scope, key: Key, given: Given) -> Any:

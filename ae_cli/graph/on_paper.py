@@ -27,6 +27,9 @@ class Habit(NamedTuple):
             node = replace(node, left=self.part(node.left, resolve), right=self.part(node.right, resolve))
         elif isinstance(node, Call):
             node = replace(node, arguments=tuple(self.part(each, resolve) for each in node.arguments))
+            if node.function == "dot" and Operation in self.writes_down:
+                products = self.written(evaluate(replace(node, function="hadamard"), resolve))
+                return Constant(values.flat(products).sum())
         if isinstance(node, self.writes_down):
             return Constant(self.written(evaluate(node, resolve)))
         return node

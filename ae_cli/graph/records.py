@@ -107,6 +107,10 @@ class Records:
             return []
         return [need for need in self.needs(key) if self._by_key[need].value is value]
 
+    def has_just_read(self, value: object) -> bool:
+        """Whether the record that is being worked out has taken this very value from another."""
+        return any(need in self._by_key and self._by_key[need].value is value for need in self.open[-1].needs)
+
     def largest_matrix(self, keys: Iterable[Key]) -> int:
         held = (self._by_key[key].value for key in keys if key in self._by_key)
         return max((len(value) for value in held if isinstance(value, Matrix)), default=0)

@@ -7,7 +7,7 @@ from helpers.simulated_class import RIGHT, verdicts
 
 
 def test_rounding_costs_nothing_and_no_work_earns_nothing(tmp_path):
-    counts, unfair = verdicts(tmp_path, 3)
+    counts, unfair = verdicts(tmp_path, [6, 29, 41])
     assert sum(count for (habit, _), count in counts.items() if habit in RIGHT) > 200
     assert unfair == []
 

@@ -1,6 +1,6 @@
 """Students who round, truncate, copy and guess, on a problem of each family. Their papers are worked in NumPy.
 
-Run as `python -m helpers.simulated_class 40` from tests/, it prints the rates for that many problems of each family.
+Run as `python -m helpers.simulated_class 50 150` from tests/, it prints the rates for the problems with those seeds.
 """
 
 import csv
@@ -144,6 +144,10 @@ def papers(problem, work, draw):
     def written(answer, *spell):
         return [typed(answer(value), *spell) for value in true.values()]
 
+    def out_at_the_end(factor):
+        last = written(lambda value: to_figures(value * factor + 0.002 * np.sign(value)))[-1]
+        return [*[""] * (len(true) - 1), last]
+
     return {
         "rounds to three decimals": [*map(typed, work(to_decimals).values())],
         "rounds to three figures": [*map(typed, work(to_figures).values())],
@@ -151,21 +155,19 @@ def papers(problem, work, draw):
         "copies the givens": written(copied),
         "writes ones": written(lambda value: np.eye(len(value)) if np.ndim(value) == 2 else np.ones(np.shape(value))),
         "guesses": written(lambda value: draw.uniform(-3, 3, np.shape(value)).round(2)),
-        "is 5% out at the end": [
-            *[""] * (len(true) - 1),
-            written(lambda value: value * 1.05 + 0.002 * np.sign(value))[-1],
-        ],
+        "is 5% out at the end": out_at_the_end(1.05),
+        "is 2% out at the end": out_at_the_end(1.02),
     }
 
 
 RIGHT = ("rounds to three decimals", "rounds to three figures", "truncates")
 
 
-def verdicts(folder, problems_of_each_family):
+def verdicts(folder, seeds):
     """How often each habit got each verdict, and the cases in which that was not the fair one."""
     counts, unfair = Counter(), []
     for family in FAMILIES:
-        for seed in range(problems_of_each_family):
+        for seed in seeds:
             draw = np.random.default_rng(seed)
             problem, work = family(draw)
             true = work(np.asarray)
@@ -186,5 +188,5 @@ def verdicts(folder, problems_of_each_family):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
-        found, cases = verdicts(Path(scratch), int(sys.argv[1]))
+        found, cases = verdicts(Path(scratch), range(int(sys.argv[1]), int(sys.argv[2])))
     print(*cases, *sorted(found.items()), sep="\n")

@@ -10,6 +10,7 @@ from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, requi
 from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, tied
 from ae_cli.autoencoder.noise import corrupted, is_noisy
 from ae_cli.autoencoder.training.objective import penalty_names
+from ae_cli.formula import values
 from ae_cli.formula.written import Entry
 from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
@@ -317,7 +318,10 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
 def total_less_what_is_rebuilt(s: Scope, t: int) -> Number | None:
     if t == 0:
         return None
-    return (total_variance(s) - (repair_E(s, t) @ S(s)).dot(repair_D(s, t).T)) * scale.trace_scale(s)
+    operands = {"ES": (repair_E(s, t) @ S(s)).flattened(), "D": repair_D(s, t).T.flattened()}
+    # As a line, so that marking can replay it with its products rounded.
+    lost = Lines()("lost = total - dot(ES, D)", total=S(s).trace(), **operands)
+    return values.as_number(lost.result) * scale.trace_scale(s)
 
 
 @repair_loss.route("the loss after each repair, point by point, equals the trace formula")

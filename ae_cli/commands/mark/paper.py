@@ -12,6 +12,7 @@ from ae_cli.commands.mark.rounding import (
     is_in_the_rounded_working,
     looks_rounded,
     relative_miss,
+    with_a_step_kept,
 )
 from ae_cli.commands.mark.script import Script
 from ae_cli.commands.mark.set_problem import SetProblem
@@ -24,6 +25,7 @@ from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.answers import Claim
 from ae_cli.graph.graph import Graph
+from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
 from ae_cli.judging.mistakes import Mistake, Mistakes, is_by_hand
 from ae_cli.judging.resemblance import resemblances
@@ -174,7 +176,18 @@ class _Paper:
             return True
         if any(is_in_the_rounded_working(graph, target, claim.written, true, standard) for graph in graphs):
             return True
-        return self.marker.rounded.is_within_their_drift(target, claim.written, true, standard)
+        if self.marker.rounded.is_within_their_drift(target, claim.written, true, standard):
+            return True
+        return any(self._follows_with_other_habits(graph, address) for graph in graphs)
+
+    def _follows_with_other_habits(self, rounded: Graph, address: str) -> bool:
+        """Of somebody who writes down the products in a sum, or who does not write down one of the steps."""
+        assert rounded.rounding
+        with writing_with(habits(rounded.rounding)[-1]):
+            if self.script.follows(rounded, address):
+                return True
+        others = with_a_step_kept(rounded, self.marker.questions[address].target.key)
+        return any(self.script.follows(graph, address) for graph in others)
 
     def _is_a_repetition(self, address: str, written: Written, true: Numeric) -> bool:
         if any(no_work.repeats(written, true, given, given) for given in self.marker.givens_behind(address)):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
+from functools import partial
 
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
@@ -9,7 +10,7 @@ from ae_cli.formula.written import Written
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.working import Line
 from ae_cli.judging.tolerance import Precision, Standard
 from ae_cli.numeric.number import Number
@@ -19,6 +20,7 @@ NEAR_MISS = 0.02
 _TOO_FAR_FOR_ROUNDING = 0.25
 _MOST_IN_A_STEP = 0.05
 _MOST_DRIFT = 0.005
+_MOST_STEPS_KEPT = 16
 
 
 def _floats(value: Numeric) -> list[float] | None:
@@ -77,6 +79,18 @@ def is_in_the_rounded_working(
             if others and others <= {abs(number) for numbers in found for number in numbers}:
                 return True
     return False
+
+
+def _unrounded(key: Key, s: Scope) -> object:
+    return s.derive(key)
+
+
+def with_a_step_kept(graph: Graph, key: Key) -> Iterator[Graph]:
+    """A rounded graph, less the rounding of one step behind the key: some are never written down."""
+    steps = [each for each in graph.closure([key])[1:] if each.quantity.phrase and each.quantity.derivations]
+    steps = [each for each in steps if not (graph.is_given(each) or graph.is_pinned(each))]
+    for step in steps[:_MOST_STEPS_KEPT]:
+        yield graph.pinned({step: partial(_unrounded, step)})
 
 
 class RoundedWork:
