@@ -82,7 +82,14 @@ def new_inputs_uncentred(s: Scope) -> Matrix | None:
     return new_data(s) if _centres(s) or old.standardises(s) else None
 
 
-@NEW.rule("new.scores", Grid(), "the new points' scores along the leading eigenvectors", "y_new", since="0.2")
+@NEW.rule(
+    "new.scores",
+    Grid(),
+    "the new points' scores along the leading eigenvectors",
+    "y_new",
+    since="0.2",
+    choice=freedoms.OUR_SIGNS,
+)
 def new_scores(s: Scope) -> Matrix:
     """`scores`, for `new_data`."""
     return new_inputs(s) @ leading(s, score_count(s)).T
@@ -121,7 +128,7 @@ def _afresh(now: Scope, quantity: Quantity[Matrix]) -> Matrix:
     return value
 
 
-@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", since="0.2")
+@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", since="0.2", choice=freedoms.OUR_OPTIMUM)
 def new_codes(s: Scope) -> Matrix:
     """`codes`, for `new_data`. With no model written, that is the best linear one."""
     return _afresh(_with_new_points(s), codes)

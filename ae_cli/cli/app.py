@@ -41,7 +41,8 @@ class CheckFormat(StrEnum):
 
 Problems = Annotated[list[Path], Argument(metavar="PATH...", help="Problem files, or folders of them.", readable=False)]
 Class = Annotated[Path, Argument(metavar="FILE|DIR", help="A problem, a homework, or variants.", readable=False)]
-IdColumn = Annotated[str, Option("--id", metavar="COLUMN", help="The column that has the students' ids.")]
+Marks = Annotated[Path, Argument(metavar="MARKS", help="The file that `ae mark` wrote.", readable=False)]
+IdColumn = Annotated[str | None, Option("--id", metavar="COLUMN", help="The column that has the students' ids.")]
 Places = Annotated[int, Option(min=0, help=f"Decimal places, up to a limit of {limits.PLACES.most:,}.")]
 
 
@@ -110,8 +111,8 @@ def variants(
     seed: Annotated[str, Option(help="The same seed gives the same variants.")],
     output: Annotated[Path, Option("--output", "-o", metavar="DIR", help="Where they go.", readable=False)],
     count: Annotated[int | None, Option("--number", "-n", min=1, help="How many, for students 001, 002, ...")] = None,
-    roster: Annotated[Path | None, Option(help="A CSV file with a column `student`.", readable=False)] = None,
-    id_title: IdColumn = "student",
+    roster: Annotated[Path | None, Option(help="A class list or gradebook, as CSV or .xlsx.", readable=False)] = None,
+    id_title: IdColumn = None,
 ) -> None:
     """Give each student their own numbers. Run again, it refreshes the rest and keeps those."""
     from ae_cli.cli.variants import run_variants
@@ -125,10 +126,12 @@ def mark(
     problems: Class,
     responses: Annotated[
         list[Path],
-        Argument(metavar="RESPONSES...", help="CSV files, a row a student, the latest last.", readable=False),
+        Argument(
+            metavar="RESPONSES...", help="Your own sheets or a system's downloads, the latest last.", readable=False
+        ),
     ],
     output: Annotated[Path | None, Option("--output", "-o", help="A .csv file for the marks.", readable=False)] = None,
-    id_title: IdColumn = "student",
+    id_title: IdColumn = None,
     attempt: Annotated[Attempt | None, Option(help="Which counts, of a student's several rows.")] = None,
     format: Format = Format.table,
 ) -> None:
@@ -143,7 +146,7 @@ def mark(
 @app.command()
 def feedback(
     problems: Class,
-    marks: Annotated[Path, Argument(metavar="MARKS", help="The file that `ae mark` wrote.", readable=False)],
+    marks: Marks,
     output: Annotated[Path, Option("--output", "-o", help="Such as feedback/hw.pdf, or .html.", readable=False)],
 ) -> None:
     """Write each student their marks, the right values, and the step where they went wrong."""
@@ -151,6 +154,39 @@ def feedback(
 
     with command():
         run_feedback(problems, marks, output)
+
+
+@app.command()
+def quiz(
+    paths: Problems,
+    output: Annotated[Path, Option("--output", "-o", help="A .xml for Moodle, or a .zip for Canvas.", readable=False)],
+    choices: Annotated[
+        int | None, Option(min=2, max=limits.OPTIONS.most, metavar="N", help="Drop-downs of N options, not boxes.")
+    ] = None,
+) -> None:
+    """Write problems, or a pool of variants, as a quiz for Moodle or Canvas."""
+    from ae_cli.cli.quiz import run_quiz
+
+    with command():
+        raise typer.Exit(run_quiz(paths, output, choices))
+
+
+@app.command()
+def grades(
+    marks: Marks,
+    gradebook: Annotated[Path, Argument(metavar="GRADEBOOK", help="As the system exported it.", readable=False)],
+    output: Annotated[Path, Option("--output", "-o", help="A .csv file to upload.", readable=False)],
+    column: Annotated[str | None, Option(metavar="NAME", help="The column to fill, if there are several.")] = None,
+    points: Annotated[float | None, Option(min=0.01, max=1e6, help="What the column is out of.")] = None,
+    id_title: IdColumn = None,
+    force: Annotated[bool, Option("--force", help="Go on, though answers await review.")] = False,
+) -> None:
+    """Fill one column of a gradebook with the scores, ready to import."""
+    from ae_cli.cli.grades import run_grades
+    from ae_cli.commands.grades import Request
+
+    with command():
+        run_grades(Request(marks, gradebook, column, points, id_title, force), output)
 
 
 @app.command()

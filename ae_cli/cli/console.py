@@ -4,6 +4,7 @@ import codecs
 import gc
 import io
 import os
+import shutil
 import sys
 import time
 import unicodedata
@@ -14,13 +15,14 @@ import typer
 from rich.console import Console, RenderableType
 
 from ae_cli.support import progress
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import printable
 
 BAD_INPUT = 2
 _CLOSED_PIPE = 141
 _INTERRUPTED = 130
 _QUIET_SECONDS = 2.0
+_BAR = 24
 _IN_ASCII = {"−": "-", "×": "x", "·": "*", "…": "...", "≈": "~", "→": "->", "ᵀ": "^T", "⁺": "^+", "²": "^2", "‖": "|"}
 _IN_ASCII |= {"√": "sqrt", "∞": "inf", "\u0302": "^", "½": "1/2", "∂": "d", "“": '"', "”": '"', "′": "'", "⊙": ".*"}
 
@@ -53,17 +55,29 @@ def complain(message: object) -> None:
     print(printable(str(message)), file=sys.stderr)
 
 
+def refuse_failures(failures: Iterable[tuple[Place, str]]) -> int:
+    for place, message in failures:
+        complain(f"{place}: {message}")
+    complain("Nothing was written: correct these answers first.")
+    return 1
+
+
 class _Progress:
-    """A line on standard error, once work has gone on for a while: rewritten in a terminal, seldom in a log."""
+    """On standard error, once work has gone on for a while: a bar in a terminal, and now and then a line in a log."""
 
     def __init__(self) -> None:
         self.in_terminal, self.is_showing = sys.stderr.isatty(), False
         self.due = time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, label: str, done: int, total: int) -> None:
-        if time.monotonic() >= self.due and total > 1:
+        if time.monotonic() >= self.due:
             self.clear()
-            print(f"{done:,} of {total:,} {label}", end="" if self.in_terminal else "\n", file=sys.stderr, flush=True)
+            line = printable(f"{done:,} of {total:,} {label}")
+            if self.in_terminal:
+                bar = f"[{'#' * (_BAR * done // total):{_BAR}}] {line}"
+                print(bar[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+            else:
+                print(line, file=sys.stderr, flush=True)
             self.is_showing = self.in_terminal
             self.due = time.monotonic() + (0.1 if self.in_terminal else 5)
 

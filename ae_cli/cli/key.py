@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ae_cli.cli.console import complain, working
+from ae_cli.cli.console import refuse_failures, working
 from ae_cli.commands.check.report import check
 from ae_cli.commands.key.compose import Kind
 from ae_cli.commands.key.output import documents, refuse_unknown_format
@@ -34,11 +34,8 @@ def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool
                 failures += check(solution).failures
         require_fresh([solution.problem for solution in solutions])
         contents = {} if failures else documents(solutions, kind, output, split)
-    for place, message in failures:
-        complain(f"{place}: {message}")
     if failures:
-        complain("Nothing was written: correct these answers first.")
-        return 1
+        return refuse_failures(failures)
     inputs = {file.resolve() for each in solutions for file in (each.problem.path, *each.problem.data_files)}
     for path in contents:
         if path.resolve() in inputs or path.resolve().suffix.lower() in (".yaml", ".yml"):

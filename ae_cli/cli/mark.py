@@ -6,6 +6,7 @@ from ae_cli.cli.console import complain, show, working
 from ae_cli.commands.mark import marks_file
 from ae_cli.commands.mark.earlier import is_marks_file
 from ae_cli.commands.mark.sheet import Sources, mark_class
+from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.files import is_read_only, write_files
 from ae_cli.support.tables import read_table
@@ -23,7 +24,8 @@ def _with_the_marks_apart(sources: Sources, output: Path | None) -> Sources:
             )
         return sources._replace(responses=responses, marks=output)
     first, *rest = sources.responses
-    return sources._replace(responses=rest, marks=first) if is_marks_file(read_table(first)) else sources
+    is_marks = first.suffix.lower() != ".xlsx" and is_marks_file(read_table(first, limits.RESPONSE_BYTES))
+    return sources._replace(responses=rest, marks=first) if is_marks else sources
 
 
 def run_mark(problems: Path, sources: Sources, output: Path | None, format: str) -> None:
@@ -40,6 +42,10 @@ def run_mark(problems: Path, sources: Sources, output: Path | None, format: str)
             complain(notice)
     if format == "json":
         print(marks_file.marks_as_json(sheet))
+        for name, wording, by in sheet.matching:
+            complain(f"`{name}` is taken from {quoted(wording)}, by {by}.")
+        for notice in sheet.notices:
+            complain(notice)
         for student in (each for each in sheet.everybody if each.is_unknown):
             complain(f"Student {quoted(student.id)}: {student.flags[0]}")
     else:

@@ -2,24 +2,25 @@
 
 from pathlib import Path
 
-from ae_cli.cli.console import complain, working
+from ae_cli.cli.console import refuse_failures, working
 from ae_cli.commands.check.report import check
-from ae_cli.commands.roster import read_roster
 from ae_cli.commands.variants.course import changes_to, numbered
+from ae_cli.lms.exports import read_roster
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.files import write_files
-from ae_cli.support.text import counted, printable
+from ae_cli.support.text import counted, elided_words, printable
 
 
 def run_variants(
-    paths: list[Path], count: int | None, roster: Path | None, id_title: str, seed: str, folder: Path
+    paths: list[Path], count: int | None, roster: Path | None, id_title: str | None, seed: str, folder: Path
 ) -> int:
     if count and roster:
         raise InputError("say who gets variants: give `-n` or `--roster`, but not both")
-    students = read_roster(roster, id_title) if roster else numbered(count or 0)
+    export = read_roster(roster, id_title) if roster else None
+    students = [person for person, _ in export.students] if export else numbered(count or 0)
     # The variants may lie inside the folder that they are drawn from.
     sources = [path for path in problem_files(paths) if path in paths or path.parent.resolve() != folder.resolve()]
     if not sources:
@@ -29,9 +30,7 @@ def run_variants(
         with blaming(Place(str(path))):
             originals.append(Solution(load(path)))
             if failures := check(originals[-1]).failures:
-                complain("\n".join(f"{place}: {message}" for place, message in failures))
-                complain("Nothing was written: correct these answers first.")
-                return 1
+                return refuse_failures(failures)
     with working():
         changes = changes_to(folder, originals, students, printable(seed).strip())
     write_files(changes.added | changes.refreshed)
@@ -40,6 +39,10 @@ def run_variants(
     )
     kept = f", and kept the {changes.kept:,} there" if changes.kept else ""
     print(printable(f"Wrote {counted(len(changes.added), 'variant')} to {folder}{kept}.{refreshed}"))
+    if export and export.names_left_out:
+        print(f"Left out, as not students: {', '.join(elided_words(export.names_left_out))}.")
+    if export and export.layout.caution:
+        print(export.layout.caution)
     for note in changes.notes:
         print(printable(note))
     return 0

@@ -86,9 +86,9 @@ def _problem(marker: Marker, answers: Mapping[str, tuple[str, Marked]], record: 
 
 
 def _document(sheet: MarkedSheet, student: Student) -> Document:
-    record, markers = sheet.earlier.students.get(student.id), sheet.homework.markers(student.id)
+    record, markers = sheet.earlier.students.get(student.id), sheet.homework.markers(student.id, student.drawn)
     blocks: list[Block] = [
-        Paragraph(plain(f"For student {student.id}. Marks: {_out_of(student.score, student.out_of)}.", True))
+        Paragraph(plain(f"For {student.person.in_words}. Marks: {_out_of(student.score, student.out_of)}.", True))
     ]
     blocks += _comments(record)
     for marker in markers:

@@ -9,6 +9,7 @@ from ae_cli.commands.key.walk import Walk
 from ae_cli.commands.mark.paper import Marker
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
 from ae_cli.commands.variants.drawing import Drawing
+from ae_cli.lms.people import Person
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question, Solution
@@ -26,7 +27,7 @@ class Sitting:
         solution.require_questions()
         self.notice = f"These numbers are those of `--seed {seed}`."
         try:
-            solution = Solution(read_problem(Drawing(solution, seed).text_for("practice"), path))
+            solution = Solution(read_problem(Drawing(solution, seed).text_for(Person("practice")), path))
         except InputError as error:
             self.notice = f"These are the problem's own numbers, since no others can be drawn: {error.cause}."
         self.marker, self.section = Marker(solution), Section(solution, "worksheet")
@@ -42,10 +43,7 @@ class Sitting:
 
     def questions(self) -> Iterator[tuple[Item, list[Block]]]:
         """Each with all that is to be shown before it is answered."""
-        for part in self.section.parts:
-            before = [*(self.section.setting(part) if part.name else ()), *self.section.conventions(part)]
-            keys = [item.question.target.key for item in self.section.of(part) if isinstance(item.question, Question)]
-            before += self.section.author.legend(keys)
+        for part, before in self.section.openings():
             for item in self.section.of(part):
                 yield item, [*before, self.section.asked(item)]
                 before = []

@@ -19,7 +19,7 @@ from ae_cli.graph.shapes import Shape, as_rows
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import Tally, Undecided, working_bits
+from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, working_bits
 from ae_cli.support import limits
 from ae_cli.support.errors import Circular, InputError, Misfit, Missing
 from ae_cli.support.progress import tracked
@@ -171,7 +171,9 @@ class Graph:
         last = first = key.indices[0]
         while first > 1 and not self.records.fresh((key.part, key.quantity, (first - 1,))):
             first -= 1
-        for step in tracked(range(first, last), key.quantity.steps):
+        is_again = working_bits() > FIRST_BITS
+        label = f"{key.quantity.steps}, again with more digits" if is_again else key.quantity.steps
+        for step in tracked(range(first, last), label):
             try:
                 self._evaluate(key._replace(indices=(step,)))
             except Undecided:

@@ -128,7 +128,7 @@ class Quantity(Generic[T]):
     question: str = ""
     """For a word: what a student is to say, where its phrase and its options will not do."""
     choice: str = ""
-    """Which of the right values is ours, for a worksheet that builds on it."""
+    """Which of the right values is ours, for a worksheet that builds on it, or a quiz that can take only one."""
     steps: str = ""
     """What a step is called, if the first index counts steps that each need the one before."""
     is_update: bool = False

@@ -12,6 +12,7 @@ from ae_cli.formula.parser import NAME, parse
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Setup
+from ae_cli.lms.people import DETAILS, Person
 from ae_cli.problem import keys
 from ae_cli.problem.declarations import declared_in
 from ae_cli.problem.leeway import Strictness, amount_of, strictness_of
@@ -119,9 +120,10 @@ def _part_name(name: Text) -> str:
 
 
 def _variant(tree: Tree | None) -> Variant | None:
-    fields = keys.known_keys(tree, "`variant`", Variant._fields)
-    texts = [keys.text(fields[name], f"`{name}`").text if name in fields else "" for name in Variant._fields]
-    return Variant(*texts) if fields else None
+    fields = keys.known_keys(tree, "`variant`", (*Variant._fields, *DETAILS))
+    texts = {name: keys.text(value, f"`{name}`").text for name, value in fields.items()}
+    student = Person(texts.get("student", ""), *(texts.get(detail, "") for detail in DETAILS))
+    return Variant(texts.get("source", ""), texts.get("seed", ""), student) if fields else None
 
 
 def _ask(key: Text) -> Ask:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.setup import Setup
+from ae_cli.lms.people import Person
 from ae_cli.numeric.number import Number
 from ae_cli.problem.leeway import Strictness
 from ae_cli.problem.yaml_tree import Fields, Text, Tree
@@ -64,7 +65,7 @@ class Variant(NamedTuple):
 
     source: str
     seed: str
-    student: str
+    student: Person
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ class Limit(NamedTuple):
 
 PROBLEM_BYTES = Limit(1_000_000, "bytes in a problem file")
 TABLE_BYTES = Limit(20_000_000, "bytes in a CSV file or a workbook")
+RESPONSE_BYTES = Limit(200_000_000, "bytes in a CSV file of responses")
 WORKBOOK_BYTES = Limit(50_000_000, "bytes in a workbook once it is unpacked")
 YAML_VALUES = Limit(100_000, "values in a problem file, counting each use of an alias")
 NESTING = Limit(40, "levels of nesting")
@@ -45,3 +46,4 @@ PLACES = Limit(1_000, "decimal places")
 PRECISION = Limit(81_920, "bits of working precision")
 VARIANTS = Limit(10_000, "variants in one run")
 RESPONSE_LENGTH = Limit(2_000, "characters in a student's answer")
+QUIZ_BOXES = Limit(200, "boxes in a problem of a quiz")

@@ -11,8 +11,15 @@ listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
 
 
 def tracked(items: Collection[T], label: str) -> Iterator[T]:
+    """Work within an item of a batch is not reported, or the count would seem to start again."""
     report = listener.get()
-    for done, item in enumerate(items):
-        if report:
+    if report is None or len(items) < 2:
+        yield from items
+        return
+    listener.set(None)
+    try:
+        for done, item in enumerate(items):
             report(label, done, len(items))
-        yield item
+            yield item
+    finally:
+        listener.set(report)

@@ -15,7 +15,7 @@ from ae_cli.support.text import listed, printable, quoted
 
 _DELIMITERS = "\t;,"
 # What is pasted into a cell has tabs and lines of its own, which say nothing of the file's.
-_QUOTED_CELL = re.compile(r'(?<![^\t;,\n])"(?:[^"]|"")*+"')
+_QUOTED_CELL = re.compile(r'(?<![^\t;,\n])"(?:[^"]++|"")*+"')
 _SAMPLE = 100_000
 _LAST_ROW = "end"
 
@@ -85,12 +85,14 @@ def _regular_rows(sample: str, delimiter: str) -> int:
     return max((count for width, count in widths.items() if width > 1), default=0)
 
 
-def read_table(path: Path) -> Table:
-    text, place = printable(re.sub("\r\n?", "\n", read_text(path, limits.TABLE_BYTES))), Place(str(path))
-    csv.field_size_limit(limits.TABLE_BYTES.most)
+def read_table(path: Path, limit: limits.Limit = limits.TABLE_BYTES) -> Table:
+    text, place = printable(re.sub("\r\n?", "\n", read_text(path, limit))), Place(str(path))
+    csv.field_size_limit(limit.most)
     sample = _QUOTED_CELL.sub("x", text[:_SAMPLE])
     delimiter = max(_DELIMITERS, key=lambda each: _regular_rows(sample, each))
-    limits.ENTRIES.enforce(text.count(delimiter) + text.count("\n"), place)
+    # A download repeats the text of each question, commas and all, in every row.
+    bare = text if limit is limits.TABLE_BYTES else _QUOTED_CELL.sub("", text)
+    limits.ENTRIES.enforce(bare.count(delimiter) + bare.count("\n"), place)
     reader = _reader(f"{text}\n{_LAST_ROW}", delimiter)
     rows, line = [], 1
     for record in reader:
@@ -105,11 +107,13 @@ def read_table(path: Path) -> Table:
 
 def _guarded(cell: str) -> str:
     """A spreadsheet runs a cell that starts with one of these; an apostrophe keeps it text."""
-    return f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-[0-9]*\.?[0-9]+", cell) else cell
+    return (
+        f"'{cell}" if cell.startswith(("=", "+", "-", "@")) and not re.fullmatch(r"-([0-9]*\.?[0-9]+)?", cell) else cell
+    )
 
 
-def as_csv(rows: Iterable[Iterable[str]]) -> bytes:
+def as_csv(rows: Iterable[Iterable[str]], delimiter: str = ",", encoding: str = "utf-8-sig") -> bytes:
     text = io.StringIO()
     # Quoted throughout, so that no cell is cut in two where a spreadsheet expects semicolons.
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([*map(_guarded, row)] for row in rows)
-    return text.getvalue().encode("utf-8-sig")
+    csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_ALL).writerows([*map(_guarded, row)] for row in rows)
+    return text.getvalue().encode(encoding)

@@ -52,6 +52,10 @@ def elided(items: Sequence[T], most: int) -> list[T | None]:
     )
 
 
+def elided_words(words: Sequence[str], most: int = 12) -> list[str]:
+    return [*words[:most], f"and {len(words) - most:,} more"] if len(words) > most + 1 else list(words)
+
+
 def natural_order(name: str) -> list[tuple[str, int]]:
     """A sort key that puts `ex2` before `ex10`."""
     return [(word, int(digits or -1)) for word, digits in re.findall(r"(\D*)(\d{0,18})", name.casefold())]

@@ -17,8 +17,21 @@ _FIGURES = 15
 _UNCALCULATED = "#FORMULA WITH NO SAVED VALUE!"
 
 
+class _SeveralSheets(InputError):
+    pass
+
+
+def read_only_sheet(path: Path) -> Table:
+    try:
+        return read_workbook(path)
+    except _SeveralSheets as error:
+        raise InputError("this workbook has several sheets", error.place, "save the one to read by itself") from None
+
+
 def read_workbook(path: Path, sheet: str | None = None) -> Table:
     place = Place(str(path))
+    if not path.is_file():
+        raise InputError("there is no such file", place, hint="check the path")
     limits.TABLE_BYTES.enforce(path.stat().st_size, place)
     try:
         with path.open("rb") as file, warnings.catch_warnings(action="ignore"):
@@ -40,7 +53,7 @@ def _chosen_rows(workbook: Any, typed: Any, name: str | None, place: Place) -> l
     filled = {sheet.title: rows for sheet in sheets if (rows := _rows(sheet, typed[sheet.title], place))}
     if len(filled) > 1 or not sheets:
         titles = listed([quoted(title) for title in filled or workbook.sheetnames], "or")
-        raise InputError(f"say which sheet holds the data, with `sheet:` and one of {titles}", place)
+        raise _SeveralSheets(f"say which sheet holds the data, with `sheet:` and one of {titles}", place)
     return next(iter(filled.values()), [])
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from rich.console import RenderableType
 from rich.text import Text
 
-from ae_cli.commands.mark.sheet import MarkedSheet
+from ae_cli.commands.mark.sheet import NOT_HANDED_IN, MarkedSheet
 from ae_cli.commands.mark.verdicts import Verdict
 from ae_cli.numeric import spelling
 from ae_cli.support.text import counted, quoted
@@ -16,10 +16,21 @@ _SIGNS = dict(zip(Verdict, "+csx.?m", strict=True))
 
 
 def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
+    if sheet.matching:
+        matching = plain_table("Question", "Is taken from", "By")
+        for name, wording, by in sheet.matching:
+            add_row(matching, name, quoted(wording), by)
+        yield matching
+    yield from map(Text, sheet.notices)
     students = plain_table("Student", "Score", "Answers, in order")
     for student in sheet.students:
         signs = " ".join(_SIGNS[answer.judgement.verdict] for answer in student.answers.values())
-        add_row(students, student.id, f"{spelling.brief(student.score)} / {spelling.brief(student.out_of)}", signs)
+        add_row(
+            students,
+            student.person.described,
+            f"{spelling.brief(student.score)} / {spelling.brief(student.out_of)}",
+            signs,
+        )
     yield students
     yield Text("  ".join(f"{sign} {verdict}" for verdict, sign in _SIGNS.items()), "dim")
     answers = [answer for student in sheet.students for answer in student.answers.values()]
@@ -49,8 +60,8 @@ def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
     if unsure.row_count:
         yield unsure
     flags = plain_table("Student", "Flag")
-    for student in (each for each in sheet.everybody if not each.is_absent):
-        for flag in student.flags:
+    for student in sheet.everybody:
+        for flag in (each for each in student.flags if each != NOT_HANDED_IN):
             add_row(flags, student.id, flag)
     if flags.row_count:
         yield flags

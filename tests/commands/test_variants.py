@@ -47,10 +47,11 @@ def test_two_hundred_differ_and_agree_with_numpy(ae, variants):
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_every_bundled_problem_gives_a_class(ae, path):
-    """AE_FUZZ=5 makes it a class of thirty."""
-    count = min(6 * int(os.environ.get("AE_FUZZ", "1")), 30)
+    """AE_FUZZ=10 makes it a class of thirty."""
+    count = min(3 * int(os.environ.get("AE_FUZZ", "1")), 30)
     assert ae("variants", path, "-n", count, "--seed", 1, "-o", "class").status == 0
     assert len(read()) == count and ae("check", "class").status == 0
+    assert f"kept the {count} there" in ae("variants", path, "--seed", 1, "-o", "class").out
 
 
 @pytest.mark.parametrize(

@@ -31,7 +31,14 @@ def _decoded(s: Scope, codes: Matrix, D: Matrix) -> Matrix:
     return codes @ D.T + mean(s).repeated(n(s)) if _adds_the_mean(s) else codes @ D.T
 
 
-@BEST_CODES.rule("optimum.codes", PerPoint(), "the code[s] of a best linear model", "z_best", since="0.2")
+@BEST_CODES.rule(
+    "optimum.codes",
+    PerPoint(),
+    "the code[s] of a best linear model",
+    "z_best",
+    since="0.2",
+    choice=freedoms.OUR_OPTIMUM,
+)
 def optimum_codes(s: Scope) -> Matrix:
     """The points under `optimum.E`, taken about the mean if the best model has a bias."""
     return _inputs(s) @ optimum_E(s).T

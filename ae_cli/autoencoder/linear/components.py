@@ -120,7 +120,7 @@ def _over(rows: Matrix, scales: Matrix) -> Matrix:
     return rows.times(scales.map(Number.reciprocal).repeated(rows.rows))
 
 
-@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", since="0.2")
+@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", since="0.2", choice=freedoms.OUR_SIGNS)
 def whitened(s: Scope) -> Matrix:
     """`scores`, with each column over the root of its eigenvalue."""
     return _over(scores(s), _spreads(s).map(functions.sqrt))

@@ -11,6 +11,9 @@ from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
+OUR_SIGNS = "Take unit eigenvectors by falling eigenvalue, each with its first entry of largest size positive."
+OUR_OPTIMUM = f"Of the best linear models, take the one with E = Dᵀ, each row along an eigenvector. {OUR_SIGNS}"
+
 Entries = Sequence[Entry | None]
 
 

@@ -118,7 +118,9 @@ def trait_of_gains(s: Scope) -> Trait:
     return Trait("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
 
 
-@OPTIMUM.rule("optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best")
+@OPTIMUM.rule(
+    "optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best", choice=freedoms.OUR_OPTIMUM
+)
 def optimum_E(s: Scope) -> Matrix:
     """The transpose of `optimum.D`."""
     limits.DIMENSION.enforce(narrowest(s))
@@ -138,7 +140,13 @@ def explain_optimum_E(s: Scope) -> Working:
     yield line.state("E_best", optimum_E(s))
 
 
-@OPTIMUM.rule("optimum.D", Weights("d_x", None, upright=True), "the decoder of a best linear model", "D_best")
+@OPTIMUM.rule(
+    "optimum.D",
+    Weights("d_x", None, upright=True),
+    "the decoder of a best linear model",
+    "D_best",
+    choice=freedoms.OUR_OPTIMUM,
+)
 def optimum_D(s: Scope) -> Matrix:
     """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
     (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""

@@ -249,7 +249,13 @@ def comment_on_limit_kind(s: Scope) -> str:
     return f"{sweep}, so the largest eigenvalues win, and the start misses none that it needs."
 
 
-@LIMIT.rule("limit.direction", Direction("d_x"), "the direction that the repairs tend to", r"u_\infty")
+@LIMIT.rule(
+    "limit.direction",
+    Direction("d_x"),
+    "the direction that the repairs tend to",
+    r"u_\infty",
+    choice="Take it of unit length, with its first entry of largest size positive.",
+)
 def direction(s: Scope) -> Matrix:
     """At width one, the unit vector that both halves tend to, signed like an eigenvector."""
     _require_direction(s, "`limit.direction`")

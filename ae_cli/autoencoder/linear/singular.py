@@ -67,7 +67,9 @@ def _from_the_right(s: Scope, right: Matrix) -> Matrix:
     return Matrix.stack([(vector @ centred(s).T) / value for vector, value in pairs])
 
 
-@SINGULAR.rule("left_vectors", Grid(), "the left singular vectors", "w", is_ranked=True, since="0.2")
+@SINGULAR.rule(
+    "left_vectors", Grid(), "the left singular vectors", "w", is_ranked=True, since="0.2", choice=freedoms.OUR_SIGNS
+)
 def left_vectors(s: Scope) -> Matrix:
     """A row uᵢ for each singular value that is not 0, with X vᵢ = σᵢ uᵢ. Its sign goes with that of eigenvector i."""
     return _from_the_right(s, leading(s, sum(value.sign() for value in singular_values(s).cells)))

@@ -140,7 +140,7 @@ def count_of_positive_eigenvalues(s: Scope) -> int:
     "the unit eigenvectors of S",
     "u",
     is_ranked=True,
-    choice="Take them by falling eigenvalue, each with its first entry of largest size positive.",
+    choice=freedoms.OUR_SIGNS,
 )
 def eigenvectors(s: Scope) -> Matrix:
     """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
@@ -235,7 +235,7 @@ def score_count(s: Scope) -> int:
     return min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows
 
 
-@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y")
+@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=freedoms.OUR_SIGNS)
 def scores(s: Scope) -> Matrix:
     """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
     return centred(s) @ leading(s, score_count(s)).T

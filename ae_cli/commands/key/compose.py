@@ -16,7 +16,7 @@ from ae_cli.graph.scope import View
 from ae_cli.graph.working import Line
 from ae_cli.judging.tolerance import Precision
 from ae_cli.numeric import spelling
-from ae_cli.numeric.number import total
+from ae_cli.numeric.number import Number, total
 from ae_cli.problem.parts import Discussion, Part
 from ae_cli.problem.questions import Item, asking_order, is_lettered, part_letter, top_comes_last, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
@@ -48,12 +48,12 @@ _PAGE_WIDTH = 460
 def compose(solutions: Sequence[Solution], kind: Kind, places: int = spelling.PLACES) -> Iterator[Block]:
     previous = None
     for position, solution in enumerate(solutions):
-        student = solution.problem.variant.student if solution.problem.variant else ""
+        student = solution.problem.variant.student.in_words if solution.problem.variant else ""
         is_new_student = position == 0 or student != previous
         if position and is_new_student and kind != "answers":
             yield PageBreak()
         if kind == "worksheet" and is_new_student:
-            yield Paragraph(plain(f"For student {student}" if student else "Name:", bold=True))
+            yield Paragraph(plain(f"For {student}" if student else "Name:", bold=True))
         with blaming(solution.problem.place):
             yield from Section(solution, kind, places).blocks(student)
         previous = student
@@ -89,15 +89,18 @@ def _lines_for(entry: Item | list[Item]) -> int:
     return 4
 
 
-def _precision_in_words(precision: Precision | None) -> str:
+def precision_in_words(precision: Precision | None) -> str:
     if precision is None:
         return "three significant figures"
     return counted(precision.digits, "significant figure" if precision.kind == "figures" else "decimal place")
 
 
+def marks_in_words(amount: Number) -> str:
+    return "1 mark" if amount.compare(1) == 0 else f"{spelling.brief(amount)} marks"
+
+
 def _marks(items: list[Item]) -> str:
-    amount = spelling.brief(total(item.marks for item in items))
-    return "1 mark" if amount == "1" else f"{amount} marks"
+    return marks_in_words(total(item.marks for item in items))
 
 
 def _side_by_side(figures: list[Figure]) -> list[Figures]:
@@ -135,7 +138,7 @@ class Section:
 
     def blocks(self, student: str) -> Iterator[Block]:
         problem, top = self.problem, self.problem.top
-        yield self.title(f" (student {student})" if student and self.kind != "worksheet" else "")
+        yield self.title(f" ({student})" if student and self.kind != "worksheet" else "")
         if self.kind == "answers":
             yield from self.marker_sheet()
             return
@@ -164,15 +167,30 @@ class Section:
         used = self.solution.graph.closure(question.target.key for question in _questions(self.items))
         return View(self.solution.graph.scope(part.name), [key for key in used if key.part == part.name])
 
-    def instructions(self) -> str:
+    def precision(self) -> str:
         quantities = [question.target.key.quantity for question in _questions(self.items)]
         has_steps = any(each.is_update or each.leaves_its_start for each in quantities)
         exception = " (and values after a step of descent to six places)" if has_steps else ""
-        precision = _precision_in_words(self.problem.top.strictness.precision)
+        return precision_in_words(self.problem.top.strictness.precision) + exception
+
+    def instructions(self) -> str:
         return (
-            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least {precision}"
-            f"{exception}. Keep more figures as you work."
+            f"{capitalised(_marks(self.items))} in all. Give exact values, or decimals to at least {self.precision()}. "
+            "Keep more figures as you work."
         )
+
+    def openings(self) -> Iterator[tuple[Part, list[Block]]]:
+        """Each part, with what a student must be told before its first question."""
+        for part in self.parts:
+            before = [*(self.setting(part) if part.name else ()), *self.conventions(part)]
+            yield part, [*before, *self.author.legend([each.target.key for each in _questions(self.of(part))])]
+
+    def solutions(self) -> Iterator[Block]:
+        """For somebody who has the problem before them."""
+        for part in self.parts:
+            if part.name and self.of(part):
+                yield self.part_heading(part)
+            yield from self.worked(part, [])
 
     def part_heading(self, part: Part) -> Heading:
         title = self.author.inline(part, part.title) if self.kind != "worksheet" and part.name else []
@@ -218,7 +236,7 @@ class Section:
         if items := self.of(part):
             yield Heading(3, self.first_heading(part, "Questions"))
             if (precision := part.strictness.precision) != self.problem.top.strictness.precision:
-                yield Paragraph(plain(f"Here, give at least {_precision_in_words(precision)}."), is_aside=True)
+                yield Paragraph(plain(f"Here, give at least {precision_in_words(precision)}."), is_aside=True)
             yield from self.author.legend([question.target.key for question in _questions(items)])
         for entry in _abridged(items):
             yield Room(self.asked(entry), _marks([entry] if isinstance(entry, Item) else entry), _lines_for(entry))

@@ -26,7 +26,7 @@ def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bo
     groups: dict[tuple[str, str], list[Solution]] = {}
     for solution in solutions:
         problem = solution.problem
-        student = problem.variant.student if problem.variant else ""
+        student = problem.variant.student.id if problem.variant else ""
         groups.setdefault((student or problem.path.stem, "" if student else str(problem.path)), []).append(solution)
     paths = split_paths(output, [name for name, _ in groups])
     jobs = dict(zip(paths, groups.values(), strict=True))

@@ -36,7 +36,7 @@ class AnswerBook:
                         cells = values.cells(values.numeric(proved(evaluate, node, among({}))))
                         if all(cell.value is not None for cell in cells):
                             numbers = tuple(map(float, cells))
-                            entry = (max(map(abs, numbers)), numbers, variant.variant.student)
+                            entry = (max(map(abs, numbers)), numbers, variant.variant.student.id)
                             self._by_question.setdefault(part.prefixed(ask.text), []).append(entry)
         for entries in self._by_question.values():
             entries.sort()

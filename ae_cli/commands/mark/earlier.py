@@ -11,12 +11,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ae_cli.commands.mark.submissions import Title, titles_of
-from ae_cli.commands.roster import STUDENT, Names, id_in, refuse_repeats, unguarded, without_totals
+from ae_cli.lms.exports import Export
+from ae_cli.lms.people import Directory, Person
+from ae_cli.lms.rows import STUDENT, id_in, refuse_repeats, unguarded, without_totals
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.tables import Row, Table, column_of, read_table
 
 SCORE, OUT_OF, TO_REVIEW = TOTALS = ("score", "out_of", "to_review")
 FLAGS, NOTES, COMMENTS, KEPT, SEAL = "flags", "notes", "comments", "kept", "seal"
+CODES = "quiz_codes"
 VERDICT = ".verdict"
 _LONGEST_ID = 20
 
@@ -70,27 +73,29 @@ class EarlierMarks(NamedTuple):
     students: dict[str, Record]
     other_rows: list[Record]
     """The instructor's own, such as an average."""
+    people: list[Person]
 
 
-NO_MARKS = EarlierMarks([], {}, [])
+NO_MARKS = EarlierMarks([], {}, [], [])
 
 
 def is_marks_file(table: Table) -> bool:
     return any({STUDENT, *TOTALS} <= {cell.casefold() for cell in row.cells} for row in table.rows[:5])
 
 
-def _student_of(typed: str, record: Record, names: Names) -> str:
+def _student_of(typed: str, record: Record, known: Directory) -> str:
     def is_sealed(student: str) -> bool:
         return hashed(STUDENT, student, exactly=True) in record.hashes
 
+    nearest = (known.find(Person(typed)) or Person(typed)).id
     if not record.hashes or is_sealed(typed):
-        return names.find(typed) or typed
+        return nearest
     padded = (typed.zfill(width) for width in range(len(typed), _LONGEST_ID))
     looks_mangled = re.fullmatch(r"[-0-9.,E+/]+", typed)
-    return next(filter(is_sealed, (*padded, *names) if looks_mangled else ()), None) or names.find(typed) or typed
+    return next(filter(is_sealed, (*padded, *(each.id for each in known)) if looks_mangled else ()), nearest)
 
 
-def read_marks(path: Path, names: Names) -> EarlierMarks:
+def read_marks(path: Path, known: Directory) -> EarlierMarks:
     table = read_table(path)
     if not is_marks_file(table):
         raise InputError(
@@ -105,8 +110,10 @@ def read_marks(path: Path, names: Names) -> EarlierMarks:
         return Record(row.place, {title: unguarded(row.cell(at)) for at, title in enumerate(titles)})
 
     theirs = [row for row in without_totals(rows, column) if id_in(row, column)]
-    students = [(_student_of(id_in(row, column), record(row), names), row) for row in theirs]
+    students = [(_student_of(id_in(row, column), record(row), known), row) for row in theirs]
     refuse_repeats(students, "move what you typed into one of the rows, and remove the other")
     places = {row.place for row in (header, *theirs)}
     others = [record(row) for row in table.rows if row.place not in places]
-    return EarlierMarks(titles, {student: record(row) for student, row in students}, others)
+    export = Export(table, STUDENT)
+    people = [export.person(row)._replace(id=student) for student, row in students]
+    return EarlierMarks(titles, {student: record(row) for student, row in students}, others, people)

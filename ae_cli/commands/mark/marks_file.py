@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ae_cli.commands.mark.earlier import (
+    CODES,
     COMMENTS,
     FLAGS,
     KEPT,
@@ -24,7 +25,8 @@ from ae_cli.commands.mark.homework import BY_HAND
 from ae_cli.commands.mark.sheet import MarkedSheet, Student
 from ae_cli.commands.mark.submissions import Title
 from ae_cli.commands.mark.verdicts import Verdict
-from ae_cli.commands.roster import STUDENT
+from ae_cli.lms.layouts import is_a_heading_for
+from ae_cli.lms.rows import STUDENT
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError, Place
@@ -79,12 +81,19 @@ def typed_over(student: Student, record: Record | None) -> Iterator[str]:
             yield f"{name}.note: {note}"
 
 
+def _details_lacking(student: Student, cells: Mapping[Title, str]) -> dict[Title, str]:
+    """So that `ae grades` can find the student in any system. What a column already says is not said again."""
+    filled = [title for (title, _), cell in cells.items() if cell]
+    details = student.person.details.items()
+    return {(field, 0): text for field, text in details if not any(is_a_heading_for(field, each) for each in filled)}
+
+
 class _Layout:
     def __init__(self, sheet: MarkedSheet) -> None:
         self.sheet = sheet
         self.by_question = [name + end for name in sheet.questions for end in ("", VERDICT, BY_HAND)]
         dropped = [name + end for name in sheet.questions for end in _DROPPED]
-        self.ours = {STUDENT, *TOTALS, FLAGS, NOTES, COMMENTS, KEPT, SEAL, *self.by_question, *dropped}
+        self.ours = {STUDENT, *TOTALS, FLAGS, NOTES, COMMENTS, KEPT, CODES, SEAL, *self.by_question, *dropped}
         self.is_sealed = (SEAL, 0) in sheet.earlier.titles
 
     def renamed(self, title: Title) -> Title:
@@ -113,6 +122,8 @@ class _Layout:
         written = _results(student)
         for name, answer in student.answers.items():
             written |= {name: answer.response, name + BY_HAND: answer.by_hand.cell if answer.by_hand else ""}
+        if student.drawn:
+            written[CODES] = " ".join(student.drawn.values())
         passed, recorded = self.passed(student), self.recorded(record) if record else {}
         edited = {
             title: cell
@@ -120,6 +131,7 @@ class _Layout:
             if record and (not self.is_sealed or record.is_edited(title[0]))
         }
         cells = recorded | passed | {title: cell for title, cell in edited.items() if cell}
+        cells |= _details_lacking(student, cells)
         if lost := list(typed_over(student, record)):
             cells[KEPT, 0] = "; ".join(filter(None, [cells.get((KEPT, 0)), *lost]))
         cells |= {(title, 0): cell for title, cell in written.items()}
@@ -150,7 +162,8 @@ class _Layout:
         present = dict.fromkeys(title for row in rows for title in row)
         theirs = [title for title in present if title[1] or title[0] not in self.ours]
         theirs = [title for title in theirs if title[0] or any(row.get(title) for row in rows)]
-        ours = [*TOTALS, FLAGS, COMMENTS, *([KEPT] if (KEPT, 0) in present else []), *self.by_question, NOTES, SEAL]
+        ours = [*TOTALS, FLAGS, COMMENTS, *([KEPT] if (KEPT, 0) in present else []), *self.by_question, NOTES]
+        ours += [CODES, SEAL] if (CODES, 0) in present else [SEAL]
         titles = [(STUDENT, 0), *theirs, *((title, 0) for title in ours)]
         return [[title for title, _ in titles], *([row.get(title, "") for title in titles] for row in rows)]
 
@@ -182,6 +195,7 @@ def marks_as_json(sheet: MarkedSheet) -> str:
         student.id: {
             "score": amount(student.score),
             "out_of": amount(student.out_of),
+            **student.person.details,
             "flags": student.flags,
             "to_review": student.to_review,
             "answers": {

@@ -18,7 +18,7 @@ from ae_cli.commands.mark.script import Script
 from ae_cli.commands.mark.set_problem import SetProblem
 from ae_cli.commands.mark.typed_answers import Ambiguous, Unreadable
 from ae_cli.commands.mark.verdicts import Judgement, Verdict, carried_from
-from ae_cli.commands.mark.wrappings import is_no_answer, unmarked
+from ae_cli.commands.mark.wrappings import EMPTY_BOX, UNCLEAR, is_no_answer, unmarked
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Written
@@ -44,16 +44,21 @@ class Marker(SetProblem):
     def mark(self, responses: Mapping[str, str]) -> dict[str, Judgement]:
         most = limits.RESPONSE_LENGTH.most
         given = {address: text for address, text in responses.items() if len(text) > most or not is_no_answer(text)}
-        paper = _Paper(self, given)
+        unfit = {address: found for address, text in given.items() if (found := _from_its_boxes(text))}
+        paper = _Paper(self, {address: text for address, text in given.items() if address not in unfit})
         # A quantity needs more than anything that it follows from, so this order has every cause before its effect.
         judged = {
             address: paper.judge(address)
             for address in sorted(self.questions, key=lambda each: len(self.closures[each]))
         }
+        judged |= {address: each for address, each in unfit.items() if address in judged}
         return {
             item.address: judged.get(item.address) or self._in_words(item, given.get(item.address, ""))
             for item in self.items
         }
+
+    def judged_alone(self, address: str, response: str) -> Judgement:
+        return _Paper(self, {address: response}).judge(address)
 
     def _in_words(self, item: Item, response: str) -> Judgement:
         question = item.question
@@ -63,6 +68,12 @@ class Marker(SetProblem):
             return Judgement(Verdict.manual)
         options = [filled_in(self.solution, item.part, each) for each in question.options]
         return judged_choice(question, options, unmarked(response[: limits.RESPONSE_LENGTH.most]))
+
+
+def _from_its_boxes(text: str) -> Judgement | None:
+    if text.startswith(UNCLEAR):
+        return Judgement(Verdict.unreadable, f"{quoted(text.removeprefix(UNCLEAR))} cannot be split among its boxes")
+    return Judgement(Verdict.wrong, "a box was left empty") if EMPTY_BOX in text else None
 
 
 def _may_be_zero(graph: Graph, key: Key) -> bool:

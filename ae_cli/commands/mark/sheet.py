@@ -6,15 +6,20 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from ae_cli.commands.mark.earlier import NO_MARKS, VERDICT, EarlierMarks, Record, read_marks
+from ae_cli.commands.mark.downloads import downloaded
+from ae_cli.commands.mark.earlier import CODES, NO_MARKS, VERDICT, EarlierMarks, Record, read_marks
 from ae_cli.commands.mark.hand_marks import HandMark, hand_mark, recorded_mark
-from ae_cli.commands.mark.homework import BY_HAND, Homework, match_columns, question_name
+from ae_cli.commands.mark.homework import BY_HAND, Homework, question_name
 from ae_cli.commands.mark.paper import Marker
-from ae_cli.commands.mark.submissions import ResponseSheet, Submission, Title, require_every_question
+from ae_cli.commands.mark.register import Entry, Register
+from ae_cli.commands.mark.submissions import Submission, Title, own_sheet, require_every_question
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
-from ae_cli.commands.roster import STUDENT, Names
+from ae_cli.lms.exports import Export
+from ae_cli.lms.people import Directory, Person
+from ae_cli.lms.rows import read_sheet
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.problem.questions import Item
+from ae_cli.support import limits
 from ae_cli.support.errors import InputError
 from ae_cli.support.parallel import each_of
 from ae_cli.support.text import listed, quoted
@@ -49,13 +54,18 @@ class Marked(NamedTuple):
 
 
 class Student(NamedTuple):
-    id: str
+    person: Person
     answers: dict[str, Marked]
     flags: list[str]
     others: Mapping[Title, str]
+    drawn: Mapping[str, str]
     is_absent: bool = False
     is_unknown: bool = False
     """Whether they have no variant, so that their answers are kept but not marked."""
+
+    @property
+    def id(self) -> str:
+        return self.person.id
 
     @property
     def score(self) -> Number:
@@ -76,6 +86,8 @@ class MarkedSheet(NamedTuple):
     everybody: list[Student]
     earlier: EarlierMarks
     conventions: list[str]
+    matching: list[tuple[str, str, str]]
+    notices: list[str]
 
     @property
     def students(self) -> list[Student]:
@@ -85,37 +97,36 @@ class MarkedSheet(NamedTuple):
 class Sources(NamedTuple):
     responses: Sequence[Path] = ()
     marks: Path | None = None
-    id_title: str = STUDENT
+    id_title: str | None = None
     attempt: str | None = None
-    """`last`, `first` or `best`. With None, one sheet may have a student only once, and a later sheet counts."""
+    """`last`, `first` or `best`. With None the last counts, but a sheet of one's own may not repeat a student."""
 
 
 def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
-    sheets = [ResponseSheet.read(path, sources.id_title, sources.attempt is not None) for path in sources.responses]
+    exports = [Export(read_sheet(path, limits.RESPONSE_BYTES), sources.id_title) for path in sources.responses]
     homework = Homework(problems)
-    names = Names(homework.students or [student for sheet in sheets for student, _ in sheet.rows])
-    earlier = read_marks(sources.marks, names) if sources.marks else NO_MARKS
-    for student in earlier.students:
-        names.add(student)
+    responders = (person for export in exports for person, _ in export.students)
+    earlier = read_marks(sources.marks, Directory(homework.students or responders)) if sources.marks else NO_MARKS
     marking = _Marking(homework, earlier, sources.attempt or "last")
-    columns = [match_columns(marking.model, sheet.header) for sheet in sheets]
-    if sheets:
-        require_every_question(columns, [title for title, _ in earlier.titles], sheets[0].header)
-    attempts: dict[str, list[Submission]] = {student: [] for student in earlier.students}
-    for sheet, found in zip(sheets, columns, strict=True):
-        for typed, row in sheet.rows:
-            names.add(student := names.find(typed) or typed)
-            attempts.setdefault(student, []).append(sheet.submission(row, found))
-    attempts |= {student: [] for student in homework.students if student not in attempts}
-    everybody = each_of(lambda student: marking.student(student, attempts[student]), list(attempts), "students marked")
+    batches = [
+        downloaded(each, homework, marking.model)
+        if each.layout.answers
+        else own_sheet(each, marking.model, allows_repeats=sources.attempt is not None)
+        for each in exports
+    ]
+    if batches:
+        require_every_question(marking.out_of, batches, [title for title, _ in earlier.titles])
+    register = Register(homework.students, earlier, batches)
+    everybody = each_of(marking.student, register.entries(), "students marked")
     stated = (each.solution.conventions(each.questions.values()) for each in marking.model if len(marking.model) == 1)
-    return MarkedSheet(homework, list(marking.out_of), everybody, earlier, next(stated, []))
+    matching = [line for batch in batches for line in batch.matching]
+    return MarkedSheet(homework, list(marking.out_of), everybody, earlier, next(stated, []), matching, register.notices)
 
 
 class _Marking:
     def __init__(self, homework: Homework, earlier: EarlierMarks, attempt: str) -> None:
         self.homework, self.earlier, self.attempt = homework, earlier, attempt
-        complete = next((student for student in homework.students if not homework.lacks(student)), "")
+        complete = next((each.id for each in homework.students if not homework.lacks(each.id)), "")
         if lacking := homework.lacks(complete):
             raise InputError(
                 f"no student has every problem, {quoted(lacking)} included", hint="run `ae variants` for them all"
@@ -126,28 +137,44 @@ class _Marking:
     def _name(self, marker: Marker, item: Item) -> str:
         return question_name(marker, item, several=len(self.homework.ids) > 1)
 
-    def student(self, student: str, attempts: list[Submission]) -> Student:
-        so_far = list(accumulate(attempts, Submission.then)) or [_NOTHING]
+    def student(self, entry: Entry) -> Student:
+        so_far = list(accumulate(entry.submissions, Submission.then)) or [_NOTHING]
         candidates = {"first": so_far[:1], "last": so_far[-1:], "best": so_far[::-1]}[self.attempt]
-        marked = max((self._marked(student, each) for each in candidates), key=lambda each: each.score)
+        marked = max((self._marked(entry.person, each) for each in candidates), key=lambda each: each.score)
         if len({tuple(each.answers.items()) for each in so_far}) > 1:
-            marked.flags.append(f"There are {len(attempts)} submissions, and the {self.attempt} is marked.")
+            marked.flags.append(f"There are {len(entry.submissions)} submissions, and the {self.attempt} is marked.")
+        if entry.is_unfinished:
+            marked.flags.append("An attempt was never finished, and is not marked.")
         return marked
 
-    def _marked(self, student: str, submission: Submission) -> Student:
-        record = self.earlier.students.get(student)
+    def _drawn(self, record: Record | None, submission: Submission) -> dict[str, str]:
+        drawn = {}
+        for code in record.cell(CODES).split() if record else ():
+            if code in self.homework.by_code:
+                drawn[self.homework.by_code[code].id] = code
+            elif record and len(submission.drawn) < len(self.homework.ids):
+                hint = "name the folder that the quiz was made from, with its givens as they were"
+                raise InputError(f"no problem or variant here has the code {quoted(code)}", record.place, hint)
+        return drawn | dict(submission.drawn)
+
+    def _marked(self, person: Person, submission: Submission) -> Student:
+        record = self.earlier.students.get(person.id)
+        drawn = self._drawn(record, submission)
         stored = {name: record.cell(name) for name in self.out_of if name not in submission.answers} if record else {}
         responses = dict.fromkeys(self.out_of, "") | stored | dict(submission.answers)
         has_marks = record is not None and any(
             record.cell(name + BY_HAND) or record.cell(name + VERDICT) for name in self.out_of
         )
         is_absent = submission is _NOTHING and not any(stored.values()) and not has_marks
-        flags, lacking = [NOT_HANDED_IN] if is_absent else [], self.homework.lacks(student)
+        flags, lacking = (
+            [NOT_HANDED_IN] if is_absent else [],
+            None if is_absent else self.homework.lacks(person.id, drawn),
+        )
         judgements = dict.fromkeys(self.out_of, Judgement(Verdict.blank))
         if lacking:
             flags = [f"There is no variant of {quoted(lacking)} for this id, so nothing is marked. Is it mistyped?"]
         elif not is_absent:
-            judgements = dict(self._judgements(student, responses, flags))
+            judgements = dict(self._judgements(person.id, drawn, responses, flags))
         answers = {name: Marked(responses[name], judgements[name], most) for name, most in self.out_of.items()}
         for name, answer in answers.items():
             if record and name in stored and (name, 0) in record.cells and not record.has_the_very_answer(name):
@@ -155,12 +182,12 @@ class _Marking:
             answers[name] = answer._replace(by_hand=_hand_mark(submission, record, name, answer, name in stored))
         if outdated := [name for name, answer in answers.items() if answer.by_hand and not answer.is_by_hand]:
             flags.append(f"The answer to {listed(outdated)} has changed since its mark by hand, which is not counted.")
-        return Student(student, answers, flags, submission.others, is_absent and not lacking, bool(lacking))
+        return Student(person, answers, flags, submission.others, drawn, is_absent, bool(lacking))
 
     def _judgements(
-        self, student: str, responses: Mapping[str, str], flags: list[str]
+        self, student: str, drawn: Mapping[str, str], responses: Mapping[str, str], flags: list[str]
     ) -> Iterator[tuple[str, Judgement]]:
-        for marker, model in zip(self.homework.markers(student), self.model, strict=True):
+        for marker, model in zip(self.homework.markers(student, drawn), self.model, strict=True):
             problem = marker.solution.problem
             if [item.address for item in marker.items] != [item.address for item in model.items]:
                 raise InputError(
@@ -169,9 +196,9 @@ class _Marking:
             judged = marker.mark({item.address: responses[self._name(marker, item)] for item in marker.items})
             is_suspect = any(each.numbers for each in judged.values())
             book = self.homework.answer_books.get(problem.id) if is_suspect else None
-            if book and (owner := book.owner(student, judged)):
-                fit = f"The answers to {quoted(problem.id)} fit the variant of student {quoted(owner)}"
-                flags.append(f"{fit}, so nothing is carried.")
+            if book and problem.variant and (owner := book.owner(problem.variant.student.id, judged)):
+                whose = "another variant" if problem.id in drawn else f"the variant of student {quoted(owner)}"
+                flags.append(f"The answers to {quoted(problem.id)} fit {whose}, so nothing is carried.")
                 judged = {address: _uncarried(each) for address, each in judged.items()}
             yield from ((self._name(marker, item), judged[item.address]) for item in marker.items)
 

@@ -2,13 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
-from ae_cli.commands.mark.homework import Column
-from ae_cli.commands.roster import refuse_repeats, rows_by_student, unguarded
+from ae_cli.commands.mark.columns import match_columns
+from ae_cli.commands.mark.homework import NO_CODES
+from ae_cli.commands.mark.paper import Marker
+from ae_cli.lms.exports import Export
+from ae_cli.lms.people import Person
+from ae_cli.lms.rows import unguarded
 from ae_cli.support.errors import InputError
-from ae_cli.support.tables import Row, column_of, read_table
+from ae_cli.support.tables import Row
 from ae_cli.support.text import natural_order
 
 Title: TypeAlias = tuple[str, int]
@@ -31,6 +34,8 @@ class Submission(NamedTuple):
     by_hand: Mapping[str, Row]
     """Marks typed into the sheet, each as a row of one cell."""
     others: Mapping[Title, str]
+    drawn: Mapping[str, str] = NO_CODES
+    """The code of the variant that a quiz drew, by problem."""
 
     def then(self, later: "Submission") -> "Submission":
         """A later sheet may have columns for only some of the questions."""
@@ -38,44 +43,51 @@ class Submission(NamedTuple):
             name: row for name, row in self.by_hand.items() if later.answers.get(name) in (None, self.answers.get(name))
         }
         return Submission(
-            {**self.answers, **later.answers}, {**unchanged, **later.by_hand}, {**self.others, **later.others}
+            {**self.answers, **later.answers},
+            {**unchanged, **later.by_hand},
+            {**self.others, **later.others},
+            {**self.drawn, **later.drawn},
         )
 
 
-class ResponseSheet(NamedTuple):
+class Batch(NamedTuple):
+    """One file of responses, oldest first."""
+
     header: Row
-    id_column: int
-    rows: list[tuple[str, Row]]
+    submissions: list[tuple[Person, Submission]]
+    questions: set[str]
+    """Those that it has a column for."""
+    unfinished: Sequence[Person] = ()
+    matching: Sequence[tuple[str, str, str]] = ()
+    """For the instructor to look over: a question, the column that was taken for it, and why."""
 
-    @staticmethod
-    def read(path: Path, id_title: str, allows_repeats: bool) -> "ResponseSheet":
-        header, rows = rows_by_student(read_table(path), id_title)
-        if not allows_repeats:
-            refuse_repeats(rows, "say which counts with `--attempt last`, `first` or `best`")
-        for _, row in rows:
-            if len(row.cells) > len(header.cells):
-                hint = "put quotes round each answer that has a comma in it, and name every column"
-                raise InputError(
-                    f"this row has {len(row.cells)} cells, and the header {len(header.cells)}", row.place, hint
-                )
-        return ResponseSheet(header, column_of(header, id_title), rows)
 
-    def submission(self, row: Row, columns: Sequence[Column]) -> Submission:
-        used = {self.id_column, *(at for column in columns for at in (column.answer, column.by_hand))}
-        titles = titles_of(self.header, len(self.header.cells))
+def own_sheet(export: Export, markers: Sequence[Marker], allows_repeats: bool) -> Batch:
+    """A row for each student, and a column for each question."""
+    header = export.header
+    if not allows_repeats:
+        export.refuse_repeats("say which counts with `--attempt last`, `first` or `best`")
+    columns, titles = match_columns(markers, header), titles_of(header, len(header.cells))
+    used = {export.id_column, *(at for column in columns for at in (column.answer, column.by_hand))}
+    submissions = []
+    for person, row in export.students:
+        if len(row.cells) > len(header.cells):
+            hint = "put quotes round each answer that has a comma in it, and name every column"
+            raise InputError(
+                f"this row has {len(row.cells)} cells, and the header {len(header.cells)}", row.place, hint
+            )
+        answers = {column.name: unguarded(row.cell(column.answer)) for column in columns if column.answer is not None}
         typed = {column.name: row.cell(column.by_hand) for column in columns if column.by_hand is not None}
-        return Submission(
-            {column.name: unguarded(row.cell(column.answer)) for column in columns if column.answer is not None},
-            {name: Row(row.place, [cell]) for name, cell in typed.items() if cell},
-            {title: unguarded(row.cell(at)) for at, title in enumerate(titles) if at not in used},
-        )
+        by_hand = {name: Row(row.place, [cell]) for name, cell in typed.items() if cell}
+        others = {title: unguarded(row.cell(at)) for at, title in enumerate(titles) if at not in used}
+        submissions.append((person, Submission(answers, by_hand, others)))
+    return Batch(header, submissions, {each.name for each in columns if (each.answer, each.by_hand) != (None, None)})
 
 
-def require_every_question(found: Sequence[Sequence[Column]], known: Iterable[str], header: Row) -> None:
-    """`found` has each sheet's columns, and `known` the questions that the marks file has answers to."""
-    present = {each.name for columns in found for each in columns if (each.answer, each.by_hand) != (None, None)}
-    missing = {each.name for each in found[0]} - present - set(known if present else ())
-    if lacking := sorted(missing, key=natural_order):
-        names = ", ".join(f"`{name}`" for name in lacking[:_MOST_NAMED])
+def require_every_question(names: Iterable[str], batches: Sequence[Batch], known: Iterable[str]) -> None:
+    """`known` has the questions that the marks file has answers to."""
+    present = {name for batch in batches for name in batch.questions}
+    if lacking := sorted(set(names) - present - set(known if present else ()), key=natural_order):
+        shown = ", ".join(f"`{name}`" for name in lacking[:_MOST_NAMED])
         more = f" (and {len(lacking) - _MOST_NAMED} more)" if len(lacking) > _MOST_NAMED else ""
-        raise InputError(f"there is no column for {names}{more}", header.place, hint="add it")
+        raise InputError(f"there is no column for {shown}{more}", batches[0].header.place, hint="add it")

@@ -7,6 +7,10 @@ from collections.abc import Sequence
 
 from ae_cli.commands.mark.spellings import FULL_WIDTH, FUNCTIONS
 
+EMPTY_BOX = "□"
+"""Stands in an answer from a quiz, for an entry that was left out."""
+UNCLEAR = "[boxes unclear]"
+"""Starts an answer from a quiz whose boxes cannot be told apart."""
 _NO_ANSWER = re.compile(
     r"(?i)[-–—−]*|[(\[<]?(n/a|null|no (answer|response)( text)?( provided| given)?|not answered|unanswered)[)\]>.]?"
 )

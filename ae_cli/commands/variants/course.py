@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ae_cli.commands.variants.drawing import Drawing
 from ae_cli.commands.variants.freshness import outline
+from ae_cli.lms.people import Directory, Person, weak_matches
 from ae_cli.problem.discover import SUFFIXES
 from ae_cli.problem.load import load
 from ae_cli.problem.parts import Problem, refuse_repeated_ids
@@ -27,17 +28,20 @@ class Changes:
     notes: list[str] = field(default_factory=list)
 
 
-def numbered(count: int) -> list[str]:
+def numbered(count: int) -> list[Person]:
     limits.VARIANTS.enforce(count)
-    return [f"{number:03}" for number in range(1, count + 1)]
+    return [Person(f"{number:03}") for number in range(1, count + 1)]
 
 
-def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[str], seed: str) -> Changes:
+def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[Person], seed: str) -> Changes:
     """Everybody who has a variant there keeps their numbers, and gets one of any new problem too."""
     limits.VARIANTS.enforce(len(students))
     refuse_repeated_ids([each.problem for each in originals])
     handed_out, changes = _handed_out(folder), Changes()
-    students = students or list(dict.fromkeys(each.variant.student for each in handed_out if each.variant))
+    known = Directory(each.variant.student for each in handed_out if each.variant)
+    students = _under_their_first_ids(students, known, changes) or list(known)
+    everybody = Directory([*students, *known])
+    students = [everybody[each.id] for each in students]
     if not students:
         raise InputError("say who gets variants, with `-n` or `--roster`")
     stems = distinct_names([each.problem.path.stem for each in originals])
@@ -50,13 +54,13 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[s
                 )
             drawing = Drawing(original, seed)
             existing = {
-                heading(each.variant.student): each for each in handed_out if each.variant and each.id == problem.id
+                heading(each.variant.student.id): each for each in handed_out if each.variant and each.id == problem.id
             }
-            _refresh(drawing, list(existing.values()), changes)
-            new = [each for each in students if heading(each) not in existing]
+            _refresh(drawing, list(existing.values()), everybody, changes)
+            new = [each for each in students if heading(each.id) not in existing]
             label = f"variants of {problem.id}, problem {number} of {len(originals)}" if originals[1:] else "variants"
             for student, text in zip(tracked(new, label), drawing.texts_for(new), strict=True):
-                path = folder / f"{safe_name(student)}-{stem}.yaml"
+                path = folder / f"{safe_name(student.id)}-{stem}.yaml"
                 if path in changes.added or path.exists() or path.is_symlink():
                     raise InputError(
                         "this file is in the way of a variant", Place(str(path)), "move it, or use another folder"
@@ -69,11 +73,21 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[s
     return changes
 
 
-def _refresh(drawing: Drawing, variants: list[Problem], changes: Changes) -> None:
+def _under_their_first_ids(roster: Sequence[Person], known: Directory, changes: Changes) -> list[Person]:
+    """A roster from another system, or a later one with more columns, must not give anybody a second variant."""
+    matches = known.matches(roster)
+    claims = Counter(match.person.id for match in matches.values())
+    matches = {person: match for person, match in matches.items() if claims[match.person.id] == 1}
+    changes.notes += weak_matches(matches)
+    return [each._replace(id=matches[each].person.id) if each in matches else each for each in roster]
+
+
+def _refresh(drawing: Drawing, variants: list[Problem], everybody: Directory, changes: Changes) -> None:
     outlines = [repr(outline(each.text, with_givens=False)) for each in variants]
     usual = Counter(outlines).most_common(1)
     for variant, its_outline in tracked(list(zip(variants, outlines, strict=True)), "variants kept"):
-        text = drawing.keep(variant)
+        assert variant.variant
+        text = drawing.keep(variant, everybody[variant.variant.student.id])
         if text == variant.text.replace("\r\n", "\n"):
             changes.kept += 1
         elif its_outline != usual[0][0] and outline(text) != outline(variant.text):

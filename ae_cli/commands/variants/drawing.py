@@ -16,6 +16,7 @@ from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import TOP, Target
+from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
@@ -91,13 +92,13 @@ class Drawing:
         for each in self.varied:
             proved(self._refuse_stale, Target(each.key), is_given=True)
 
-    def keep(self, variant: Problem) -> str:
+    def keep(self, variant: Problem, student: Person) -> str:
         """Takes note of a variant that has been handed out, and returns it as the source now has it."""
         assert variant.variant
         if variant.variant.seed != self.seed:
             hint = "give that seed, or use another folder for a new class"
             raise InputError(f"this variant was drawn with seed {quoted(variant.variant.seed)}", variant.place, hint)
-        text, graph = self.issuer.refreshed(variant)
+        text, graph = self.issuer.refreshed(variant, student)
         self._take(graph, proved(self._signature, graph))
         return text
 
@@ -108,7 +109,7 @@ class Drawing:
         same = [question for question, answers in columns if len(set(answers)) == 1]
         return [each.full_address for each in same if not values.word(self.original.value(each))]
 
-    def texts_for(self, students: Sequence[str]) -> Iterator[str]:
+    def texts_for(self, students: Sequence[Person]) -> Iterator[str]:
         """The same as drawing for each in turn."""
         yield from map(self.text_for, students[:_DRAWN_ALONE])
         for start in range(_DRAWN_ALONE, len(students), size := _ROUND_FOR_A_CORE * cores()):
@@ -124,7 +125,7 @@ class Drawing:
                 else:
                     yield self.text_for(student)
 
-    def _forecast(self, student: str) -> Forecast | None:
+    def _forecast(self, student: Person) -> Forecast | None:
         self._found_free, known_before = [], len(self._known)
         try:
             text = self.text_for(student)
@@ -133,11 +134,11 @@ class Drawing:
         self.taken.remove(self._found_free[-1])
         return Forecast(text, self._found_free, dict(islice(self._known.items(), known_before, None)))
 
-    def text_for(self, student: str) -> str:
+    def text_for(self, student: Person) -> str:
         origin = self.issuer.origin(self.seed, student)
         if not self.varied:
             return self.issuer.text(origin, {}, self.original.graph)
-        draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student}")
+        draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student.id}")
         for stage in self._stages:
             failures: Counter[Failure] = Counter()
             for _ in range(_DRAWS_AT_THE_LAST if stage is self._stages[-1] else _DRAWS_AT_A_STAGE):

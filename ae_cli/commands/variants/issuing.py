@@ -10,6 +10,7 @@ from ae_cli.formula.printed import printed_entry
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
+from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Problem, Variant
@@ -31,7 +32,7 @@ class Issuer:
     def text(self, origin: Variant, drawn: Mapping[Key, Node], graph: Graph, issued: Problem | None = None) -> str:
         return variant_text(self.problem, origin, drawn, proved(self._printed, graph), issued)
 
-    def origin(self, seed: str, student: str) -> Variant:
+    def origin(self, seed: str, student: Person) -> Variant:
         return Variant(printable(self.problem.path.name), seed, student)
 
     def _printed(self, graph: Graph) -> dict[str, dict[str, Plain]]:
@@ -46,11 +47,13 @@ class Issuer:
         """Raises InputError if the source no longer has one of the variant's other givens as it was."""
         ours = {(key.part, key.local_address): key for setup in self.problem.setups.values() for key in setup.shown}
         varied, drawn = {each.key for each in self.varied}, {}
+        ours |= {(key.part, key.local_address): key for key in varied}
         for setup in variant.setups.values():
             for theirs, given in setup.givens.items():
-                if given.inherited or isinstance(theirs.quantity, Convention):
-                    continue
                 key, name = ours.get((theirs.part, theirs.local_address)), quoted(theirs.address)
+                # A convention follows the source, unless it was drawn.
+                if given.inherited or (isinstance(theirs.quantity, Convention) and key not in varied):
+                    continue
                 if key is None:
                     raise InputError(f"{name} is gone, but students were given it", self.problem.place, _WAYS_OUT)
                 stated = self.problem.setups[key.part].givens[key]
@@ -60,15 +63,14 @@ class Issuer:
                     raise InputError(f"{name} has changed since students were given it", stated.place, _WAYS_OUT)
         return drawn
 
-    def refreshed(self, variant: Problem) -> tuple[str, Graph]:
+    def refreshed(self, variant: Problem, student: Person | None = None) -> tuple[str, Graph]:
         """The variant's own givens, with all else as the source now has it."""
         assert variant.variant
-        drawn, student = self.drawn_in(variant), variant.variant.student
+        drawn, student = self.drawn_in(variant), student or variant.variant.student
         try:
             graph = self.graph_with(drawn)
             return self.text(self.origin(variant.variant.seed, student), drawn, graph, variant), graph
         except InputError as error:
-            cause = (
-                f"the problem cannot be solved with the numbers that student {quoted(student)} was given: {error.cause}"
-            )
+            theirs = f"the numbers that student {quoted(student.id)} was given"
+            cause = f"the problem cannot be solved with {theirs}: {error.cause}"
             raise InputError(cause, self.problem.place, _WAYS_OUT) from None

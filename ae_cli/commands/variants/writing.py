@@ -74,7 +74,10 @@ def _section(
         before = {each.id: [option.text for option in each.options] for each in _discussions(issued, part.name)}
         section["discuss"] = [
             _shuffled(
-                each, tree, random.Random(str((*origin[1:], problem.id, part.name, each.id))), before.get(each.id, ())
+                each,
+                tree,
+                random.Random(str((origin.seed, origin.student.id, problem.id, part.name, each.id))),
+                before.get(each.id, ()),
             )
             for each, tree in zip(part.discuss, keys.items(part.fields["discuss"]), strict=True)
         ]
@@ -99,7 +102,13 @@ def variant_text(
 ) -> str:
     """`answers` holds each part's by address. `issued` is the student's earlier file, if they have one."""
     top, *rest = (_section(problem, part, origin, drawn, answers[part.name], issued) for part in problem.parts)
-    document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": dict(origin._asdict()), **top}
+    whose: Plain = {
+        "source": origin.source,
+        "seed": origin.seed,
+        "student": origin.student.id,
+        **origin.student.details,
+    }
+    document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": whose, **top}
     if rest:
         document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}
     events = [
@@ -132,5 +141,5 @@ def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:
         for name, item in value.items():
             yield from _events(name)
             # Other YAML readers would take the id 007 for a number.
-            yield from _events(item, is_quoted=name == "student")
+            yield from _events(item, is_quoted=name in ("student", "id_number", "canvas_id"))
         yield yaml.MappingEndEvent()

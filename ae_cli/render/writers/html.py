@@ -22,77 +22,88 @@ from ae_cli.render.document import (
     Verbatim,
 )
 from ae_cli.render.maths.to_mathml import to_mathml
+from ae_cli.render.maths.tree import Maths
 from ae_cli.render.writers.svg import to_svg
 
 
 def to_html(document: Document) -> str:
     style = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
+    policy = "default-src 'none'; style-src 'unsafe-inline'"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
-        "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; style-src 'unsafe-inline'\">\n"
+        f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
         f"<title>{escape(document.title)}</title>\n<style>\n{style}</style>\n</head>\n"
-        f"<body>\n<main>\n{_blocks(_without_skipped_levels(document.blocks))}</main>\n</body>\n</html>\n"
+        f"<body>\n<main>\n{HtmlWriter().blocks(document.blocks)}</main>\n</body>\n</html>\n"
     )
 
 
-def _without_skipped_levels(blocks: Iterable[Block]) -> Iterable[Block | tuple[Heading, int]]:
-    """A screen reader moves by heading rank, so ranks follow the nesting while classes keep the look."""
-    open_levels: list[int] = []
-    for block in blocks:
-        if isinstance(block, Heading):
-            open_levels = [*(level for level in open_levels if level < block.level), block.level]
-        yield (block, len(open_levels)) if isinstance(block, Heading) else block
+class HtmlWriter:
+    def __init__(self) -> None:
+        self._open_levels: list[int] = []
 
+    def words(self, text: str) -> str:
+        return escape(text)
 
-def _inline(text: Inline) -> str:
-    return "".join(map(_span, text))
+    def formula(self, maths: Maths, is_displayed: bool = False) -> str:
+        tag = '<math displaystyle="true">' if is_displayed else "<math>"
+        return f'<span class="maths">{tag}{to_mathml(maths)}</math></span>'
 
+    def heading(self, level: int, text: Inline) -> str:
+        """A screen reader moves by heading rank, so ranks follow the nesting while classes keep the look."""
+        self._open_levels = [*(each for each in self._open_levels if each < level), level]
+        rank = len(self._open_levels)
+        return f'<h{rank} class="level{level}">{self.inline(text)}</h{rank}>'
 
-def _span(span: Run | Formula) -> str:
-    if isinstance(span, Formula):
-        return f'<span class="maths"><math>{to_mathml(span.maths)}</math></span>'
-    html = escape(span.text).replace("\n", "<br>")
-    for tag, is_on in (("code", span.code), ("em", span.italic), ("strong", span.bold)):
-        html = f"<{tag}>{html}</{tag}>" if is_on else html
-    return html
+    def look(self, kind: str) -> str:
+        """The attribute that gives an element of this kind its style."""
+        return "" if kind == "cell" else f' class="{kind}"'
 
+    def inline(self, text: Inline) -> str:
+        return "".join(map(self._span, text))
 
-def _blocks(blocks: Iterable[Block | tuple[Heading, int]]) -> str:
-    return "".join(f"{_block(block)}\n" for block in blocks)
+    def _span(self, span: Run | Formula) -> str:
+        if isinstance(span, Formula):
+            return self.formula(span.maths)
+        html = self.words(span.text).replace("\n", "<br>")
+        for tag, is_on in (("code", span.code), ("em", span.italic), ("strong", span.bold)):
+            html = f"<{tag}>{html}</{tag}>" if is_on else html
+        return html
 
+    def blocks(self, blocks: Iterable[Block]) -> str:
+        return "".join(f"{self._block(block)}\n" for block in blocks)
 
-def _block(block: Block | tuple[Heading, int]) -> str:
-    match block:
-        case Paragraph(text, is_aside):
-            return f'<p class="aside">{_inline(text)}</p>' if is_aside else f"<p>{_inline(text)}</p>"
-        case Equation(pieces, lead):
-            maths = " ".join(
-                f'<span class="maths"><math displaystyle="true">{to_mathml(each)}</math></span>' for each in pieces
-            )
-            return f'<p class="{"entry" if lead else "equation"}">{_inline(lead)}{maths}</p>'
-        case Table(head, rows):
-            top = "".join(f'<th scope="col">{_inline(cell)}</th>' for cell in head)
-            body = "".join("<tr>" + "".join(f"<td>{_inline(cell)}</td>" for cell in row) + "</tr>" for row in rows)
-            table = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
-            return f'<div class="scroll" tabindex="0">{table}</div>'
-        case Listing(items, start):
-            body = "".join(f"<li>{_blocks(item)}</li>" for item in items)
-            return f"<ul>{body}</ul>" if start is None else f'<ol start="{start}">{body}</ol>'
-        case Verbatim(text):
-            return f"<pre>{escape(text)}</pre>"
-        case Box(blocks):
-            return f'<div class="box">\n{_blocks(blocks)}</div>'
-        case Figures(figures):
-            drawn = [
-                f"<figure>{to_svg(*each)}<figcaption>{escape(each.caption)}</figcaption></figure>" for each in figures
-            ]
-            return f'<div class="figures">{"".join(drawn)}</div>'
-        case Room(question, marks, lines):
-            asked = f"{_block(question)}<span>[{marks}]</span>"
-            return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{asked}</div>'
-        case PageBreak():
-            return '<hr class="page">'
-        case (Heading(level, text), rank):
-            return f'<h{rank} class="level{level}">{_inline(text)}</h{rank}>'
-    raise AssertionError(block)
+    def _table(self, table: Table) -> str:
+        look = self.look("cell")
+        top = "".join(f'<th scope="col"{look}>{self.inline(cell)}</th>' for cell in table.head)
+        rows = ("".join(f"<td{look}>{self.inline(cell)}</td>" for cell in row) for row in table.rows)
+        body = "".join(f"<tr>{row}</tr>" for row in rows)
+        whole = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
+        return f'<div{self.look("scroll")} tabindex="0">{whole}</div>'
+
+    def _block(self, block: Block) -> str:
+        match block:
+            case Heading(level, text):
+                return self.heading(level, text)
+            case Paragraph(text, is_aside):
+                return f"<p{self.look('aside') if is_aside else ''}>{self.inline(text)}</p>"
+            case Equation(pieces, lead):
+                maths = " ".join(self.formula(each, is_displayed=True) for each in pieces)
+                return f"<p{self.look('entry' if lead else 'equation')}>{self.inline(lead)}{maths}</p>"
+            case Table():
+                return self._table(block)
+            case Listing(items, start):
+                body = "".join(f"<li>{self.blocks(item)}</li>" for item in items)
+                return f"<ul>{body}</ul>" if start is None else f'<ol start="{start}">{body}</ol>'
+            case Verbatim(text):
+                return f"<pre>{self.words(text)}</pre>"
+            case Box(blocks):
+                return f"<div{self.look('box')}>\n{self.blocks(blocks)}</div>"
+            case Figures(figures):
+                drawn = [f"{to_svg(*each)}<figcaption>{self.words(each.caption)}</figcaption>" for each in figures]
+                return f'<div class="figures">{"".join(f"<figure>{each}</figure>" for each in drawn)}</div>'
+            case Room(question, marks, lines):
+                asked = f"{self._block(question)}<span>[{marks}]</span>"
+                return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{asked}</div>'
+            case PageBreak():
+                return '<hr class="page">'

@@ -1,0 +1,1 @@
+"""The files of a course's systems: rosters, downloads of responses, and gradebooks. It knows no problems."""

@@ -1,0 +1,93 @@
+"""The attempts in a download of responses, oldest first."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from datetime import datetime
+from typing import NamedTuple
+
+from ae_cli.lms.exports import Export
+from ae_cli.lms.layouts import Answers
+from ae_cli.lms.people import Person
+from ae_cli.lms.rows import unguarded
+from ae_cli.support.errors import InputError
+from ae_cli.support.tables import Row, heading
+
+_FINISHED = ("finished", "submitted")
+_DAYS = ("%Y-%m-%d", "%Y/%m/%d", "%d %B %Y", "%B %d %Y", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y")
+_TIMES = ("%H:%M:%S", "%H:%M", "%I:%M %p", "%I:%M:%S %p")
+_DAY_AND_TIME = re.compile(r"(?i)(.*?)[ T]([0-9]{1,2}:[0-9:]+(?: [ap]m)?).*")
+
+
+class Slot(NamedTuple):
+    """One question of a download, as one student met it."""
+
+    column: int
+    heading: str
+    wording: str
+    response: str
+
+
+class Attempt(NamedTuple):
+    person: Person
+    row: Row
+    slots: list[Slot]
+    is_finished: bool
+
+
+def _slots(export: Export, answers: Answers, row: Row, columns: dict[int, int | None]) -> Iterator[Slot]:
+    for at, wording_at in columns.items():
+        title = export.header.cell(at)
+        if answers.wording:
+            wording = "" if wording_at is None else row.cell(wording_at)
+        else:
+            wording = re.sub(f"^{answers.prefix}", "", title)
+        if not answers.has_points_beside or row.cell(at) or row.cell(at + 1):
+            yield Slot(at, title, wording, unguarded(row.cell(at)))
+
+
+def _answer_columns(export: Export, answers: Answers) -> dict[int, int | None]:
+    """Each with the column of its wording."""
+    columns = {}
+    for at, title in enumerate(export.headings):
+        if at not in export.identity_columns and (match := re.fullmatch(answers.column, title)):
+            columns[at] = export.column(answers.wording.format(*match.groups()))
+    return columns
+
+
+def _moments(texts: Sequence[str]) -> Iterator[list[datetime]]:
+    """Each way in which they all can be read."""
+    parts = [_DAY_AND_TIME.fullmatch(" ".join(text.replace(",", " ").split())) for text in texts]
+    plain = [f"{each[1]} {each[2]}" if each else "" for each in parts]
+    for day in _DAYS:
+        for time in _TIMES:
+            with suppress(ValueError):
+                yield [datetime.strptime(text, f"{day} {time}") for text in plain]
+
+
+def _oldest_first(export: Export, attempts: list[Attempt], answers: Answers) -> list[Attempt]:
+    """The file's own order settles a tie, a date that could be read both ways, and one that cannot be read."""
+    attempts = attempts[::-1] if answers.is_newest_first else attempts
+    numbered, timed = (export.column(export.layout.heading_for(field)) for field in ("attempt", "time"))
+    if numbered is not None and all(each.row.cell(numbered).isdecimal() for each in attempts):
+        return sorted(attempts, key=lambda each: int(each.row.cell(numbered)[:9]))
+    readings = [] if timed is None else list(_moments([each.row.cell(timed) for each in attempts]))
+    if not readings or any(moments == sorted(moments) for moments in readings):
+        return attempts
+    return [attempts[at] for at in sorted(range(len(attempts)), key=readings[0].__getitem__)]
+
+
+def attempts_in(export: Export) -> list[Attempt]:
+    """Those that are not finished come last. Somebody who never started has none."""
+    answers = export.layout.answers
+    assert answers
+    if not (columns := _answer_columns(export, answers)):
+        hint = "download the responses (in Moodle, Results > Responses), not the grades"
+        raise InputError("there are no answers in this file", export.header.place, hint)
+    state, attempts = export.column(export.layout.heading_for("state")), []
+    for person, row in export.students:
+        said = _FINISHED[0] if state is None else heading(row.cell(state))
+        if said not in ("", "-"):
+            attempts.append(Attempt(person, row, list(_slots(export, answers, row, columns)), said in _FINISHED))
+    finished = _oldest_first(export, [each for each in attempts if each.is_finished], answers)
+    return finished + [each for each in attempts if not each.is_finished]

@@ -1,0 +1,147 @@
+"""A student, under each of the names and numbers that the systems know them by."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from ae_cli.support.tables import heading
+from ae_cli.support.text import elided_words
+
+IDENTIFIERS = ("id_number", "login", "email", "canvas_id")
+"""In the order that one is taken as the id."""
+DETAILS = ("name", *IDENTIFIERS)
+
+
+class Person(NamedTuple):
+    id: str
+    name: str = ""
+    id_number: str = ""
+    login: str = ""
+    email: str = ""
+    canvas_id: str = ""
+
+    @property
+    def details(self) -> dict[str, str]:
+        return {field: value for field in DETAILS if (value := getattr(self, field))}
+
+    @property
+    def described(self) -> str:
+        return f"{self.name} ({self.id})" if self.name and self.name != self.id else self.id
+
+    @property
+    def in_words(self) -> str:
+        """For a document."""
+        if not self.name or self.name == self.id:
+            return f"student {self.id}" if self.id else ""
+        return f"{self.name}, student {self.id}"
+
+    def with_details_of(self, other: "Person") -> "Person":
+        """Its own stand."""
+        return Person(self.id, **other.details | self.details)
+
+
+def _plainly(identifier: str) -> str:
+    """A spreadsheet drops the zeros at the start of a number."""
+    return identifier.lstrip("0") if identifier.isdecimal() else heading(identifier)
+
+
+def _words_of(name: str) -> frozenset[str]:
+    bare = "".join(char for char in unicodedata.normalize("NFKD", name) if not unicodedata.combining(char))
+    return frozenset(re.findall(r"\w+", bare.casefold()))
+
+
+def _differ(first: Person, second: Person) -> bool:
+    pairs = ((getattr(first, field), getattr(second, field)) for field in IDENTIFIERS)
+    return any(mine and theirs and _plainly(mine) != _plainly(theirs) for mine, theirs in pairs)
+
+
+def _is_known_by(identifier: str, person: Person, known: Person) -> bool:
+    """An identifier of one kind that they share outweighs any that differ, since an address may change."""
+    if any(identifier == getattr(person, field) == getattr(known, field) for field in IDENTIFIERS):
+        return True
+    spellings = [each for each in (known.id, *known.details.values()) if _plainly(each) == _plainly(identifier)]
+    # Zeros are only ever lost all together: 007 may be 7, but is not 0007.
+    fits = any(each == identifier or not each[0] == identifier[0] == "0" for each in spellings)
+    return fits and not _differ(person, known)
+
+
+def _have_ids_of_one_kind(*pair: Person) -> bool:
+    """Then two ids are two students, however alike their names."""
+    are_addresses = all("@" in each.id for each in pair)
+    are_numbers = all(each.id.isdecimal() and each.id != each.canvas_id for each in pair)
+    return are_addresses or are_numbers or all(each.id not in each.details.values() for each in pair)
+
+
+def _logins(person: Person) -> set[str]:
+    """What stands before the @ of an address is usually the login."""
+    return {heading(each).partition("@")[0] for each in (person.id, person.login, person.email) if each}
+
+
+class Match(NamedTuple):
+    person: Person
+    by: str = ""
+    """What it rests on, if that is less than a shared identifier."""
+
+
+class Directory:
+    def __init__(self, known: Iterable[Person] = ()) -> None:
+        self._people: dict[str, Person] = {}
+        self._by_identifier: dict[str, dict[str, None]] = {}
+        self._by_hint: dict[object, dict[str, None]] = {}
+        for person in known:
+            self.add(person)
+
+    def __iter__(self) -> Iterator[Person]:
+        return iter(self._people.values())
+
+    def __getitem__(self, student: str) -> Person:
+        return self._people.get(heading(student), Person(student))
+
+    def add(self, person: Person) -> None:
+        """Somebody who has that id already gains the details that they lack."""
+        key = heading(person.id)
+        person = self._people[key] = self._people.get(key, person).with_details_of(person)
+        for identifier in filter(None, (person.id, *(getattr(person, field) for field in IDENTIFIERS))):
+            self._by_identifier.setdefault(_plainly(identifier), {})[key] = None
+        for hint in filter(None, (*_logins(person), _words_of(person.name))):
+            self._by_hint.setdefault(hint, {})[key] = None
+
+    def find(self, person: Person) -> Person | None:
+        """By an identifier that the two share. 7 is 007, if nobody is 7 or 07."""
+        if same := self._people.get(heading(person.id)):
+            return same
+        for identifier in filter(None, (*(getattr(person, field) for field in IDENTIFIERS), person.id)):
+            alike = [self._people[key] for key in self._by_identifier.get(_plainly(identifier), ())]
+            alike = [each for each in alike if _is_known_by(identifier, person, each)]
+            if len(alike) == 1:
+                return alike[0]
+        return None
+
+    def _resembling(self, person: Person) -> Match | None:
+        names = _words_of(person.name)
+        for by, hints in (("login", _logins(person)), ("name", [names])):
+            found = [self._people[key] for key in {key for hint in hints for key in self._by_hint.get(hint, ())}]
+            found = [each for each in found if not (_differ(person, each) or _have_ids_of_one_kind(person, each))]
+            found = [each for each in found if not (names and each.name and names.isdisjoint(_words_of(each.name)))]
+            if len(found) == 1:
+                return Match(found[0], by)
+        return None
+
+    def matches(self, people: Sequence[Person]) -> dict[Person, Match]:
+        """A login within an address, or a name, counts only where nobody else could be meant, on either side."""
+        found = {person: Match(known) for person in people if (known := self.find(person))}
+        guesses = {person: guess for person in people if person not in found and (guess := self._resembling(person))}
+        claimants: dict[str, set[str]] = {}
+        for person, match in (*found.items(), *guesses.items()):
+            claimants.setdefault(match.person.id, set()).add(heading(person.id))
+        return found | {person: match for person, match in guesses.items() if len(claimants[match.person.id]) == 1}
+
+
+def weak_matches(matches: Mapping[Person, Match]) -> list[str]:
+    """For the instructor to look over."""
+    pairs: dict[str, list[str]] = {}
+    for person, match in matches.items():
+        if match.by:
+            pairs.setdefault(match.by, []).append(f"{person.id} as {match.person.described}")
+    return [f"Matched by {by}: {'; '.join(elided_words(each))}." for by, each in pairs.items()]

@@ -1,0 +1,49 @@
+"""What every table with a row for each student has in common."""
+
+import re
+from pathlib import Path
+
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError
+from ae_cli.support.limits import Limit
+from ae_cli.support.tables import Row, Table, heading, read_table
+from ae_cli.support.text import quoted
+
+STUDENT = "student"
+_TOTAL = re.compile(r"(?i)(grand |class |overall )?(totals?|sum|averages?|avg|mean|median)\.?:?|points possible")
+# Max is also a name, so these only count under a total.
+_STATISTIC = re.compile(r"(?i)(min(imum)?|max(imum)?|count|std?\.? ?(dev)?|standard deviation)\.?:?")
+
+
+def unguarded(cell: str) -> str:
+    """Less the apostrophe that keeps a spreadsheet from taking the cell for a formula."""
+    return re.sub(r"^'(?=[-=+@])", "", cell)
+
+
+def id_in(row: Row, column: int) -> str:
+    return " ".join(unguarded(row.cell(column)).split())
+
+
+def without_totals(rows: list[Row], column: int) -> list[Row]:
+    kept, is_under_a_total = [], False
+    for row in rows:
+        label = id_in(row, column) or next(cell for cell in row.cells if cell)
+        is_under_a_total = bool(_TOTAL.fullmatch(label) or (is_under_a_total and _STATISTIC.fullmatch(label)))
+        if not is_under_a_total:
+            kept.append(row)
+    return kept
+
+
+def refuse_repeats(students: list[tuple[str, Row]], hint: str) -> None:
+    seen: dict[str, Row] = {}
+    for student, row in students:
+        if (first := seen.setdefault(heading(student), row)) is not row:
+            raise InputError(f"student {quoted(student)} is here and on line {first.place.line}", row.place, hint)
+
+
+def read_sheet(path: Path, limit: Limit = limits.TABLE_BYTES) -> Table:
+    if path.suffix.lower() != ".xlsx":
+        return read_table(path, limit)
+    from ae_cli.support.workbooks import read_only_sheet  # The library takes as long to import as a problem to solve.
+
+    return read_only_sheet(path)
