@@ -1,5 +1,7 @@
 """`ae grades`."""
 
+import operator
+import re
 from pathlib import Path
 
 from ae_cli.commands.grades import Request, upload
@@ -8,12 +10,20 @@ from ae_cli.support.files import write_files
 from ae_cli.support.text import counted, printable, quoted
 
 
+def _is_an_upload_like(content: bytes, path: Path) -> bool:
+    """Its headings may differ only in the column of grades."""
+    ours, theirs = (re.split(rb"[,;]", each.partition(b"\n")[0]) for each in (content, path.read_bytes()))
+    return len(ours) == len(theirs) and sum(map(operator.ne, ours, theirs)) <= 1
+
+
 def run_grades(request: Request, output: Path) -> None:
     if output.suffix.lower() != ".csv":
         raise InputError("the upload is written as CSV", Place(str(output)), hint="end the name in .csv")
     if output.resolve() in (request.marks.resolve(), request.gradebook.resolve()):
         raise InputError("this would write over a file that it reads", Place(str(output)), hint="choose another name")
     filled = upload(request)
+    if output.is_file() and output.stat().st_size and not _is_an_upload_like(filled.content, output):
+        raise InputError("this is not an upload, and would be written over", Place(str(output)), "choose another name")
     write_files({output: filled.content})
     print(printable(f"Wrote {counted(filled.students, 'score')} under {quoted(filled.title)} to {output}."))
     for notice in filled.notices:

@@ -55,6 +55,8 @@ def _refuse_what_is_not_counted(record: Record) -> None:
 
 def _marked_students(request: Request) -> dict[Person, Record]:
     place = Place(str(request.marks))
+    if request.marks.suffix.lower() == ".xlsx":
+        raise InputError("a marks file is CSV", place, "save it as CSV UTF-8, and run `ae mark` again")
     if not is_marks_file(read_table(request.marks)):
         raise InputError("this is not a marks file", place, "write one first, with `ae mark … -o marks.csv`")
     marks = read_marks(request.marks, Directory())
@@ -94,6 +96,7 @@ def upload(request: Request) -> Upload:
         score, out_of = _amount(record, SCORE), _amount(record, OUT_OF)
         scores[listed] = score * points / out_of if points and out_of else score
     notices = [_scaling(points, _amount(records[next(iter(matches))], OUT_OF)), *weak_matches(matches)]
+    notices += _named("Their grade is replaced", [each for each in scores if column.has_a_grade(rows[each])])
     absent = [person for person in rows if person not in scores]
     notices += _named("Marked, but not in the gradebook", [person for person in records if person not in matches])
     notices += _named("No marks, so left empty", [each for each in absent if not column.has_a_grade(rows[each])])

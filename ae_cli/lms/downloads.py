@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ae_cli.lms.exports import Export
 from ae_cli.lms.layouts import Answers
-from ae_cli.lms.people import Person
+from ae_cli.lms.people import Person, differ, shared_id
 from ae_cli.lms.rows import unguarded
 from ae_cli.support.errors import InputError
 from ae_cli.support.tables import Row, heading
@@ -85,7 +85,10 @@ def attempts_in(export: Export) -> list[Attempt]:
         hint = "download the responses (in Moodle, Results > Responses), not the grades"
         raise InputError("there are no answers in this file", export.header.place, hint)
     state, attempts = export.column(export.layout.heading_for("state")), []
+    by_id: dict[str, Person] = {}
     for person, row in export.students:
+        if differ(first := by_id.setdefault(heading(person.id), person), person):
+            raise shared_id(first, person).at(row.place)
         said = _FINISHED[0] if state is None else heading(row.cell(state))
         if said not in ("", "-"):
             attempts.append(Attempt(person, row, list(_slots(export, answers, row, columns)), said in _FINISHED))

@@ -1,12 +1,14 @@
 """A student, under each of the names and numbers that the systems know them by."""
 
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ae_cli.support.errors import InputError
 from ae_cli.support.tables import heading
-from ae_cli.support.text import elided_words
+from ae_cli.support.text import elided_words, quoted
 
 IDENTIFIERS = ("id_number", "login", "email", "canvas_id")
 """In the order that one is taken as the id."""
@@ -51,19 +53,34 @@ def _words_of(name: str) -> frozenset[str]:
     return frozenset(re.findall(r"\w+", bare.casefold()))
 
 
-def _differ(first: Person, second: Person) -> bool:
+def differ(first: Person, second: Person) -> bool:
     pairs = ((getattr(first, field), getattr(second, field)) for field in IDENTIFIERS)
     return any(mine and theirs and _plainly(mine) != _plainly(theirs) for mine, theirs in pairs)
 
 
+def _are_two_people(first: Person, second: Person) -> bool:
+    """Though they have one id. An address may change, or a name, but not both wholly, and never Canvas's own id."""
+    if first.canvas_id and second.canvas_id:
+        return _plainly(first.canvas_id) != _plainly(second.canvas_id)
+    are_named = bool(first.name and second.name)
+    return are_named and differ(first, second) and _words_of(first.name).isdisjoint(_words_of(second.name))
+
+
+def shared_id(first: Person, second: Person) -> InputError:
+    both = " and ".join(quoted(each.email or each.name or each.canvas_id or each.login) for each in (first, second))
+    return InputError(f"{both} both have the id {quoted(first.id)}", hint="tell them apart with `--id`")
+
+
 def _is_known_by(identifier: str, person: Person, known: Person) -> bool:
     """An identifier of one kind that they share outweighs any that differ, since an address may change."""
+    if _are_two_people(person, known):
+        return False
     if any(identifier == getattr(person, field) == getattr(known, field) for field in IDENTIFIERS):
         return True
     spellings = [each for each in (known.id, *known.details.values()) if _plainly(each) == _plainly(identifier)]
     # Zeros are only ever lost all together: 007 may be 7, but is not 0007.
     fits = any(each == identifier or not each[0] == identifier[0] == "0" for each in spellings)
-    return fits and not _differ(person, known)
+    return fits and not differ(person, known)
 
 
 def _have_ids_of_one_kind(*pair: Person) -> bool:
@@ -76,6 +93,15 @@ def _have_ids_of_one_kind(*pair: Person) -> bool:
 def _logins(person: Person) -> set[str]:
     """What stands before the @ of an address is usually the login."""
     return {heading(each).partition("@")[0] for each in (person.id, person.login, person.email) if each}
+
+
+def _could_be_one(first: Person, second: Person) -> bool:
+    """One name may lack words of the other. Logins that differ only in their numbers were given to namesakes."""
+    mine, theirs = _words_of(first.name), _words_of(second.name)
+    stems = [{login.rstrip(string.digits) for login in _logins(each)} - {""} for each in (first, second)]
+    are_namesakes = _logins(first).isdisjoint(_logins(second)) and not stems[0].isdisjoint(stems[1])
+    is_ruled_out = differ(first, second) or _have_ids_of_one_kind(first, second) or are_namesakes
+    return (mine <= theirs or theirs <= mine) and not is_ruled_out
 
 
 class Match(NamedTuple):
@@ -101,6 +127,8 @@ class Directory:
     def add(self, person: Person) -> None:
         """Somebody who has that id already gains the details that they lack."""
         key = heading(person.id)
+        if key in self._people and _are_two_people(self._people[key], person):
+            raise shared_id(self._people[key], person)
         person = self._people[key] = self._people.get(key, person).with_details_of(person)
         for identifier in filter(None, (person.id, *(getattr(person, field) for field in IDENTIFIERS))):
             self._by_identifier.setdefault(_plainly(identifier), {})[key] = None
@@ -109,7 +137,7 @@ class Directory:
 
     def find(self, person: Person) -> Person | None:
         """By an identifier that the two share. 7 is 007, if nobody is 7 or 07."""
-        if same := self._people.get(heading(person.id)):
+        if (same := self._people.get(heading(person.id))) and not _are_two_people(same, person):
             return same
         for identifier in filter(None, (*(getattr(person, field) for field in IDENTIFIERS), person.id)):
             alike = [self._people[key] for key in self._by_identifier.get(_plainly(identifier), ())]
@@ -119,11 +147,9 @@ class Directory:
         return None
 
     def _resembling(self, person: Person) -> Match | None:
-        names = _words_of(person.name)
-        for by, hints in (("login", _logins(person)), ("name", [names])):
+        for by, hints in (("login", _logins(person)), ("name", [_words_of(person.name)])):
             found = [self._people[key] for key in {key for hint in hints for key in self._by_hint.get(hint, ())}]
-            found = [each for each in found if not (_differ(person, each) or _have_ids_of_one_kind(person, each))]
-            found = [each for each in found if not (names and each.name and names.isdisjoint(_words_of(each.name)))]
+            found = [each for each in found if _could_be_one(person, each)]
             if len(found) == 1:
                 return Match(found[0], by)
         return None
@@ -143,5 +169,5 @@ def weak_matches(matches: Mapping[Person, Match]) -> list[str]:
     pairs: dict[str, list[str]] = {}
     for person, match in matches.items():
         if match.by:
-            pairs.setdefault(match.by, []).append(f"{person.id} as {match.person.described}")
+            pairs.setdefault(match.by, []).append(f"{person.described} as {match.person.described}")
     return [f"Matched by {by}: {'; '.join(elided_words(each))}." for by, each in pairs.items()]

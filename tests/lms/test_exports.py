@@ -1,4 +1,4 @@
-"""Each system's layout, with students of our own. Ida answers all three questions, and Jon only the loss."""
+"""Rosters, downloads and gradebooks, from each system."""
 
 import csv
 import json
@@ -12,63 +12,7 @@ import pytest
 from ae_cli.lms.exports import read_roster
 from ae_cli.lms.people import Directory, Person
 
-from helpers.common import GIVEN
-
-PROBLEM = GIVEN + "find: [loss, best_decoder, 'repairs[1].loss']\n"
-ROSTERS = {
-    "canvas": """Student,ID,SIS User ID,SIS Login ID,Section,Essay (11),HW 1 (12),Final Score
-        ,,,,,,Manual Posting,
-            Points Possible,,,,,20.00,12.00,(read only)
-        "Sample, Ida",71,0041,ida,A,17.00,,85
-        "Señal, Jon",72,0042,jon,A,15.00,,75
-        "Student, Test",79,,9c1e,A,,,""",
-    "moodle": """"First name","Last name","ID number","Email address","Assignment: Essay (Real)","Quiz: HW 1 (Real)",\
-"Course total (Real)","Last downloaded from this course"
-        Ida,Sample,0041,ida@example.org,17.00,-,17.00,1700000000
-        Jon,Señal,0042,jon@example.org,15.00,-,15.00,1700000000""",
-    "blackboard": """Last Name,First Name,Username,Student ID,Availability,Essay [Total Pts: 20 Score] |8,\
-HW 1 [Total Pts: 12 Score] |9
-        Sample,Ida,ida,0041,Yes,17.00,
-        Señal,Jon,jon,0042,Yes,15.00,
-        Teacher_PreviewUser,A,teacher_previewuser,,Yes,,""",
-    "brightspace": """OrgDefinedId,Username,Last Name,First Name,Essay Points Grade <Numeric MaxPoints:20>,\
-HW 1 Points Grade <Numeric MaxPoints:12 Weight:5>,End-of-Line Indicator
-        #0041,#ida,Sample,Ida,17,,#
-        #0042,#jon,Señal,Jon,15,,#
-        #demo,#zzdemo.student.77,ZZStudent,ZZDemo,,,#""",
-    "gradescope": """Name,SID,Email,Role
-        Ida Sample,0041,ida@example.org,Student
-        Jon Señal,0042,jon@example.org,Student
-        A Teacher,,teacher@example.org,Instructor
-        A Helper,,helper@example.org,TA""",
-}
-RESPONSES = {
-    "moodle": """Last name,First name,Email address,Status,Started,Completed,Response 1,Response 2,Response 3
-        Sample,Ida,ida@example.org,Finished,-,10 March 2026  1:00 PM,2.08,"1, 0.493",1.37
-        Sample,Ida,ida@example.org,Finished,-,9 March 2026  2:00 PM,7,-,-
-        Sample,Ida,ida@example.org,In progress,-,-,-,-,-
-        Señal,Jon,jon@example.org,Finished,-,10 March 2026  1:00 PM,2.08,-,-
-        Overall average,,,,,,,,""",
-    "canvas": """name,id,sis_id,section,submitted,attempt,5: Find the best decoder.,1.0,6: Find the loss.,1.0,\
-7: And after repair 1?,1.0,n correct,n incorrect,score
-        Ida Sample,71,0041,A,2026-03-10 13:00:00 UTC,2,"1, 0.493",0.0,2.08,0.0,1.37,0.0,0,3,0.0
-        Jon Señal,72,0042,A,2026-03-10 12:00:00 UTC,1,,0.0,2.08,0.0,,0.0,0,3,0.0
-        Ida Sample,71,0041,A,2026-03-09 14:00:00 UTC,1,,0.0,7,0.0,,0.0,0,3,0.0""",
-    "blackboard": """Username,Last Name,First Name,Question ID 1,Question 1,Answer 1,Question 2,Answer 2,\
-Question 3,Answer 3
-        ida,Sample,Ida,1,The loss,7,Find the best decoder.,,Find the loss after repair 1.,
-        ida,Sample,Ida,1,<p>Find the loss after repair 1.</p>,1.37,Find the best decoder.,"1, 0.493","The loss, L",2.08
-        jon,Señal,Jon,1,"The loss, L",2.08,Find the best decoder.,<Unanswered>,\
-Find the loss after repair 1.,<Unanswered>""",
-    "google": """Timestamp,Email Address,Any comments?,Q3. The new error,Q1. The old error,Q2. The new half
-        9/3/2026 14:00:00,ida@example.org,,,7,
-        10/3/2026 13:00:00,ida@example.org,No,1.37,2.08,"1, 0.493"
-        13/3/2026 13:00:00,jon@example.org,,,2.08,""",
-}
-
-
-def lines(text):
-    return "\ufeff" + "\r\n".join(line.removeprefix(" " * 8) for line in text.splitlines())
+from helpers.exports import PROBLEM, RESPONSES, ROSTERS, lines
 
 
 def workbook(rows, name):
@@ -208,3 +152,76 @@ def test_grades_wait_for_review_and_for_marks_by_hand_to_be_counted(ae, write, u
     assert "run `ae mark` again" in uploaded(ROSTERS["canvas"], "--column", "HW 1", "--force")
     ae("mark", "p.yaml", "r.csv", "-o", "m.csv")
     assert uploaded(ROSTERS["canvas"], "--column", "HW 1")[0][-1][-1] == "2.00"
+
+
+MOODLE = "Last name,First name,ID number,Email address,State,Started on,Response 1,Response 2,Response 3\n"
+IDA_RIGHT = 'Sample,Ida,41,ida@example.org,Finished,-,2.08,"1, 0.493",1.37\n'
+IDA_WRONG = "Sample,Ida,41,ida@example.org,Finished,-,7,-,-\n"
+
+
+def marks_of(ae, *arguments):
+    run = ae("mark", *arguments, "--format", "json")
+    assert run.status == 0, run.err
+    return json.loads(run.out)["students"]
+
+
+def test_two_students_with_one_id_are_never_two_attempts(ae, write):
+    download = write(MOODLE + IDA_RIGHT + "Señal,Jon,41,jon@example.org,Finished,-,7,-,-\n", "r.csv")
+    assert "both have the id `41`" in ae("mark", write(PROBLEM), download).err
+    assert [each["score"] for each in marks_of(ae, "p.yaml", download, "--id", "Email address").values()] == [3, 0]
+
+
+@pytest.mark.parametrize(
+    "known, asked",
+    [
+        (Person("72", "Ida Sample", "72", canvas_id="71"), Person("72", "Jon Señal", canvas_id="72")),
+        (Person("41", "Ida Sample", "41", "ida"), Person("ida@example.com", "Ida Other", email="ida@example.com")),
+        (Person("41", "Ida Sample", "41", "is2"), Person("is1@example.org", "Ida Sample", email="is1@example.org")),
+    ],
+)
+def test_a_likeness_gives_way_to_a_contradiction(known, asked):
+    assert Directory([known]).matches([asked]) == {}
+
+
+def test_the_marks_of_another_homework_are_left_alone(ae, write):
+    marks_of(ae, write(PROBLEM), write(MOODLE + IDA_RIGHT, "r.csv"), "-o", "m.csv")
+    before, other = Path("m.csv").read_bytes(), write(PROBLEM.replace("2.2", "3.2"), "next.yaml")
+    assert "another homework" in ae("mark", other, "r.csv", "-o", "m.csv").err
+    assert "another homework" in ae("feedback", other, "m.csv", "-o", "f/f.html").err
+    assert Path("m.csv").read_bytes() == before
+    assert marks_of(ae, write(PROBLEM, "renamed.yaml"), "r.csv", "-o", "m.csv")["41"]["score"] == 3
+
+
+@pytest.mark.parametrize("attempt, score", [("best", 3), ("first", 3), ("last", 0)])
+def test_the_marks_file_holds_an_earlier_attempt(ae, write, attempt, score):
+    marks_of(ae, write(PROBLEM), write(MOODLE + IDA_RIGHT, "r.csv"), "-o", "m.csv")
+    later = write(MOODLE + IDA_WRONG, "later.csv")
+    assert marks_of(ae, "p.yaml", later, "--attempt", attempt, "-o", "m.csv")["41"]["score"] == score
+
+
+@pytest.mark.parametrize("attempt, score", [("best", 3), ("first", 1), ("last", 2)])
+def test_attempts_are_chosen_for_each_quiz_of_a_homework(ae, write, attempt, score):
+    one = write("student,1\nida,2.08\nida,7\n", "a.csv")
+    other = write('student,2,3\nida,7,7\nida,"1, 0.493",1.37\n', "b.csv")
+    for files in ((one, other), (other, one)):
+        assert marks_of(ae, write(PROBLEM), *files, "--attempt", attempt)["ida"]["score"] == score
+
+
+def test_of_two_equal_attempts_the_best_is_the_one_that_awaits_review(ae, write):
+    sheet = write("student,1,2,3\nida,2.08,,2-Jan\nida,2.08,,\n", "r.csv")
+    assert marks_of(ae, write(PROBLEM), sheet, "--attempt", "best")["ida"]["to_review"] == ["repairs[1].loss"]
+
+
+def test_an_answer_typed_over_in_the_marks_file_is_kept(ae, write):
+    marks_of(ae, write(PROBLEM), write(MOODLE + IDA_WRONG, "r.csv"), "-o", "m.csv")
+    Path("m.csv").write_bytes(Path("m.csv").read_bytes().replace(b'"7"', b'"2.08"'))
+    marks_of(ae, "p.yaml", "r.csv", "-o", "m.csv")
+    assert b"loss: 2.08" in Path("m.csv").read_bytes()
+
+
+def test_an_upload_is_written_only_over_another(ae, write):
+    marks_of(ae, write(PROBLEM), write(MOODLE + IDA_RIGHT, "r.csv"), "-o", "m.csv")
+    command = ["grades", "m.csv", write(lines(ROSTERS["canvas"]), "g.csv"), "--column", "HW 1", "-o"]
+    for name in ("r.csv", write(Path("m.csv").read_bytes(), "other.csv")):
+        assert "would be written over" in ae(*command, name).err
+    assert [ae(*command, "up.csv").status for _ in range(2)] == [0, 0]

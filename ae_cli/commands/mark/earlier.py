@@ -41,6 +41,11 @@ def sealed(hashes: Iterable[str]) -> str:
     return "s" + "".join(sorted(set(hashes)))
 
 
+def homework_hashes(identities: Iterable[str]) -> list[str]:
+    """The first is the same for every homework, and says that the seal has the others."""
+    return [hashed(SEAL, each, exactly=True) for each in ("", *identities)]
+
+
 class Record(NamedTuple):
     """A row of a marks file."""
 
@@ -77,6 +82,15 @@ class EarlierMarks(NamedTuple):
 
 
 NO_MARKS = EarlierMarks([], {}, [], [])
+
+
+def refuse_other_homework(marks: EarlierMarks, identities: Iterable[str]) -> None:
+    """Last week's answers would be marked against this week's numbers."""
+    says_which, *ours = homework_hashes(identities)
+    records = [record for record in marks.students.values() if says_which in record.hashes]
+    if records and all(record.hashes.isdisjoint(ours) for record in records):
+        hint = "give each homework a marks file of its own; if this is the same one, put back its `id`"
+        raise InputError("these are the marks of another homework", Place(records[0].place.file), hint)
 
 
 def is_marks_file(table: Table) -> bool:

@@ -1,6 +1,7 @@
 """Which problems each student was set."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from pathlib import Path
 
@@ -52,6 +53,11 @@ class Homework:
         """Each problem and variant, by the code that it has in a quiz."""
         problems = [*self.common.values(), *(each for theirs in self.own.values() for each in theirs.values())]
         return {variant_code(problem): problem for problem in problems}
+
+    @cached_property
+    def identities(self) -> list[str]:
+        """A problem is still itself with other givens, or under another id, but not with both."""
+        return [*self.ids, *(variant_code(replace(each, id="")) for each in self.common.values())]
 
     def lacks(self, student: str, drawn: Mapping[str, str] = NO_CODES) -> str | None:
         """The id of a problem that the student has no variant of. `drawn` has the codes that a quiz gave them."""

@@ -19,6 +19,7 @@ from ae_cli.commands.mark.earlier import (
     VERDICT,
     Record,
     hashed,
+    homework_hashes,
     sealed,
 )
 from ae_cli.commands.mark.homework import BY_HAND
@@ -36,6 +37,10 @@ from ae_cli.support.text import listed
 # The first release had these for each question.
 _DROPPED = (".note", ".score")
 _AS_THE_FIRST_RELEASE_NOTED = re.compile(r"`|its? |this |the sign|a power of ten|follows from their")
+# A date, an error, or a number with an exponent.
+_AS_A_SPREADSHEET_REWRITES = re.compile(
+    r"[0-9]+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3}-[0-9]+|[0-9]+([-/.][0-9]+){2}|#.*|Err:.*|.*E[-+][0-9]+"
+)
 
 
 def require_writable(output: Path) -> None:
@@ -75,6 +80,13 @@ def typed_over(student: Student, record: Record | None) -> Iterator[str]:
         if record.cell(title) not in ("", now) and record.is_edited(title):
             yield f"{title}: {record.cell(title)}"
     for name, answer in student.answers.items():
+        typed = record.cell(name)
+        if (
+            typed not in ("", answer.response)
+            and record.is_edited(name)
+            and not _AS_A_SPREADSHEET_REWRITES.fullmatch(typed)
+        ):
+            yield f"{name}: {typed}"
         note = record.cell(f"{name}.note")
         is_ours = record.cell(name + VERDICT) in (Verdict.wrong, Verdict.carried, Verdict.unreadable)
         if note not in ("", answer.judgement.note) and not (is_ours and _AS_THE_FIRST_RELEASE_NOTED.match(note)):
@@ -153,6 +165,7 @@ class _Layout:
             if record and title not in passed and not record.is_edited(title[0])
         ]
         hashes.append(hashed(STUDENT, student.id, exactly=True))
+        hashes += homework_hashes(self.sheet.homework.identities)
         # The hashes of the true answers are all that is left of them.
         return sealed([*hashes, *(record.hashes if record and rewritten else ())])
 

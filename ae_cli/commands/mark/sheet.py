@@ -2,17 +2,25 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
+from ae_cli.commands.mark.attempts import Attempts
 from ae_cli.commands.mark.downloads import downloaded
-from ae_cli.commands.mark.earlier import CODES, NO_MARKS, VERDICT, EarlierMarks, Record, read_marks
+from ae_cli.commands.mark.earlier import (
+    CODES,
+    NO_MARKS,
+    VERDICT,
+    EarlierMarks,
+    Record,
+    read_marks,
+    refuse_other_homework,
+)
 from ae_cli.commands.mark.hand_marks import HandMark, hand_mark, recorded_mark
 from ae_cli.commands.mark.homework import BY_HAND, Homework, question_name
 from ae_cli.commands.mark.paper import Marker
 from ae_cli.commands.mark.register import Entry, Register
-from ae_cli.commands.mark.submissions import Submission, Title, own_sheet, require_every_question
+from ae_cli.commands.mark.submissions import NOTHING, Submission, Title, own_sheet, require_every_question
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
 from ae_cli.lms.exports import Export
 from ae_cli.lms.people import Directory, Person
@@ -25,7 +33,6 @@ from ae_cli.support.parallel import each_of
 from ae_cli.support.text import listed, quoted
 
 NOT_HANDED_IN = "Nothing was handed in."
-_NOTHING = Submission({}, {}, {})
 
 
 class Marked(NamedTuple):
@@ -107,6 +114,7 @@ def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
     homework = Homework(problems)
     responders = (person for export in exports for person, _ in export.students)
     earlier = read_marks(sources.marks, Directory(homework.students or responders)) if sources.marks else NO_MARKS
+    refuse_other_homework(earlier, homework.identities)
     marking = _Marking(homework, earlier, sources.attempt or "last")
     batches = [
         downloaded(each, homework, marking.model)
@@ -138,11 +146,15 @@ class _Marking:
         return question_name(marker, item, several=len(self.homework.ids) > 1)
 
     def student(self, entry: Entry) -> Student:
-        so_far = list(accumulate(entry.submissions, Submission.then)) or [_NOTHING]
-        candidates = {"first": so_far[:1], "last": so_far[-1:], "best": so_far[::-1]}[self.attempt]
-        marked = max((self._marked(entry.person, each) for each in candidates), key=lambda each: each.score)
-        if len({tuple(each.answers.items()) for each in so_far}) > 1:
-            marked.flags.append(f"There are {len(entry.submissions)} submissions, and the {self.attempt} is marked.")
+        def merit(submission: Submission) -> tuple[float, int]:
+            """Of two that score alike, one that awaits review may yet score more."""
+            tried = self._marked(entry.person, submission)
+            return float(tried.score), len(tried.to_review)
+
+        attempts = Attempts(entry.submissions, self.earlier.students.get(entry.person.id), self.attempt)
+        marked = self._marked(entry.person, attempts.counted(merit))
+        if attempts.most > 1:
+            marked.flags.append(f"There are {attempts.most} submissions, and the {self.attempt} is marked.")
         if entry.is_unfinished:
             marked.flags.append("An attempt was never finished, and is not marked.")
         return marked
@@ -165,7 +177,7 @@ class _Marking:
         has_marks = record is not None and any(
             record.cell(name + BY_HAND) or record.cell(name + VERDICT) for name in self.out_of
         )
-        is_absent = submission is _NOTHING and not any(stored.values()) and not has_marks
+        is_absent = submission is NOTHING and not any(stored.values()) and not has_marks
         flags, lacking = (
             [NOT_HANDED_IN] if is_absent else [],
             None if is_absent else self.homework.lacks(person.id, drawn),

@@ -50,6 +50,9 @@ class Submission(NamedTuple):
         )
 
 
+NOTHING = Submission({}, {}, {})
+
+
 class Batch(NamedTuple):
     """One file of responses, oldest first."""
 
@@ -90,4 +93,8 @@ def require_every_question(names: Iterable[str], batches: Sequence[Batch], known
     if lacking := sorted(set(names) - present - set(known if present else ()), key=natural_order):
         shown = ", ".join(f"`{name}`" for name in lacking[:_MOST_NAMED])
         more = f" (and {len(lacking) - _MOST_NAMED} more)" if len(lacking) > _MOST_NAMED else ""
-        raise InputError(f"there is no column for {shown}{more}", batches[0].header.place, hint="add it")
+        raise InputError(
+            f"there is no column for {shown}{more}",
+            batches[0].header.place,
+            "add it, or also give the file that has it",
+        )
