@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shutil
 from pathlib import Path
 
 from sklearn.datasets import load_digits
@@ -25,16 +26,25 @@ def digits(folder: Path, name: str, count: int = 1797) -> Path:
     return path
 
 
-def descent(folder: Path) -> Path:
+def descent(folder: Path, steps: int) -> Path:
     given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [1, 0], D: [1, 0], learning_rate: 0.05"
-    (path := folder / "descent.yaml").write_text(f"given: {{{given}, descent_steps: 4000}}\nfind: [descent]\n")
+    (path := folder / "descent.yaml").write_text(f"given: {{{given}, descent_steps: {steps}}}\nfind: [descent]\n")
     return path
 
 
-def without_parts(folder: Path) -> Path:
-    given = "data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], E: [1, 0], D: [1, 0], repair_steps: 2"
-    (path := folder / "short.yaml").write_text(f"given: {{{given}}}\nfind: [loss, repairs, limit]\n")
+def past_the_precision(folder: Path) -> Path:
+    """The floor of a ball around a whole number is never settled."""
+    path = descent(folder, 30)
+    path.write_text(path.read_text().replace("[descent]", "['floor(3 * descent[30].loss / descent[30].loss)']"))
     return path
+
+
+def homework(folder: Path) -> Path:
+    """Repairs, a step through a sigmoid, and a VAE."""
+    (three := folder / "homework").mkdir()
+    for name in ("i12-b01.yaml", "training/tied-weights.yaml", "variational/one-pass.yaml"):
+        shutil.copy(I12_B01.parent / name, three)
+    return three
 
 
 def responses(solved: str, path: Path, questions: list[str]) -> Path:

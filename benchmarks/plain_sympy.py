@@ -1,7 +1,6 @@
-"""The baselines for large data: ten repairs at width 8 on `sympy.Matrix`, with nothing else asked.
+"""The baseline for large data: ten repairs at width 8 on `sympy.Matrix`, with nothing else asked.
 
-`defined` follows the formulas in docs/quantities.md to the letter. `lean` takes the short cuts that hold after a repair
-of full rank: plain inverses, and the loss as tr S less what is kept.
+It takes the short cuts that hold after a repair of full rank: plain inverses, and the loss as tr S less what is kept.
 """
 
 import csv
@@ -11,7 +10,7 @@ from pathlib import Path
 import sympy
 
 
-def main(table: Path, is_lean: bool) -> None:
+def main(table: Path) -> None:
     points = sympy.Matrix([[int(cell) for cell in row] for row in csv.reader(table.read_text().splitlines())])
     count, size = points.shape
     centred = points - sympy.ones(count, 1) * (sympy.ones(1, count) * points / count)
@@ -20,16 +19,11 @@ def main(table: Path, is_lean: bool) -> None:
     D = E.T
     for t in range(10):
         if t % 2 == 0:
-            D = S * E.T * ((E * S * E.T).inv() if is_lean else (E * S * E.T).pinv())
+            D = S * E.T * (E * S * E.T).inv()
         else:
-            E = (D.T * D).inv() * D.T if is_lean else D.pinv()
-        if is_lean:
-            loss = S.trace() - (E * S * D).trace()
-        else:
-            missed = sympy.eye(size) - D * E
-            loss = (missed * S * missed.T).trace()
-        print(sympy.N(loss, 12))
+            E = (D.T * D).inv() * D.T
+        print(sympy.N(S.trace() - (E * S * D).trace(), 12))
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), sys.argv[2] == "lean")
+    main(Path(sys.argv[1]))

@@ -4,11 +4,10 @@ python benchmarks/run.py [WORD...]      only the groups whose names contain a wo
 """
 
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,12 +16,13 @@ import yaml
 
 AE = str(Path(sys.executable).with_name("ae"))
 IMPORTS = [sys.executable, "-c", "import sympy, typer, rich.console, rich.table"]
-SOLVE = [AE, "solve", inputs.I12_B01]
+REFUSED = 2
 # A child's peak memory starts from its parent's, so a small process stands between this one and the command.
 _MEASURE = """
 import resource, subprocess, sys, time
 start = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+run = subprocess.run(sys.argv[2:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+assert run.returncode == int(sys.argv[1]), run
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
@@ -39,80 +39,87 @@ class Ratio(NamedTuple):
     target: float | None
 
 
-def cost(command: list[str | Path], repeats: int = 1, before: Callable[[], object] = tuple) -> Cost:
+def cost(command: list[str | Path], repeats: int = 1, status: int = 0) -> Cost:
     """The best of `repeats` runs of the whole process."""
-    costs = []
-    for _ in range(repeats):
-        before()
-        seconds, peak = subprocess.check_output([sys.executable, "-c", _MEASURE, *command], text=True).split()
-        costs.append(Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)))
-    return min(costs)
-
-
-def start_up(folder: Path, solve: float) -> Iterator[Ratio]:
-    imports = cost(IMPORTS, 7).seconds
-    yield Ratio("`ae solve problems/i12-b01.yaml`", solve / imports, "the imports", 1.4)
-    yield Ratio("`ae --help`", cost([AE, "--help"], 7).seconds / imports, "the imports", 0.6)
-
-
-def descent_and_key(folder: Path, solve: float) -> Iterator[Ratio]:
-    yield Ratio(
-        "4,000 steps of descent", cost([AE, "solve", inputs.descent(folder)], 3).seconds / solve, "one solve", 5
+    measuring = [sys.executable, "-c", _MEASURE, str(status), *command]
+    runs = [subprocess.check_output(measuring, text=True).split() for _ in range(repeats)]
+    return min(
+        Cost(float(seconds), int(peak) / (2**20 if sys.platform == "darwin" else 2**10)) for seconds, peak in runs
     )
-    key = cost([AE, "key", inputs.I12_B01.parent, "-o", folder / "key.pdf"], 3)
-    yield Ratio("the PDF key of all of `problems/`", key.seconds / solve, "one solve", 10)
+
+
+def drawing(problems: Path, count: int, folder: Path) -> Cost:
+    return cost([AE, "variants", problems, "-n", str(count), "--seed", "7", "-o", folder])
+
+
+def start_up(folder: Path, imports: float) -> Iterator[Ratio]:
+    solve = cost([AE, "solve", inputs.I12_B01], 7)
+    yield Ratio("`ae solve problems/i12-b01.yaml`", solve.seconds / imports, "the imports", 0.6)
+    refusal = cost([AE, "solve", inputs.past_the_precision(folder)], 3, REFUSED)
+    yield Ratio("A refusal at the limit of precision", refusal.seconds / imports, "the imports", 2.4)
+    key = cost([AE, "key", inputs.I12_B01.parent, "-o", folder / "key.pdf"])
+    yield Ratio("The PDF key of all of `problems/`", key.seconds / imports, "the imports", None)
+
+
+def descent(folder: Path, imports: float) -> Iterator[Ratio]:
+    short, long = (cost([AE, "solve", inputs.descent(folder, steps)]) for steps in (2_000, 20_000))
+    yield Ratio("2,000 steps of descent", short.seconds / imports, "the imports", None)
+    yield Ratio("20,000 steps: time", long.seconds / short.seconds, "2,000 steps", 12)
+    yield Ratio("20,000 steps: peak memory", long.megabytes, "1 MB", 150)
 
 
 def _growth(what: str, small: Cost, large: Cost) -> Iterator[Ratio]:
-    yield Ratio(f"ten times the {what}: time", large.seconds / small.seconds, "a tenth", 12)
-    yield Ratio(f"ten times the {what}: memory", large.megabytes / small.megabytes, "a tenth", 12)
+    yield Ratio(f"Ten times the {what}: time", large.seconds / small.seconds, "a tenth", 12)
+    yield Ratio(f"Ten times the {what}: memory", large.megabytes / small.megabytes, "a tenth", 12)
 
 
-def large_data(folder: Path, solve: float) -> Iterator[Ratio]:
+def large_data(folder: Path, imports: float) -> Iterator[Ratio]:
     ours = cost([AE, "solve", inputs.digits(folder, "digits")], 3)
-    for style, target in (("defined", 0.05), ("lean", None)):
-        plain = cost([sys.executable, Path(__file__).with_name("plain_sympy.py"), folder / "digits.csv", style])
-        against = f"`sympy.Matrix`, {style}"
-        yield Ratio("the digits: ten repairs, eigenvalues, limit", ours.seconds / plain.seconds, against, target)
-    yield Ratio("the digits: peak memory", ours.megabytes, "1 MB", 300)
+    plain = cost([sys.executable, Path(__file__).with_name("plain_sympy.py"), folder / "digits.csv"])
+    yield Ratio("The digits: ten repairs, eigenvalues, limit", ours.seconds / plain.seconds, "`sympy.Matrix`", 0.02)
+    yield Ratio("The digits: peak memory", ours.megabytes, "1 MB", 300)
     yield from _growth("points", ours, cost([AE, "solve", inputs.digits(folder, "more", 17970)]))
 
 
-def whole_class(folder: Path, solve: float) -> Iterator[Ratio]:
+def whole_class(folder: Path, imports: float) -> Iterator[Ratio]:
     costs: dict[tuple[str, int], Cost] = {}
     for count in (50, 500):
         variants, sheet = folder / f"class{count}", folder / f"responses{count}.csv"
-        command = [AE, "variants", inputs.I12_B01, "-n", str(count), "--seed", "7", "-o", variants]
-        costs["variants", count] = cost(command, 2, lambda variants=variants: shutil.rmtree(variants, True))
-        costs["check", count] = cost([AE, "check", variants], 2)
+        costs["variants", count] = drawing(inputs.I12_B01, count, variants)
+        costs["check", count] = cost([AE, "check", variants])
         first = yaml.load(min(variants.iterdir()).read_text(), yaml.BaseLoader)
         questions = [
             *first["answers"],
             *(f"{name}.{key}" for name, part in first["parts"].items() for key in part["answers"]),
         ]
         solved = subprocess.check_output([AE, "solve", variants, "--format", "json"], text=True)
-        costs["mark", count] = cost([AE, "mark", variants, inputs.responses(solved, sheet, questions)], 2)
-    for name, target in (("check", 15), ("variants", 20), ("mark", 25)):
-        yield Ratio(f"`ae {name}`, 500 variants of I.12.B01", costs[name, 500].seconds / solve, "one solve", target)
-    # With fewer questions, more draws repeat an earlier one's answers and are thrown away.
-    command = [AE, "variants", inputs.without_parts(folder), "-n", "500", "--seed", "7", "-o", folder / "short"]
-    short = cost(command, 2, lambda: shutil.rmtree(folder / "short", True))
-    yield Ratio("`ae variants`, the same with six questions", short.seconds / solve, "one solve", 20)
+        costs["mark", count] = cost([AE, "mark", variants, inputs.responses(solved, sheet, questions)])
+    for name, target in (("variants", 7), ("check", 4), ("mark", 10)):
+        yield Ratio(f"`ae {name}`, 500 variants of I.12.B01", costs[name, 500].seconds / imports, "the imports", target)
     yield from _growth("files", costs["check", 50], costs["check", 500])
     yield from _growth("students", costs["mark", 50], costs["mark", 500])
+    quiz, keys = (cost([AE, name, variants, "-o", folder / to]) for name, to in (("quiz", "q.xml"), ("key", "k.html")))
+    yield Ratio("`ae quiz` of the 500", quiz.seconds / keys.seconds, "their HTML keys", 1)
+
+
+def homework(folder: Path, imports: float) -> Iterator[Ratio]:
+    drawn = drawing(inputs.homework(folder), 120, folder / "class120")
+    yield Ratio("`ae variants`, three families for 120 students", drawn.seconds / imports, "the imports", 20)
 
 
 def main(words: list[str]) -> int:
-    solve, misses = cost(SOLVE, 7).seconds, 0
-    print(f"One solve takes {solve:.2f} s, on {os.cpu_count()} cores.\n")
+    imports, has_missed = cost(IMPORTS, 7).seconds, False
+    print(f"The imports take {imports:.2f} s, on {os.cpu_count()} cores.\n")
     print("| Work | Measured | At most | Times |\n|---|---|---|---|")
+    every_group = (start_up, descent, large_data, whole_class, homework)
+    groups = [group for group in every_group if not words or any(word in group.__name__ for word in words)]
     with tempfile.TemporaryDirectory() as folder:
-        for group in (start_up, descent_and_key, large_data, whole_class):
-            for ratio in group(Path(folder), solve) if any(word in group.__name__ for word in words or [""]) else ():
-                misses += (is_over := ratio.target is not None and ratio.measured > ratio.target)
-                measured = f"{ratio.measured:.3g}{' OVER' * is_over}"
-                print(f"| {ratio.work} | {measured} | {ratio.target or ''} | {ratio.against} |", flush=True)
-    return int(misses > 0)
+        for ratio in (each for group in groups for each in group(Path(folder), imports)):
+            measured = f"{ratio.measured:.3g}"
+            if ratio.target is not None and ratio.measured > ratio.target:
+                measured, has_missed = f"**{measured}**", True
+            print(f"| {ratio.work} | {measured} | {ratio.target or ''} | {ratio.against} |", flush=True)
+    return int(has_missed)
 
 
 if __name__ == "__main__":
