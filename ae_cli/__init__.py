@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from ae_cli.api import LoadedProblem
 
 __all__ = ["InputError", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 
 def load(path: str | PathLike[str]) -> "LoadedProblem":

@@ -113,7 +113,7 @@ def test_adding_a_quantity_touches_one_file(write):
         family.write(example(0))
     write("given: {data: [1, 1], reconstructions: [0.9, 1.1]}\nanswers: {psnr: 20}")
     write("student,psnr\na,2\n", "r.csv")
-    assert "in decibels" in run("solve", "p.yaml", "--explain")
+    assert "in decibels" in " ".join(run("solve", "p.yaml", "--explain").split())
     marked = json.loads(run("mark", "p.yaml", "r.csv", "--format", "json"))
     assert marked["students"]["a"]["answers"]["psnr"]["note"] == "left out the 10"
 

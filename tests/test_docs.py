@@ -52,5 +52,5 @@ def test_every_limit_is_stated():
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", page.read_text("utf-8")):
+        for target in re.findall(r"\]\(([\w./-]+)(?:#[\w-]+)?\)", re.sub("`.*?`", "", page.read_text("utf-8"))):
             assert (page.parent / target).exists(), f"{page.name}: {target}"

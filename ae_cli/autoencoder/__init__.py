@@ -1,6 +1,6 @@
 """Autoencoders: every quantity with its rule, its working, its second routes and its slips."""
 
-from ae_cli.autoencoder import conventions, data, figures, new_points, noise
+from ae_cli.autoencoder import checks, conventions, data, figures, new_points, noise
 from ae_cli.autoencoder.drawing import corruption, friendly
 from ae_cli.autoencoder.linear import (
     best_codes,
@@ -130,6 +130,7 @@ CATALOGUE = Catalogue(
     named_indices=[("layers", head) for head in network.HEADS],
     subject=Subject(
         figures.figures,
+        checks.CHECKS,
         friendly.friendly,
         [data.data, dimensions.input_shape],
         corruption.followers,

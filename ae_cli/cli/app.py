@@ -10,6 +10,7 @@ from typer import Argument, Option
 from ae_cli import __version__
 from ae_cli.cli.console import command
 from ae_cli.support import limits
+from ae_cli.support.text import printable
 
 app = typer.Typer(
     help="Solve, check, write up and mark by-hand autoencoder problems.",
@@ -30,6 +31,11 @@ class Attempt(StrEnum):
     last = "last"
     first = "first"
     best = "best"
+
+
+class Paper(StrEnum):
+    a4 = "a4"
+    letter = "letter"
 
 
 class CheckFormat(StrEnum):
@@ -97,12 +103,18 @@ def key(
     worksheet: Annotated[bool, Option("--worksheet", help="The questions alone, for students.")] = False,
     answers_only: Annotated[bool, Option("--answers-only", help="A compact sheet for markers.")] = False,
     split: Annotated[bool, Option("--split", help="A document for each problem, or each student.")] = False,
+    places: Places = 6,
+    paper: Paper = Paper.a4,
+    course: Annotated[str, Option(help="The course's name, for the head of the page.")] = "",
+    due: Annotated[str, Option(metavar="DATE", help="When it is due, in your own words.")] = "",
 ) -> None:
     """Write the worked answer key, or the worksheet."""
-    from ae_cli.cli.key import run_key
+    from ae_cli.cli.key import kind_of, run_key
+    from ae_cli.commands.key.compose import Design
 
     with command():
-        raise typer.Exit(run_key(paths, output, worksheet, answers_only, split))
+        design = Design(kind_of(worksheet, answers_only), places, paper, printable(course), printable(due))
+        raise typer.Exit(run_key(paths, output, design, split))
 
 
 @app.command()
@@ -148,12 +160,13 @@ def feedback(
     problems: Class,
     marks: Marks,
     output: Annotated[Path, Option("--output", "-o", help="Such as feedback/hw.pdf, or .html.", readable=False)],
+    paper: Paper = Paper.a4,
 ) -> None:
     """Write each student their marks, the right values, and the step where they went wrong."""
     from ae_cli.cli.feedback import run_feedback
 
     with command():
-        run_feedback(problems, marks, output)
+        run_feedback(problems, marks, output, paper)
 
 
 @app.command()

@@ -14,7 +14,7 @@ from ae_cli.support.tables import read_table
 from ae_cli.support.text import counted, printable
 
 
-def run_feedback(problems: Path, marks: Path, output: Path) -> None:
+def run_feedback(problems: Path, marks: Path, output: Path, paper: str) -> None:
     refuse_unknown_format(output)
     if not is_marks_file(read_table(marks)):
         raise InputError(
@@ -22,7 +22,7 @@ def run_feedback(problems: Path, marks: Path, output: Path) -> None:
         )
     with working():
         sheet = mark_class(problems, Sources(marks=marks))
-        contents = feedback_files(sheet, output)
+        contents = feedback_files(sheet, output, paper)
     write_files(contents)
     manifest = list(contents)[-1]
     print(

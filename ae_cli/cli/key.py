@@ -4,27 +4,30 @@ from pathlib import Path
 
 from ae_cli.cli.console import refuse_failures, working
 from ae_cli.commands.check.report import check
-from ae_cli.commands.key.compose import Kind
+from ae_cli.commands.key.compose import Design, Kind
 from ae_cli.commands.key.output import documents, refuse_unknown_format
 from ae_cli.commands.variants.freshness import require_fresh
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
+from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.files import write_files
 from ae_cli.support.progress import tracked
 from ae_cli.support.text import counted, printable
 
 
-def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool, split: bool) -> int:
+def kind_of(worksheet: bool, answers_only: bool) -> Kind:
     if worksheet and answers_only:
         raise InputError("a worksheet has no answers", hint="give `--worksheet` or `--answers-only`, not both")
-    refuse_unknown_format(output)
-    kind: Kind = "key"
     if worksheet:
-        kind = "worksheet"
-    elif answers_only:
-        kind = "answers"
+        return "worksheet"
+    return "answers" if answers_only else "key"
+
+
+def run_key(paths: list[Path], output: Path, design: Design, split: bool) -> int:
+    refuse_unknown_format(output)
+    limits.PLACES.enforce(design.places)
     solutions, failures = [], []
     with working():
         for path in tracked(problem_files(paths), "files checked"):
@@ -33,7 +36,7 @@ def run_key(paths: list[Path], output: Path, worksheet: bool, answers_only: bool
                 solution.require_questions()
                 failures += check(solution).failures
         require_fresh([solution.problem for solution in solutions])
-        contents = {} if failures else documents(solutions, kind, output, split)
+        contents = {} if failures else documents(solutions, design, output, split)
     if failures:
         return refuse_failures(failures)
     inputs = {file.resolve() for each in solutions for file in (each.problem.path, *each.problem.data_files)}

@@ -33,7 +33,7 @@ def run_variants(
                 return refuse_failures(failures)
     with working():
         changes = changes_to(folder, originals, students, printable(seed).strip())
-    write_files(changes.added | changes.refreshed)
+    write_files(changes.images | changes.added | changes.refreshed)
     refreshed = (
         f" Refreshed {len(changes.refreshed):,}, each with the numbers that it had." if changes.refreshed else ""
     )

@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
-from ae_cli.commands.key.compose import Section
-from ae_cli.commands.key.output import manifest, rendered, split_paths
+from ae_cli.commands.key.output import manifest, rendered, split_paths, written_files
+from ae_cli.commands.key.section import Section
 from ae_cli.commands.mark.earlier import Record
 from ae_cli.commands.mark.homework import question_name
 from ae_cli.commands.mark.marks_file import is_for_comments
@@ -18,7 +18,6 @@ from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question
 from ae_cli.render.document import Block, Box, Document, Heading, Paragraph, Run, plain
 from ae_cli.support import limits
-from ae_cli.support.progress import tracked
 from ae_cli.support.text import capitalised, listed
 
 _SAID = {
@@ -66,7 +65,7 @@ def _answer(section: Section, item: Item, answer: Marked) -> Iterator[Block]:
 
 
 def _problem(marker: Marker, answers: Mapping[str, tuple[str, Marked]], record: Record | None) -> Iterator[Block]:
-    section = Section(marker.solution, "worksheet")
+    section = Section(marker.solution, for_students=True)
     yield section.title()
     numeric = [item for item in section.items if isinstance(item.question, Question)]
     lost = [item for item in numeric if answers[item.address][1].score < item.marks]
@@ -97,10 +96,13 @@ def _document(sheet: MarkedSheet, student: Student) -> Document:
     return Document(f"Feedback: {', '.join(sheet.homework.ids[:6])}", blocks)
 
 
-def feedback_files(sheet: MarkedSheet, output: Path) -> dict[Path, bytes]:
+def feedback_files(sheet: MarkedSheet, output: Path, paper: str) -> dict[Path, bytes]:
     """For those who handed something in, and a manifest of who gets which."""
-    students = [each.id for each in sheet.students]
-    paths, contents = split_paths(output, students), dict[Path, bytes]()
-    for student, path in tracked(list(zip(sheet.students, paths, strict=True)), "documents"):
-        contents |= rendered(_document(sheet, student), path)
-    return contents | manifest(output, zip(students, paths, strict=True))
+    students = dict(zip(split_paths(output, [each.id for each in sheet.students]), sheet.students, strict=True))
+
+    def written(path: Path) -> dict[Path, bytes]:
+        return rendered(_document(sheet, students[path])._replace(paper=paper), path)
+
+    return written_files(written, list(students)) | manifest(
+        output, ((each.id, path) for path, each in students.items())
+    )

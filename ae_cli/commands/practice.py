@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ae_cli.commands.feedback import verdict_in_words
-from ae_cli.commands.key.compose import Section
+from ae_cli.commands.key.section import Section
 from ae_cli.commands.key.walk import Walk
 from ae_cli.commands.mark.paper import Marker
 from ae_cli.commands.mark.verdicts import Judgement, Verdict
@@ -30,7 +30,7 @@ class Sitting:
             solution = Solution(read_problem(Drawing(solution, seed).text_for(Person("practice")), path))
         except InputError as error:
             self.notice = f"These are the problem's own numbers, since no others can be drawn: {error.cause}."
-        self.marker, self.section = Marker(solution), Section(solution, "worksheet")
+        self.marker, self.section = Marker(solution), Section(solution, for_students=True)
         self.responses: dict[str, str] = {}
         self.judgements: dict[str, Judgement] = {}
         self.shown: set[str] = set()
@@ -43,7 +43,8 @@ class Sitting:
 
     def questions(self) -> Iterator[tuple[Item, list[Block]]]:
         """Each with all that is to be shown before it is answered."""
-        for part, before in self.section.openings():
+        for part in self.section.parts:
+            before = [*self.section.opening(part), *self.section.legend(part)]
             for item in self.section.of(part):
                 yield item, [*before, self.section.asked(item)]
                 before = []

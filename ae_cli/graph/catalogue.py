@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ae_cli.formula.syntax import Node, Segment
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import FIRST_RELEASE, Convention, Family, Group, NamedIndex, Quantity
-from ae_cli.graph.working import Working
+from ae_cli.graph.working import Check, Working
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.render.document import Figure
 from ae_cli.support.errors import InputError
@@ -36,6 +36,8 @@ class Subject(NamedTuple):
 
     figures: Callable[..., list[list[Figure]]]
     """The figures for each part."""
+    checks: Mapping[Quantity[Any], Callable[..., Check | None]]
+    """What a student can test each by, the most telling first."""
     friendly: Callable[..., MatrixDrawer]
     """Given a quantity and a matrix of it, draws others that work out by hand."""
     drawn_by_default: Sequence[Quantity[Any]]

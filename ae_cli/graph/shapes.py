@@ -97,7 +97,7 @@ class Bounds:
 REAL = Bounds()
 EXTENDED = Bounds()
 POSITIVE = Bounds("positive", lambda x: x > 0)
-NOT_NEGATIVE = Bounds("zero or more, never negative", lambda x: x >= 0)
+NOT_NEGATIVE = Bounds("non-negative", lambda x: x >= 0)
 PROBABILITY = Bounds("between 0 and 1", lambda x: x > 0 and x < 1)
 
 

@@ -65,6 +65,22 @@ class Say(NamedTuple):
     values: Sequence[Value] = ()
 
 
+class Derivation(NamedTuple):
+    """Where a formula comes from, which a document shows once. `lines` are LaTeX."""
+
+    sentence: str
+    lines: tuple[str, ...]
+
+
+class Check(NamedTuple):
+    """A test that a student can do: the line comes out `=`, `<=`, `>=` or `~` (near) what it is set `against`."""
+
+    sentence: str
+    line: Line
+    relation: str
+    against: Term
+
+
 class Series(NamedTuple):
     """A table with numbered rows. One with a `title` is filled by several steps together, after its `sentence`."""
 
@@ -86,7 +102,7 @@ class Cell(NamedTuple):
     """Whether its column follows from the others, and so stands last."""
 
 
-Item: TypeAlias = str | Say | Line | Cell
+Item: TypeAlias = str | Say | Line | Cell | Derivation
 Working: TypeAlias = Iterator[Item]
 Operand: TypeAlias = Value | int | Term
 Operands: TypeAlias = dict[str, Operand]

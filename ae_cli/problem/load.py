@@ -14,6 +14,7 @@ from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Setup
 from ae_cli.lms.people import DETAILS, Person
 from ae_cli.problem import keys
+from ae_cli.problem.attachments import macros_of
 from ae_cli.problem.declarations import declared_in
 from ae_cli.problem.leeway import Strictness, amount_of, strictness_of
 from ae_cli.problem.names import Names, authors_names
@@ -31,7 +32,7 @@ PART_KEYS = (
     *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
     *("ask", "vary", "require", "marks", "tolerance", "precision"),
 )
-TOP_KEYS = ("format", "id", "variant", *PART_KEYS, "parts")
+TOP_KEYS = ("format", "id", "variant", "macros", *PART_KEYS, "parts")
 
 
 def load(path: Path, find: Sequence[str] = ()) -> Problem:
@@ -56,12 +57,13 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     declared = {part.name: declared_in(part, formulas[part.name], path) for part in parts}
     known_as = keys.text(fields["id"], "`id`").text if not keys.is_blank(fields.get("id")) else printable(path.stem)
     data_files = [file for each in declared.values() for file in each.data_files]
+    macros = macros_of(fields.get("macros"), path, (prose for part in parts for prose in part.all_prose()))
 
     def problem_with(parts: list[Part], own: frozenset[str]) -> Problem:
         setups = setups_of(parts, declared, own)
         for part in parts:
             _refuse_answers_in_questions(part, setups[part.name])
-        return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree)
+        return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree, macros)
 
     own = _own_names(authors_names(parts, declared), partial(problem_with, parts))
     if find:

@@ -14,6 +14,7 @@ from ae_cli.lms.people import Person
 from ae_cli.numeric.number import Number
 from ae_cli.problem.leeway import Strictness
 from ae_cli.problem.yaml_tree import Fields, Text, Tree
+from ae_cli.render.maths.macros import Macros
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import printable, quoted
 
@@ -112,6 +113,7 @@ class Problem:
     data_files: list[Path]
     text: str
     tree: Fields
+    macros: Macros
 
     @property
     def top(self) -> Part:

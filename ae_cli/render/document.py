@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote
 
 from ae_cli.render.maths.tree import Maths
 from ae_cli.render.plots import Drawing
@@ -14,17 +15,27 @@ class Run(NamedTuple):
     bold: bool = False
     italic: bool = False
     code: bool = False
+    link: str = ""
 
 
 class Formula(NamedTuple):
     maths: Maths
 
 
-Inline: TypeAlias = Sequence[Run | Formula]
+class Picture(NamedTuple):
+    """An author's image. `name` is made from its content, and ends in .png, .jpg or .svg."""
+
+    name: str
+    content: bytes
+    description: str = ""
+
+
+Span: TypeAlias = Run | Formula | Picture
+Inline: TypeAlias = Sequence[Span]
 
 
 class Heading(NamedTuple):
-    """Level 1 is a problem, 2 a part, 3 a section such as Solution, and 4 a step."""
+    """Level 1 is a problem, 2 a part, and 3 a section such as Solution."""
 
     level: int
     text: Inline
@@ -74,24 +85,51 @@ class Figures(NamedTuple):
 
 
 class Room(NamedTuple):
-    """A question with space to work under it."""
+    """A question with its marks, and space to work under it. With no lines, its solution follows."""
 
     question: Equation
     marks: str
     lines: int
 
 
+class Together(NamedTuple):
+    """Kept on one page, if they fit on one."""
+
+    blocks: Sequence["Block"]
+
+
 class PageBreak(NamedTuple):
     pass
 
 
-Block: TypeAlias = Heading | Paragraph | Equation | Table | Listing | Verbatim | Box | Figures | Room | PageBreak
+Block: TypeAlias = (
+    Heading | Paragraph | Equation | Table | Listing | Verbatim | Box | Figures | Room | Together | PageBreak
+)
 
 
 class Document(NamedTuple):
     title: str
     blocks: Sequence[Block]
+    paper: str = "a4"
+    """Or `letter`."""
 
 
-def plain(text: str, bold: bool = False) -> list[Run | Formula]:
+def plain(text: str, bold: bool = False) -> list[Span]:
     return [Run(text, bold)]
+
+
+def address_after(run: Run) -> str:
+    """For paper, where a link cannot be followed."""
+    return f" ({run.link})" if run.link and unquote(run.link).removeprefix("mailto:") != run.text else ""
+
+
+def pictures_in(tree: object) -> list[Picture]:
+    """Each once, from blocks or anything within them."""
+    match tree:
+        case Picture():
+            return [tree]
+        case Equation(_, lead):
+            return pictures_in(lead)
+        case list() | tuple() if not isinstance(tree, Run | Formula | Figures):
+            return list({each.name: each for item in tree for each in pictures_in(item)}.values())
+    return []

@@ -1,16 +1,32 @@
-"""Markdown with mathematics, as blocks of the document. Raw HTML, links and images are kept as plain text."""
+"""Markdown with mathematics, as blocks of the document. Raw HTML is kept as plain text."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
+from urllib.parse import quote
 
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from ae_cli.render import slots
-from ae_cli.render.document import Block, Box, Equation, Formula, Inline, Listing, Paragraph, Run, Table, Verbatim
+from ae_cli.render.document import (
+    Block,
+    Box,
+    Equation,
+    Formula,
+    Inline,
+    Listing,
+    Paragraph,
+    Picture,
+    Run,
+    Span,
+    Table,
+    Verbatim,
+    address_after,
+)
 from ae_cli.render.maths.building import bracketed, single
+from ae_cli.render.maths.macros import Macros
 from ae_cli.render.maths.reader import MARKER, read_with_inserts
 from ae_cli.render.maths.symbols import Symbol
 from ae_cli.render.maths.to_text import to_text
@@ -22,23 +38,50 @@ from ae_cli.support.text import printable
 # A line such as `[1]: Fisher` would be taken for the target of a link, and vanish.
 _MARKDOWN = MarkdownIt("commonmark", {"html": False}).enable("table").disable("reference")
 _DEEPEST_LIST = 3
+_PLAIN = Run("")
+_SAFE_LINK = re.compile(r"(?i)https?://|mailto:")
+_ELSEWHERE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]+:|//")
 _SET_ASIDE = re.compile("\ue012([0-9]+)\ue013")
 
 
-def blocks_of(text: str, place: Place, inserts: Sequence[Maths] = ()) -> list[Block]:
-    converter = _Converter(text, place, inserts)
+class Surroundings(NamedTuple):
+    """What an author's text may draw on. `picture` finds an image by the path that the text gives."""
+
+    macros: Macros = Macros({})
+    picture: Callable[[str, Place], Picture] | None = None
+
+
+_NONE = Surroundings()
+
+
+def blocks_of(text: str, place: Place, inserts: Sequence[Maths] = (), around: Surroundings = _NONE) -> list[Block]:
+    converter = _Converter(text, place, inserts, around)
     return list(converter.blocks(SyntaxTreeNode(_MARKDOWN.parse(converter.markdown)), 0))
 
 
-def inline_of(text: str, place: Place, inserts: Sequence[Maths] = ()) -> Inline:
+def inline_of(text: str, place: Place, inserts: Sequence[Maths] = (), around: Surroundings = _NONE) -> Inline:
     """For a heading or a question: one line, in which `# 1` or `1.` starts nothing."""
-    converter = _Converter(text, place, inserts)
+    converter = _Converter(text, place, inserts, around)
     tree = SyntaxTreeNode(_MARKDOWN.parseInline(" ".join(converter.markdown.split())))
     return converter.one_line(tree)
 
 
+def images_in(text: str) -> list[str]:
+    """The paths of the files that it shows."""
+    converter = _Converter(text, Place(""), (), _NONE)
+    nodes = SyntaxTreeNode(_MARKDOWN.parse(converter.markdown)).walk()
+    targets = (converter.target(node) for node in nodes if node.type == "image")
+    return [target for target in targets if not _ELSEWHERE.match(target)]
+
+
 def as_plain_text(inline: Inline) -> str:
-    return "".join(item.text if isinstance(item, Run) else to_text(item.maths) for item in inline)
+    return "".join(map(_plainly, inline))
+
+
+def _plainly(span: Span) -> str:
+    if isinstance(span, Picture):
+        return f"[image: {span.description}]" if span.description else "[image]"
+    return span.text + address_after(span) if isinstance(span, Run) else to_text(span.maths)
 
 
 class _Displayed(NamedTuple):
@@ -46,7 +89,8 @@ class _Displayed(NamedTuple):
 
 
 class _Converter:
-    def __init__(self, text: str, place: Place, inserts: Sequence[Maths]) -> None:
+    def __init__(self, text: str, place: Place, inserts: Sequence[Maths], around: Surroundings) -> None:
+        self.around = around
         text = re.sub("[\ue012\ue013]", "", text)
         self.text, self.place, self.inserts, self.found = text, place, inserts, list(protected(text))
         ends = [0, *(found.end for found in self.found)]
@@ -65,7 +109,7 @@ class _Converter:
 
     def maths(self, latex: str, offset: int) -> Formula:
         with blaming(self.place._replace(line=self.place.line + self.text.count("\n", 0, offset))):
-            return Formula(read_with_inserts(latex, self.inserts, slots.in_mathematics))
+            return Formula(read_with_inserts(latex, self.inserts, slots.in_mathematics, self.around.macros))
 
     def insert(self, slot: re.Match[str], style: Run) -> Run | Formula:
         """A plain number or word is set as the text round it is."""
@@ -87,7 +131,7 @@ class _Converter:
         if at < len(text):
             yield style._replace(text=text[at:])
 
-    def words_and_maths(self, text: str, style: Run) -> Iterator[Run | Formula | _Displayed]:
+    def words_and_maths(self, text: str, style: Run) -> Iterator[Span | _Displayed]:
         for position, piece in enumerate(_SET_ASIDE.split(self.as_typed(text, ["plain"]))):
             if position % 2 == 0:
                 yield from self.words(piece, style)
@@ -96,7 +140,7 @@ class _Converter:
             maths = self.maths(found.content, found.start)
             yield _Displayed(maths) if found.kind == "display" else maths
 
-    def inline(self, node: SyntaxTreeNode, style: Run) -> Iterator[Run | Formula | _Displayed]:
+    def inline(self, node: SyntaxTreeNode, style: Run) -> Iterator[Span | _Displayed]:
         for child in node.children:
             match child.type:
                 case "softbreak" | "hardbreak":
@@ -105,15 +149,34 @@ class _Converter:
                     yield from self.words_and_maths(child.content, style)
                 case "code_inline":
                     yield from self.words(self.as_typed(child.content), style._replace(code=True))
+                case "link" | "image":
+                    yield from self.linked(child, style)
                 case kind:
                     inner = style._replace(bold=style.bold or kind == "strong", italic=style.italic or kind == "em")
                     yield from self.inline(child, inner)
-                    if kind == "link" and child.markup != "autolink":
-                        target = self.as_typed(_MARKDOWN.normalizeLinkText(str(child.attrs["href"])))
-                        yield from self.words(f" ({target})", Run(""))
 
-    def one_line(self, node: SyntaxTreeNode) -> Inline:
-        return [span.formula if isinstance(span, _Displayed) else span for span in self.inline(node, Run(""))]
+    def target(self, node: SyntaxTreeNode) -> str:
+        return self.as_typed(_MARKDOWN.normalizeLinkText(str(node.attrs["src" if node.type == "image" else "href"])))
+
+    def linked(self, node: SyntaxTreeNode, style: Run) -> Iterator[Span | _Displayed]:
+        """Nothing is fetched, so an image on the web is a link to it. Any other kind of address stays text."""
+        target, label = self.target(node), self.one_line(node, style)
+        if node.type == "image" and self.around.picture and not _ELSEWHERE.match(target):
+            line = self.place.line + self.text.count("\n", 0, max(self.text.find(target), 0))
+            picture = self.around.picture(target, self.place._replace(line=line))
+            yield picture._replace(description=as_plain_text(label))
+        elif _SAFE_LINK.match(target) and not MARKER.search(target):
+            words = as_plain_text(label) if all(isinstance(span, Run) for span in label) else ""
+            if label and not words:
+                yield from [*label, Run(" ")]
+            yield style._replace(text=words or printable(target), link=quote(target, safe="%/:?#@!$&+,;="))
+        else:
+            yield from label
+            if node.markup != "autolink":
+                yield from self.words(f" ({target})", Run(""))
+
+    def one_line(self, node: SyntaxTreeNode, style: Run = _PLAIN) -> Inline:
+        return [span.formula if isinstance(span, _Displayed) else span for span in self.inline(node, style)]
 
     def paragraph(self, node: SyntaxTreeNode, style: Run) -> Iterator[Block]:
         """Displayed mathematics parts the paragraph that it stands in."""

@@ -17,8 +17,7 @@ _TEMPORARY = (".ae-", ".tmp")
 _SECONDS_UNTIL_ABANDONED = 3600
 
 
-def read_text(path: Path, limit: Limit) -> str:
-    """The text with its line ends as they are, less any byte-order mark."""
+def read_bytes(path: Path, limit: Limit) -> bytes:
     place = Place(str(path))
     try:
         if not path.exists():
@@ -26,9 +25,15 @@ def read_text(path: Path, limit: Limit) -> str:
         if not path.is_file():
             raise InputError("this is not a file", place)
         limit.enforce(path.stat().st_size, place)
-        return path.read_bytes().decode("utf-8-sig")
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read this file: {error.strerror}", place) from None
+
+
+def read_text(path: Path, limit: Limit) -> str:
+    """The text with its line ends as they are, less any byte-order mark."""
+    try:
+        return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError as error:
         line = error.object[: error.start].count(b"\n") + 1
         hint = "save it with the encoding UTF-8 (in a spreadsheet, as “CSV UTF-8”)"

@@ -7,22 +7,37 @@ from rich.padding import Padding
 from rich.panel import Panel
 from rich.text import Text
 
-from ae_cli.commands.key.compose import compose
+from ae_cli.commands.key.compose import Design, compose
 from ae_cli.problem.solution import Solution
-from ae_cli.render.document import Block, Box, Equation, Heading, Inline, Listing, Paragraph, Run, Table, Verbatim
+from ae_cli.render.document import (
+    Block,
+    Box,
+    Equation,
+    Heading,
+    Inline,
+    Listing,
+    Paragraph,
+    Room,
+    Run,
+    Table,
+    Together,
+    Verbatim,
+)
 from ae_cli.render.markup import as_plain_text
+from ae_cli.render.maths.building import descendants
 from ae_cli.render.maths.to_text import to_text
+from ae_cli.render.maths.tree import Styled
 from ae_cli.terminal.grid import add_row, plain_table
 
-_HEADINGS = {1: "bold underline", 2: "bold underline", 3: "bold", 4: "bold italic"}
+_HEADINGS = {1: "bold underline", 2: "bold underline", 3: "bold"}
 _INDENT = 4
 
 
 def explained(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
-    """A group for each heading and what stands under it."""
+    """A group for each heading or question, and what stands under it."""
     section: list[Block] = []
-    for block in compose([solution], "key", places):
-        if isinstance(block, Heading) and section:
+    for block in compose([solution], Design(places=places)):
+        if isinstance(block, Heading | Together | Room) and section and not isinstance(section[-1], Heading | Room):
             yield as_renderable(section, width)
             section = []
         section.append(block)
@@ -41,14 +56,18 @@ def _text(inline: Inline, style: str = "") -> Text:
 def _equation(equation: Equation, width: int) -> Text:
     """Lines break before a relation where they can."""
     text = _text(equation.lead) if equation.lead else Text(" " * _INDENT)
-    for piece in map(to_text, equation.pieces):
+    for maths in equation.pieces:
+        piece, is_boxed = (
+            to_text(maths),
+            any(isinstance(each, Styled) and each.command == "boxed" for each in descendants(maths)),
+        )
         last = text.plain.rsplit("\n")[-1]
         is_full = len(last) + len(piece) >= width and len(last) > 4 * _INDENT
         if is_full:
             text.append("\n" + " " * (_INDENT + 2))
         elif not last.endswith(" "):
             text.append(" ")
-        text.append(piece)
+        text.append(piece, "bold underline" if is_boxed else "")
     return text
 
 
@@ -61,6 +80,10 @@ def _blocks(blocks: Iterable[Block], width: int) -> Iterator[RenderableType]:
                 yield _text(text)
             case Equation():
                 yield _equation(block, width)
+            case Room(question, marks, _):
+                yield _equation(question, width).append(f"  [{marks}]", "dim")
+            case Together(inner):
+                yield from _blocks(inner, width)
             case Table(head, rows):
                 table = plain_table(*map(as_plain_text, head))
                 for row in rows:

@@ -14,6 +14,7 @@ from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula.operations import FUNCTIONS
 
 from helpers.common import BUNDLED, GIVEN, PROBLEMS
+from helpers.exports import PROBLEM, RESPONSES, ROSTERS, lines
 
 SEEDS = range(4 * int(os.environ.get("AE_FUZZ", "1")))
 ATOMS = "0 1 2 -1 0.5 1e-9 1e300 3/7 999 pi inf x y true [1,2] [[1,2],[2,4]]".split()
@@ -139,3 +140,32 @@ def test_students_answers(ae, seed):
     run = ae("mark", problem, "r.csv", "--format", "json", "-o", "marks.csv")
     assert run.status == 0, run.err
     assert len(json.loads(run.out)["students"]) == 12
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_damaged_macros_and_images(ae, write, seed):
+    draw = random.Random(seed)
+    macros = r"\newcommand{\n}[2][1]{\|#2\|_{#1}} \def\p#1{(#1)} \let\q\p \DeclareMathOperator*{\m}{min}"
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="4" height="2"><rect fill="url(#a)"/></svg>'
+    text = r"$\n[2]{x} \m_x \q{a \over b} \xrightarrow[a]{\rm E} \hspace{1em} \tag{1}$ ![a](a.svg) [b](https://a.org)"
+    for _ in range(12):
+        texts = [damaged(draw, each) if draw.random() < 0.4 else each for each in (macros, svg, text)]
+        print(texts)
+        write(texts[0].encode(), "m.tex")
+        write(texts[1].encode(), "a.svg")
+        path = write(f"{GIVEN}find: [n]\nmacros: {{file: m.tex}}\nstatement: {json.dumps(texts[2])}")
+        assert_ends_well(ae, "key", path, "-o", draw.choice(["k.html", "k.md", "k.tex", "k.pdf"]))
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_damaged_exports(ae, write, seed):
+    draw, path = random.Random(seed), write(PROBLEM)
+    for _ in range(12):
+        roster, download = (damaged(draw, lines(draw.choice([*each.values()]))) for each in (ROSTERS, RESPONSES))
+        print(roster, download)
+        Path("m.csv").unlink(missing_ok=True)
+        if assert_ends_well(ae, "mark", path, write(download.encode(), "r.csv"), "-o", "m.csv") == 0:
+            write(damaged(draw, Path("m.csv").read_text("utf-8")).encode(), "edited.csv")
+            assert_ends_well(ae, "mark", path, "r.csv", "-o", "edited.csv")
+            Path("up.csv").unlink(missing_ok=True)
+            assert_ends_well(ae, "grades", "m.csv", write(roster.encode(), "g.csv"), "--column", "HW 1", "-o", "up.csv")

@@ -90,7 +90,7 @@ def test_parts_that_the_author_lettered_keep_their_letters(ae, write):
 
 def test_only_what_is_asked_is_worked(ae, write):
     key = document(ae, write(GIVEN + "find: [codes]"))
-    assert "The codes" in key and not re.search("loss|eigen|residual", key)
+    assert "Find the codes" in key and not re.search("loss|eigen|residual", key)
 
 
 def test_long_descents_and_large_data_stay_short(ae, write):

@@ -21,7 +21,7 @@ OFFLINE = ["--disable-background-networking", "--disable-quic", "--disable-compo
 @pytest.fixture
 def hostile(write):
     maths = r'$50% of #1 & <script> #read("x") \text{<b> #read("x") 5%}$'
-    statement = "\n\n".join([*HOSTILE, maths, "![x](secret.png)", "```\n\\end{document} ]\n```"])
+    statement = "\n\n".join([*HOSTILE, maths, "[x](javascript:alert(1))", "```\n\\end{document} ]\n```"])
     return write({"title": HOSTILE[0], "statement": statement, "given": {"data": 1}, "find": ["n"]})
 
 
@@ -57,14 +57,14 @@ def test_html_in_a_browser_at_the_width_of_a_phone(ae, page):
     top, bottom = (page.locator("mfrac").first.locator("> *").nth(at).bounding_box() for at in (0, 1))
     assert top["y"] + top["height"] <= bottom["y"]
     assert page.get_by_role("img", name="The loss after each repair").count() >= 1
-    assert "1.369863" in "".join(page.locator(".box").all_inner_texts())
+    assert "1.369863" in "".join(page.locator(".boxed").all_text_contents())
 
 
 def test_hostile_text_stays_text_in_html(ae, hostile, page):
     ae("key", hostile, "-o", "key.html")
     page.goto(Path("key.html").resolve().as_uri())
     assert all(text in page.inner_text("main") for text in HOSTILE)
-    assert page.locator("script, img, b").count() == 0
+    assert page.locator("script, img, b, a").count() == 0
 
 
 def test_hostile_text_stays_text_in_pdf(ae, hostile):

@@ -107,7 +107,7 @@ def assert_can_be_followed(ae, path):
     assert explained.status == 0 and UNWORKED[:24] not in explained.out
     lines = re.findall(r"(?m)^ {4,6}\S.*[=≈].*", explained.out)
     assert not [line for line in lines if re.search(r"[0-9] [0-9]|/[0-9]+ [0-9(\[√]", line)]
-    assert "Answer" in document(ae, path)
+    assert re.search(r"\\boxed|\n> ", document(ae, path))
     assert "Questions" in document(ae, path, "--worksheet")
 
 

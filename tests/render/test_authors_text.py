@@ -110,7 +110,7 @@ def test_a_comment_may_not_hide_mathematics():
 def test_a_value_is_bracketed_where_it_needs_it(ae, write, text, shown):
     given = {"neg": -4, "pos": 3, "third": "1/3", "sum": "1 + sqrt(2)", "data": ["neg", "pos", "third", "sum"]}
     explained = ae("solve", write({"statement": text, "given": given, "find": ["n"]}), "--explain").out
-    assert explained.split("Statement")[1].split("Given")[0].strip() == shown
+    assert explained.split("\n", 1)[1].split("Given")[0].strip() == shown
 
 
 def test_a_title_in_the_terminal_is_bracketed_too(ae, write):

@@ -15,7 +15,7 @@ from ae_cli.formula.written import Entry
 from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
-from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working
+from ae_cli.graph.working import Cell, Derivation, Lines, Operands, Series, Term, Working
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -87,11 +87,29 @@ def _is_singular(matrix: Matrix) -> bool:
     return not matrix.is_symbolic and linalg.rank(matrix) < matrix.rows
 
 
+_WHY_THIS_DECODER = Derivation(
+    "Up to a constant factor, the loss is a quadratic in $D$, which is least where its gradient is 0.",
+    (
+        r"L = \operatorname{tr} S - 2 \operatorname{tr}(D E S) + \operatorname{tr}(D\, E S E^\top D^\top)",
+        r"\partial L / \partial D = -2\, S E^\top + 2\, D\, E S E^\top = 0, \text{ so } D\, (E S E^\top) = S E^\top",
+    ),
+)
+_WHY_THIS_ENCODER = Derivation(
+    "A point's error is a quadratic in its code $z$, which is least where its gradient is 0.",
+    (
+        r"\|x - D z\|^2 = x^\top x - 2\, z^\top D^\top x + z^\top D^\top D\, z",
+        r"-2\, D^\top x + 2\, D^\top D\, z = 0 \text{ for } z = E x \text{ and every } x, "
+        r"\text{ so } (D^\top D)\, E = D^\top",
+    ),
+)
+
+
 def _decoder_working(s: Scope, at: Lines, E: Matrix) -> Working:
     yield (
         "With the encoder fixed, this is least squares: fit the points by their codes. It needs the codes' own "
         "second moment, and their moment with the points."
     )
+    yield _WHY_THIS_DECODER
     yield (own := at(r"E S E^\top = E_p * S * transpose(E_p)", E_p=E, S=S(s)))
     yield (cross := at(r"S E^\top = S * transpose(E_p)", E_p=E, S=S(s)))
     terms = {"own": Term(own.symbol, own.result), "cross": Term(cross.symbol, cross.result)}
@@ -107,6 +125,7 @@ def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
         "With the decoder fixed, the best code is the one whose reconstruction is nearest the point: "
         f"the foot of the perpendicular on the decoder's {'line' if D.cols == 1 else 'span'}."
     )
+    yield _WHY_THIS_ENCODER
     yield (gram := at(r"D^\top D = transpose(D_p) * D_p", D_p=D))
     terms: Operands = {"gram": Term(gram.symbol, gram.result), "D_p": D}
     if _is_singular(D.T @ D):

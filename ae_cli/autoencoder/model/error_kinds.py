@@ -16,7 +16,7 @@ from ae_cli.autoencoder.model.specs import decoder
 from ae_cli.autoencoder.noise import is_noisy
 from ae_cli.graph.quantity import Quantity, Slip, Trait
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Line, Lines, Operands, Summand, Term, Working, first_point, line, say
+from ae_cli.graph.working import Derivation, Line, Lines, Operands, Summand, Term, Working, first_point, line, say
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -81,6 +81,17 @@ class ErrorKind(ABC):
     def weight(self, s: Scope) -> Number:
         """What turns its slopes into the problem's units."""
         return Number.of(1)
+
+
+_WHY_THE_MISS = Derivation(
+    r"For one entry, with the error $e = -x \ln \hat{x} - (1 - x) \ln(1 - \hat{x})$ and $\hat{x}$ the sigmoid of $a$:",
+    (
+        r"\frac{\partial e}{\partial \hat{x}} = -\frac{x}{\hat{x}} + \frac{1 - x}{1 - \hat{x}}"
+        r" = \frac{\hat{x} - x}{\hat{x} (1 - \hat{x})}",
+        r"\frac{\partial \hat{x}}{\partial a} = \hat{x} (1 - \hat{x}), "
+        r"\text{ so } \frac{\partial e}{\partial a} = \hat{x} - x",
+    ),
+)
 
 
 def _first_pair(s: Scope) -> Operands:
@@ -333,7 +344,7 @@ class BinaryCrossEntropy(Logarithmic):
 
     def explain_slopes_at_logits(self, s: Scope) -> Summand:
         sentence = "The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss."
-        return Summand("xhat_p - x_p", _first_pair(s), [sentence])
+        return Summand("xhat_p - x_p", _first_pair(s), [sentence, _WHY_THE_MISS])
 
 
 class CrossEntropy(Logarithmic):

@@ -18,7 +18,7 @@ from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Operands, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.graph.working import Derivation, Operands, Term, Working, first_point, for_each_point, line, written_sum
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
@@ -92,13 +92,34 @@ def kl_terms(s: Scope) -> Matrix:
     return _terms(s, like_mu(s, log_variance))
 
 
+_AN_EXPECTATION = "The divergence is the mean, over the code $z$, of its log-density less the prior's."
+_WHY_FROM_THE_STANDARD = Derivation(
+    _AN_EXPECTATION,
+    (
+        r"k = \mathbb{E}\left[-\tfrac12 \ln \sigma^2 - \frac{(z - \mu)^2}{2 \sigma^2} + \frac{z^2}{2}\right]",
+        r"\mathbb{E}(z - \mu)^2 = \sigma^2 \text{ and } \mathbb{E}\, z^2 = \mu^2 + \sigma^2, "
+        r"\text{ so } k = \tfrac12 (\mu^2 + \sigma^2 - 1 - \ln \sigma^2)",
+    ),
+)
+_WHY_FROM_ANY_PRIOR = Derivation(
+    _AN_EXPECTATION,
+    (
+        r"k = \mathbb{E}\left[\tfrac12 \ln \frac{\tau^2}{\sigma^2} - \frac{(z - \mu)^2}{2 \sigma^2}"
+        r" + \frac{(z - m)^2}{2 \tau^2}\right]",
+        r"\mathbb{E}(z - \mu)^2 = \sigma^2 \text{ and } \mathbb{E}(z - m)^2 = (\mu - m)^2 + \sigma^2",
+    ),
+)
+
+
 @kl_terms.worked
 def explain_kl_terms(s: Scope) -> Working:
     if s.gives(prior):
         yield r"Each unit is measured against the prior's mean $m$ and variance $\tau^2$; $\ell$ is $\ln \sigma^2$."
+        yield _WHY_FROM_ANY_PRIOR
         formula = "(divide((mu_p - m)^2 + v, t) - 1 - ell_p + ln(t)) / 2"
     else:
         yield r"Each unit pays for a mean away from 0 and a variance away from 1; $\ell$ is $\ln \sigma^2$."
+        yield _WHY_FROM_THE_STANDARD
         formula = "(mu_p^2 + v - 1 - ell_p) / 2"
     yield first_point(mu(s).rows)(f"k_p = {in_log_unit(s, formula)}", **_first_moments(s))
     yield from for_each_point("k", kl_terms(s))

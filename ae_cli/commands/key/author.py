@@ -1,7 +1,7 @@
 """What the author wrote: prose and questions, set for a key or, giving nothing away, for a worksheet."""
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 from ae_cli.commands.key.calculations import is_a_calculation, is_typed_out, reads
 from ae_cli.commands.key.equations import line_pieces
@@ -16,6 +16,7 @@ from ae_cli.graph.scope import TOP, Scope, Target
 from ae_cli.graph.shapes import POINT_AXIS
 from ae_cli.graph.working import Line
 from ae_cli.numeric.precision import proved
+from ae_cli.problem.attachments import picture_at
 from ae_cli.problem.declarations import names_in
 from ae_cli.problem.parts import SLOT, Discussion, Part, Prose, option_letter
 from ae_cli.problem.questions import Item, part_letter, worksheet_questions
@@ -26,7 +27,7 @@ from ae_cli.render.maths import building
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
 from ae_cli.render.maths.tree import Maths, Space
-from ae_cli.support.text import capitalised, elided
+from ae_cli.support.text import elided
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MOST_POINTS_IN_PROSE = 12
@@ -36,6 +37,7 @@ class Author:
     def __init__(self, solution: Solution, places: int, for_students: bool = False) -> None:
         self.solution, self.graph, self.places, self.for_students = solution, solution.graph, places, for_students
         self.letters = {part.name or TOP: part_letter(solution.problem, part) for part in solution.problem.parts}
+        self._around = markup.Surroundings(solution.problem.macros, partial(picture_at, problem=solution.problem.path))
         self._asked = {question.target.key for question in solution.all_questions}
         worded = (item.question for item in worksheet_questions(solution) if item.words)
         self._worded = {question.target.key for question in worded if isinstance(question, Question)}
@@ -97,10 +99,10 @@ class Author:
         return any(self.takes_working(target.key) for target in self.reads(key) if target.key != key)
 
     def blocks(self, part: Part, prose: Prose | None) -> list[Block]:
-        return markup.blocks_of(_marked(prose), prose.place, self._inserts(part, prose)) if prose else []
+        return markup.blocks_of(_marked(prose), prose.place, self._inserts(part, prose), self._around) if prose else []
 
     def inline(self, part: Part, prose: Prose | None) -> Inline:
-        return markup.inline_of(_marked(prose), prose.place, self._inserts(part, prose)) if prose else []
+        return markup.inline_of(_marked(prose), prose.place, self._inserts(part, prose), self._around) if prose else []
 
     def _inserts(self, part: Part, prose: Prose) -> list[Maths]:
         return [proved(self._slot, self.graph.scope(part.name), slot) for slot in prose.slots()]
@@ -161,10 +163,6 @@ class Author:
     def _options(self, part: Part, question: Discussion) -> Inline:
         return [span for at in range(len(question.options)) for span in (Run("\n"), *self.option(part, question, at))]
 
-    def _command(self, verb: str, words: str) -> Run:
-        """A key lists its questions under the heading Find, and needs no verb."""
-        return Run(f"{verb} {words}" if self.for_students else capitalised(words))
-
     def _question(self, label: Run, question: Question) -> Equation:
         s, target = self.graph.scope(question.part.name), question.target
         key, is_word = target.key, values.word(self.graph.value(target)) is not None
@@ -178,18 +176,18 @@ class Author:
             formula = self.graph.setups[key.part].givens[key].node
         if formula is not None and not target.picks:
             line = formula_line(self.graph.scope(key.part), "" if is_word else s.symbol(target), formula)
-            lead = Run("True or false: ") if is_word else self._command("Find", "")
+            lead = Run("True or false: ") if is_word else Run("Find ")
             return self.equation(line, [label, lead], with_result=False)
         where = self.elsewhere(key, s.part)
         if key.quantity.question:
-            return Equation([], [label, self._command("Say", f"{key.quantity.question}{where}.")])
+            return Equation([], [label, Run(f"Say {key.quantity.question}{where}.")])
         words = self.described(target) + where
         if is_word:
             options = "" if key.quantity.family is OWN else f" ({target.shape.description.replace('`', '')})"
-            return Equation([], [label, self._command("Name", f"{words}{options}.")])
+            return Equation([], [label, Run(f"Name {words}{options}.")])
         if is_spelled_out(s.symbol(target)) or key.part != s.part:
-            return Equation([], [label, self._command("Find", f"{words}.")])
-        return Equation([], [label, self._command("Find", f"{words}, "), self.symbol(s, target), Run(".")])
+            return Equation([], [label, Run(f"Find {words}.")])
+        return Equation([], [label, Run(f"Find {words}, "), self.symbol(s, target), Run(".")])
 
 
 def _marked(prose: Prose) -> str:

@@ -1,6 +1,6 @@
 """Lines of working as mathematics. An equals sign is only written where it is true."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
@@ -15,15 +15,19 @@ from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operati
 from ae_cli.formula.values import Value
 from ae_cli.graph.working import Line, Notation, Term, notation_of
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.spelling import PLACES
+from ae_cli.render.document import Equation
+from ae_cli.render.markup import as_plain_text
 from ae_cli.render.maths import building
 from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING
 from ae_cli.render.maths.to_text import to_text
-from ae_cli.render.maths.tree import Maths, Row
+from ae_cli.render.maths.tree import Maths, Row, Space
 from ae_cli.support.errors import InputError
 
 _MOST_OPERAND_ENTRIES = 36
 _MOST_SQUARES = 6
 _LONGEST_UNBROKEN = 52
+_WIDEST_PAIR = 96
 
 
 def _is_scalar(node: Node, line: Line) -> bool:
@@ -97,14 +101,14 @@ def _tidied(node: Node) -> Node:
     return node
 
 
-def _comes_close(numbers: Numbers, line: Line) -> bool:
-    """Whether somebody who works out the rounded numbers gets the result, to about five figures."""
+def _comes_close(numbers: Numbers, line: Line, places: int) -> bool:
+    """Whether somebody who works out the rounded numbers gets the result, to five figures or the last place shown."""
     with suppress(InputError):
         found = evaluate(numbers.node, among({name: term.value for name, term in line.terms.items()}))
         if isinstance(found, str | bool) or isinstance(line.result, str | bool):
             return found == line.result
         pairs = zip(values.cells(found), values.cells(line.result), strict=True)
-        return all(abs(float(a) - float(b)) <= 1e-5 * max(1, abs(float(b))) for a, b in pairs)
+        return all(abs(float(a) - float(b)) <= max(1e-5 * max(1, abs(float(b))), 10.0**-places) for a, b in pairs)
     return False
 
 
@@ -112,9 +116,9 @@ def numbers_put_in(line: Line, places: int) -> Numbers | None:
     """With as many places as it takes to give the result; None where the operands are too large to write out."""
     if line.formula is None:
         return None
-    for more in (0, 3, 6):
+    for more in (0, 1, 3, 6) if places < PLACES else (0, 3, 6):
         numbers = _substituted(_simplified(line.formula, line), line, places + more)
-        if numbers is None or numbers.is_exact or _comes_close(numbers, line):
+        if numbers is None or numbers.is_exact or _comes_close(numbers, line, places):
             return numbers
     return None
 
@@ -138,11 +142,11 @@ def _pieces(node: Node, write: FormulaWriter) -> list[Maths]:
     """A long sum in pieces, so that a line may break before a + or −."""
     maths = write(node)
     if isinstance(node, Operation) and node.operator in "+-" and len(to_text(maths)) > _LONGEST_UNBROKEN:
-        return [*_pieces(node.left, write), _continuing(write.continuation(node))]
+        return [*_pieces(node.left, write), related(write.continuation(node))]
     return [maths]
 
 
-def _continuing(*parts: Maths) -> Row:
+def related(*parts: Maths) -> Row:
     """After an empty group, so that the operator or relation at its start is spaced as one."""
     return Row((NOTHING, *building.row(*parts).items))
 
@@ -191,6 +195,26 @@ def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_r
     for stage in _stages(line, places, part_letters, with_result):
         first, *rest = stage.pieces
         if _printed(stage) != previous:
-            pieces += [_continuing(stage.relation, first) if pieces or stage.relation == APPROX else first, *rest]
+            pieces += [related(stage.relation, first) if pieces or stage.relation == APPROX else first, *rest]
         previous = _printed(stage)
     return pieces
+
+
+def _width(equation: Equation) -> int:
+    return len(as_plain_text(equation.lead)) + sum(map(building.width, equation.pieces))
+
+
+def two_to_a_line(equations: Iterable[Equation]) -> list[Equation]:
+    """Short ones stand side by side, as they would on paper."""
+    lines: list[Equation] = []
+    has_room = False
+    for equation in equations:
+        has_room = has_room and not equation.lead and _width(lines[-1]) + _width(equation) <= _WIDEST_PAIR
+        if has_room:
+            *before, last = lines[-1].pieces
+            pieces = [*before, building.row(last, building.COMMA, Space("quad")), *equation.pieces]
+            lines[-1] = lines[-1]._replace(pieces=pieces)
+        else:
+            lines.append(equation)
+        has_room = not has_room
+    return lines

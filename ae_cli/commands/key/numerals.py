@@ -94,6 +94,9 @@ def approximately(x: Number, places: int) -> Spelling:
         return Spelling(exactly(x) or "", True)
     if (power := int(functions.magnitude(x))) > _LONGEST_DECIMAL:
         return Spelling(f"{spelling.decimal(x / Number.of(10**power), places)}e{power}", False)
+    if abs(float(x)) < 10.0 ** -min(places, spelling.PLACES):
+        # It would be shown as 0, or as one bare digit.
+        places = max(places, min(2 - power, spelling.PLACES))
     plain = spelling.terminating(spelling.recognised(x), places)
     return Spelling(plain or spelling.decimal_or_longer(x, places) or "", plain is not None)
 
@@ -164,7 +167,7 @@ def _shown(value: Value, spell: Callable[[Number], Spelling]) -> Shown:
 
 def result_stages(value: Value, places: int, is_rounded_already: bool) -> list[Stage]:
     """`= exact`, `≈ decimal`, or both."""
-    decimal = _shown(value, lambda x: approximately(x, places))
+    decimal = approximate(value, places)
     if isinstance(value, str | bool):
         return [Stage(EQUALS, decimal.pieces)]
     exact = _laid_out(value, lambda x: Spelling(exactly(x, len(values.cells(value))) or "", True))
@@ -178,9 +181,13 @@ def result_stages(value: Value, places: int, is_rounded_already: bool) -> list[S
     return [Stage(EQUALS, exact.pieces), Stage(decimal.relation, decimal.pieces)]
 
 
+def approximate(value: Value, places: int) -> Shown:
+    return _shown(value, lambda x: approximately(x, places))
+
+
 def in_a_sentence(value: Value, places: int) -> Shown:
     if isinstance(value, str | bool):
-        return _shown(value, lambda x: approximately(x, places))
+        return approximate(value, places)
     return _shown(value, operand_spelling(value, places))
 
 
@@ -190,7 +197,7 @@ def in_a_table(value: Value, places: int) -> Shown:
         spell = operand_spelling(value, places)
         if not any(re.fullmatch(r"-?[0-9/]{6,}", spell(x).text) for x in values.cells(value)[:_MOST_ENTRIES_EXACT]):
             return _shown(value, spell)
-    return _shown(value, lambda x: approximately(x, places))
+    return approximate(value, places)
 
 
 def _in_full(x: Number, places: int) -> Spelling:

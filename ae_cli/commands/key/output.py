@@ -1,13 +1,14 @@
 """Which documents to write, and their bytes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from ae_cli.commands.key.compose import Kind, compose
+from ae_cli.commands.key.compose import Design, compose
 from ae_cli.problem.solution import Solution
 from ae_cli.render.document import Document
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.files import distinct_names
+from ae_cli.support.files import distinct_names, safe_name
+from ae_cli.support.parallel import each_of
 from ae_cli.support.progress import tracked
 from ae_cli.support.tables import as_csv
 
@@ -21,7 +22,7 @@ def refuse_unknown_format(output: Path) -> None:
         raise InputError(f"the output must end in {', '.join(SUFFIXES)}", Place(str(output)), hint="rename it")
 
 
-def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bool) -> dict[Path, bytes]:
+def documents(solutions: Sequence[Solution], design: Design, output: Path, split: bool) -> dict[Path, bytes]:
     """Split, there is a document for each problem, or for each student where the problems are variants."""
     groups: dict[tuple[str, str], list[Solution]] = {}
     for solution in solutions:
@@ -31,12 +32,25 @@ def documents(solutions: Sequence[Solution], kind: Kind, output: Path, split: bo
     paths = split_paths(output, [name for name, _ in groups])
     jobs = dict(zip(paths, groups.values(), strict=True))
     jobs = jobs if split else {output: [solution for group in groups.values() for solution in group]}
-    contents: dict[Path, bytes] = {}
-    for path, group in tracked(jobs.items(), "documents"):
-        ids = ", ".join(list(dict.fromkeys(solution.problem.id for solution in group))[:6])
-        contents |= rendered(Document(f"{_TITLES[kind]}: {ids}", list(compose(group, kind))), path)
+
+    def written(path: Path) -> dict[Path, bytes]:
+        ids = ", ".join(list(dict.fromkeys(solution.problem.id for solution in jobs[path]))[:6])
+        return rendered(
+            Document(f"{_TITLES[design.kind]}: {ids}", list(compose(jobs[path], design)), design.paper), path
+        )
+
+    contents = written_files(written, list(jobs))
     students = [(name, path) for (name, source), path in zip(groups, paths, strict=True) if not source]
     return contents | manifest(output, students) if split and students else contents
+
+
+def written_files(write: Callable[[Path], dict[Path, bytes]], paths: list[Path]) -> dict[Path, bytes]:
+    """Typst has threads and so cannot be forked, but it uses the cores by itself."""
+    if paths and paths[0].suffix.lower() in (".pdf", ".tex"):
+        found = [write(path) for path in tracked(paths, "documents")]
+    else:
+        found = each_of(write, paths, "documents")
+    return {path: content for files in found for path, content in files.items()}
 
 
 def split_paths(output: Path, names: list[str]) -> list[Path]:
@@ -62,9 +76,10 @@ def rendered(document: Document, path: Path) -> dict[Path, bytes]:
         case ".tex":
             from ae_cli.render.writers.latex import to_tex
 
-            return {path: to_tex(document).encode()}
+            text, images = to_tex(document, f"{safe_name(path.stem).replace('@', '-')}-figures")
+            return {path: text.encode()} | {path.parent / name: content for name, content in images.items()}
     from ae_cli.render.writers.markdown import MarkdownWriter
 
     writer = MarkdownWriter(f"{path.stem}-figures")
     text = writer.write(document)
-    return {path: text.encode()} | {path.parent / name: svg.encode() for name, svg in writer.figures.items()}
+    return {path: text.encode()} | {path.parent / name: content for name, content in writer.figures.items()}

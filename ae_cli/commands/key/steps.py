@@ -1,22 +1,24 @@
 """The steps of a solution as blocks of the document."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
-from itertools import count, groupby
+from collections.abc import Iterator, Set
+from functools import lru_cache, partial
+from itertools import groupby, takewhile
 from typing import Any
 
 from ae_cli.commands.key.author import Author
+from ae_cli.commands.key.equations import two_to_a_line
 from ae_cli.commands.key.notation import symbol_maths
 from ae_cli.commands.key.numerals import as_list, in_a_sentence, in_a_table
 from ae_cli.commands.key.walk import UNWORKED, Step, if_possible
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
-from ae_cli.graph.working import Cell, Line, Say, Series
+from ae_cli.graph.working import Cell, Derivation, Item, Line, Say, Series
 from ae_cli.numeric.precision import proved
 from ae_cli.render import markup
-from ae_cli.render.document import Block, Formula, Heading, Inline, Paragraph, Run, Table, plain
+from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run, Table, plain
 from ae_cli.render.maths.building import NOTHING
-from ae_cli.render.maths.reader import marker
+from ae_cli.render.maths.reader import marker, read_maths
 from ae_cli.render.maths.symbols import COMMANDS
 from ae_cli.render.maths.to_text import to_text
 from ae_cli.render.maths.tree import Maths
@@ -28,19 +30,30 @@ _MOST_OF_MANY_POINTS = 4
 _TABLE_WIDTH = 86
 
 
-def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Block]:
+class Told:
+    """What has been explained, so that it is not explained again."""
+
+    def __init__(self, derivations: set[Derivation] | None = None) -> None:
+        """`derivations` are shared with the other problems of a document."""
+        self.reasons: set[tuple[Item, ...]] = set()
+        self.derivations = set() if derivations is None else derivations
+
+
+def blocks_of_each(author: Author, part: str, steps: list[Step], told: Told, untitled: Set[Key]) -> list[list[Block]]:
     """A table that several steps fill stands after the last of them, or before the first step that needs it whole."""
-    numbers, said = count(1), set[str]()
     open_tables: dict[tuple[str, Series], list[Step]] = {}
     tables_of = [dict.fromkeys((step.key.part, cell.series) for cell in step.cells) for step in steps]
     last_to_add = {table: position for position, tables in enumerate(tables_of) for table in tables}
+    found: list[list[Block]] = []
     for position, step in enumerate(steps):
+        found.append(blocks := [])
         if step.items:
             words = capitalised(proved(author.described, Target(step.key))) + author.elsewhere(step.key, part)
-            title = f"{next(numbers)}. {words}"
-            blocks = if_possible(partial(_step_blocks, author, title, step, said))
-            yield from blocks or [Heading(4, plain(title)), Paragraph(plain(UNWORKED))]
-            said.update(item for item in step.items if isinstance(item, str))
+            title = "" if step.key in untitled else words
+            worked = if_possible(partial(_step_blocks, author, title, step, told))
+            blocks += worked or [Paragraph([*_run_in(title), Run(UNWORKED)])]
+            told.reasons.add(_reason(step.items))
+            told.derivations.update(item for item in step.items if worked and isinstance(item, Derivation))
         for table in tables_of[position]:
             open_tables.setdefault(table, []).append(step)
         following = tables_of[position + 1] if position + 1 < len(steps) else {}
@@ -48,36 +61,69 @@ def solution_blocks(author: Author, part: str, steps: list[Step]) -> Iterator[Bl
             series = table[1]
             # A table of points is closed by the first step that does not add to it, since that one may need it.
             if table not in following and (series.counts_points or last_to_add[table] == position):
-                if not step.items:
-                    yield Heading(4, plain(f"{next(numbers)}. {series.title}"))
-                yield Paragraph(plain(series.sentence))
+                blocks.append(Paragraph([*_run_in("" if step.items else series.title), Run(series.sentence)]))
                 tables = if_possible(partial(_shared_tables, author, series, open_tables.pop(table)))
-                yield from tables or [Paragraph(plain(UNWORKED))]
+                blocks += tables or [Paragraph(plain(UNWORKED))]
+    return found
 
 
 def _shared_tables(author: Author, series: Series, steps: list[Step]) -> list[Block]:
     return _tables(author, [cell for step in steps for cell in step.refreshed().cells if cell.series == series])
 
 
-def _step_blocks(author: Author, title: str, step: Step, said: set[str]) -> list[Block]:
-    """A step whose reason has been given before is one line."""
-    items = step.refreshed().items
-    match items:
-        case [str(reason), Line() as only] if reason in said:
-            return [author.equation(only, [Run(f"{title}, likewise: ", bold=True, italic=True)])]
-    blocks: list[Block] = [Heading(4, plain(title))]
-    for kind, run in groupby((Say(item) if isinstance(item, str) else item for item in items), key=type):
+def _run_in(title: str, end: str = ". ") -> list[Run]:
+    return [Run(title + end, italic=True)] if title else []
+
+
+def _reason(items: list[Item]) -> tuple[Item, ...]:
+    """The sentences that a step starts with, short of any that has a value in it."""
+    return tuple(takewhile(lambda item: isinstance(item, str), items))
+
+
+def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Block]:
+    items = [item for item in step.refreshed().items if not (isinstance(item, Derivation) and item in told.derivations)]
+    reason = _reason(step.items)
+    is_repeated = reason in told.reasons and any(isinstance(item, Line) for item in items)
+    blocks: list[Block] = []
+    previous = None
+    said = (Say(item) if isinstance(item, str) else item for item in items[len(reason) if is_repeated else 0 :])
+    for kind, run in groupby(said, key=type):
         group: list[Any] = list(run)
         if kind is Say:
             blocks.append(Paragraph([span for each in group for span in (Run(" "), *_sentence(author, each))][1:]))
         elif kind is Cell:
             blocks += _tables(author, group)
+        elif kind is Derivation:
+            blocks += (block for each in dict.fromkeys(group) for block in _derived(each))
         else:
-            blocks += map(author.equation, group)
-    return blocks
+            first, *rest = map(author.equation, group)
+            lead = plain("Here ") if previous is Derivation else []
+            if not blocks:
+                lead = [*_run_in(title, ", as before: " if is_repeated and reason else ": ")]
+            *before, last = first._replace(lead=lead), *rest
+            blocks += [*two_to_a_line(before), last]
+        previous = kind
+    match blocks:
+        case [Paragraph(text), *_]:
+            return [Paragraph([*_run_in(title), *text]), *blocks[1:]]
+        case [Equation(), *_]:
+            return blocks
+    return [Paragraph(_run_in(title)), *blocks] if title else blocks
+
+
+def _derived(derivation: Derivation) -> Iterator[Block]:
+    yield Paragraph([*_run_in("Why"), *_our_words(derivation.sentence)])
+    yield from (Equation([read_maths(latex)]) for latex in derivation.lines)
+
+
+@lru_cache(maxsize=2_000)
+def _our_words(sentence: str) -> Inline:
+    return markup.inline_of(sentence, Place(""))
 
 
 def _sentence(author: Author, say: Say) -> Inline:
+    if not say.values:
+        return _our_words(say.text)
     shown = [in_a_sentence(value, author.places) for value in say.values]
     words = iter(marker(at) if each.is_exact else f"about {marker(at)}" for at, each in enumerate(shown))
     return markup.inline_of(re.sub("@", lambda sign: next(words), say.text), Place(""), [each.maths for each in shown])

@@ -6,7 +6,7 @@ from html import escape
 
 from ae_cli.commands.quiz.fields import Paper
 from ae_cli.formula.values import Dims
-from ae_cli.render.document import Inline
+from ae_cli.render.document import Inline, Picture
 from ae_cli.render.maths.to_latex import to_latex
 from ae_cli.render.maths.tree import Maths
 from ae_cli.render.writers.html import HtmlWriter
@@ -38,6 +38,13 @@ class Page(HtmlWriter):
     def words(self, text: str) -> str:
         return inert(_STARTS_MATHEMATICS.sub(r"\g<0><span></span>", super().words(text)))
 
+    def attribute(self, text: str) -> str:
+        return inert(super().attribute(text))
+
+    def source(self, picture: Picture) -> str:
+        self.images[picture.name] = picture.content
+        return self.image_folder + picture.name
+
     def formula(self, maths: Maths, is_displayed: bool = False) -> str:
         latex = ("\\displaystyle " if is_displayed else "") + to_latex(maths, for_github=True).strip()
         return f"\\({inert(escape(latex, quote=False))}\\)"
@@ -49,6 +56,9 @@ class Page(HtmlWriter):
     def look(self, kind: str) -> str:
         styles = {
             "aside": "font-size: 0.9em",
+            "asked": "display: flex; justify-content: space-between; gap: 1em; margin-top: 1em",
+            "marks": "flex: none; font-size: 0.9em",
+            "picture": "max-width: 100%; height: auto",
             "box": "border: 1px solid; padding: 0.5em 1em 0; margin-bottom: 1em",
             "cell": "padding: 0.2em 0.6em; text-align: center",
             "scroll": "overflow-x: auto; margin-bottom: 1em",

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
 
-from ae_cli.commands.key.compose import Section, marks_in_words, precision_in_words
+from ae_cli.commands.key.entries import marks_in_words
+from ae_cli.commands.key.section import Section, precision_in_words
+from ae_cli.commands.key.solutions import Solutions
 from ae_cli.commands.mark.paper import Marker
 from ae_cli.commands.mark.rounding import could_be_rounding, relative_miss
 from ae_cli.commands.mark.verdicts import Verdict
@@ -64,7 +66,7 @@ def _with_either_sign(box: NumberBox) -> NumberBox:
 class _Setter:
     def __init__(self, solution: Solution, choices: int | None) -> None:
         self.solution, self.marker, self.choices = solution, Marker(solution), choices
-        self.sheet = Section(solution, "worksheet")
+        self.sheet = Section(solution, for_students=True)
         style = Style.choices if choices else Style.boxes
         shapes = box_shapes(solution, self.sheet.items, style)
         limits.QUIZ_BOXES.enforce(sum(math.prod(shape) for _, shape in shapes))
@@ -75,14 +77,15 @@ class _Setter:
     def paper(self) -> Paper:
         asks = []
         pending: list[Block] = []
-        for part, before in self.sheet.openings():
-            pending += before
+        for part in self.sheet.parts:
+            pending += [*self.sheet.opening(part), *self.sheet.legend(part)]
             for item in (each for each in self.sheet.of(part) if not is_an_essay(each)):
                 asks.append(self._ask(item, pending))
                 pending = []
         top = self.solution.problem.top
         opening = [_code_line(self.code), self.sheet.title(), self._instructions(), *self.sheet.setting(top)]
-        return Paper(self.code, self.marks, opening, asks, list(Section(self.solution, "key").solutions()))
+        solutions = Solutions(Section(self.solution, for_students=False)).without_the_setting()
+        return Paper(self.code, self.marks, opening, asks, list(solutions))
 
     def _instructions(self) -> Paragraph:
         said = f"{capitalised(marks_in_words(self.marks))} in all."
@@ -144,7 +147,7 @@ class _Setter:
         boxes = Boxes(cells, standard, finite, list(self._on_paper(question, true)))
         fields = [boxes.box(at) for at in range(len(cells))]
         if boxes.needs_more_figures:
-            notes.append("Give this to six decimal places or more.")
+            notes.append("Give this to six decimal places, and to at least six significant figures.")
         elif item.part.strictness.precision != self.solution.problem.top.strictness.precision:
             notes.append(f"Give at least {precision_in_words(item.part.strictness.precision)}.")
         if question.target.key.quantity.choice and self._has_a_free_sign(item, cells, true):

@@ -24,6 +24,7 @@ from ae_cli.support.text import listed, quoted
 class Changes:
     added: dict[Path, bytes] = field(default_factory=dict)
     refreshed: dict[Path, bytes] = field(default_factory=dict)
+    images: dict[Path, bytes] = field(default_factory=dict)
     kept: int = 0
     notes: list[str] = field(default_factory=list)
 
@@ -53,6 +54,7 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[P
                     "this is itself a variant", hint="draw from its source, and keep variants in a folder apart"
                 )
             drawing = Drawing(original, seed)
+            changes.images |= {folder / name: content for name, content in drawing.issuer.image_files().items()}
             existing = {
                 heading(each.variant.student.id): each for each in handed_out if each.variant and each.id == problem.id
             }

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from typing import Any
+from urllib.parse import unquote
 
 from ae_cli.commands.variants.plan import plan, with_givens
 from ae_cli.commands.variants.writing import Plain, plain_node, variant_text
@@ -13,11 +14,14 @@ from ae_cli.graph.quantity import Convention, Key
 from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.agreement import reconciled
+from ae_cli.problem.attachments import picture_at
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
+from ae_cli.render.document import Picture
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import printable, quoted
 
+_IMAGES = "images"
 _WAYS_OUT = "undo that edit, or draw a new class in another folder"
 
 
@@ -25,12 +29,27 @@ class Issuer:
     def __init__(self, original: Solution) -> None:
         original.require_questions()
         self.original, self.problem, self.varied = original, original.problem, plan(original)
+        self._pictures = self._read_pictures()
+        self.images = {target: f"{_IMAGES}/{each.name}" for target, each in self._pictures.items()}
+
+    def _read_pictures(self) -> dict[str, Picture]:
+        with_images = [prose for part in self.problem.parts for prose in part.all_prose() if "![" in prose.text]
+        if not with_images:
+            return {}
+        from ae_cli.render.markup import images_in  # Markdown takes a while to import, and few problems need it here.
+
+        shown = [(target, prose.place) for prose in with_images for target in images_in(prose.text)]
+        return {unquote(target): picture_at(target, place, self.problem.path) for target, place in shown}
+
+    def image_files(self) -> dict[str, bytes]:
+        """A copy of each goes with the variants, so that their folder stands alone."""
+        return {f"{_IMAGES}/{each.name}": each.content for each in self._pictures.values()}
 
     def graph_with(self, drawn: Mapping[Key, Node]) -> Graph:
         return Graph(self.original.graph.catalogue, reconciled(with_givens(self.problem.setups, drawn)))
 
     def text(self, origin: Variant, drawn: Mapping[Key, Node], graph: Graph, issued: Problem | None = None) -> str:
-        return variant_text(self.problem, origin, drawn, proved(self._printed, graph), issued)
+        return variant_text(self.problem, origin, drawn, proved(self._printed, graph), issued, self.images)
 
     def origin(self, seed: str, student: Person) -> Variant:
         return Variant(printable(self.problem.path.name), seed, student)

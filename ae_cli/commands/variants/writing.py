@@ -4,6 +4,7 @@ import random
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
+from urllib.parse import unquote
 
 import yaml
 
@@ -19,7 +20,8 @@ Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
 
 _SPEAKS_OF_THE_OTHERS = re.compile(r"(?i)\b(all|none|both|neither|any) of (the above|these|them)\b")
 _NAMES_LETTERS = re.compile(r"(?i)^(both |only )?\(?[a-z]\)?(, \(?[a-z]\)?)*,? (and|or) \(?[a-z]\)?\.?$")
-_DROPPED = ("format", "id", "variant", "vary", "require", "answers", "parts")
+_IMAGE = re.compile(r"(\]\(\s*)(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))+)")
+_DROPPED = ("format", "id", "variant", "macros", "vary", "require", "answers", "parts")
 
 
 def _plain_tree(tree: Tree) -> Plain:
@@ -98,9 +100,11 @@ def variant_text(
     origin: Variant,
     drawn: Mapping[Key, Node],
     answers: Mapping[str, Mapping[str, Plain]],
-    issued: Problem | None = None,
+    issued: Problem | None,
+    images: Mapping[str, str],
 ) -> str:
-    """`answers` holds each part's by address. `issued` is the student's earlier file, if they have one."""
+    """`answers` holds each part's by address. `issued` is the student's earlier file, if they have one.
+    `images` has the path that each image is to go by."""
     top, *rest = (_section(problem, part, origin, drawn, answers[part.name], issued) for part in problem.parts)
     whose: Plain = {
         "source": origin.source,
@@ -109,17 +113,30 @@ def variant_text(
         **origin.student.details,
     }
     document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": whose, **top}
+    if problem.macros.source:
+        document["macros"] = problem.macros.source
     if rest:
         document["parts"] = {part.name: section for part, section in zip(problem.parts[1:], rest, strict=True)}
     events = [
         yaml.StreamStartEvent(),
         yaml.DocumentStartEvent(),
-        *_events(document),
+        *_events(_with_images_moved(document, images) if images else document),
         yaml.DocumentEndEvent(),
         yaml.StreamEndEvent(),
     ]
     text: str = yaml.emit(events, Dumper=yaml.CBaseDumper, allow_unicode=True, width=116)
     return text
+
+
+def _with_images_moved(value: Plain, images: Mapping[str, str]) -> Plain:
+    def moved(image: re.Match[str]) -> str:
+        return image[1] + images.get(unquote(image[2].strip("<>")), image[2])
+
+    if isinstance(value, dict):
+        return {name: _with_images_moved(item, images) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_with_images_moved(item, images) for item in value]
+    return value and _IMAGE.sub(moved, value)
 
 
 def _is_numbers(value: Plain) -> bool:

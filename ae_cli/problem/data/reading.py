@@ -9,11 +9,10 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.problem import keys
 from ae_cli.problem.data.cells import NumberReader, is_number
 from ae_cli.problem.data.rows import Rows
-from ae_cli.problem.discover import course_folder
+from ae_cli.problem.places import confined
 from ae_cli.problem.yaml_tree import Text, Tree
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, blaming
-from ae_cli.support.files import is_hidden
 from ae_cli.support.tables import Row, Table, column_of, read_table, split_at_spaces
 from ae_cli.support.text import quoted
 
@@ -25,7 +24,8 @@ def read_data(tree: Tree, problem: Path) -> tuple[Matrix, Path]:
     fields = keys.known_keys(tree, "a data file", ("file", "columns", "header", "footer", "sheet"))
     if "file" not in fields:
         raise InputError("say which file holds the data, as in `{file: points.csv}`", tree.place)
-    path = _confined(keys.text(fields["file"], "`file`"), problem)
+    name = keys.text(fields["file"], "`file`")
+    path = confined(name.text, name.place, problem, "a data file", _SUFFIXES)
     table = _table(path, fields)
     wanted = [keys.text(item, "a column") for item in keys.items(fields.get("columns"))]
     header, footer = _option(fields, "header", "`true` or `false`"), _option(fields, "footer", "a number of rows")
@@ -46,25 +46,6 @@ def read_data(tree: Tree, problem: Path) -> tuple[Matrix, Path]:
     telling = (cell for row in rows.points for at, cell in enumerate(row.cells) if "," in cell or at in chosen)
     read, count = NumberReader(telling, table.delimiter), len(rows.points)
     return Matrix(count, len(columns), fmpq_mat(count, len(columns), _numbers(rows, columns, read))), path
-
-
-def _confined(name: Text, problem: Path) -> Path:
-    """Problem files get shared, so one may only read tables that lie in plain sight in its own course."""
-    path, course = problem.parent / name.text.replace("\\", "/"), course_folder(problem)
-    try:
-        inside = path.resolve().relative_to(course)
-        exists = path.is_file()
-    except (ValueError, OSError, RuntimeError):
-        raise InputError(f"{quoted(name.text)} is outside the course's folder", name.place, hint="move it in") from None
-    if inside.suffix.lower() not in _SUFFIXES or is_hidden(inside):
-        raise InputError(
-            "a data file must end in .csv, .tsv, .txt or .xlsx, and not be hidden", name.place, hint="rename it"
-        )
-    if not exists:
-        raise InputError(
-            f"there is no file {quoted(name.text)}", name.place, hint="give its path from this problem's folder"
-        )
-    return path
 
 
 def _table(path: Path, fields: Mapping[str, Tree]) -> Table:

@@ -124,3 +124,25 @@ def is_a_sum(maths: Maths) -> bool:
 def starts_like_a_number(maths: Maths) -> bool:
     first = first_of(maths)
     return isinstance(first, Fraction) or role_of(first) == "number"
+
+
+def width(maths: Maths | None) -> int:
+    """Roughly, in digits, as it is printed."""
+    match maths:
+        case Symbol(char, role):
+            return len(char) + {"relation": 2, "binary": 1}.get(role, 0)
+        case Words(words):
+            return len(words)
+        case Row(items):
+            return sum(map(width, items))
+        case Fraction(top, bottom):
+            return max(width(top), width(bottom)) + 1
+        case Scripts(base, below, above):
+            return width(base) + max(width(below), width(above))
+        case Root(body) | Fenced(_, body):
+            return width(body) + 2
+        case Styled(_, body):
+            return width(body)
+        case Array(_, rows):
+            return sum(max(map(width, column)) + 2 for column in zip(*rows, strict=True))
+    return 0

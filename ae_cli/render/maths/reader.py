@@ -7,8 +7,10 @@ from functools import lru_cache
 from typing import TypeAlias
 
 from ae_cli.render.maths import symbols
-from ae_cli.render.maths.building import first_of, row, scripted
+from ae_cli.render.maths.building import bracketed, descendants, first_of, row, scripted
+from ae_cli.render.maths.macros import Macros
 from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS, ENVIRONMENTS, Symbol
+from ae_cli.render.maths.to_text import to_text
 from ae_cli.render.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError
@@ -19,13 +21,28 @@ MARKER = re.compile("\ue010([0-9]+)\ue011")
 _LONE_MARKER = re.compile(rf"\s*(?:(?:\\(?:math[a-z]+|boldsymbol|bm))?\{{\s*)?{MARKER.pattern}(?:\s*\}})?")
 _NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _ENDS = ("}", "&", "\\\\", "\\right", "\\end", "")
-_TEXTS = {"text": "text", "textrm": "text", "mbox": "text", "texttt": "text", "textbf": "textbf", "textit": "textit"}
+_TEXTS = dict.fromkeys(("text", "textrm", "textnormal", "textup", "textsc", "mbox", "hbox", "texttt"), "text")
+_TEXTS |= {"textbf": "textbf", "textit": "textit", "emph": "textit", "textsf": "textsf"}
+_SWITCHES = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "sf": "mathsf", "tt": "mathtt", "cal": "mathcal"}
 _OTHER_NAMES = {"bm": "boldsymbol", "mathscr": "mathcal", "cfrac": "dfrac", "stackrel": "overset", "\n": " "}
-_OTHER_ENVIRONMENTS = {"align": "aligned", "split": "aligned", "gather": "gathered", "equation": "gathered"}
-_OTHER_ENVIRONMENTS |= {"displaymath": "gathered"}
-# These only tune sizes, which each format does for itself.
+_OTHER_NAMES |= {"pmb": "boldsymbol", "mathbbm": "mathbf", "mathds": "mathbf", "hphantom": "phantom", ">": ":"}
+_OTHER_NAMES |= {"dotsc": "dots", "dotsb": "cdots", "thinspace": ",", "dbinom": "binom", "tbinom": "binom"}
+_OTHER_ENVIRONMENTS = dict.fromkeys(("align", "split", "flalign", "eqnarray"), "aligned")
+_OTHER_ENVIRONMENTS |= dict.fromkeys(("gather", "equation", "displaymath", "multline"), "gathered") | {
+    "dcases": "cases"
+}
+_BETWEEN = {"\\over": "frac", "\\choose": "binom"}
+_ARROWS = {"xrightarrow": "longrightarrow", "xleftarrow": "longleftarrow"}
+# These only tune sizes, colours and numbering, which each format does for itself.
 _SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
-_IGNORED = re.compile(r"(display|text|script)style|(no)?limits|nonumber|notag|hline")
+_IGNORED = re.compile(
+    r"(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|hline|xspace|relax|mathstrut"
+)
+_IGNORED_WITH_AN_ARGUMENT = ("label", "vphantom", "vspace", "color")
+_LENGTH = re.compile(r"\s*(-?[0-9]*\.?[0-9]+)\s*(em|ex|pt|mu|mm|cm|in)\s*")
+_EMS = {"em": 1, "ex": 0.43, "pt": 0.1, "mu": 1 / 18, "mm": 0.28, "cm": 2.8, "in": 7.2}
+_MOST_QUADS = 8
+_SPACED = Space(":")
 _MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\ue010[0-9]+\ue011)|\\.")
 _FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋"
 _MOST_COLUMNS = 40
@@ -35,14 +52,18 @@ Placer: TypeAlias = Callable[[Maths | None, Maths, Maths | None, bool], Maths]
 """Sets an inserted value between its neighbours, given whether it is raised to a power."""
 
 
+_NO_MACROS = Macros({})
+
+
 @lru_cache(maxsize=20_000)
 def read_maths(latex: str) -> Maths:
     return read_with_inserts(latex, (), lambda before, value, after, is_raised: value)
 
 
-def read_with_inserts(latex: str, inserts: Sequence[Maths], place: Placer) -> Maths:
+def read_with_inserts(latex: str, inserts: Sequence[Maths], place: Placer, macros: Macros = _NO_MACROS) -> Maths:
     """`marker(n)` in the LaTeX stands for the nth of `inserts`."""
-    reader = _Reader(_without_comments(unicodedata.normalize("NFC", latex)), inserts, place)
+    latex = macros.expanded(_without_comments(unicodedata.normalize("NFC", latex)))
+    reader = _Reader(latex, inserts, place)
     rows = reader.rows(0, columns="&" in latex and "\\\\" in latex)
     reader.expect("")
     if len(rows) == len(rows[0]) == 1:
@@ -69,6 +90,15 @@ def _without_comments(latex: str) -> str:
         return ""
 
     return re.sub(r"\\.|%.*", settled, latex) if "%" in latex else latex
+
+
+def _as_an_operator(body: Maths, kind: str) -> Maths:
+    """A word is one. Anything else stays as it is."""
+    leaves = [each for each in descendants(body) if not isinstance(each, Row | Styled)]
+    is_a_word = all(
+        isinstance(each, Words | Space) or (isinstance(each, Symbol) and each.char.isascii()) for each in leaves
+    )
+    return Words(to_text(body), kind) if is_a_word and len(to_text(body)) > 1 else body
 
 
 class _Reader:
@@ -115,15 +145,33 @@ class _Reader:
         limits.NESTING.enforce(depth)
         items: list[Maths] = []
         values: dict[int, Maths] = {}
+        tag: list[Maths] = []
         while ((token := self.peek()) not in _ENDS or (token == "&" and not columns)) and token != until:
             if token in ("^", "_", "'"):
                 items.append(self.scripted(items.pop() if items else Row(()), depth))
+                continue
+            if token in _BETWEEN:
+                self.take()
+                top = self.as_row(items, values)
+                return Row((Fraction(top, self.row(depth + 1, columns, until), _BETWEEN[token]),))
+            if token[1:] in _SWITCHES and token[0] == "\\":
+                self.take()
+                items.append(Styled(_SWITCHES[token[1:]], self.row(depth + 1, columns, until)))
+                continue
+            if token == "\\tag":
+                self.take()
+                is_bare = self.bracketed(r"\*")
+                words = self.text_with_maths("text", depth)
+                tag = [Space("qquad"), words if is_bare else bracketed(words)]
                 continue
             start = self.at
             if (item := self.atom(depth)) is not None:
                 if _LONE_MARKER.fullmatch(self.latex, start, self.at):
                     values[len(items)] = item
                 items.append(item)
+        return self.as_row(items + tag, values)
+
+    def as_row(self, items: list[Maths], values: dict[int, Maths]) -> Maths:
         if values:
             return row(*self.with_values_placed(items, values))
         return items[0] if len(items) == 1 and not isinstance(items[0], Scripts | Fraction) else Row(tuple(items))
@@ -194,6 +242,7 @@ class _Reader:
         raise self.refusal("`}` is missing; add it")
 
     def as_words(self, raw: str) -> str:
+        raw = re.sub(r"\\(?:rm|bf|it|sf|tt|sc|small|tiny|scriptsize|xspace|(?:math|text)(?:rm|sf|bf|it))\b ?", "", raw)
         if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
             raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
         spaced = re.sub(r"\\[,;]|(?<!\\)~", " ", raw)
@@ -203,7 +252,8 @@ class _Reader:
         return self.as_words(self.braced())
 
     def text_with_maths(self, kind: str, depth: int) -> Maths:
-        inner, items = _Reader(self.braced(), self.inserts, self.place), list[Maths]()
+        raw, bold_count = re.subn(r"\\boldmath\b\s*", "", self.braced())
+        inner, items = _Reader(raw, self.inserts, self.place), list[Maths]()
         while match := next((each for each in _MATHS_IN_TEXT.finditer(inner.latex, inner.at) if each[1]), None):
             items.append(Words(self.as_words(inner.latex[inner.at : match.start()]), kind))
             inner.at = match.end()
@@ -211,7 +261,8 @@ class _Reader:
                 items.append(self.inserted(match[1]) or Row(()))
                 continue
             closer = "$" if match[1] == "$" else "\\)"
-            items.append(inner.row(depth + 1, until=closer))
+            maths = inner.row(depth + 1, until=closer)
+            items.append(Styled("boldsymbol", maths) if bold_count else maths)
             inner.expect(closer)
         last = Words(self.as_words(inner.latex[inner.at :]), kind)
         return Row(tuple(item for item in (*items, last) if item != Words("", kind))) if items else last
@@ -232,7 +283,7 @@ class _Reader:
             return COMMANDS.get(name) or Space(name)
         if name in symbols.OPERATORS or name in symbols.OPERATORS_WITH_LIMITS:
             return Words(name, "operator" if name in symbols.OPERATORS else "limits")
-        if name in symbols.MARKS or name in symbols.FONTS or name == "boxed":
+        if name in symbols.MARKS or name in symbols.FONTS or name in ("boxed", "phantom"):
             return Styled(name, argument())
         if name in _TEXTS:
             return self.text_with_maths(_TEXTS[name], depth)
@@ -247,16 +298,37 @@ class _Reader:
                 below, above = (None, script) if name == "overset" else (script, None)
                 return Row((Scripts(base, below, above, is_stacked=True),))
             case "sqrt":
-                degree = self.row(depth + 1, until="]") if self.bracketed(r"\s*\[") else None
-                if degree is not None:
-                    self.expect("]")
+                degree = self.optional(depth)
                 return Root(argument(), degree)
             case "left":
                 left, body = self.fence(), self.row(depth + 1)
                 self.expect("\\right")
                 return Fenced(left, body, self.fence())
-            case "ensuremath":
+            case "ensuremath" | "mathord" | "smash":
                 return argument()
+            case "textcolor":
+                self.braced()
+                return argument()
+            case "mathop":
+                return _as_an_operator(argument(), "operator" if self.peek() == "\\nolimits" else "limits")
+            case "mathbin" | "mathrel":
+                body = argument()
+                is_spaced = isinstance(body, Symbol) and body.role in ("binary", "relation")
+                return body if is_spaced else Row((_SPACED, body, _SPACED))
+            case "xrightarrow" | "xleftarrow":
+                below, arrow = self.optional(depth), COMMANDS[_ARROWS[name]]
+                under = arrow if below is None else Scripts(arrow, below, None, is_stacked=True)
+                return Row((_SPACED, Scripts(under, None, argument(), is_stacked=True), _SPACED))
+            case "substack":
+                self.expect("{")
+                rows = self.rows(depth + 1, columns=False)
+                self.expect("}")
+                return self.array("smallmatrix", rows)
+            case "hspace":
+                self.bracketed(r"\*")
+                return self.space(self.braced())
+            case "coloneqq":
+                return Row((_SPACED, Row((CHARACTERS[":"],)), Row((CHARACTERS["="],)), _SPACED))
             case "begin":
                 return self.environment(depth)
             case "not" if self.peek() in ("=", "\\in"):
@@ -264,13 +336,32 @@ class _Reader:
         if _SIZED.fullmatch(name):
             fence = self.fence() if self.peek() in (".", "<", ">") else ""
             return CHARACTERS[fence] if fence else None
-        if _IGNORED.fullmatch(name):
+        if name in _IGNORED_WITH_AN_ARGUMENT:
+            self.braced()
+        if name in _IGNORED_WITH_AN_ARGUMENT or _IGNORED.fullmatch(name):
             return None
         known = [
             "\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")
         ]
-        hint = suggestion("\\" + name, known, "use the plain commands of LaTeX and amsmath")
+        hint = suggestion("\\" + name, known, "")
+        hint = f"{hint} If it is your own, define it under `macros`" if hint else "define it under `macros`"
         raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{hint}")
+
+    def optional(self, depth: int) -> Maths | None:
+        if not self.bracketed(r"\s*\["):
+            return None
+        body = self.row(depth + 1, until="]")
+        self.expect("]")
+        return body
+
+    def space(self, length: str) -> Maths:
+        """The nearest that the named spaces come to it."""
+        if not (match := _LENGTH.fullmatch(length)):
+            raise self.refusal(f"{quoted(length)} is not a length such as 1em or 5mm")
+        ems = float(match[1]) * _EMS[match[2]]
+        if ems > symbols.SPACES["quad"]:
+            return Row((Space("quad"),) * round(min(ems, _MOST_QUADS)))
+        return Space(min(symbols.SPACES, key=lambda name: abs(symbols.SPACES[name] - ems)))
 
     def environment(self, depth: int) -> Array:
         written = self.text()
@@ -284,6 +375,8 @@ class _Reader:
         self.expect("\\end")
         if self.text() != written:
             raise self.refusal(f"`\\end{{{written}}}` is missing; add it")
+        if written.startswith("eqnarray"):
+            rows = [[cells[0], row(Row((Row(()),)), *cells[1:])] for cells in rows]
         return self.array(name, rows, alignment)
 
     def array(self, name: str, rows: list[list[Maths]], alignment: str = "") -> Array:

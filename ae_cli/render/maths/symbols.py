@@ -23,8 +23,9 @@ _TABLE = {
     "relation": "le ≤ leq ≤ ge ≥ geq ≥ leqslant ⩽ geqslant ⩾ ne ≠ neq ≠ approx ≈ sim ∼ simeq ≃ cong ≅ equiv ≡ "
     "propto ∝ ll ≪ gg ≫ in ∈ notin ∉ ni ∋ subset ⊂ subseteq ⊆ supset ⊃ supseteq ⊇ perp ⟂ parallel ∥ mid ∣ "
     "prec ≺ succ ≻ preceq ⪯ succeq ⪰ triangleq ≜ to → rightarrow → leftarrow ← gets ← leftrightarrow ↔ mapsto ↦ "
-    "Rightarrow ⇒ Leftarrow ⇐ Leftrightarrow ⇔ longrightarrow ⟶ longmapsto ⟼ implies ⟹ Longrightarrow ⟹ iff ⟺ "
-    "uparrow ↑ downarrow ↓ therefore ∴",
+    "Rightarrow ⇒ Leftarrow ⇐ Leftrightarrow ⇔ longrightarrow ⟶ longleftarrow ⟵ "
+    "longmapsto ⟼ implies ⟹ Longrightarrow ⟹ iff ⟺ "
+    "doteq ≐ lesssim ≲ gtrsim ≳ uparrow ↑ downarrow ↓ therefore ∴",
     "open": "{ { lbrace { langle ⟨ lceil ⌈ lfloor ⌊ lVert ‖ lvert |",
     "close": "} } rbrace } rangle ⟩ rceil ⌉ rfloor ⌋ rVert ‖ rvert |",
     "large": "sum ∑ prod ∏ int ∫ iint ∬ bigcup ⋃ bigcap ⋂",
@@ -78,6 +79,7 @@ FONTS = {
     "mathbb": ("DOUBLE-STRUCK", "bb({})"),
     "mathcal": ("SCRIPT", "cal({})"),
     "mathsf": ("SANS-SERIF", "upright(sans({}))"),
+    "mathfrak": ("FRAKTUR", "frak({})"),
     "mathtt": ("MONOSPACE", "mono({})"),
 }
 # Each environment's fences, and how its columns are aligned, over and over.

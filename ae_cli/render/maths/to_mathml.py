@@ -95,6 +95,8 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
             tags = ("under", "over") if is_stacked or takes_limits(base) else ("sub", "sup")
             tag = "m" + "".join(name for name, script in zip(tags, (below, above), strict=True) if script is not None)
             return f"<{tag}>{inner(base, below, above)}</{tag}>"
+        case Styled("phantom", body):
+            return f"<mphantom>{inner(body)}</mphantom>"
         case Styled("boxed", body):
             return f'<mrow class="boxed">{inner(body)}</mrow>'
         case Styled(command, body) if command in FONTS:

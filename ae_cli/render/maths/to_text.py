@@ -83,6 +83,8 @@ def to_text(maths: Maths) -> str:
             return f"{_script(degree, _RAISED, '')}√{under}"
         case Scripts(base, below, above):
             return to_text(base) + _script(below, _LOWERED, "_") + _script(above, _RAISED, "^")
+        case Styled("phantom"):
+            return " "
         case Styled(command, body):
             return to_text(body) + (MARKS[command].combining if command in MARKS else "")
         case Fenced(left, body, right):

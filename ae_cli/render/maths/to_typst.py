@@ -37,7 +37,7 @@ def to_typst(maths: Maths) -> str:
         case Words(text, "operator" | "limits" as kind):
             return f"op({string(text)}, limits: #{str(kind == 'limits').lower()})"
         case Words(text, kind):
-            style = {"textbf": "bold", "textit": "italic"}.get(kind, "upright")
+            style = {"textbf": "bold", "textit": "italic", "textsf": "sans"}.get(kind, "upright")
             return f'class("normal", {style}({string(text)}))'
         case Space(command):
             return f"#h({SPACES[command]}em);"
@@ -53,7 +53,9 @@ def to_typst(maths: Maths) -> str:
             ]
             return f"attach({f'limits({_argument(base)})' if stacks else _argument(base)}, {', '.join(scripts)})"
         case Styled("boxed", body):
-            return f"#box(stroke: 0.4pt, inset: 3pt, baseline: 3pt, ${_argument(body)}$);"
+            return f"#boxed($display({_argument(body)})$);"
+        case Styled("phantom", body):
+            return f"#hide(${_argument(body)}$);"
         case Styled(command, body):
             return (FONTS[command][1] if command in FONTS else MARKS[command].typst + "({})").format(_argument(body))
         case Fenced(left, body, right):

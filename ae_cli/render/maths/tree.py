@@ -10,7 +10,7 @@ class Row(NamedTuple):
 
 
 class Words(NamedTuple):
-    """Upright text. `kind` is `text`, `textbf`, `textit`, `operator`, or `limits` for one such as max."""
+    """Upright text. `kind` is `text`, `textbf`, `textit`, `textsf`, `operator`, or `limits` for one such as max."""
 
     text: str
     kind: str
@@ -41,7 +41,7 @@ class Scripts(NamedTuple):
 
 
 class Styled(NamedTuple):
-    """A body under a font, an accent or `boxed`."""
+    """A body under a font, an accent, `boxed` or `phantom`."""
 
     command: str
     body: "Maths"

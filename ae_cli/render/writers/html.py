@@ -1,5 +1,6 @@
 """One self-contained HTML file, with MathML."""
 
+import base64
 from collections.abc import Iterable
 from html import escape
 from importlib.resources import files
@@ -16,24 +17,28 @@ from ae_cli.render.document import (
     Listing,
     PageBreak,
     Paragraph,
+    Picture,
     Room,
-    Run,
+    Span,
     Table,
+    Together,
     Verbatim,
 )
 from ae_cli.render.maths.to_mathml import to_mathml
 from ae_cli.render.maths.tree import Maths
+from ae_cli.render.pictures import media_type
 from ae_cli.render.writers.svg import to_svg
 
 
 def to_html(document: Document) -> str:
     style = files(__package__).joinpath("style.css").read_text(encoding="utf-8")
-    policy = "default-src 'none'; style-src 'unsafe-inline'"
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
     return (
         '<!DOCTYPE html>\n<html lang="en">\n<head>\n<meta charset="utf-8">\n'
         '<meta name="viewport" content="width=device-width, initial-scale=1">\n'
         f'<meta http-equiv="Content-Security-Policy" content="{policy}">\n'
-        f"<title>{escape(document.title)}</title>\n<style>\n{style}</style>\n</head>\n"
+        f"<title>{escape(document.title)}</title>\n"
+        f"<style>\n{style}@page {{ size: {document.paper}; }}\n</style>\n</head>\n"
         f"<body>\n<main>\n{HtmlWriter().blocks(document.blocks)}</main>\n</body>\n</html>\n"
     )
 
@@ -44,6 +49,12 @@ class HtmlWriter:
 
     def words(self, text: str) -> str:
         return escape(text)
+
+    def attribute(self, text: str) -> str:
+        return escape(text)
+
+    def source(self, picture: Picture) -> str:
+        return f"data:{media_type(picture)};base64,{base64.b64encode(picture.content).decode()}"
 
     def formula(self, maths: Maths, is_displayed: bool = False) -> str:
         tag = '<math displaystyle="true">' if is_displayed else "<math>"
@@ -62,9 +73,13 @@ class HtmlWriter:
     def inline(self, text: Inline) -> str:
         return "".join(map(self._span, text))
 
-    def _span(self, span: Run | Formula) -> str:
+    def _span(self, span: Span) -> str:
         if isinstance(span, Formula):
             return self.formula(span.maths)
+        if isinstance(span, Picture):
+            return f'<img src="{self.source(span)}" alt="{self.attribute(span.description)}"{self.look("picture")}>'
+        if span.link:
+            return f'<a href="{self.attribute(span.link)}" rel="noreferrer">{self._span(span._replace(link=""))}</a>'
         html = self.words(span.text).replace("\n", "<br>")
         for tag, is_on in (("code", span.code), ("em", span.italic), ("strong", span.bold)):
             html = f"<{tag}>{html}</{tag}>" if is_on else html
@@ -103,7 +118,9 @@ class HtmlWriter:
                 drawn = [f"{to_svg(*each)}<figcaption>{self.words(each.caption)}</figcaption>" for each in figures]
                 return f'<div class="figures">{"".join(f"<figure>{each}</figure>" for each in drawn)}</div>'
             case Room(question, marks, lines):
-                asked = f"{self._block(question)}<span>[{marks}]</span>"
-                return f'<div class="room" style="padding-bottom:{lines * 1.4:g}em">{asked}</div>'
+                look = f' class="room" style="padding-bottom:{lines * 1.5:g}em"' if lines else self.look("asked")
+                return f"<div{look}>{self._block(question)}<span{self.look('marks')}>[{marks}]</span></div>"
+            case Together(blocks):
+                return f"<div{self.look('together')}>\n{self.blocks(blocks)}</div>"
             case PageBreak():
                 return '<hr class="page">'

@@ -16,33 +16,61 @@ from ae_cli.render.document import (
     Listing,
     PageBreak,
     Paragraph,
+    Picture,
     Room,
     Run,
+    Span,
     Table,
+    Together,
     Verbatim,
+    address_after,
+    pictures_in,
 )
 from ae_cli.render.maths.building import descendants, row
 from ae_cli.render.maths.to_latex import escaped, to_latex
 from ae_cli.render.maths.tree import Array
 from ae_cli.render.plots import Dot, Drawing, Label, Stroke
 
-_HEADINGS = {1: "problem", 2: "problempart", 3: "topic", 4: "step"}
+_HEADINGS = {1: "problem", 2: "problempart", 3: "topic"}
 _ANCHORS = {"start": "west", "middle": "center", "end": "east"}
 _LINES_IN_A_BOX = 16
 
 
-def to_tex(document: Document) -> str:
+def _file_name(picture: Picture) -> str:
+    """TeX cannot read SVG, so that goes as PDF."""
+    return picture.name.replace(".svg", ".pdf")
+
+
+def to_tex(document: Document, folder: str) -> tuple[str, dict[str, bytes]]:
+    """With the images that it needs in that folder, whose name must be plain enough for TeX."""
     preamble = files(__package__).joinpath("preamble.tex").read_text(encoding="utf-8")
-    return f"{preamble}\\begin{{document}}\n{_blocks(document.blocks)}\\end{{document}}\n"
+    preamble = preamble.replace("a4paper", f"{document.paper}paper")
+    body, images = _blocks(document.blocks), {}
+    for picture in pictures_in(document.blocks):
+        images[f"{folder}/{_file_name(picture)}"] = picture.content
+        if picture.name.endswith(".svg"):
+            from ae_cli.render.writers.pdf import picture_as_pdf
+
+            images[f"{folder}/{_file_name(picture)}"] = picture_as_pdf(picture)
+    if images:
+        preamble += f"\\graphicspath{{{{{folder}/}}}}\n"
+    if "\\href{" in body:
+        preamble += "\\usepackage[hidelinks]{hyperref}\n"
+    return f"{preamble}\\begin{{document}}\n{body}\\end{{document}}\n", images
 
 
 def _inline(text: Inline) -> str:
     return "".join(map(_span, text))
 
 
-def _span(span: Run | Formula) -> str:
+def _span(span: Span) -> str:
     if isinstance(span, Formula):
         return rf"\fit{{${to_latex(span.maths) or '{}'}$}}"
+    if isinstance(span, Picture):
+        return rf"\fit{{\includegraphics{{{_file_name(span)}}}}}"
+    if span.link:
+        address = re.sub("[%#&]", r"\\\g<0>", span.link.replace("$", "%24").replace("~", "%7E").replace("_", "%5F"))
+        return rf"\href{{{address}}}{{{_span(span._replace(link=''))}}}{_span(Run(address_after(span)))}"
     chunks = re.split(r"(\S{30}(?=\S))", span.text)
     latex = r"\allowbreak{}".join(map(escaped, filter(None, chunks))).replace("\n", r"\leavevmode\newline{}")
     for command, is_on in (("texttt", span.code), ("emph", span.italic), ("textbf", span.bold)):
@@ -100,10 +128,17 @@ def _block(block: Block) -> str:
         case Box(blocks):
             return "\n".join(f"\\framed{{{body}}}" for body in _boxes(blocks))
         case Figures(figures):
-            share = f"{0.99 / len(figures):g}"
+            width = sum(each.drawing.width for each in figures)
             return "".join(
-                f"\\drawn{{{share}}}{{{_tikz(each.drawing)}}}{{{escaped(each.caption)}}}" for each in figures
+                f"\\drawn{{{0.99 * drawing.width / width:.3f}}}{{{_tikz(drawing)}}}{{{escaped(caption)}}}"
+                for drawing, caption in figures
             )
+        case Room(question, marks, 0):
+            return f"\\asked{{{_block(question)}}}{{{marks}}}"
+        case Together(blocks):
+            latex = _blocks(blocks)
+            is_short = sum(map(_height, blocks)) + len(latex) // 400 <= 2 * _LINES_IN_A_BOX
+            return f"\\together{{{latex}}}" if is_short else latex
         case Room(question, marks, lines):
             return f"\\room{{{_block(question)}}}{{{marks}}}{{{lines}}}"
         case PageBreak():

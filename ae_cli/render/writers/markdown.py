@@ -17,9 +17,12 @@ from ae_cli.render.document import (
     Listing,
     PageBreak,
     Paragraph,
+    Picture,
     Room,
     Run,
+    Span,
     Table,
+    Together,
     Verbatim,
 )
 from ae_cli.render.maths.building import descendants, row
@@ -38,24 +41,19 @@ def _escaped(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;").replace("$", "<span>$</span>")
 
 
-def _span(span: Run | Formula) -> str:
-    if isinstance(span, Formula):
-        return f"$`{latex}`$" if (latex := to_latex(span.maths, for_github=True).strip()) else ""
+def _words(span: Run) -> str:
     words = _escaped(span.text.strip()).replace("\n", "<br>")
     marked = f"<code>{words}</code>" if span.code else words
     if words and span.italic:
         marked = f"*{marked}*"
     if words and span.bold:
         marked = f"**{marked}**"
+    if words and span.link:
+        marked = f"[{marked}]({span.link.replace('$', '%24')})"
     return span.text.replace(span.text.strip(), marked, 1).replace("\n", "<br>")
 
 
-def _inline(text: Inline) -> str:
-    line = "".join(map(_span, text)).strip()
-    return re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", line)
-
-
-def _equation(pieces: Sequence[Maths], lead: Inline) -> str:
+def _equation(pieces: Sequence[Maths], lead: str) -> str:
     lines, length = [""], 0
     for piece in pieces:
         size = max(map(len, to_text(piece).split(";")))
@@ -66,39 +64,51 @@ def _equation(pieces: Sequence[Maths], lead: Inline) -> str:
         length += size
     has_rows = any(isinstance(each, Array) and len(each.rows) > 1 for each in descendants(row(*pieces)))
     if lead and len(lines) == 1 and not has_rows:
-        return f"{_inline(lead)} $`{lines[0].strip()}`$" if lines[0] else _inline(lead)
+        return f"{lead} $`{lines[0].strip()}`$" if lines[0] else lead
     latex = r" \\ &\quad ".join(lines)
     if len(lines) > 1:
         latex = rf"\begin{{aligned}} &{latex} \end{{aligned}}"
-    return f"{_inline(lead)}\n\n```math\n{latex}\n```".lstrip()
+    return f"{lead}\n\n```math\n{latex}\n```".lstrip()
 
 
 class MarkdownWriter:
     def __init__(self, figure_folder: str) -> None:
         self.figure_folder = figure_folder
-        self.figures: dict[str, str] = {}
+        self.figures: dict[str, bytes] = {}
 
     def write(self, document: Document) -> str:
         return self.blocks(document.blocks) + "\n"
+
+    def span(self, span: Span) -> str:
+        if isinstance(span, Formula):
+            return f"$`{latex}`$" if (latex := to_latex(span.maths, for_github=True).strip()) else ""
+        if isinstance(span, Picture):
+            self.figures[name := f"{self.figure_folder}/{span.name}"] = span.content
+            return f"![{_escaped(span.description)}]({quote(name)})"
+        return _words(span)
+
+    def inline(self, text: Inline) -> str:
+        line = "".join(map(self.span, text)).strip()
+        return re.sub(r"^([0-9]*)([-+=.)])", r"\1\\\2", line)
 
     def blocks(self, blocks: Iterable[Block]) -> str:
         return "\n\n".join(map(self.block, blocks))
 
     def figure(self, figure: Figure) -> str:
         name, caption = f"{self.figure_folder}/{len(self.figures) + 1}.svg", _escaped(figure.caption)
-        self.figures[name] = to_svg(*figure)
+        self.figures[name] = to_svg(*figure).encode()
         return f"![{caption}]({quote(name)})\n\n*{caption}*"
 
     def block(self, block: Block) -> str:
         match block:
             case Heading(level, text):
-                return f"{'#' * level} {''.join(map(_span, text)).strip()}"
+                return f"{'#' * level} {''.join(map(self.span, text)).strip()}"
             case Paragraph(text):
-                return _inline(text)
+                return self.inline(text)
             case Equation(pieces, lead):
-                return _equation(pieces, lead)
+                return _equation(pieces, self.inline(lead))
             case Table(head, rows):
-                top, *body = (f"| {' | '.join(map(_inline, cells))} |" for cells in (head, *rows))
+                top, *body = (f"| {' | '.join(map(self.inline, cells))} |" for cells in (head, *rows))
                 return "\n".join([top, "|" + ":-:|" * len(head), *body])
             case Listing(items, start):
                 labels = ["-" if start is None else f"{start + at}." for at in range(len(items))]
@@ -115,6 +125,8 @@ class MarkdownWriter:
             case Figures(figures):
                 return "\n\n".join(map(self.figure, figures))
             case Room(question, marks, lines):
-                return f"{self.block(question)}\n\n\\[{marks}\\]\n\n{'<br>' * lines}"
+                return f"{self.block(question)}\n\n\\[{marks}\\]\n\n{'<br>' * lines}".rstrip()
+            case Together(blocks):
+                return self.blocks(blocks)
             case PageBreak():
                 return "---"

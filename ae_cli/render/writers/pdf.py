@@ -1,8 +1,10 @@
 """PDF, by way of Typst. Users' text reaches Typst only inside string literals."""
 
 import re
+import tempfile
 from collections.abc import Sequence
 from importlib.resources import files
+from pathlib import Path
 
 import typst
 
@@ -18,32 +20,66 @@ from ae_cli.render.document import (
     Listing,
     PageBreak,
     Paragraph,
+    Picture,
     Room,
     Run,
+    Span,
     Table,
+    Together,
     Verbatim,
+    address_after,
+    pictures_in,
 )
 from ae_cli.render.maths.to_typst import string, to_typst
 from ae_cli.render.writers.svg import to_svg
+from ae_cli.support.errors import InputError
 
 # Typst carries fonts for Latin, Greek, Cyrillic and mathematics. Other scripts need the machine's own.
 _OTHER_SCRIPT = re.compile("[\u0530-\u1cff\u2c00-\U0001d3ff\U0001f000-\U0003ffff]")
+_PAPERS = {"a4": "a4", "letter": "us-letter"}
 _LONG_WORD = re.compile(r"\S{40}(?=\S)")
+
+
+def _compiled(source: str, pictures: Sequence[Picture]) -> bytes:
+    """In a folder of its own, which is all that Typst can read."""
+    with tempfile.TemporaryDirectory() as folder:
+        for picture in pictures:
+            Path(folder, picture.name).write_bytes(picture.content)
+        (main := Path(folder, "main.typ")).write_bytes(source.encode())
+        try:
+            return typst.compile(
+                main, root=Path(folder), format="pdf", ignore_system_fonts=not _OTHER_SCRIPT.search(source)
+            )
+        except typst.TypstError as error:
+            if not pictures:
+                raise
+            raise InputError(f"an image is damaged: {error.message}", hint="save it again") from None
 
 
 def to_pdf(document: Document) -> bytes:
     template = files(__package__).joinpath("template.typ").read_text(encoding="utf-8")
-    source = f"{template}\n#show: sheet.with({string(document.title)})\n{_blocks(document.blocks)}"
-    return typst.compile(source.encode(), format="pdf", ignore_system_fonts=not _OTHER_SCRIPT.search(source))
+    settings = f"{string(document.title)}, {string(_PAPERS[document.paper])}"
+    return _compiled(
+        f"{template}\n#show: sheet.with({settings})\n{_blocks(document.blocks)}", pictures_in(document.blocks)
+    )
+
+
+def picture_as_pdf(picture: Picture) -> bytes:
+    page = "#set document(date: none)\n#set page(width: auto, height: auto, margin: 0pt)"
+    return _compiled(f"{page}\n#image({string(picture.name)})", [picture])
 
 
 def _inline(text: Inline) -> str:
     return "[" + "".join(map(_span, text)) + "]"
 
 
-def _span(span: Run | Formula) -> str:
+def _span(span: Span) -> str:
     if isinstance(span, Formula):
         return f"#fit(${to_typst(span.maths)}$);"
+    if isinstance(span, Picture):
+        return f"#picture({string(span.name)}, {string(span.description)});"
+    if span.link:
+        return f"#link({string(span.link)})[{_span(span._replace(link=''))}];{_span(Run(address_after(span)))}"
     code = string(_LONG_WORD.sub("\\g<0>\N{ZERO WIDTH SPACE}", span.text))
     for function, is_on in (("raw", span.code), ("emph", span.italic), ("strong", span.bold)):
         code = f"{function}({code})" if is_on else code
@@ -85,9 +121,11 @@ def _block(block: Block) -> str:
         case Box(blocks):
             return f"framed[\n{_blocks(blocks)}]"
         case Figures(figures):
-            drawn = [f"drawn({string(to_svg(*figure))}, {string(figure.caption)})" for figure in figures]
+            drawn = [f"({string(to_svg(*figure))}, {string(figure.caption)})" for figure in figures]
             return f"figures({', '.join(drawn)})"
         case Room(question, marks, lines):
             return f"room({_block(question)}, {string(marks)}, {lines})"
+        case Together(blocks):
+            return f"together[\n{_blocks(blocks)}]"
         case PageBreak():
             return "pagebreak(weak: true)"

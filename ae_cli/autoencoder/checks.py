@@ -1,0 +1,235 @@
+"""What a student can test an answer by, on paper. A key shows a check only where it is seen to hold."""
+
+from collections.abc import Callable
+from typing import Any
+
+from ae_cli.autoencoder.data import S, centred, d_x, data, n, standardised, total_variance
+from ae_cli.autoencoder.linear.components import explained
+from ae_cli.autoencoder.linear.optimum import optimum_loss
+from ae_cli.autoencoder.linear.repair_limit import limit_loss
+from ae_cli.autoencoder.linear.repairs import best_encoder, repair_D, repair_E, repair_loss
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, eigenvectors, scores, singular_values
+from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.model.capacity import code_bits, input_bits, min_d_z
+from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.loss import error_kind, errors, loss
+from ae_cli.autoencoder.model.metrics import bce, mse
+from ae_cli.autoencoder.model.network import D, Name, multiplies_rows, node, with_parameters
+from ae_cli.autoencoder.model.residuals import residuals
+from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu, sample, sigma
+from ae_cli.autoencoder.model.weights import short_name, weights_symbol
+from ae_cli.autoencoder.model.widths import compression, narrowest
+from ae_cli.autoencoder.training.descent import descent_loss
+from ae_cli.autoencoder.training.gradients import grad_W
+from ae_cli.autoencoder.training.objective import by, objective, penalty_names
+from ae_cli.autoencoder.variational.bound import elbo
+from ae_cli.autoencoder.variational.divergence import kl
+from ae_cli.autoencoder.variational.posterior import elbo_gap, log_evidence
+from ae_cli.autoencoder.variational.prior import prior
+from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Check, Line, Notation, Operand, Term, first_point, line
+from ae_cli.numeric import forms
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number
+
+_MOST_TERMS = 6
+_MOST_WEIGHTS = 200
+_NUDGE = Number.of(1, 100)
+_TRACE = r"\operatorname{tr} S"
+
+
+def _worked(formula: str, **operands: Operand) -> Line:
+    return line(f" = {formula}", **operands)
+
+
+def _sum(name: str, entries: list[Number], each: str = "{}") -> tuple[str, dict[str, Operand]]:
+    operands: dict[str, Operand] = {f"{name}_{at}": entry for at, entry in enumerate(entries, 1)}
+    return " + ".join(map(each.format, operands)), operands
+
+
+def _by_the_trace(s: Scope) -> Check | None:
+    if not 1 < len(eigenvalues(s)) <= _MOST_TERMS or s.gives(eigenvalues):
+        return None
+    formula, operands = _sum("lambda", eigenvalues(s).cells)
+    return Check("The eigenvalues add up to the trace", _worked(formula, **operands), "=", Term(_TRACE, S(s).trace()))
+
+
+def _by_multiplying_back(s: Scope) -> Check:
+    first = eigenvectors(s).row(0)
+    stretched = Term(r"\lambda_1 u_1", first * eigenvalues(s).cells[0])
+    return Check("$S$ only stretches an eigenvector", _worked("S * u_1", S=S(s), u_1=first), "=", stretched)
+
+
+def _by_the_entries(s: Scope) -> Check | None:
+    if len(singular_values(s)) > _MOST_TERMS:
+        return None
+    formula, operands = _sum("sigma", singular_values(s).cells, "{}^2")
+    squares = Term(r"\sum x^2", centred(s).squared_norm())
+    return Check("Their squares add up to those of the entries", _worked(formula, **operands), "=", squares)
+
+
+def _shares_add_up(s: Scope) -> Check | None:
+    if len(explained(s)) > _MOST_TERMS:
+        return None
+    shares = {f"share{at}": Term("", share) for at, share in enumerate(explained(s).cells)}
+    return Check("The shares add up to 1", _worked(" + ".join(shares), **shares), "=", Term("", ONE))
+
+
+def _column_adds_up_to_zero(s: Scope) -> Check | None:
+    if n(s) > _MOST_TERMS:
+        return None
+    entries = {f"entry{at}": Term("", entry) for at, entry in enumerate(standardised(s).column(0).cells)}
+    return Check("A standardised column adds up to 0", _worked(" + ".join(entries), **entries), "=", Term("", ZERO))
+
+
+def _scores_keep_the_length(s: Scope) -> Check:
+    at, point = first_point(n(s)), centred(s).row(0)
+    length = Term(r"\text{the point's}", point.squared_norm())
+    relation = "=" if scores(s).cols == len(point) else "<="
+    squared = at(" = norm(y_p)^2", y_p=scores(s).row(0))
+    return Check("Scores cannot have a greater squared length than their point", squared, relation, length)
+
+
+def _point_by_point(s: Scope, t: int) -> Check | None:
+    if t != 1 or not s.gives(data) or n(s) > _MOST_TERMS:
+        return None
+    missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
+    formula, operands = _sum("e", [row.squared_norm() * scale.entry_weight(s) for row in missed.each_row()])
+    again = _worked(scale.over_points(s, f"({formula})", n(s)), n=n(s), **operands)
+    return Check("The points' errors after repair 1 give the same loss", again, "=", Term("L_1", repair_loss(s, t)))
+
+
+def _undoes_the_decoder(s: Scope) -> Check:
+    product = _worked("E_new * D", E_new=best_encoder(s), D=D(s))
+    return Check("The best encoder undoes the decoder", product, "=", Term("I", Matrix.identity(D(s).cols)))
+
+
+def _limit_is_no_higher(s: Scope) -> Check:
+    first = Term("L_1", repair_loss(s, 1))
+    return Check("No repair raises the loss", _worked("limit", limit=Term(r"L_\infty", limit_loss(s))), "<=", first)
+
+
+def _lost_and_kept(s: Scope) -> Check | None:
+    if narrowest(s) > _MOST_TERMS or not scale.is_one(scale.trace_scale(s)):
+        return None
+    formula, operands = _sum("lambda", eigenvalues(s).cells[: narrowest(s)])
+    whole = _worked(f"L_best + {formula}", L_best=optimum_loss(s), **operands)
+    return Check("What is lost and what is kept make up the total", whole, "=", Term(_TRACE, total_variance(s)))
+
+
+def _multiplied_out(s: Scope) -> Check | None:
+    if not error_kind(s).is_quadratic and not s.asks("mse"):
+        return None
+    x, guess = data(s).row(0), reconstructions(s).row(0)
+    parts = {"a": Term(r"\|x\|^2", x.squared_norm()), "c": Term(r"\|\hat{x}\|^2", guess.squared_norm())}
+    square = _worked("a - 2 * b + c", b=Term(r"(x \cdot \hat{x})", x.dot(guess)), **parts)
+    whose = "first point's" if n(s) > 1 else "point's"
+    residual = Term(r"\|r\|^2", residuals(s).row(0).squared_norm())
+    return Check(f"Multiplied out, the {whose} squared error is the same", square, "=", residual)
+
+
+def _by_the_likelihood(s: Scope, total: Term) -> Check | None:
+    """`total` is the cross-entropy of the first point, summed over its entries."""
+    pairs = list(zip(data(s).row(0).cells, reconstructions(s).row(0).cells, strict=True))
+    if len(pairs) > _MOST_TERMS or not all(x.is_plain_zero or scale.is_one(x) for x, _ in pairs):
+        return None
+    chances = {f"p_{at}": 1 - guess if x.is_plain_zero else guess for at, (x, guess) in enumerate(pairs, 1)}
+    product = _worked(f"-ln({' * '.join(chances)})", **chances)
+    return Check("Multiply the probabilities $p$ that the model gives to the true entries", product, "=", total)
+
+
+def _error_another_way(s: Scope) -> Check | None:
+    if error_kind(s).is_quadratic:
+        return _multiplied_out(s)
+    return _by_the_likelihood(s, Term("e_1" if n(s) > 1 else "L", errors(s).cells[0]))
+
+
+def _mean_by_the_likelihood(s: Scope) -> Check | None:
+    times = rf"{d_x(s)} \cdot " if d_x(s) > 1 else ""
+    return _by_the_likelihood(s, Term(rf"{times}\text{{BCE}}", bce(s) * d_x(s))) if n(s) == 1 else None
+
+
+def _by_a_nudge(s: Scope, name: Name) -> Check | None:
+    this, gradient = node(s, name), grad_W(s, name)
+    if WEIGHTS not in this.own_parameters or not this.layer.is_one_matrix or len(gradient) > _MOST_WEIGHTS:
+        return None
+    at = max(range(len(gradient)), key=lambda each: abs(float(gradient.cells[each])))
+    row, column = divmod(at, gradient.cols)
+
+    def objective_after(change: Number) -> Number:
+        moved = [x + change if each == at else x for each, x in enumerate(this.layer.parameters[WEIGHTS].cells)]
+        with forms.left_out():
+            return objective(s.moved(with_parameters(s, {name: {WEIGHTS: Matrix(*gradient.shape, moved)}})))
+
+    letter, is_turned = "J" if penalty_names(s) else "L", short_name(s, name) and multiplies_rows(s)
+    above = Term(rf"{letter}_{{\text{{up}}}}", objective_after(_NUDGE))
+    below = Term(rf"{letter}_{{\text{{down}}}}", objective_after(-_NUDGE))
+    slope = _worked("(above - below) / 0.02", above=above, below=below)
+    entry = Notation(by(s, weights_symbol(s, name)), (column + 1, row + 1) if is_turned else (row + 1, column + 1))
+    return Check("Move one weight up and down by 0.01, and take the slope", slope, "~", Term(entry, gradient.cells[at]))
+
+
+def _step_goes_down(s: Scope, t: int) -> Check | None:
+    if t != 1:
+        return None
+    after = _worked("after", after=Term("L__1", descent_loss(s, 1)))
+    return Check("A small step down the gradient lowers the loss", after, "<=", Term("L", loss(s)))
+
+
+def _draw_comes_back(s: Scope) -> Check:
+    at = first_point(mu(s).rows)
+    undone = at(
+        " = divide(z_p - mu_p, sigma_p)", z_p=sample(s).row(0), mu_p=mu(s).row(0), sigma_p=like_mu(s, sigma).row(0)
+    )
+    return Check(
+        "Standardising the sample gives the draw back", undone, "=", at.term("epsilon_p", like_mu(s, epsilon).row(0))
+    )
+
+
+def _at_least_the_means(s: Scope) -> Check | None:
+    if mu(s).rows > 1 or s.gives(prior):
+        return None
+    means = _worked("norm(mu)^2 / 2", mu=mu(s).row(0))
+    return Check("The variances can only add to what the means cost", means, "<=", Term("KL", kl(s)))
+
+
+def _bound_and_gap(s: Scope) -> Check:
+    both = _worked("bound + gap", bound=Term(r"\text{ELBO}", elbo(s)), gap=Term(r"\text{gap}", elbo_gap(s)))
+    return Check("The bound and its gap make up the log-evidence", both, "=", Term(r"\ln p(x)", log_evidence(s)))
+
+
+def _holds_enough_bits(s: Scope) -> Check:
+    bits = _worked("d_min * B_z", d_min=min_d_z(s), B_z=code_bits(s))
+    return Check("That many slots hold the input's bits", bits, ">=", Term("B_x", input_bits(s)))
+
+
+def _gives_the_input_back(s: Scope) -> Check:
+    width = _worked("ratio * d_z", ratio=Term(r"\text{ratio}", compression(s)), d_z=d_z(s))
+    return Check("The code's width times the ratio is the input's", width, "=", Term("d_x", Number.of(d_x(s))))
+
+
+CHECKS: dict[Quantity[Any], Callable[..., Check | None]] = {
+    eigenvalues: _by_the_trace,
+    repair_loss: _point_by_point,
+    eigenvectors: _by_multiplying_back,
+    grad_W: _by_a_nudge,
+    elbo_gap: _bound_and_gap,
+    optimum_loss: _lost_and_kept,
+    singular_values: _by_the_entries,
+    descent_loss: _step_goes_down,
+    errors: _error_another_way,
+    bce: _mean_by_the_likelihood,
+    mse: _multiplied_out,
+    sample: _draw_comes_back,
+    kl: _at_least_the_means,
+    best_encoder: _undoes_the_decoder,
+    explained: _shares_add_up,
+    standardised: _column_adds_up_to_zero,
+    scores: _scores_keep_the_length,
+    limit_loss: _limit_is_no_higher,
+    min_d_z: _holds_enough_bits,
+    compression: _gives_the_input_back,
+}

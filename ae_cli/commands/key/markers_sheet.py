@@ -1,0 +1,61 @@
+"""A problem as a marker needs it: each answer with its marks, and the wrong values that named slips give."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ae_cli.commands.key.entries import abridged, marks_of, questions_in
+from ae_cli.commands.key.numerals import approximate, as_list
+from ae_cli.commands.key.section import Section
+from ae_cli.commands.key.walk import if_possible
+from ae_cli.formula import values
+from ae_cli.judging.mistakes import Mistakes
+from ae_cli.numeric import spelling
+from ae_cli.problem.parts import Discussion
+from ae_cli.problem.questions import Item
+from ae_cli.problem.solution import Question
+from ae_cli.render.document import Block, Equation, Formula, Listing, Paragraph, Run, plain
+from ae_cli.support.text import capitalised
+
+_MOST_SLIPS = 5
+_MOST_ENTRIES = 12
+_MOST_PLACES = 4
+
+
+def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[list[Block]]:
+    """The nearest first, and only those that can be told from the answer and from each other."""
+    graph, target = section.solution.graph, question.target
+    true, standard = graph.value(target), question.standard(graph)
+    if not values.word(true) and len(values.cells(values.numeric(true))) > _MOST_ENTRIES:
+        return []
+    # A step of descent may only show in the last places.
+    is_a_step = standard.before is not None or standard.start is not None
+    places = section.author.places if is_a_step else min(section.author.places, _MOST_PLACES)
+    seen, listed = [true], list[list[Block]]()
+    for mistake in mistakes.behind(target.key):
+        outcome = mistakes.outcome(target, mistake)
+        if outcome is not None and not any(standard.confuses(outcome, each) for each in seen):
+            seen.append(outcome)
+            shown = Formula(approximate(as_list(outcome), places).marked())
+            listed.append([Paragraph([shown, Run(f": {mistake.words}.")], is_aside=True)])
+        if len(listed) == _MOST_SLIPS:
+            break
+    return listed
+
+
+def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
+    yield section.title(whose)
+    mistakes = Mistakes(section.solution.graph)
+    for entry in abridged(section.items):
+        if isinstance(entry, Item) and isinstance(entry.question, Discussion):
+            label, *words = section.asked(entry).lead
+            yield Equation([], [label, Run(f"[{spelling.brief(entry.marks)}] "), *words])
+            yield from section.model_answer(entry)
+            continue
+        yield section.answer(entry, with_marks=True)
+        for question in questions_in([entry]) if isinstance(entry, Item) else ():
+            if slips := if_possible(partial(_slips, section, mistakes, question)):
+                yield Listing(slips)
+    solution, questions = section.solution, questions_in(section.items)
+    said = [*solution.conventions(questions, section.author.letters), *solution.comments(questions)]
+    closing = f"{capitalised(marks_of(section.items))} in all. Under an answer stand the wrong values that slips give."
+    yield Paragraph(plain(" ".join([closing, *said])), is_aside=True)

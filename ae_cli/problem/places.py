@@ -1,0 +1,23 @@
+"""The files that a problem may read. Problems get shared, so it is only what lies in plain sight in its course."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from ae_cli.problem.discover import course_folder
+from ae_cli.support.errors import InputError, Place
+from ae_cli.support.files import is_hidden
+from ae_cli.support.text import listed, quoted
+
+
+def confined(name: str, place: Place, problem: Path, what: str, suffixes: Sequence[str]) -> Path:
+    path, course = problem.parent / name.replace("\\", "/"), course_folder(problem)
+    try:
+        inside = path.resolve().relative_to(course)
+        exists = path.is_file()
+    except (ValueError, OSError, RuntimeError):
+        raise InputError(f"{quoted(name)} is outside the course's folder", place, hint="move it in") from None
+    if inside.suffix.lower() not in suffixes or is_hidden(inside):
+        raise InputError(f"{what} must end in {listed(suffixes, 'or')}, and not be hidden", place, hint="rename it")
+    if not exists:
+        raise InputError(f"there is no file {quoted(name)}", place, hint="give its path from this problem's folder")
+    return path

@@ -1,0 +1,56 @@
+"""What an instructor looks for on the page. I.12.B01 has S = [2.92, 1.44; 1.44, 2.08], with eigenvalues 4 and 1."""
+
+import re
+
+import pytest
+from pypdf import PdfReader
+
+from helpers.common import GIVEN, PROBLEMS
+from helpers.keys import document
+
+I12_B01 = PROBLEMS / "i12-b01.yaml"
+REPAIRS = GIVEN + "find: [loss, 'repairs[1].D', 'repairs[1].loss', eigenvalues]\nmarks: {loss: 2}\n"
+
+
+def test_each_question_has_its_marks_and_then_its_steps(ae, write):
+    out = ae("solve", write(REPAIRS), "--explain").out
+    _, first, second, *_ = re.split(r"(?m)^[1-4]\. Find", out)
+    assert "[2 marks]" in first and "(4 + 0.16 + 4 + 0.16)/4 = 2.08" in first
+    assert "[1 mark]" in second and "36/73" in second
+
+
+def test_checks_are_few_and_worked(ae, write):
+    checks = ae("solve", write(REPAIRS), "--explain").out.split("\nCheck")[1]
+    assert re.search(r"4 \+ 1 = 5", checks) and "tr S" in checks
+
+
+def test_a_formula_is_derived_once_in_a_document(ae, write):
+    write(REPAIRS, "a.yaml")
+    write(REPAIRS, "b.yaml")
+    assert document(ae, ".").count("is a quadratic in") == 1
+
+
+def test_the_markers_sheet_has_the_slips_with_their_values(ae, write):
+    sheet = document(ae, write(REPAIRS), "--answers-only")
+    assert re.search(r"8\.32.*summed over the points|summed over the points.*8\.32", sheet)
+
+
+def test_places(ae, write):
+    key = document(ae, write(REPAIRS), "--places", 3)
+    assert "0.493" in key and "1.370" in key and not re.search(r"0\.4931|1\.3698", key)
+
+
+@pytest.mark.parametrize("paper, size", [("a4", (595, 842)), ("letter", (612, 792))])
+def test_paper(ae, write, paper, size):
+    ae("key", write(REPAIRS), "--paper", paper, "-o", "k.pdf")
+    assert tuple(map(round, PdfReader("k.pdf").pages[0].mediabox[2:])) == size
+
+
+def test_the_key_of_the_first_problem_takes_five_pages(ae):
+    ae("key", I12_B01, "-o", "k.pdf")
+    assert len(PdfReader("k.pdf").pages) <= 5
+
+
+def test_a_worksheet_has_the_course_the_date_and_the_total(ae, write):
+    sheet = document(ae, write(REPAIRS), "--worksheet", "--course", "ML 101", "--due", "3 March")
+    assert all(each in sheet for each in ("ML 101", "3 March", "5 marks"))
