@@ -11,7 +11,6 @@ from ae_cli.problem.places import confined
 from ae_cli.problem.yaml_tree import Fields, Tree
 from ae_cli.render.document import Picture
 from ae_cli.render.maths.macros import Macros, read_macros
-from ae_cli.render.pictures import as_picture
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, PastLimit, Place, blaming
 from ae_cli.support.files import read_bytes, read_text
@@ -45,6 +44,8 @@ def macros_of(tree: Tree | None, problem: Path, prose: Iterable[Prose]) -> Macro
 
 
 def picture_at(target: str, place: Place, problem: Path) -> Picture:
+    from ae_cli.render.pictures import as_picture  # Only a document needs it, and it brings in an XML parser.
+
     path = confined(unquote(target), place, problem, "an image", _IMAGES)
     with blaming(Place(printable(str(path)))):
         return as_picture(read_bytes(path, limits.IMAGE_BYTES))

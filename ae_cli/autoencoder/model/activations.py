@@ -109,7 +109,6 @@ class Activation:
         """Raises InputError if it cannot act on that many units."""
 
 
-@dataclass(frozen=True)
 class Linear(Activation):
     name = title = "linear"
     is_linear = True
@@ -123,7 +122,6 @@ class Linear(Activation):
         return a
 
 
-@dataclass(frozen=True)
 class Rectifier(Activation):
     """One that treats positive inputs apart from the rest."""
 
@@ -134,7 +132,6 @@ class Rectifier(Activation):
         return None if a.is_symbolic else Trait(f"which {self.title}s are active", [entry.sign() for entry in a.cells])
 
 
-@dataclass(frozen=True)
 class ReLU(Rectifier):
     name, title = "relu", "ReLU"
     slope_definition = r"Take $\operatorname{ReLU}'(0) = 0$."
@@ -181,7 +178,6 @@ class LeakyReLU(Rectifier):
         return f"leaky ReLU with slope {spelling.brief(self.leak)}"
 
 
-@dataclass(frozen=True)
 class ELU(Rectifier):
     name, title = "elu", "ELU"
     definition = "An ELU gives $a$ for $a > 0$, and $e^a - 1$ otherwise."
@@ -212,7 +208,6 @@ class ELU(Rectifier):
         return {"negative": Term(r"[a \le 0]", a.map(lambda x: ZERO if x > 0 else ONE))}
 
 
-@dataclass(frozen=True)
 class Sigmoid(Activation):
     name = title = "sigmoid"
     forward_working = Explanation("The sigmoid $1/(1 + e^{-a})$ squeezes each entry into $(0, 1)$.", "sigmoid(a)")
@@ -229,7 +224,6 @@ class Sigmoid(Activation):
         return h * (1 - h) * (1 - h * 2)
 
 
-@dataclass(frozen=True)
 class Tanh(Activation):
     name = title = "tanh"
     forward_working = Explanation("The tanh squeezes each entry into $(-1, 1)$.", "tanh(a)")
@@ -246,7 +240,6 @@ class Tanh(Activation):
         return h * (h * h - 1) * 2
 
 
-@dataclass(frozen=True)
 class Softplus(Activation):
     name = title = "softplus"
     definition = r"The softplus of $a$ is $\ln(1 + e^a)$."
@@ -277,7 +270,6 @@ class Softplus(Activation):
         return functions.sigmoid(a) * functions.sigmoid(-a)
 
 
-@dataclass(frozen=True)
 class Softmax(Activation):
     """Its `slopes` are its outputs."""
 

@@ -1,6 +1,5 @@
 """The convolution."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
@@ -18,7 +17,6 @@ from ae_cli.graph.working import Summand, Working
 from ae_cli.numeric.matrix import Matrix
 
 
-@dataclass(frozen=True)
 class Convolution(Filters):
     key, mirror_key = "conv", "conv_transpose"
     fields: ClassVar = {key: SIZE, **FIELDS}

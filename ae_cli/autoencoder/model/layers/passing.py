@@ -1,7 +1,6 @@
 """Layers that keep the shape: an activation on its own, and two that are known only by their size."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.layer import Layer, Setting, SizeSlip, Symbols
@@ -11,7 +10,6 @@ from ae_cli.graph.working import Summand, Working
 from ae_cli.numeric.matrix import Matrix
 
 
-@dataclass(frozen=True)
 class Passage(Layer):
     """It changes nothing, and leaves all to its activation."""
 
@@ -42,7 +40,6 @@ class Passage(Layer):
         return Summand("back", {"back": back}, ["The layer has no weights, so the gradient passes as it is."])
 
 
-@dataclass(frozen=True)
 class Dropout(Passage):
     key = "dropout"
     short_title = "dropout"
@@ -57,7 +54,6 @@ class Dropout(Passage):
         return ["dropout"]
 
 
-@dataclass(frozen=True)
 class BatchNorm(Passage):
     key = "batch_norm"
     short_title = "norm"

@@ -57,7 +57,6 @@ class Resampling(Layer):
         return sums.reshaped(images.rows, len(sums) // images.rows)
 
 
-@dataclass(frozen=True)
 class Pool(Resampling):
     shape_slips = windows.STOP_SLIPS
 
@@ -97,7 +96,6 @@ def _as(kind: type[Pool], layer: Pool, x: Matrix) -> Matrix:
     return kind(layer.inputs, layer.outputs, {}, layer.slides).forward(x)
 
 
-@dataclass(frozen=True)
 class MaxPool(Pool):
     key = "max_pool"
     short_title = "max"
@@ -151,7 +149,6 @@ class MaxPool(Pool):
         )
 
 
-@dataclass(frozen=True)
 class AveragePool(Pool):
     key = "average_pool"
     short_title = "mean"
@@ -189,7 +186,6 @@ def _with_more_channels(layer: "Upsample", inputs: Dims) -> Dims | None:
     return (grown[0] * layer.slides[0].kernel, *grown[1:]) if grown[0] > 1 else None
 
 
-@dataclass(frozen=True)
 class Upsample(Resampling):
     key = "upsample"
     short_title = "up"

@@ -83,7 +83,6 @@ def _of_one_channel(layer: "Flatten", inputs: Dims) -> Dims | None:
     return (math.prod(inputs[1:]),) if len(inputs) > 1 else None
 
 
-@dataclass(frozen=True)
 class Flatten(Reshape):
     key = "flatten"
     short_title = "flatten"

@@ -1,7 +1,6 @@
 """The transposed convolution."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cached_property
 from typing import ClassVar
 
@@ -40,7 +39,6 @@ def _with_padding_added(slide: Slide, side: int, extra: int) -> int:
     return _grown(slide, side, extra) + 4 * padding
 
 
-@dataclass(frozen=True)
 class TransposedConvolution(Filters):
     key, mirror_key = "conv_transpose", "conv"
     fields: ClassVar = {key: SIZE, **FIELDS, "output_padding": BothWays(least=0)}
