@@ -1,6 +1,6 @@
 """Autoencoders: every quantity with its rule, its working, its second routes and its slips."""
 
-from ae_cli.autoencoder import checks, conventions, data, figures, new_points, noise
+from ae_cli.autoencoder import checks, conventions, data, figures, moments, new_points, noise, standardising
 from ae_cli.autoencoder.drawing import corruption, friendly
 from ae_cli.autoencoder.linear import (
     best_codes,
@@ -91,12 +91,12 @@ CATALOGUE = Catalogue(
         conventions.entries,
         conventions.points,
         conventions.factor,
-        data.centre,
+        standardising.centre,
         conventions.divisor,
         conventions.log,
         conventions.clamp,
         conventions.product,
-        data.standardise,
+        standardising.standardise,
         dimensions.layout,
         power.normalise,
     ],
@@ -116,9 +116,9 @@ CATALOGUE = Catalogue(
             widths.d_z_from_the_codes,
             widths.d_z_from_widths,
         ],
-        data.S: [data.S_from_the_points, spectrum.S_from_its_spectrum],
-        data.total_variance: [data.trace_of_S, spectrum.sum_of_the_eigenvalues],
-        data.rank: [data.rank_of_S, spectrum.count_of_positive_eigenvalues],
+        moments.S: [moments.S_from_the_points, spectrum.S_from_its_spectrum],
+        moments.total_variance: [moments.trace_of_S, spectrum.sum_of_the_eigenvalues],
+        moments.rank: [moments.rank_of_S, spectrum.count_of_positive_eigenvalues],
         network.E: [weights.E_from_the_layers],
         network.D: [weights.D_from_the_layers],
         sampling.mu: [forward.mu_from_its_head],

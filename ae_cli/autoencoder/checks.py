@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ae_cli.autoencoder.data import S, centred, d_x, data, n, standardised, total_variance
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.linear.components import explained
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repair_limit import limit_loss
@@ -21,6 +21,8 @@ from ae_cli.autoencoder.model.residuals import residuals
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu, sample, sigma
 from ae_cli.autoencoder.model.weights import short_name, weights_symbol
 from ae_cli.autoencoder.model.widths import compression, narrowest
+from ae_cli.autoencoder.moments import S, total_variance
+from ae_cli.autoencoder.standardising import centred, standardised
 from ae_cli.autoencoder.training.descent import descent_loss
 from ae_cli.autoencoder.training.gradients import grad_W
 from ae_cli.autoencoder.training.objective import by, objective, penalty_names

@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import data as old
+from ae_cli.autoencoder import standardising
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E
 from ae_cli.autoencoder.linear.spectrum import leading, score_count
@@ -43,22 +44,24 @@ threshold: Quantity[Number] = NEW.given(
 
 def _centres(s: Scope) -> bool:
     """A mean that is given beside S, with no points, can only be there to be subtracted."""
-    is_there_for_this = s.gives(old.mean) and not s.gives(old.data, old.centre) and not old.standardises(s)
-    return is_there_for_this or old.centres(s)
+    is_there_for_this = (
+        s.gives(old.mean) and not s.gives(old.data, standardising.centre) and not standardising.standardises(s)
+    )
+    return is_there_for_this or standardising.centres(s)
 
 
 @NEW.intermediate("the new points, as the model sees them")
 def new_inputs(s: Scope) -> Matrix:
-    if old.standardises(s):
-        return old.in_standard_units(s, new_data(s))
+    if standardising.standardises(s):
+        return standardising.in_standard_units(s, new_data(s))
     return new_data(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else new_data(s)
 
 
 @new_inputs.worked
 def explain_new_inputs(s: Scope) -> Working:
-    if old.standardises(s):
+    if standardising.standardises(s):
         yield "A new point gets the mean and the deviations of the old ones."
-        yield from old.explain_standardising(s, "xcheck_p", "x_p", new_data(s))
+        yield from standardising.explain_standardising(s, "xcheck_p", "x_p", new_data(s))
     elif _centres(s):
         yield "A new point is centred on the mean of the old ones."
         yield first_point(new_data(s).rows)("xcheck_p = x_p - xbar", x_p=new_data(s).row(0), xbar=old.mean(s))
@@ -69,7 +72,7 @@ def explain_new_inputs(s: Scope) -> Working:
 
 @new_inputs.defined
 def define_new_inputs(s: Scope) -> str | None:
-    return "New points are centred on the given mean." if _centres(s) and not s.gives(old.centre) else None
+    return "New points are centred on the given mean." if _centres(s) and not s.gives(standardising.centre) else None
 
 
 @new_inputs.commented
@@ -79,7 +82,7 @@ def comment_on_new_inputs(s: Scope) -> str | None:
 
 @new_inputs.slip("did not centre the new points on the old mean")
 def new_inputs_uncentred(s: Scope) -> Matrix | None:
-    return new_data(s) if _centres(s) or old.standardises(s) else None
+    return new_data(s) if _centres(s) or standardising.standardises(s) else None
 
 
 @NEW.rule(
@@ -97,7 +100,7 @@ def new_scores(s: Scope) -> Matrix:
 
 @new_scores.worked
 def explain_new_scores(s: Scope) -> Working:
-    x = "xcheck_p" if _centres(s) or old.standardises(s) else "x_p"
+    x = "xcheck_p" if _centres(s) or standardising.standardises(s) else "x_p"
     yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
     yield first_point(new_data(s).rows)(f"y_new_p = U * {x}", U=leading(s, score_count(s)), **{x: new_inputs(s).row(0)})
     yield from for_each_point("y_new", new_scores(s), _NEW_POINTS)
@@ -116,8 +119,13 @@ def _with_new_points(s: Scope, *found: tuple[Quantity[Any], Matrix]) -> Scope:
     """The problem with the new points in place of its own, and with no noise on them."""
     if is_variational(s):
         raise Inapplicable("new points have no draws for a variational code", hint="give them as `data` in a part")
-    inputs = dict.fromkeys((old.centred, old.standardised, corrupted_input), new_inputs(s))
-    points: Replacements = {old.data: new_data(s), old.n: new_data(s).rows, old.centre: _centres(s), noise: ZERO}
+    inputs = dict.fromkeys((standardising.centred, standardising.standardised, corrupted_input), new_inputs(s))
+    points: Replacements = {
+        old.data: new_data(s),
+        old.n: new_data(s).rows,
+        standardising.centre: _centres(s),
+        noise: ZERO,
+    }
     network = {} if _has_a_model(s) else bare_network(s, optimum_E(s), optimum_D(s))
     return s.moved({**inputs, **points, **network, **dict(found)})
 
@@ -168,7 +176,7 @@ def new_reconstructions_without_the_mean(s: Scope) -> Matrix | None:
     return new_reconstructions(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else None
 
 
-new_reconstructions.defined(old.state_the_units)
+new_reconstructions.defined(standardising.state_the_units)
 
 
 @NEW.rule(
@@ -181,15 +189,15 @@ new_reconstructions.defined(old.state_the_units)
 def new_restored(s: Scope) -> Matrix:
     """`restored`, for `new_data`."""
     rows = new_reconstructions(s)
-    if not old.standardises(s):
+    if not standardising.standardises(s):
         return rows
-    return old.in_the_datas_units(s, rows)
+    return standardising.in_the_datas_units(s, rows)
 
 
 @new_restored.worked
 def explain_new_restored(s: Scope) -> Working:
-    if old.standardises(s):
-        yield from old.explain_restoring(s, new_reconstructions(s))
+    if standardising.standardises(s):
+        yield from standardising.explain_restoring(s, new_reconstructions(s))
         yield from for_each_point("xhat_raw", new_restored(s), _NEW_POINTS)
 
 

@@ -1,14 +1,13 @@
 """What a denoising model is given in place of the clean points."""
 
-from ae_cli.autoencoder.data import (
+from ae_cli.autoencoder.data import data, mean
+from ae_cli.autoencoder.standardising import (
     centred,
     centred_symbol,
     centres,
-    data,
     explain_standardising,
     is_shifted,
     less_mean,
-    mean,
     standardises,
 )
 from ae_cli.graph.quantity import Family, Quantity

@@ -7,7 +7,7 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from ae_cli.autoencoder.data import S, data, is_shifted
+from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.drawing.images import other_image, other_sides
 from ae_cli.autoencoder.drawing.lattice import (
     Rows,
@@ -23,6 +23,8 @@ from ae_cli.autoencoder.drawing.lattice import (
 from ae_cli.autoencoder.model.dimensions import input_shape, layout_of
 from ae_cli.autoencoder.model.sampling import code_covariance
 from ae_cli.autoencoder.model.specs import has_images
+from ae_cli.autoencoder.moments import S
+from ae_cli.autoencoder.standardising import is_shifted
 from ae_cli.formula import values
 from ae_cli.graph.catalogue import MatrixDrawer, Tier
 from ae_cli.graph.quantity import Quantity

@@ -3,12 +3,13 @@
 import math
 from contextlib import suppress
 
-from ae_cli.autoencoder.data import centres, d_x, data, mean, seen_points
+from ae_cli.autoencoder.data import d_x, data, mean
 from ae_cli.autoencoder.figures.floats import floats
 from ae_cli.autoencoder.linear import repair_limit, repairs
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, encoder_nodes, is_bare
+from ae_cli.autoencoder.standardising import centres, seen_points
 from ae_cli.graph.scope import View
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 
-from ae_cli.autoencoder.data import centred, centred_symbol, centres, mean, n, seen_points
+from ae_cli.autoencoder.data import mean, n
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.best_moments import bias_takes_the_mean
 from ae_cli.autoencoder.linear.optimum import best_pairs, optimum_D, optimum_E, optimum_loss
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.noise import is_noisy
+from ae_cli.autoencoder.standardising import centred, centred_symbol, centres, seen_points
 from ae_cli.graph.quantity import Family, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ae_cli.autoencoder.data import S, divisor_value, total_variance
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.spectrum import eigenvalues, scores, singular_values
+from ae_cli.autoencoder.moments import S, divisor_value, total_variance
 from ae_cli.graph.quantity import Family, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import accumulate
 
-from ae_cli.autoencoder.data import d_x, total_variance
+from ae_cli.autoencoder.data import d_x
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.best_moments import (
     bias_takes_the_mean,
@@ -21,6 +21,7 @@ from ae_cli.autoencoder.model.network import require_bare_halves
 from ae_cli.autoencoder.model.scale import is_on, noise_weight, trace_scale
 from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
 from ae_cli.autoencoder.model.widths import narrowest
+from ae_cli.autoencoder.moments import total_variance
 from ae_cli.autoencoder.noise import corrupted, is_noisy
 from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
 from ae_cli.autoencoder.training.penalties.decay import weight_decay

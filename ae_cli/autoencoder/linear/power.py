@@ -3,7 +3,7 @@
 from typing import Any
 
 from ae_cli.autoencoder.conventions import CONVENTIONS
-from ae_cli.autoencoder.data import S
+from ae_cli.autoencoder.moments import S
 from ae_cli.graph.quantity import Convention, Family, Key, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ae_cli.autoencoder.data import S, d_x, total_variance
+from ae_cli.autoencoder.data import d_x
 from ae_cli.autoencoder.linear import freedoms, repairs
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repairs import (
@@ -18,6 +18,7 @@ from ae_cli.autoencoder.linear.repairs import (
 from ae_cli.autoencoder.linear.spectrum import eigenvalues, full_basis
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.network import D, E
+from ae_cli.autoencoder.moments import S, total_variance
 from ae_cli.graph.quantity import Family, Key, Sheet, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word

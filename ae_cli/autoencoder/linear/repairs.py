@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 
-from ae_cli.autoencoder.data import S, centred, d_x, data, n, rank, total_variance
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.loss import loss, require_squared
 from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, require_bare_halves
 from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, tied
+from ae_cli.autoencoder.moments import S, rank, total_variance
 from ae_cli.autoencoder.noise import corrupted, is_noisy
+from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.objective import penalty_names
 from ae_cli.formula import values
 from ae_cli.formula.written import Entry

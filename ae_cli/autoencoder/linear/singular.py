@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data import centred, d_x, divisor_value, n
+from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.spectrum import (
     eigenvalues,
@@ -12,6 +12,8 @@ from ae_cli.autoencoder.linear.spectrum import (
     leading,
     singular_values,
 )
+from ae_cli.autoencoder.moments import divisor_value
+from ae_cli.autoencoder.standardising import centred
 from ae_cli.graph.quantity import Family, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid

@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ae_cli.autoencoder.data import S, centred, centred_symbol, d_x, data, divisor_value, n, over_the_divisor
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.moments import S, divisor_value, over_the_divisor
+from ae_cli.autoencoder.standardising import centred, centred_symbol
 from ae_cli.formula.values import as_matrix, flat
 from ae_cli.graph.quantity import Family, Quantity, Sheet, Trait
 from ae_cli.graph.scope import Scope

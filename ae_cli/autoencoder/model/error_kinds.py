@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import ClassVar
 
 from ae_cli.autoencoder.conventions import clamp, factor, log_latex, log_name, log_unit
-from ae_cli.autoencoder.data import centres, d_x, data, n, seen_points, standardise, standardises, target_symbol
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
@@ -14,6 +14,7 @@ from ae_cli.autoencoder.model.residuals import is_an_expectation, output_varianc
 from ae_cli.autoencoder.model.scale import is_one
 from ae_cli.autoencoder.model.specs import decoder
 from ae_cli.autoencoder.noise import is_noisy
+from ae_cli.autoencoder.standardising import centres, seen_points, standardise, standardises, target_symbol
 from ae_cli.graph.quantity import Quantity, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Derivation, Line, Lines, Operands, Summand, Term, Working, first_point, line, say

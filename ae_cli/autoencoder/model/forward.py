@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ae_cli.autoencoder.data import centres, explain_restoring, in_the_datas_units, mean, standardises, state_the_units
+from ae_cli.autoencoder.data import mean
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder, Explanation
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
@@ -32,6 +32,13 @@ from ae_cli.autoencoder.model.sampling import is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols
 from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input
+from ae_cli.autoencoder.standardising import (
+    centres,
+    explain_restoring,
+    in_the_datas_units,
+    standardises,
+    state_the_units,
+)
 from ae_cli.graph.quantity import Family, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint

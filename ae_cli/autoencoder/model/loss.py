@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from ae_cli.autoencoder.conventions import CONVENTIONS, entries, factor, points
-from ae_cli.autoencoder.data import S, d_x, data, n
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS, SQUARED, ErrorKind
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
@@ -12,6 +12,7 @@ from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
 from ae_cli.autoencoder.model.residuals import ERRORS, residuals
 from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.autoencoder.moments import S
 from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
 from ae_cli.graph.quantity import Convention, Quantity, Slip, Trait
 from ae_cli.graph.scope import Scope

@@ -1,7 +1,7 @@
 """Means over every entry, which do not depend on what the loss is."""
 
 from ae_cli.autoencoder.conventions import log_unit
-from ae_cli.autoencoder.data import data, n, seen_points
+from ae_cli.autoencoder.data import data, n
 from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import reconstructions
@@ -10,6 +10,7 @@ from ae_cli.autoencoder.model.residuals import is_an_expectation, output_varianc
 from ae_cli.autoencoder.model.scale import is_one
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import is_noisy, noise
+from ae_cli.autoencoder.standardising import seen_points
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from ae_cli.autoencoder import data, new_points, noise
+from ae_cli.autoencoder import data, new_points, noise, standardising
 from ae_cli.autoencoder.model import forward, loss, residuals, sampling, weights
 from ae_cli.autoencoder.model.dimensions import code_shape, given_dims, input_shape
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
@@ -45,7 +45,7 @@ def _of_its_weights(s: Scope, *indices: Any) -> Dims | None:
 
 _QUANTITIES: Mapping[Callable[..., Dims | None], Sequence[Quantity[Any]]] = {
     _of_the_input: [
-        *(data.data, data.mean, data.deviations, data.centred, data.standardised),
+        *(data.data, data.mean, standardising.deviations, standardising.centred, standardising.standardised),
         *(noise.corrupted, noise.corrupted_input, new_points.new_data, new_points.new_inputs),
         *(residuals.residuals, loss.costs, loss.entry_errors),
     ],

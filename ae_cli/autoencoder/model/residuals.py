@@ -1,11 +1,12 @@
 """What a reconstruction misses, and the noise that reaches it."""
 
-from ae_cli.autoencoder.data import n, seen_points, target_symbol
+from ae_cli.autoencoder.data import n
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
 from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.network import require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
+from ae_cli.autoencoder.standardising import seen_points, target_symbol
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint

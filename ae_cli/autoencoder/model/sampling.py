@@ -3,9 +3,9 @@
 from functools import partial
 from typing import Any
 
-from ae_cli.autoencoder.data import as_a_covariance
 from ae_cli.autoencoder.model.network import E
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
+from ae_cli.autoencoder.moments import as_a_covariance
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint

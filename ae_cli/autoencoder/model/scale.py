@@ -1,7 +1,8 @@
 """What the conventions multiply a loss by, and the loss of a linear model in terms of S."""
 
 from ae_cli.autoencoder.conventions import divisor, entries, factor, points
-from ae_cli.autoencoder.data import S, d_x, divisor_value, n, total_variance
+from ae_cli.autoencoder.data import d_x, n
+from ae_cli.autoencoder.moments import S, divisor_value, total_variance
 from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope

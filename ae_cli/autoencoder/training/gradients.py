@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ae_cli.autoencoder.data import S, data
+from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.model.forward import is_at_a_kink, layer_input, out, pre, pre_symbol, symbols_of
 from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.loss import error_kind
@@ -28,6 +28,7 @@ from ae_cli.autoencoder.model.weights import (
     weight_symbols,
     weights_symbol,
 )
+from ae_cli.autoencoder.moments import S
 from ae_cli.autoencoder.training.backward import grad_out, grad_pre
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences

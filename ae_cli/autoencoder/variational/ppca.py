@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data import d_x, divisor_value, n
+from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.best_moments import directions, moments, variance_letter, variances
 from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.moments import divisor_value
 from ae_cli.graph.quantity import Family, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Weights

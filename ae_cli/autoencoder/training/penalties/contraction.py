@@ -1,6 +1,6 @@
 """The contraction penalty: the squared entries of the code's Jacobian."""
 
-from ae_cli.autoencoder.data import centred, d_x, n
+from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.model.activations import Explanation
 from ae_cli.autoencoder.model.forward import (
     activation_line,
@@ -19,6 +19,7 @@ from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.model.scale import over_points, point_weight
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.noise import corrupted
+from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.penalties.penalty import (
     REGULARISED,
     SHRINKS_FOR_EVER,
