@@ -67,8 +67,10 @@ def _are_two_people(first: Person, second: Person) -> bool:
 
 
 def shared_id(first: Person, second: Person) -> InputError:
-    both = " and ".join(quoted(each.email or each.name or each.canvas_id or each.login) for each in (first, second))
-    return InputError(f"{both} both have the id {quoted(first.id)}", hint="tell them apart with `--id`")
+    fields = [field for field in DETAILS if getattr(first, field) != getattr(second, field)]
+    both = (", ".join(filter(None, (getattr(each, field) for field in fields))) for each in (first, second))
+    cause = f"two students have the id {quoted(first.id)}: {' and '.join(map(quoted, both))}"
+    return InputError(cause, hint="tell them apart with `--id`")
 
 
 def _is_known_by(identifier: str, person: Person, known: Person) -> bool:

@@ -47,5 +47,6 @@ def picture_at(target: str, place: Place, problem: Path) -> Picture:
     from ae_cli.render.pictures import as_picture  # Only a document needs it, and it brings in an XML parser.
 
     path = confined(unquote(target), place, problem, "an image", _IMAGES)
-    with blaming(Place(printable(str(path)))):
-        return as_picture(read_bytes(path, limits.IMAGE_BYTES))
+    file = printable(str(path))
+    with blaming(Place(file)):
+        return as_picture(read_bytes(path, limits.IMAGE_BYTES))._replace(file=file)

@@ -28,6 +28,8 @@ class Picture(NamedTuple):
     name: str
     content: bytes
     description: str = ""
+    file: str = ""
+    """Where it was read from, for a message."""
 
 
 Span: TypeAlias = Run | Formula | Picture

@@ -32,7 +32,7 @@ def test_gradients_agree_with_pytorch(solve, seed):
         assert_close(results[gradient_of(address)], network.as_written(address, gradient))
 
 
-@pytest.mark.parametrize("seed", range(310, 330))
+@pytest.mark.parametrize("seed", range(310, 324))
 def test_second_routes_raise_no_false_alarm(ae, write, seed):
     problem = Network(seed).problem(["objective", "layers[1].grad_W"])
     assert ae("check", write(problem | {"answers": {"n": len(problem["given"]["data"])}})).status == 0

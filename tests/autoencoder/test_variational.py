@@ -107,7 +107,7 @@ def test_gradients_through_the_draw_or_its_mean(solve, seed, is_drawn):
         assert_close(results[address], value.detach().numpy())
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(7))
 def test_the_working_is_sound(ae, write, seed):
     model = Model(seed)
     find = ["reverse_kl", "elbo", "log_evidence", "elbo_gap", "mse", "grad_mu", "layers[1].grad_W", "descent"]

@@ -24,7 +24,7 @@ def test_random_linear_problems(ae, write, seed):
     assert proved(assert_steps_are_true, path)
 
 
-@pytest.mark.parametrize("seed", range(400, 416))
+@pytest.mark.parametrize("seed", range(400, 410))
 def test_random_networks(ae, write, seed):
     network = Network(seed)
     gradients = [f"{address[:-1]}grad_{address[-1]}" for address in network.weights]

@@ -167,7 +167,7 @@ def marks_of(ae, *arguments):
 
 def test_two_students_with_one_id_are_never_two_attempts(ae, write):
     download = write(MOODLE + IDA_RIGHT + "Señal,Jon,41,jon@example.org,Finished,-,7,-,-\n", "r.csv")
-    assert "both have the id `41`" in ae("mark", write(PROBLEM), download).err
+    assert "r.csv:3: two students have the id `41`" in ae("mark", write(PROBLEM), download).err
     assert [each["score"] for each in marks_of(ae, "p.yaml", download, "--id", "Email address").values()] == [3, 0]
 
 

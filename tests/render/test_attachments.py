@@ -119,4 +119,5 @@ def test_an_svg_that_runs_or_reads_is_refused(refusal, write, inner):
 
 def test_a_damaged_image_is_an_error_that_names_it(refusal, write):
     write(PNG[:40], "a.png")
-    assert "image" in refusal(problem("![x](a.png)"), "key", "-o", "k.pdf")
+    write(PNG, "sound.png")
+    assert refusal(problem("![x](sound.png) ![y](a.png)"), "key", "-o", "k.pdf").startswith("a.png:1: this image is")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ae_cli.commands.mark.earlier import CODES, EarlierMarks
 from ae_cli.commands.mark.submissions import Batch, Submission
 from ae_cli.lms.people import Directory, Person, weak_matches
+from ae_cli.support.errors import blaming
 
 
 class Entry(NamedTuple):
@@ -27,7 +28,8 @@ class Register:
         self._unfinished: set[str] = set()
         self.notices: list[str] = []
         for batch in batches:
-            self._take(batch)
+            with blaming(batch.header.place):
+                self._take(batch)
 
     def _take(self, batch: Batch) -> None:
         people = list(dict.fromkeys([*(person for person, _ in batch.submissions), *batch.unfinished]))

@@ -28,7 +28,7 @@ from ae_cli.lms.rows import read_sheet
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.problem.questions import Item
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import InputError, blaming
 from ae_cli.support.parallel import each_of
 from ae_cli.support.text import listed, quoted
 
@@ -112,8 +112,12 @@ class Sources(NamedTuple):
 def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
     exports = [Export(read_sheet(path, limits.RESPONSE_BYTES), sources.id_title) for path in sources.responses]
     homework = Homework(problems)
-    responders = (person for export in exports for person, _ in export.students)
-    earlier = read_marks(sources.marks, Directory(homework.students or responders)) if sources.marks else NO_MARKS
+    known = Directory(homework.students)
+    for export in exports if sources.marks and not homework.students else ():
+        for person, row in export.students:
+            with blaming(row.place):
+                known.add(person)
+    earlier = read_marks(sources.marks, known) if sources.marks else NO_MARKS
     refuse_other_homework(earlier, homework.identities)
     marking = _Marking(homework, earlier, sources.attempt or "last")
     batches = [

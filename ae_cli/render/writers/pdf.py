@@ -32,7 +32,7 @@ from ae_cli.render.document import (
 )
 from ae_cli.render.maths.to_typst import string, to_typst
 from ae_cli.render.writers.svg import to_svg
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import InputError, Place
 
 # Typst carries fonts for Latin, Greek, Cyrillic and mathematics. Other scripts need the machine's own.
 _OTHER_SCRIPT = re.compile("[\u0530-\u1cff\u2c00-\U0001d3ff\U0001f000-\U0003ffff]")
@@ -51,9 +51,12 @@ def _compiled(source: str, pictures: Sequence[Picture]) -> bytes:
                 main, root=Path(folder), format="pdf", ignore_system_fonts=not _OTHER_SCRIPT.search(source)
             )
         except typst.TypstError as error:
-            if not pictures:
-                raise
-            raise InputError(f"an image is damaged: {error.message}", hint="save it again") from None
+            if len(pictures) == 1:
+                cause = f"this image is damaged: {error.message}"
+                raise InputError(cause, Place(pictures[0].file), "save it again") from None
+            for picture in pictures:
+                picture_as_pdf(picture)  # Alone, the one at fault is named.
+            raise
 
 
 def to_pdf(document: Document) -> bytes:
