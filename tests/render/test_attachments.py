@@ -30,6 +30,7 @@ EVERYDAY = [
     r"$D_{\rm KL} + {\bf x} + \mathop{\mathrm{tr}} A \mathbin{\|} B$",
     r"$$x \xrightarrow{E} z \tag{1} \label{eq:code}$$",
     r"$\sum_{\substack{i < n \\ j < m}} {a \over b} \phantom{-} \hspace{1em} \textsf{T} \pmb{\mu}$",
+    r"$\bm{\mathsfit{A}} \in \Bbb R \mkern-2mu \nicefrac{1}{2} \allowbreak \sum_{\mathclap{i < n}} \kern1em x$",
     r"\begin{eqnarray} a & = & b \nonumber \\ & = & c \end{eqnarray}",
     r"\begin{multline*} a + b \\ + c \end{multline*}",
 ]

@@ -27,6 +27,8 @@ _SWITCHES = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "sf": "mathsf", "tt
 _OTHER_NAMES = {"bm": "boldsymbol", "mathscr": "mathcal", "cfrac": "dfrac", "stackrel": "overset", "\n": " "}
 _OTHER_NAMES |= {"pmb": "boldsymbol", "mathbbm": "mathbf", "mathds": "mathbf", "hphantom": "phantom", ">": ":"}
 _OTHER_NAMES |= {"dotsc": "dots", "dotsb": "cdots", "thinspace": ",", "dbinom": "binom", "tbinom": "binom"}
+_OTHER_NAMES |= {"mathsfit": "mathsf", "Bbb": "mathbb", "bold": "mathbf", "mathnormal": "mathit", "vcentcolon": "colon"}
+_OTHER_NAMES |= {"nicefrac": "tfrac", "sfrac": "tfrac", "overrightarrow": "vec"}
 _OTHER_ENVIRONMENTS = dict.fromkeys(("align", "split", "flalign", "eqnarray"), "aligned")
 _OTHER_ENVIRONMENTS |= dict.fromkeys(("gather", "equation", "displaymath", "multline"), "gathered") | {
     "dcases": "cases"
@@ -36,7 +38,7 @@ _ARROWS = {"xrightarrow": "longrightarrow", "xleftarrow": "longleftarrow"}
 # These only tune sizes, colours and numbering, which each format does for itself.
 _SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
 _IGNORED = re.compile(
-    r"(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|hline|xspace|relax|mathstrut"
+    r"(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|hline|xspace|relax|mathstrut|allowbreak|small"
 )
 _IGNORED_WITH_AN_ARGUMENT = ("label", "vphantom", "vspace", "color")
 _LENGTH = re.compile(r"\s*(-?[0-9]*\.?[0-9]+)\s*(em|ex|pt|mu|mm|cm|in)\s*")
@@ -304,7 +306,7 @@ class _Reader:
                 left, body = self.fence(), self.row(depth + 1)
                 self.expect("\\right")
                 return Fenced(left, body, self.fence())
-            case "ensuremath" | "mathord" | "smash":
+            case "ensuremath" | "mathord" | "smash" | "mathclap":
                 return argument()
             case "textcolor":
                 self.braced()
@@ -327,6 +329,8 @@ class _Reader:
             case "hspace":
                 self.bracketed(r"\*")
                 return self.space(self.braced())
+            case "kern" | "mkern":
+                return self.space(self.bracketed(_LENGTH.pattern) or "")
             case "coloneqq":
                 return Row((_SPACED, Row((CHARACTERS[":"],)), Row((CHARACTERS["="],)), _SPACED))
             case "begin":
