@@ -109,15 +109,20 @@ class Sources(NamedTuple):
     """`last`, `first` or `best`. With None the last counts, but a sheet of one's own may not repeat a student."""
 
 
+def _class_of(homework: Homework, exports: Sequence[Export]) -> Directory:
+    """Those with a variant, or where there are none, those who have responded."""
+    known = Directory(homework.students)
+    if not homework.students:
+        for person, row in (each for export in exports for each in export.students):
+            with blaming(row.place):
+                known.add(person)
+    return known
+
+
 def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
     exports = [Export(read_sheet(path, limits.RESPONSE_BYTES), sources.id_title) for path in sources.responses]
     homework = Homework(problems)
-    known = Directory(homework.students)
-    for export in exports if sources.marks and not homework.students else ():
-        for person, row in export.students:
-            with blaming(row.place):
-                known.add(person)
-    earlier = read_marks(sources.marks, known) if sources.marks else NO_MARKS
+    earlier = read_marks(sources.marks, _class_of(homework, exports)) if sources.marks else NO_MARKS
     refuse_other_homework(earlier, homework.identities)
     marking = _Marking(homework, earlier, sources.attempt or "last")
     batches = [
