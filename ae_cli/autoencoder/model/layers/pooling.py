@@ -202,8 +202,7 @@ class Upsample(Resampling):
         return Windows(self.slides, Grid(*self.outputs[1:]), Grid(*self.inputs[1:]))
 
     def outputs_for(self, inputs: Dims) -> Dims:
-        if len(inputs) != 3:
-            raise InputError("it needs an image")
+        windows.require_an_image(inputs)
         sides = [side * slide.stride for slide, side in zip(self.slides, inputs[1:], strict=True)]
         limits.SIDE.enforce(max(sides))
         return inputs[0], *sides

@@ -58,8 +58,7 @@ class TransposedConvolution(Filters):
         return Windows(self.slides, Grid(*self.outputs[1:]), Grid(*self.inputs[1:]))
 
     def outputs_for(self, inputs: Dims) -> Dims:
-        if len(inputs) != 3:
-            raise InputError("it needs an image")
+        windows.require_an_image(inputs)
         for slide, extra in zip(self.slides, self.extra, strict=True):
             if extra and slide.padding is None:
                 raise InputError(f"`{SAME}` padding settles the size", hint="leave `output_padding` out")

@@ -70,10 +70,14 @@ def slides_of(fields: Mapping[str, Any], kernel: Pair, stride: Pair = (1, 1)) ->
     return tuple(map(Slide, kernel, fields.get("stride", stride), paddings, fields.get("dilation", (1, 1))))
 
 
+def require_an_image(dims: Dims) -> None:
+    if len(dims) != 3:
+        raise InputError("it needs an image")
+
+
 def stops_over(slides: tuple[Slide, ...], image: Dims) -> Dims:
     """The rows and columns of the places where the window stops."""
-    if len(image) != 3:
-        raise InputError("it needs an image")
+    require_an_image(image)
     stops = tuple(slide.stops(side) for slide, side in zip(slides, image[1:], strict=True))
     if min(stops) < 1:
         window = dims_in_words(tuple(slide.reach for slide in slides))
