@@ -65,9 +65,11 @@ def worked_checks(author: Author, found: Sequence[Key], used: set[Any]) -> Itera
     """For the keys that a part's steps have found. Each kind of check that is shown is added to `used`."""
     known = set(author.graph.closure(found))
     for quantity, make in author.graph.catalogue.subject.checks.items():
+        if make in used:
+            continue
         keys = [key for key in found if key.quantity is quantity and not author.graph.is_given(key)]
         keys.sort(key=lambda key: key.step or 0)
-        for key in keys[:_TRIES_OF_A_CHECK] if make not in used else ():
+        for key in keys[:_TRIES_OF_A_CHECK]:
             if equation := if_possible(partial(_worked, author, make, key, known)):
                 used.add(make)
                 yield equation

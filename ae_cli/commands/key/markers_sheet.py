@@ -52,8 +52,9 @@ def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
             yield from section.model_answer(entry)
             continue
         yield section.answer(entry, with_marks=True)
-        for question in questions_in([entry]) if isinstance(entry, Item) else ():
-            if slips := if_possible(partial(_slips, section, mistakes, question)):
+        if isinstance(entry, Item) and isinstance(entry.question, Question):
+            slips = if_possible(partial(_slips, section, mistakes, entry.question))
+            if slips:
                 yield Listing(slips)
     solution, questions = section.solution, questions_in(section.items)
     said = [*solution.conventions(questions, section.author.letters), *solution.comments(questions)]

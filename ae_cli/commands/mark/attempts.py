@@ -1,7 +1,7 @@
 """Which of a student's submissions count."""
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from itertools import accumulate
 
 from ae_cli.commands.mark.earlier import VERDICT, Record
@@ -43,10 +43,14 @@ class Attempts:
 
     def counted(self, merit: Callable[[Submission], tuple[float, int]]) -> Submission:
         chosen = [each[0] if self.rule == "first" else each[-1] for each in self._sittings]
+
+        def merit_in_place(at: int, attempt: Submission) -> tuple[float, int]:
+            return merit(_together([*chosen[:at], attempt, *chosen[at + 1 :]]))
+
         for at, sitting in enumerate(self._sittings):
             if self.rule == "best" and len(sitting) > 1:
-                merits = [merit(_together([*chosen[:at], each, *chosen[at + 1 :]])) for each in sitting]
-                chosen[at] = sitting[max(reversed(range(len(sitting))), key=merits.__getitem__)]
+                # Reversed, so that the latest wins a tie.
+                chosen[at] = max(reversed(sitting), key=partial(merit_in_place, at))
         return _together(chosen)
 
 
