@@ -212,11 +212,12 @@ def test_of_two_equal_attempts_the_best_is_the_one_that_awaits_review(ae, write)
     assert marks_of(ae, write(PROBLEM), sheet, "--attempt", "best")["ida"]["to_review"] == ["repairs[1].loss"]
 
 
-def test_an_answer_typed_over_in_the_marks_file_is_kept(ae, write):
+@pytest.mark.parametrize("typed", [b"2.08", b"3 sqrt(2)"])
+def test_an_answer_typed_over_in_the_marks_file_is_kept(ae, write, typed):
     marks_of(ae, write(PROBLEM), write(MOODLE + IDA_WRONG, "r.csv"), "-o", "m.csv")
-    Path("m.csv").write_bytes(Path("m.csv").read_bytes().replace(b'"7"', b'"2.08"'))
+    Path("m.csv").write_bytes(Path("m.csv").read_bytes().replace(b'"7"', b'"%s"' % typed))
     marks_of(ae, "p.yaml", "r.csv", "-o", "m.csv")
-    assert b"loss: 2.08" in Path("m.csv").read_bytes()
+    assert b"loss: " + typed in Path("m.csv").read_bytes()
 
 
 def test_an_upload_is_written_only_over_another(ae, write):

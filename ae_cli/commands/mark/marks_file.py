@@ -26,6 +26,7 @@ from ae_cli.commands.mark.homework import BY_HAND
 from ae_cli.commands.mark.sheet import MarkedSheet, Student
 from ae_cli.commands.mark.submissions import Title
 from ae_cli.commands.mark.verdicts import Verdict
+from ae_cli.commands.mark.wrappings import is_a_date
 from ae_cli.lms.layouts import is_a_heading_for
 from ae_cli.lms.rows import STUDENT
 from ae_cli.numeric import spelling
@@ -37,10 +38,7 @@ from ae_cli.support.text import listed
 # The first release had these for each question.
 _DROPPED = (".note", ".score")
 _AS_THE_FIRST_RELEASE_NOTED = re.compile(r"`|its? |this |the sign|a power of ten|follows from their")
-# A date, an error, or a number with an exponent.
-_AS_A_SPREADSHEET_REWRITES = re.compile(
-    r"[0-9]+[-/. ]+[^\W\d]{3,}.*|[^\W\d]{3}-[0-9]+|[0-9]+([-/.][0-9]+){2}|#.*|Err:.*|.*E[-+][0-9]+"
-)
+_ERROR_OR_EXPONENT = re.compile(r"#.*|Err:.*|.*E[-+][0-9]+")
 
 
 def require_writable(output: Path) -> None:
@@ -72,6 +70,10 @@ def _results(student: Student) -> dict[str, str]:
     }
 
 
+def _is_a_spreadsheets_doing(cell: str) -> bool:
+    return is_a_date(cell) or bool(_ERROR_OR_EXPONENT.fullmatch(cell))
+
+
 def typed_over(student: Student, record: Record | None) -> Iterator[str]:
     """What the instructor typed into cells that are about to be worked out afresh."""
     if record is None:
@@ -81,11 +83,7 @@ def typed_over(student: Student, record: Record | None) -> Iterator[str]:
             yield f"{title}: {record.cell(title)}"
     for name, answer in student.answers.items():
         typed = record.cell(name)
-        if (
-            typed not in ("", answer.response)
-            and record.is_edited(name)
-            and not _AS_A_SPREADSHEET_REWRITES.fullmatch(typed)
-        ):
+        if typed not in ("", answer.response) and record.is_edited(name) and not _is_a_spreadsheets_doing(typed):
             yield f"{name}: {typed}"
         note = record.cell(f"{name}.note")
         is_ours = record.cell(name + VERDICT) in (Verdict.wrong, Verdict.carried, Verdict.unreadable)
@@ -107,6 +105,7 @@ class _Layout:
         dropped = [name + end for name in sheet.questions for end in _DROPPED]
         self.ours = {STUDENT, *TOTALS, FLAGS, NOTES, COMMENTS, KEPT, CODES, SEAL, *self.by_question, *dropped}
         self.is_sealed = (SEAL, 0) in sheet.earlier.titles
+        self.homework_hashes = homework_hashes(sheet.homework.identities)
 
     def renamed(self, title: Title) -> Title:
         """A column of a response sheet must not pass for one of ours, nor a student's words for the instructor's."""
@@ -165,7 +164,7 @@ class _Layout:
             if record and title not in passed and not record.is_edited(title[0])
         ]
         hashes.append(hashed(STUDENT, student.id, exactly=True))
-        hashes += homework_hashes(self.sheet.homework.identities)
+        hashes += self.homework_hashes
         # The hashes of the true answers are all that is left of them.
         return sealed([*hashes, *(record.hashes if record and rewritten else ())])
 
