@@ -49,7 +49,8 @@ class Spectrum:
     def vectors(self) -> Matrix:
         """Unit eigenvectors, one a row, in the order of `values`."""
         with ctx.workprec(self._bits):
-            spaces = {id(root): basis for factor in self._factors for root, basis in self._eigenspaces(factor)}
+            irrational = [factor for factor in self._factors if len(factor.roots) > 1]
+            spaces = {id(root): basis for factor in irrational for root, basis in self._eigenspaces(factor)}
             rows: list[Matrix] = []
             for key, run in groupby(self.values, key=id):
                 value, *repeats = run
@@ -90,7 +91,7 @@ class Spectrum:
         others = fmpq_poly([1])
         for other in self._factors:
             others *= 1 if other is factor else other.polynomial
-        if degree <= max(others.degree(), 1):
+        if degree <= others.degree():
             seeds = linalg.null_space(self._polynomial_of_matrix(factor.polynomial))
         else:
             seeds = self._polynomial_of_matrix(others).each_row()

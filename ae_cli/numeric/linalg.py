@@ -24,7 +24,7 @@ class Echelon(NamedTuple):
 
 
 def is_zero(matrix: Matrix) -> bool:
-    return equal(matrix, Matrix.filled(*matrix.shape))
+    return matrix.is_negligible() if matrix.rational is not None else equal(matrix, Matrix.filled(*matrix.shape))
 
 
 def equal(left: Matrix, right: Matrix) -> bool:
@@ -46,7 +46,8 @@ def _pivot(rows: list[Matrix], columns: Sequence[int]) -> tuple[int, int] | None
         entry = rows[place[0]].cells[place[1]]
         return 0 if entry.value is None else entry.ball.abs_lower()
 
-    places.sort(key=certain_size, reverse=True)  # type: ignore[arg-type]
+    if len(places) > 1:
+        places.sort(key=certain_size, reverse=True)  # type: ignore[arg-type]
     return next(((i, j) for i, j in places if not symbolic.is_zero(rows[i].cells[j])), None)
 
 
@@ -108,6 +109,9 @@ def inverse(matrix: Matrix) -> Matrix:
 
 def pseudo_inverse(matrix: Matrix, rank: int | None = None) -> Matrix:
     """The Moore-Penrose inverse, from a factorisation into independent columns and independent rows."""
+    if rank is None and matrix.rational is not None:
+        limits.SPECTRUM.enforce(min(matrix.shape))
+        rank = matrix.rational.rank()
     if rank != min(matrix.shape):
         rows, pivots, _ = _reduced(matrix, rank)
         if not rows:
@@ -155,8 +159,11 @@ def orthogonalised(vectors: Iterable[Matrix]) -> list[Matrix]:
 
 def oriented(vector: Matrix) -> Matrix:
     """The unit vector along `vector` whose first entry of largest size is positive."""
-    least = max(cell.ball.abs_lower() for cell in vector.cells)
-    largest = max((cell for cell in vector.cells if not cell.ball.abs_upper() < least), key=abs)
+    contenders = vector.cells
+    if vector.rational is None:
+        least = max(cell.ball.abs_lower() for cell in contenders)
+        contenders = [cell for cell in contenders if not cell.ball.abs_upper() < least]
+    largest = max(contenders, key=abs)
     return unit(vector if largest.sign() > 0 else -vector)
 
 

@@ -15,6 +15,8 @@ from ae_cli.support.errors import InputError
 # Above these sizes exact forms are dropped, since SymPy takes a hundred times as long as Arb.
 _MOST_PRODUCTS_WITH_FORMS = 3_000
 _MOST_ENTRIES_WITH_FORMS = 400
+# Up to here FLINT's whole product is quicker than Python's loop over the entries of its diagonal.
+_MOST_ROWS_IN_A_TRACE = 100
 
 
 class Matrix:
@@ -24,9 +26,10 @@ class Matrix:
 
     def __init__(self, rows: int, cols: int, content: list[Number] | fmpq_mat, flat: bool = False) -> None:
         self.rows, self.cols, self.flat = rows, cols, flat
-        self._cells = content if isinstance(content, list) else None
         self._fineness: int | None = None
-        self._rational: Any = None if isinstance(content, list) else content
+        self._cells: list[Number] | None
+        self._rational: Any
+        self._cells, self._rational = (content, None) if isinstance(content, list) else (None, content)
 
     @staticmethod
     def of(rows: Sequence[Sequence[Number | int]]) -> Matrix:
@@ -114,6 +117,10 @@ class Matrix:
     def reshaped(self, rows: int, cols: int, flat: bool = False) -> Matrix:
         if (rows, cols, flat) == (self.rows, self.cols, self.flat):
             return self
+        if self._cells is None and (rows, cols) == (self.rows, self.cols):
+            return Matrix(rows, cols, self._rational, flat)
+        if self._cells is None and (cols, rows) == (self.rows, self.cols) and self.is_vector:
+            return Matrix(rows, cols, self._rational.transpose(), flat)
         return Matrix(rows, cols, self.cells, flat)
 
     def flattened(self) -> Matrix:
@@ -142,9 +149,13 @@ class Matrix:
         return self.map(operator.mul, other)
 
     def __add__(self, other: Matrix) -> Matrix:
-        if self.shape == other.shape and self.rational is not None and other.rational is not None:
-            return Matrix(self.rows, self.cols, self.rational + other.rational, self.flat)
+        if self._is_rational_like(other):
+            return Matrix(self.rows, self.cols, self._rational + other._rational, self.flat)
         return self.map(operator.add, other)
+
+    def _is_rational_like(self, other: Matrix) -> bool:
+        is_alike = self.rows == other.rows and self.cols == other.cols
+        return is_alike and self.rational is not None and other.rational is not None
 
     def __neg__(self) -> Matrix:
         if self._rational is not None:
@@ -152,12 +163,14 @@ class Matrix:
         return self.map(operator.neg)
 
     def __sub__(self, other: Matrix) -> Matrix:
-        return self + -other if self._rational is not None else self.map(operator.sub, other)
+        if self._is_rational_like(other):
+            return Matrix(self.rows, self.cols, self._rational - other._rational, self.flat)
+        return self.map(operator.sub, other)
 
     def __mul__(self, scale: Number | int) -> Matrix:
         factor = Number.of(scale)
         if factor.is_rational and self.rational is not None:
-            return Matrix(self.rows, self.cols, self.rational * factor.value, self.flat)
+            return Matrix(self.rows, self.cols, self._rational * factor.value, self.flat)
         return self.map(factor.__mul__)
 
     def __truediv__(self, scale: Number | int) -> Matrix:
@@ -171,7 +184,7 @@ class Matrix:
             )
         limits.ENTRIES.enforce(self.rows * other.cols)
         if self.rational is not None and other.rational is not None:
-            return Matrix(self.rows, other.cols, self.rational * other.rational)
+            return Matrix(self.rows, other.cols, self._rational * other._rational)
         if len(self) * other.cols > _MOST_PRODUCTS_WITH_FORMS:
             if all(cell.value is not None for cell in self.cells + other.cells):
                 return self._ball_product(other)
@@ -214,6 +227,9 @@ class Matrix:
 
     def dot(self, other: Matrix) -> Number:
         """The sum of the products of matching entries."""
+        if min(self.rows, self.cols) <= _MOST_ROWS_IN_A_TRACE and self._is_rational_like(other):
+            wide, tall = (self, other.T) if self.rows <= self.cols else (self.T, other)
+            return Number(_trace(wide._rational * tall._rational))
         if len(self) > _MOST_ENTRIES_WITH_FORMS and self.rational is not None and other.rational is not None:
             return (self.flattened() @ other.reshaped(len(other), 1))[0, 0]
         return dot(self.cells, other.cells)
@@ -231,10 +247,19 @@ class Matrix:
         return (Matrix.filled(1, self.rows, ONE) @ self).flattened()
 
     def trace(self) -> Number:
-        return total(self.cells[:: self.cols + 1])
+        return total(self.cells[:: self.cols + 1]) if self._rational is None else Number(_trace(self._rational))
 
     def is_negligible(self) -> bool:
+        if self._rational is not None:
+            return bool(self._rational == fmpq_mat(self.rows, self.cols))
         return all(cell.is_negligible() for cell in self.cells)
 
     def __repr__(self) -> str:
         return f"Matrix({[row.cells for row in self.each_row()]})"
+
+
+def _trace(square: Any) -> fmpq:
+    found: fmpq = square[0, 0]
+    for i in range(1, square.nrows()):
+        found += square[i, i]
+    return found

@@ -20,6 +20,7 @@ from ae_cli.support.errors import Inapplicable, Undefined
 _OUTGROWN = 1 << 40
 _BITS_PER_STEP = 8
 _MANY = 100
+_BITS_IN_A_FLOAT = 1000
 
 
 class Number:
@@ -129,6 +130,8 @@ class Number:
 
     def sign(self) -> int:
         value = self.value
+        if type(value) is fmpq:
+            return _sign_of(value)
         if value is None:
             if self.is_infinite:
                 return 1 if self.form > 0 else -1
@@ -147,7 +150,7 @@ class Number:
 
     def is_negligible(self, bits: int = 80) -> bool:
         """Whether two routes to one value agree: exactly for rationals, else to 2^-bits. Never decides a digit."""
-        if self.is_rational:
+        if type(self.value) is fmpq:
             return not self.value
         size, bound = abs(self.ball), arb(2) ** -bits
         if not (size < bound or size >= bound):
@@ -198,6 +201,8 @@ class Number:
         return Number(value, None if self.form is None else -self.form, self.depth)
 
     def __abs__(self) -> Number:
+        if type(self.value) is fmpq:
+            return Number(abs(self.value))
         if self.is_symbolic:
             return Number.with_form(None, sympy.Abs(self.form, evaluate=self.form.is_Symbol))
         return -self if self.sign() < 0 else self
@@ -212,7 +217,10 @@ class Number:
         return -self + other
 
     def __truediv__(self, other: Number | int) -> Number:
-        return self * Number.of(other).reciprocal()
+        other = Number.of(other)
+        if type(self.value) is fmpq and type(other.value) is fmpq and other.value:
+            return Number(self.value / other.value)
+        return self * other.reciprocal()
 
     def __rtruediv__(self, other: int) -> Number:
         return self.reciprocal() * other
@@ -222,6 +230,8 @@ class Number:
 
     def compare(self, other: Number | int) -> int:
         other = Number.of(other)
+        if type(self.value) is fmpq and type(other.value) is fmpq:
+            return _sign_of(self.value - other.value)
         if self.is_infinite and other.is_infinite and self.form == other.form:
             return 0
         if self.value is not None and other.value is not None:
@@ -246,10 +256,19 @@ class Number:
 
     def __float__(self) -> float:
         """For drawing and for choosing pivots, never for a printed digit."""
+        if type(self.value) is fmpq and self.value.height_bits() < _BITS_IN_A_FLOAT:
+            return float(self.value)
         return float(self.form if self.is_infinite else self.ball)
 
     def __repr__(self) -> str:
         return f"Number({self.value if self.form is None else self.form})"
+
+
+def _sign_of(ratio: fmpq) -> int:
+    """FLINT compares whole numbers three times as fast as fractions."""
+    if not ratio:
+        return 0
+    return 1 if ratio.p > 0 else -1
 
 
 def _combined(

@@ -61,20 +61,21 @@ def if_affordable(work: Callable[[], T]) -> T | None:
 
 def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     """Run `work` at a rising precision until every decision in it is certain."""
-    outer = working_bits()
-    bits = max(outer, FIRST_BITS)
+    outer = bits = ctx.prec
     try:
+        if outer < FIRST_BITS:
+            ctx.prec = bits = FIRST_BITS
         while True:
-            ctx.prec = bits
             try:
                 return work(*arguments, **named)
             except Undecided as doubt:
                 cap = limits.PRECISION.most
                 if bits >= cap or (doubt.bits > cap and bits >= _TRUSTED_ESTIMATE_BITS):
                     break
-                bits = min(max(2 * bits, doubt.bits or 4 * bits), 32 * bits, cap)
+                ctx.prec = bits = min(max(2 * bits, doubt.bits or 4 * bits), 32 * bits, cap)
     finally:
-        ctx.prec = outer
+        if bits != outer:
+            ctx.prec = outer
     raise PastLimit(
         f"the digits cannot be proved within the limit of {limits.PRECISION.most:,} {limits.PRECISION.what}",
         hint="ask for fewer steps or smaller numbers, or compare rounded values",

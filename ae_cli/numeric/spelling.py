@@ -43,7 +43,10 @@ def decimal(x: Number, places: int = PLACES) -> str | None:
     x = tidy(x)
     if x.value is None:
         return exact(x) if x.is_infinite else None
-    units = _units(x, places)
+    return _with_a_point(_units(x, places), places)
+
+
+def _with_a_point(units: fmpz, places: int) -> str:
     digits = str(abs(units)).rjust(places + 1, "0")
     unsigned = f"{digits[:-places]}.{digits[-places:]}" if places else digits
     return f"-{unsigned}" if units < 0 else unsigned
@@ -59,9 +62,12 @@ def decimal_or_longer(x: Number, places: int = PLACES) -> str | None:
 
 def terminating(x: Number, most_places: int = PLACES) -> str | None:
     """The decimal that is exactly x, if it ends within `most_places`."""
-    if not x.is_rational or (x.value * fmpq(10) ** most_places).q != 1:
+    if not x.is_rational:
         return None
-    digits = decimal(x, most_places) or ""
+    units = x.value * 10**most_places
+    if units.q != 1:
+        return None
+    digits = _with_a_point(units.p, most_places)
     return digits.rstrip("0").rstrip(".") if most_places else digits
 
 
@@ -76,6 +82,8 @@ def tidy(x: Number) -> Number:
 
 def recognised(x: Number) -> Number:
     """The short rational or quadratic surd that equals x, if there is one; else x."""
+    if x.is_rational:
+        return x
     x = tidy(x)
     if x.is_rational or x.value is None or x.depth > _DEEPEST_TO_RECOGNISE:
         return x

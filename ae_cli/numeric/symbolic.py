@@ -36,6 +36,8 @@ def _differ_somewhere(left: Number, right: Number, points: Iterable[Mapping[Form
 
 def equal(left: Number, right: Number) -> bool:
     """Raises CannotTell for two expressions that can be shown neither equal nor different."""
+    if left.is_rational and right.is_rational:
+        return bool(left.value == right.value)
     if not (left.is_symbolic or right.is_symbolic):
         return _are_equal_numbers(left, right)
     if left.form == right.form:
@@ -74,7 +76,7 @@ def _agree(pieces: Iterator[Piece], left: Number, right: Number) -> bool:
 
 def _are_equal_numbers(left: Number, right: Number) -> bool:
     """Algebra comes before closeness, so that ln 6 is ln 2 + ln 3 with nothing assumed."""
-    if left.value is None or right.value is None or (left.is_rational and right.is_rational):
+    if left.value is None or right.value is None:
         return left.compare(right) == 0
     if _are_apart(left, right):
         return False

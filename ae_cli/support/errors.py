@@ -1,7 +1,5 @@
 """What goes wrong with a user's input, and where."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple, Self
 
 
@@ -71,9 +69,15 @@ class PastLimit(InputError):
     """The work asked for is beyond a stated limit."""
 
 
-@contextmanager
-def blaming(place: Place | None) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise error.at(place) from None
+class blaming:
+    """An InputError that leaves the block is blamed on `place`, unless it knows a nearer one."""
+
+    def __init__(self, place: Place | None) -> None:
+        self._place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if isinstance(error, InputError):
+            raise error.at(self._place) from None
