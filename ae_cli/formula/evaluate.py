@@ -1,5 +1,6 @@
 """Tree to value."""
 
+import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
 from typing import TypeAlias
@@ -42,13 +43,13 @@ def among(names: Mapping[str, Value]) -> Resolver:
         if rest or (name not in names and name not in CONSTANTS):
             raise InputError(f"{quoted(syntax.source(address))} is not a number or a known symbol")
         value = names[name] if name in names else CONSTANTS[name]()
-        return values.pick(value, integers(indices, resolve))
+        return values.pick(value, integers(indices, resolve)) if indices else value
 
     return resolve
 
 
 def integers(nodes: tuple[Node, ...], resolve: Resolver) -> tuple[int, ...]:
-    return tuple(values.as_integer(evaluate(node, resolve)) for node in nodes)
+    return tuple([values.as_integer(evaluate(node, resolve)) for node in nodes])
 
 
 def _ends(index: Node, resolve: Resolver) -> int | tuple[int | None, int | None]:
@@ -60,8 +61,10 @@ def _ends(index: Node, resolve: Resolver) -> int | tuple[int | None, int | None]
 
 def _value(node: Node, resolve: Resolver) -> Value:
     match node:
-        case Literal(digits):
-            return digits.value
+        case Literal():
+            return node.digits.value
+        case Operation():
+            return _operation(node, resolve)
         case Address():
             return resolve(node)
         case Listing(items):
@@ -74,14 +77,18 @@ def _value(node: Node, resolve: Resolver) -> Value:
             return values.sliced(values.numeric(evaluate(operand, resolve)), [_ends(each, resolve) for each in indices])
         case Pick(operand, indices):
             return values.pick(evaluate(operand, resolve), integers(indices, resolve))
-        case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
-            # Going by way of the root would lose the exact value of a long sum of squares.
-            return values.flat(evaluate(vector, resolve)).squared_norm()
-        case Operation(sign, left, right):
-            return _kept_in_bounds(OPERATORS[sign](evaluate(left, resolve), evaluate(right, resolve)))
         case Call(name, arguments):
             return _kept_in_bounds(_function(name, len(arguments))(*(evaluate(item, resolve) for item in arguments)))
     raise InputError("a number, list or formula is needed here, not a mapping of names to values")
+
+
+def _operation(node: Operation, resolve: Resolver) -> Value:
+    if node.operator == "^":
+        match node.left, node.right:
+            case Call("norm", (vector,)), Literal(digits) if digits.text == "2":
+                # Going by way of the root would lose the exact value of a long sum of squares.
+                return values.flat(evaluate(vector, resolve)).squared_norm()
+    return _kept_in_bounds(OPERATORS[node.operator](evaluate(node.left, resolve), evaluate(node.right, resolve)))
 
 
 def _function(name: str, count: int) -> Callable[..., Value]:
@@ -95,29 +102,32 @@ def _function(name: str, count: int) -> Callable[..., Value]:
 
 
 def _kept_in_bounds(value: Value) -> Value:
-    def kept(x: Number) -> Number:
-        if x.value is None:
-            return symbolic.resolved(x)
-        if x.is_rational and x.fineness < _LARGEST_BITS:
-            return x.bounded()
-        digits = functions.magnitude(x)
-        limits.EXPONENT.enforce(digits - 1e-6)
-        # What is added to a tiny number must be followed to its depth, or the sum would pass for the other term.
-        return x.bounded() if x.is_rational else Number(x.value, x.form, max(x.depth, int(-digits * _BITS_PER_DIGIT)))
+    return value if isinstance(value, str | bool) else values.mapped(value, _in_bounds)
 
-    return value if isinstance(value, str | bool) else values.mapped(value, kept)
+
+def _in_bounds(x: Number) -> Number:
+    if x.value is None:
+        return symbolic.resolved(x)
+    if x.is_rational and x.fineness < _LARGEST_BITS:
+        return x.bounded()
+    digits = functions.magnitude(x)
+    limits.EXPONENT.enforce(digits - 1e-6)
+    # What is added to a tiny number must be followed to its depth, or the sum would pass for the other term.
+    return x.bounded() if x.is_rational else Number(x.value, x.form, max(x.depth, int(-digits * _BITS_PER_DIGIT)))
 
 
 def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeric:
-    if all(isinstance(item, Number) for item in items):
-        return Matrix.vector(map(values.as_number, items))
+    numbers = [item for item in items if isinstance(item, Number)]
+    if len(numbers) == len(items):
+        return Matrix.vector(numbers)
     rows = [item if isinstance(item, tuple) and len(item) > 1 else values.as_matrix(item) for item in items]
-    limits.ENTRIES.enforce(sum(len(matrix) for row in rows for matrix in values.matrices(row)))
+    extents = values.extents(rows[0])
+    limits.ENTRIES.enforce(len(rows) * math.prod(extents))
     for position, (node, row) in enumerate(zip(nodes, rows, strict=True), 1):
-        if values.extents(row) != values.extents(rows[0]):
+        if values.extents(row) != extents:
             raise InputError(
                 f"row {position} is {values.size_in_words(row)}, but row 1 is {values.size_in_words(rows[0])}",
                 node.place,
                 hint="give every row the same length",
             )
-    return tuple(rows) if len(values.extents(rows[0])) > 1 else Matrix.stack([*map(values.as_matrix, rows)])
+    return tuple(rows) if len(extents) > 1 else Matrix.stack([*map(values.as_matrix, rows)])

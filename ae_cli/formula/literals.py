@@ -11,7 +11,7 @@ from ae_cli.support import limits
 from ae_cli.support.errors import InputError
 
 UNSIGNED = r"(?:[0-9]+(?:\.(?!\.\.)[0-9]*)?|\.[0-9]+)(?:\.\.\.)?(?:[eE][-+]?[0-9]+)?(?:\ ?%)?"
-TIGHT_COMMA = r"[0-9]+(?:,[0-9]{3}(?=,[0-9]{3}))*,[0-9]+"
+TIGHT_COMMA = re.compile(r"[0-9]+(?:,[0-9]{3}(?=,[0-9]{3}))*,[0-9]+")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2}(?:,[0-9]{3})+")
 _NUMBER = re.compile(rf"~?\ ?[-+]?{UNSIGNED}")
 _PARTS = re.compile(r"(~?) ?([-+]?)([0-9]*)(\.(?!\.\.)[0-9]*)?(\.\.\.)?(?:[eE]([-+]?[0-9]+))? ?(%?)")
@@ -35,7 +35,7 @@ def read_digits(text: str) -> Digits | None:
 
 def refuse_decimal_commas(items: str) -> None:
     """`items` is the text between one pair of brackets."""
-    if re.search(r", +\S", items) and (tight := re.search(TIGHT_COMMA, items)):
+    if (tight := TIGHT_COMMA.search(items)) and re.search(r", +\S", items):
         raise decimal_comma(tight[0])
 
 

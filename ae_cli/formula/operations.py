@@ -20,6 +20,8 @@ def _is_scalar(value: Numeric) -> bool:
 
 def _entrywise(function: Callable[[Number, Number], Number], left: Value, right: Value) -> Numeric:
     """A number goes with every entry, and a list with every row."""
+    if isinstance(left, Number) and isinstance(right, Number):
+        return function(left, right)
     left, right = numeric(left), numeric(right)
     if _is_scalar(right):
         second = as_number(right)

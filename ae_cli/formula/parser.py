@@ -21,6 +21,8 @@ _AS_ON_PAPER = str.maketrans(
 SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻", "0123456789-")
 _RAISED = re.compile(r"([⁰¹²³⁴⁵⁶⁷⁸⁹⁻]++)(?=( *[^\W\d]| *[(√])?)")
 _SPACED_ROW = re.compile(r"(?:^|\[) *-?[0-9./]+(?: +-[0-9./]+)+ *(?:$|\])")
+# Most recorded answers are these, and need no parser.
+_FRACTION = re.compile(r"(-?[0-9]+)/([0-9]+)")
 _TOKEN = re.compile(
     rf"\s*(?:(?P<number>(?:~\ ?-?)?{literals.UNSIGNED})|(?P<name>{NAME})"
     r"|(?P<sign>\*\*|[<>=!]=|[-+*/^<>=()\[\],.√])|(\S))"
@@ -56,12 +58,14 @@ def parse(text: str, place: Place | None = None, factors: Collection[str] = ()) 
         tree = _tree(text, tuple(factors))
     except InputError as error:
         raise error.at(place) from None
-    return replace(tree, place=place) if place else tree
+    return tree.at(place) if place else tree
 
 
 @lru_cache(maxsize=5_000)
 def _tree(text: str, factors: tuple[str, ...]) -> Node:
     """Only the root gets a place, so a class's files can share the rest."""
+    if fraction := _FRACTION.fullmatch(text):
+        return Operation("/", parse(fraction[1]), parse(fraction[2]))
     return _Reader(text, factors).tree()
 
 
@@ -104,7 +108,7 @@ class _Reader:
                 levels[-1] += piece
         if len(levels) > 1:
             raise self.refusal("a bracket is never closed")
-        if tight := re.search(literals.TIGHT_COMMA, levels[0]):
+        if tight := literals.TIGHT_COMMA.search(levels[0]):
             raise literals.decimal_comma(tight[0])
 
     def placeholder(self, kind: str, text: str) -> str:

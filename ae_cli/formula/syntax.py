@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from ae_cli.formula.values import Value
 from ae_cli.numeric.number import Number
@@ -12,6 +12,11 @@ from ae_cli.support.errors import Place
 @dataclass(frozen=True, slots=True)
 class Node:
     place: Place | None = field(default=None, kw_only=True, compare=False)
+
+    def at(self, place: Place) -> Self:
+        """As `replace` would do it, in a third of the time."""
+        names: tuple[str, ...] = self.__match_args__
+        return type(self)(*[getattr(self, name) for name in names], place=place)
 
 
 class Digits(NamedTuple):
@@ -91,12 +96,14 @@ class Constant(Node):
 
 def children(node: Node) -> tuple[Node, ...]:
     match node:
-        case Address(segments):
-            return tuple(index for segment in segments for index in segment.indices)
-        case Call(_, items) | Listing(items):
+        case Literal():
+            return ()
+        case Operation():
+            return node.left, node.right
+        case Address():
+            return tuple([index for segment in node.segments for index in segment.indices])
+        case Listing(items) | Call(_, items):
             return items
-        case Operation(_, left, right):
-            return left, right
         case Negation(operand):
             return (operand,)
         case Pick(operand, indices):
@@ -133,8 +140,14 @@ def walk(node: Node) -> Iterator[Node]:
         pending += reversed(children(current))
 
 
-def addresses(node: Node) -> Iterator[Address]:
-    return (item for item in walk(node) if isinstance(item, Address))
+def addresses(*nodes: Node) -> list[Address]:
+    found = []
+    for node in nodes:
+        if isinstance(node, Address):
+            found.append(node)
+        if not isinstance(node, Literal):
+            found += addresses(*children(node))
+    return found
 
 
 def bare_name(node: Node | None) -> str | None:

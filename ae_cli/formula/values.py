@@ -26,7 +26,7 @@ def word(value: Value) -> str | None:
 
 
 def numeric(value: Value) -> Numeric:
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         raise InputError(f"`{word(value)}` is a word, and a number is needed here")
     return value
 
@@ -92,7 +92,11 @@ def extents(value: Numeric) -> Dims:
     """The sizes that show when the value is written out: a one-row matrix is a list, a list of one a number."""
     if isinstance(value, Number):
         return ()
-    return without_ones((len(value), *extents(value[0])) if isinstance(value, tuple) else value.shape)
+    if isinstance(value, tuple):
+        return without_ones((len(value), *extents(value[0])))
+    if value.rows > 1:
+        return (value.rows, value.cols) if value.cols > 1 else (value.rows,)
+    return (value.cols,) if value.cols > 1 else ()
 
 
 def without_ones(dims: Dims) -> Dims:
@@ -158,7 +162,7 @@ def size_in_words(value: Numeric) -> str:
 def same(left: Value, right: Value) -> bool:
     if isinstance(left, str | bool) or isinstance(right, str | bool):
         return word(left) == word(right)
-    return extents(left) == extents(right) and linalg.equal(flat(left), flat(right))
+    return left is right or (extents(left) == extents(right) and linalg.equal(flat(left), flat(right)))
 
 
 def pick(value: Value, indices: Sequence[int]) -> Value:

@@ -8,7 +8,7 @@ from ae_cli.formula.syntax import Digits, Listing, Literal, Node
 from ae_cli.formula.values import Numeric
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
+from ae_cli.numeric.number import HALF, Number
 from ae_cli.support.errors import blaming
 
 
@@ -29,7 +29,8 @@ class Entry(NamedTuple):
             return self.value, self.value
         unit = self.digits.unit
         if not self.digits.is_cut:
-            return self.value - unit / 2, self.value + unit / 2
+            half = unit * HALF
+            return self.value - half, self.value + half
         return (self.value - unit, self.value) if self.digits.text[0] == "-" else (self.value, self.value + unit)
 
     def holds(self, true: Number) -> bool:

@@ -39,8 +39,8 @@ class Declared:
     """The names that are `null` here, and so not inherited."""
 
 
-def names_in(nodes: Iterable[Node]) -> set[str]:
-    return {segment.name for node in nodes for address in syntax.addresses(node) for segment in address.segments}
+def names_in(addresses: Iterable[Address]) -> set[str]:
+    return {segment.name for address in addresses for segment in address.segments}
 
 
 def _is_data_file(tree: Tree) -> bool:
@@ -83,14 +83,14 @@ def formulas_of(declared: Iterable[Declared]) -> list[Node]:
     return [node for each in declared for node in (*(node for _, node in each.stated), *each.formulas.values())]
 
 
-def all_that_is_read(parts: Sequence[Part], declared: Mapping[str, Declared]) -> list[Node]:
-    """Every formula, question and slot."""
+def all_that_is_read(parts: Sequence[Part], declared: Mapping[str, Declared]) -> list[Address]:
+    """In every formula, question and slot."""
     nodes = formulas_of(declared.values())
     for part in parts:
         nodes += [*part.require, *(ask.address for ask in part.find)]
         nodes += [node for ask, answer in part.answers for node in (ask.address, answer)]
         nodes += [slot for prose in part.all_prose() for slot in prose.slots()]
-    return nodes
+    return syntax.addresses(*nodes)
 
 
 def slot_of(key: Text) -> Slot:

@@ -59,10 +59,10 @@ def text(tree: Tree, what: str) -> Text:
 
 
 def formula(tree: Tree) -> Node:
+    if isinstance(tree, Text) and tree.text and not tree.is_null:
+        return parse(tree.text, tree.place)
     if isinstance(tree, Fields):
         return Record({key.text: formula(value) for key, value in tree.pairs if not is_null(value)}, place=tree.place)
     if isinstance(tree, Items) and tree.items:
         return Listing(tuple(map(formula, tree.items)), place=tree.place)
-    if isinstance(tree, Items) or is_blank(tree):
-        raise InputError("a value is missing here", tree.place, hint="fill it in or remove the line")
-    return parse(tree.text, tree.place)
+    raise InputError("a value is missing here", tree.place, hint="fill it in or remove the line")

@@ -31,9 +31,11 @@ class Strictness(NamedTuple):
 
     def leeway(self, address: str, with_its_part: str) -> Leeway:
         """A stated precision replaces the usual tolerance, which would let coarser answers through."""
-        own = {key.text: amount for key, amount in self.by_question}
-        owner = owner_of(with_its_part, own) or owner_of(address, own)
-        tolerance = own[owner] if owner else self.tolerance
+        tolerance = self.tolerance
+        if self.by_question:
+            own = {key.text: amount for key, amount in self.by_question}
+            if owner := owner_of(with_its_part, own) or owner_of(address, own):
+                tolerance = own[owner]
         if self.precision:
             return Leeway(ZERO if tolerance is None else tolerance, (self.precision,))
         return Leeway(_USUAL_TOLERANCE if tolerance is None else tolerance, USUAL_PRECISIONS)

@@ -15,7 +15,7 @@ from ae_cli.graph.setup import Setup
 from ae_cli.lms.people import DETAILS, Person
 from ae_cli.problem import keys
 from ae_cli.problem.attachments import macros_of
-from ae_cli.problem.declarations import declared_in
+from ae_cli.problem.declarations import all_that_is_read, declared_in
 from ae_cli.problem.leeway import Strictness, amount_of, strictness_of
 from ae_cli.problem.names import Names, authors_names
 from ae_cli.problem.parts import FORMAT, Ask, Part, Printed, Problem, Variant
@@ -59,17 +59,19 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     data_files = [file for each in declared.values() for file in each.data_files]
     macros = macros_of(fields.get("macros"), path, (prose for part in parts for prose in part.all_prose()))
 
-    def problem_with(parts: list[Part], own: frozenset[str]) -> Problem:
-        setups = setups_of(parts, declared, own)
+    def problem_with(parts: list[Part], read: list[Address], own: frozenset[str]) -> Problem:
+        setups = setups_of(parts, declared, read, own)
         for part in parts:
             _refuse_answers_in_questions(part, setups[part.name])
         return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree, macros)
 
-    own = _own_names(authors_names(parts, declared), partial(problem_with, parts))
+    read = all_that_is_read(parts, declared)
+    own = _own_names(authors_names(read, declared), partial(problem_with, parts, read))
     if find:
         asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
         parts = [replace(part, find=[] if part.name else asks) for part in parts]
-    return problem_with(parts, own)
+        read = all_that_is_read(parts, declared)
+    return problem_with(parts, read, own)
 
 
 def _own_names(names: Names, problem_with: Callable[[frozenset[str]], Problem]) -> frozenset[str]:
@@ -146,8 +148,10 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
     for item in keys.items(tree):
         if isinstance(item, Text):
             listing = parse(item.text, item.place) if item.text[:1] not in "[(" else None
-            names = map(syntax.source, listing.items) if isinstance(listing, syntax.Listing) else [item.text]
-            asks += [_question(replace(item, text=name), formulas) for name in names]
+            if isinstance(listing, syntax.Listing):
+                asks += [_question(replace(item, text=syntax.source(each)), formulas) for each in listing.items]
+            else:
+                asks.append(_question(item, formulas))
             continue
         for name, formula in keys.pairs(item, "an item of `find`"):
             if not re.fullmatch(NAME, name.text) or CATALOGUE.is_reserved(name.text) or name.text in formulas:

@@ -9,7 +9,7 @@ from ae_cli.formula.syntax import Address, Segment
 from ae_cli.graph.own import own_formula, own_given
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
-from ae_cli.problem.declarations import Declared, Slot, all_that_is_read, names_in, slot_of
+from ae_cli.problem.declarations import Declared, Slot, names_in, slot_of
 from ae_cli.problem.names import first_name
 from ae_cli.problem.parts import Part
 from ae_cli.problem.yaml_tree import given_twice
@@ -22,12 +22,13 @@ class _Givens(NamedTuple):
     own: dict[str, Given]
 
 
-def setups_of(parts: Sequence[Part], declared: Mapping[str, Declared], own: frozenset[str]) -> dict[str, Setup]:
-    """`own` has the names under `given` and `symbols` that are the author's."""
+def setups_of(
+    parts: Sequence[Part], declared: Mapping[str, Declared], read: Sequence[Address], own: frozenset[str]
+) -> dict[str, Setup]:
+    """`read` has all that the file reads, and `own` the names under `given` and `symbols` that are the author's."""
     sorted_out = {name: _sorted_out(each, own) for name, each in declared.items()}
     asked = _asked(parts, declared, own)
-    read = names_in(all_that_is_read(parts, declared)) - own
-    mentioned = frozenset(CATALOGUE.head(name) or name for name in read)
+    mentioned = frozenset(CATALOGUE.head(name) or name for name in names_in(read) - own)
     setups = {}
     for part in parts:
         mine, top = sorted_out[part.name], sorted_out[""] if part.name else _Givens(Declared({}), {}, {})
@@ -52,14 +53,13 @@ def _asked(parts: Sequence[Part], declared: Mapping[str, Declared], own: frozens
     asked: dict[str, set[str]] = {part.name: set() for part in parts}
     for part in parts:
         nodes = [ask.address for ask in (*part.find, *(printed.ask for printed in part.answers))]
-        for node in (*nodes, *declared[part.name].formulas.values()):
-            for address in syntax.addresses(node):
-                named_part, name = first_name(address, declared)
-                about = part.name if named_part is None else named_part
-                if name not in own and name not in declared[about].formulas:
-                    segments = address.segments if named_part is None else address.segments[1:]
-                    asked[about] |= {CATALOGUE.head(segment.name) or segment.name for segment in segments}
-    return asked
+        for address in syntax.addresses(*nodes, *declared[part.name].formulas.values()):
+            named_part, name = first_name(address, declared)
+            about = part.name if named_part is None else named_part
+            if name not in own and name not in declared[about].formulas:
+                segments = address.segments if named_part is None else address.segments[1:]
+                asked[about].update([segment.name for segment in segments])
+    return {part: {CATALOGUE.head(name) or name for name in names} for part, names in asked.items()}
 
 
 def _setup(

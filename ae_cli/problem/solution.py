@@ -1,6 +1,6 @@
 """A problem joined to the graph: its questions, their values, and what an output must say about them."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Literal, NamedTuple, TypeVar
@@ -158,9 +158,15 @@ class Solution:
             return False
         return True
 
+    def needed_by(self, questions: Iterable[Question]) -> list[Key]:
+        return self.graph.closure(question.target.key for question in questions)
+
+    def assumes_an_equality(self, keys: Sequence[Key]) -> bool:
+        return self.graph.records.assumed_equal(keys) or not self._assumed.isdisjoint(keys)
+
     def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] | None = None) -> list[str]:
         """The conventions that these answers depend on, in words. `labels` renames the parts."""
-        used = set(self.graph.closure(question.target.key for question in questions))
+        used = set(self.needed_by(questions))
         sentences = {
             key: proved(convention.in_words, proved(self.graph.get, key))
             for convention in CATALOGUE.conventions
@@ -176,12 +182,12 @@ class Solution:
 
     def comments(self, questions: Iterable[Question]) -> list[str]:
         """What the rules say about how these answers came about."""
-        closure = self.graph.closure(question.target.key for question in questions)
+        closure = self.needed_by(questions)
         said = []
         for key in closure[:_MOST_KEYS_COMMENTED]:
             if (comment := key.quantity.comment) and not self.graph.is_given(key):
                 with suppress(InputError):
                     said.append(proved(comment, self.graph.scope(key.part), *key.indices))
-        if self.graph.records.assumed_equal(closure) or not self._assumed.isdisjoint(closure):
+        if self.assumes_an_equality(closure):
             said.append(EQUALITY_NOTE)
         return list(dict.fromkeys(filter(None, said)))

@@ -1,13 +1,13 @@
 """YAML as a tree of text, with positions. YAML's own numbers and booleans are never used."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
 import yaml
 
-from ae_cli.formula.literals import refuse_decimal_commas
+from ae_cli.formula.literals import TIGHT_COMMA, refuse_decimal_commas
 from ae_cli.render.maths.symbols import COMMANDS, MARKS, OPERATORS
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
@@ -47,7 +47,7 @@ _ENDS = (yaml.SequenceEndEvent, yaml.MappingEndEvent)
 # for stand-ins of the same length while YAML reads the text.
 _HIDE = str.maketrans(",[]", "\ue000\ue001\ue002")
 _SHOW = str.maketrans("\ue000\ue001\ue002", ",[]")
-_INNERMOST = re.compile(r"""\([^()\n"'{}:#]*\)|(?<=[\w\ue002\ue004])\[[^\[\]\n"'{}:#]*\]""")
+_INNERMOST = re.compile(r"""\([^()\n"'{}:#]*\)|\[(?<=[\w\ue002\ue004]\[)[^\[\]\n"'{}:#]*\]""")
 
 
 # Pasted text has these for spaces. Where one parts YAML's own marks it is a space, and elsewhere it is text.
@@ -60,7 +60,7 @@ _COMMON_COMMANDS = {*COMMANDS, *MARKS, *OPERATORS, "begin", "end", "frac", "text
 
 
 def _masked(source: str) -> str:
-    if any(space in source for space in _PASTED):
+    if not source.isascii():
         source = _SPACING.sub(lambda spaces: " " * len(spaces[0]), source)
     for _ in range(limits.NESTING.most):
         source, count = _INNERMOST.subn(
@@ -74,7 +74,7 @@ def _masked(source: str) -> str:
 def read_yaml(source: str, file: str) -> Tree:
     masked = _masked(source)
     try:
-        return _Builder(masked, file).document(yaml.parse(masked, yaml.CBaseLoader))
+        return _Builder(masked, file).document()
     except yaml.MarkedYAMLError as error:
         marks = [mark for mark in (error.problem_mark, error.context_mark) if mark]
         is_unclosed = "flow" in (error.context or "") or "quoted" in (error.context or "")
@@ -99,11 +99,14 @@ def _hint(error: yaml.MarkedYAMLError, source: str, line: int) -> str:
 class _Builder:
     def __init__(self, source: str, file: str) -> None:
         self.source, self.file, self.count = source, file, 0
+        self.next_event: Callable[[], Any] = yaml.CBaseLoader(source).get_event
         self.anchors: dict[str, tuple[Tree, int, int]] = {}
         self.deepest = 0
+        self.place = Place(file)
 
-    def document(self, events: Iterator[Any]) -> Tree:
-        trees = [self.tree(next(events), events, 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
+    def document(self) -> Tree:
+        events = iter(self.next_event, None)
+        trees = [self.tree(self.next_event(), 0) for event in events if isinstance(event, yaml.DocumentStartEvent)]
         trees = [tree for tree in trees if not isinstance(tree, Text) or tree.text]
         if not trees:
             raise InputError("this file is empty", Place(self.file))
@@ -111,51 +114,63 @@ class _Builder:
             raise InputError("this file has a second document", trees[1].place, hint="give it a file of its own")
         return trees[0]
 
-    def tree(self, event: Any, events: Iterator[Any], depth: int) -> Tree:
-        mark = event.start_mark
-        place, before = Place(self.file, mark.line + 1), self.count
+    def tree(self, event: Any, depth: int) -> Tree:
+        if event.start_mark.line + 1 != self.place.line:
+            self.place = Place(self.file, event.start_mark.line + 1)
+        read = self.scalar if type(event) is yaml.ScalarEvent else self.nested
+        if not event.anchor:
+            return read(event, depth)
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise InputError(
-                    f"the alias {quoted('*' + str(event.anchor))} has no anchor before it", place, hint="add one"
-                )
-            tree, size, height = self.anchors[event.anchor]
-            self.grow(size, depth + height, place)
-            return tree
-        outer_deepest, self.deepest = self.deepest, 0
-        self.grow(1, depth, place)
-        span = (place, mark.index, event.end_mark.index, mark.column)
-        if isinstance(event, yaml.ScalarEvent):
-            if event.style in ("|", ">"):
-                span = (place._replace(line=place.line + 1), *span[1:])
-            if event.style == '"':
-                _refuse_lost_backslash(self.source[span[1] : span[2]], place)
-            is_null = not event.style and event.value in NULLS
-            tree = Text(*span, text=printable(event.value.translate(_SHOW)).strip(), is_null=is_null)
-            self.grow(len(tree.text) // 20, depth, place)
-        else:
-            children = []
-            while type(child := next(events)) not in _ENDS:
-                children.append(self.tree(child, events, depth + 1))
-            tree = self.collection(event, children, span)
-            tree.is_flow = bool(event.flow_style)
-            tree.end = child.end_mark.index if tree.is_flow else max(each.end for each in children)
-        if event.anchor:
-            self.anchors[event.anchor] = tree, self.count - before, self.deepest - depth
+            return self.aliased(str(event.anchor), depth)
+        before, outer_deepest, self.deepest = self.count, self.deepest, 0
+        tree = read(event, depth)
+        self.anchors[event.anchor] = tree, self.count - before, self.deepest - depth
         self.deepest = max(self.deepest, outer_deepest)
         return tree
 
-    def grow(self, size: int, depth: int, place: Place) -> None:
+    def aliased(self, anchor: str, depth: int) -> Tree:
+        if anchor not in self.anchors:
+            raise InputError(f"the alias {quoted('*' + anchor)} has no anchor before it", self.place, hint="add one")
+        tree, size, height = self.anchors[anchor]
+        self.grow(size, depth + height)
+        return tree
+
+    def scalar(self, event: Any, depth: int) -> Tree:
+        place, mark, end, text = self.place, event.start_mark, event.end_mark.index, event.value
+        if event.style == '"':
+            _refuse_lost_backslash(self.source[mark.index : end], place)
+        elif event.style in ("|", ">"):
+            place = place._replace(line=place.line + 1)
+        if not text.isprintable():
+            text = printable(text.translate(_SHOW))
+        self.grow(1 + len(text) // 20, depth)
+        return Text(place, mark.index, end, mark.column, False, text.strip(), not event.style and text in NULLS)
+
+    def nested(self, event: Any, depth: int) -> Tree:
+        span = (self.place, event.start_mark.index, event.end_mark.index, event.start_mark.column)
+        self.grow(1, depth)
+        children = []
+        while type(child := self.next_event()) not in _ENDS:
+            children.append(self.tree(child, depth + 1))
+        tree = self.collection(event, children, span)
+        tree.is_flow = bool(event.flow_style)
+        tree.end = child.end_mark.index if tree.is_flow else max(each.end for each in children)
+        return tree
+
+    def grow(self, size: int, depth: int) -> None:
         self.count += size
-        self.deepest = max(self.deepest, depth)
-        limits.YAML_VALUES.enforce(self.count, place)
-        limits.NESTING.enforce(depth, place)
+        if self.count > limits.YAML_VALUES.most:
+            raise limits.YAML_VALUES.refusal(self.place)
+        if depth > self.deepest:
+            limits.NESTING.enforce(depth, self.place)
+            self.deepest = depth
 
     def collection(self, event: Any, children: list[Tree], span: tuple[Place, int, int, int]) -> Tree:
         if isinstance(event, yaml.SequenceStartEvent):
-            if event.flow_style and children and all(isinstance(child, Text) for child in children):
+            written = self.source[span[1] : children[-1].end] if event.flow_style and children else ""
+            if TIGHT_COMMA.search(written) and all(isinstance(child, Text) for child in children):
                 with blaming(span[0]):
-                    refuse_decimal_commas(re.sub(r" #.*|\"[^\"]*\"", "", self.source[span[1] : children[-1].end]))
+                    refuse_decimal_commas(re.sub(r" #.*|\"[^\"]*\"", "", written))
             return Items(*span, items=children)
         fields, lines, merged = Fields(*span), dict[str, int](), list[tuple[Text, Tree]]()
         for key, value in zip(children[::2], children[1::2], strict=True):

@@ -90,7 +90,7 @@ class Author:
         slots = [
             slot for part in self.solution.problem.parts for prose in part.shown_to_students() for slot in prose.slots()
         ]
-        return {key.quantity.name for key in shown} | names_in(slots)
+        return {key.quantity.name for key in shown} | names_in(syntax.addresses(*slots))
 
     def takes_working(self, key: Key) -> bool:
         """Whether its value could give away something that a student has to find."""
