@@ -1,7 +1,7 @@
 """Setting what somebody wrote against the graph, where more than one answer may be right."""
 
-from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import NamedTuple, TypeVar
 
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
@@ -11,6 +11,8 @@ from ae_cli.graph.quantity import Key, Sheet
 from ae_cli.graph.scope import Target
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
+
+T = TypeVar("T")
 
 
 class Claim(NamedTuple):
@@ -24,7 +26,7 @@ def whole(graph: Graph, key: Key) -> Numeric:
 
 def portion(target: Target, value: Numeric) -> Numeric:
     """The part of a quantity's whole value that the target picks."""
-    return values.numeric(target.shape.pick(value, target.picks))
+    return values.numeric(target.shape.pick(value, target.picks)) if target.picks else value
 
 
 def positions(target: Target, value: Numeric) -> list[int]:
@@ -36,11 +38,18 @@ def positions(target: Target, value: Numeric) -> list[int]:
     return [values.as_integer(cell) for cell in values.cells(portion(target, numbered))]
 
 
-def share_a_choice(key: Key, other: Key) -> bool:
-    """Whether answers for the two are judged together, as one free choice, such as a sign, may run through both."""
-    is_kin = (key.part, key.indices) == (other.part, other.indices)
-    is_kin = is_kin and key.quantity.family.name == other.quantity.family.name
-    return is_kin and key.quantity.choices is not None and other.quantity.choices is not None
+def choice_in(key: Key) -> Hashable:
+    """Answers that share this are judged together, as one free choice, such as a sign, may run through them."""
+    return key.part, key.indices, key.quantity.family.name
+
+
+def by_choice(keys: Mapping[T, Key]) -> dict[Hashable, list[T]]:
+    """Those that have more than one right value, under their `choice_in`."""
+    kin: dict[Hashable, list[T]] = {}
+    for name, key in keys.items():
+        if key.quantity.choices:
+            kin.setdefault(choice_in(key), []).append(name)
+    return kin
 
 
 def sheet_of(graph: Graph, claims: Iterable[Claim]) -> dict[Key, list[Entry | None]]:

@@ -87,9 +87,14 @@ class Catalogue:
         words = {word for pattern in self._targets for word in re.findall(r"\w+", pattern)} | set(self._named)
         self._by_lower_case = {word.casefold(): word for word in words}
         self._by_lower_case |= {other: each.name for each in self.quantities for other in each.spellings}
-        self.heads = sorted({_head(pattern) for pattern in self._targets})
+        self.heads = dict.fromkeys(sorted(map(_head, self._targets)))
         self._first_heads = {_head(each.name) for each in self._targets.values() if each.since == FIRST_RELEASE}
-        self.axis_sources = [each for each in self.quantities if each.shape and not each.shape.is_shared]
+        self._found: dict[object, Match] = {}
+        self.with_axis: dict[str, list[Quantity[Any]]] = {}
+        for each in self.quantities:
+            if each.shape and not each.shape.is_shared:
+                for axis in filter(None, each.shape.axes):
+                    self.with_axis.setdefault(axis, []).append(each)
 
     def head(self, name: str) -> str | None:
         """The catalogue's spelling of a first name. Letter case is free, but for single letters: `e` is not `E`."""
@@ -106,12 +111,17 @@ class Catalogue:
         return head is not None and head not in self._first_heads
 
     def find(self, segments: Sequence[Segment], integers: Callable[[tuple[Node, ...]], tuple[int, ...]]) -> Match:
+        steps = tuple([(name, integers(nodes) if nodes else ()) for name, nodes in segments])
+        if steps not in self._found:
+            self._found[steps] = self._match(steps)
+        return self._found[steps]
+
+    def _match(self, steps: Sequence[tuple[str, tuple[Any, ...]]]) -> Match:
         pattern = ""
         indices: tuple[Any, ...] = ()
-        for position, (written, nodes) in enumerate(segments):
+        for position, (written, numbers) in enumerate(steps):
             name = self._by_lower_case.get(written.casefold(), written)
-            numbers: tuple[Any, ...] = integers(nodes)
-            is_last = position == len(segments) - 1
+            is_last = position == len(steps) - 1
             if name in self._named and not numbers and not is_last:
                 name, index = self._named[name]
                 numbers = (index,)

@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
 
+from flint import ctx
+
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.catalogue import Catalogue
@@ -15,7 +17,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.records import Record, Records
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
-from ae_cli.graph.shapes import Shape, as_rows
+from ae_cli.graph.shapes import ANY_VALUE, Shape, as_rows
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -39,11 +41,13 @@ def _with_constants_resolved(value: Number | Matrix) -> Value:
     return value if all(map(operator.is_, cells, resolved)) else values.with_cells(value, resolved)
 
 
-def _require_axes(value: Matrix, shape: Shape, scope: Scope) -> None:
+def _require_axes(key: Key, value: Matrix, shape: Shape, scope: Scope) -> None:
     if shape.is_shared and value.rows == 1:
         return
     for position, axis in enumerate(shape.axes):
-        if axis and (source := scope.axis_source(axis)) and source.size != value.shape[position]:
+        if not axis or (scope.settler_of(axis) is key.quantity and not key.indices):
+            continue
+        if (source := scope.axis_source(axis)) and source.size != value.shape[position]:
             raise Misfit(
                 f"must have {source.size} {('rows', 'entries in a row')[position]}, as `{source.quantity.name}` makes "
                 f"{axis} = {source.size}, but it is {value.size_in_words}",
@@ -72,7 +76,9 @@ class Graph:
 
     def get(self, key: tuple[Any, ...]) -> Any:
         records = self.records
-        record = records.fresh(key) or self._evaluate(Key(*key))
+        record = records.by_key.get(key)
+        if record is None or record.bits < ctx.prec:
+            record = records.fresh(key) or self._evaluate(Key(*key))
         if records.open:
             # The record's own key, so that a long run does not keep a copy for each time that it is read.
             records.open[-1].needs[record.key] = None
@@ -80,16 +86,18 @@ class Graph:
 
     def value(self, target: Target) -> Value:
         """The value as formulas and outputs see it."""
-        address = target.key.address if target.picks or not target.shape.is_value else ""
-        if not target.shape.is_value:
-            raise InputError(f"`{address}` is not a value", hint="`ae quantities` lists what can be asked of it")
-        whole = target.shape.present(self.get(target.key))
-        if dims := self.row_dims(target.key):
+        key, shape = target.key, target.shape
+        if not shape.is_value:
+            raise InputError(f"`{key.address}` is not a value", hint="`ae quantities` lists what can be asked of it")
+        whole = shape.present(self.get(key))
+        if key.quantity.row_dims and (dims := self.row_dims(key)):
             rows = values.as_matrix(whole)
             whole = values.shaped(rows.cells, (rows.rows, *dims))
-        if target.picks and isinstance(whole, Number):
-            raise InputError(f"`{address}` is one number and has no entries", hint="leave out the index")
-        return target.shape.pick(whole, target.picks) if target.picks else whole
+        if not target.picks:
+            return whole
+        if isinstance(whole, Number):
+            raise InputError(f"`{key.address}` is one number and has no entries", hint="leave out the index")
+        return shape.pick(whole, target.picks)
 
     def row_dims(self, key: Key) -> Dims | None:
         if key.quantity.row_dims is None:
@@ -125,24 +133,27 @@ class Graph:
         return key in self.pins
 
     def _evaluate(self, key: Key) -> Record:
-        if key in self._active:
+        active, records = self._active, self.records
+        if key in active:
             raise self._circle(key)
-        limits.CHAIN.enforce(len(self._active))
+        if len(active) > limits.CHAIN.most:
+            raise limits.CHAIN.refusal()
         if key.quantity.steps and key not in self.pins:
             self._walk_up_to(key)
-        record, assumptions = Record(key, working_bits()), Tally.assumptions
-        self._active[key] = None
-        self.records.open.append(record)
+        record, assumptions = Record(key, ctx.prec), Tally.assumptions
+        active[key] = None
+        records.open.append(record)
         try:
-            record.value = self._produce(self.scope(key.part), key)
+            record.value = self._produce(key)
         finally:
-            self.records.open.pop()
-            del self._active[key]
+            records.open.pop()
+            del active[key]
         record.assumed_equal = Tally.assumptions != assumptions
-        self.records.store(record)
+        records.store(record)
         return record
 
-    def _produce(self, scope: Scope, key: Key) -> Any:
+    def _produce(self, key: Key) -> Any:
+        scope = self._scopes.get(key.part) or self.scope(key.part)
         if pin := self.pins.get(key):
             return pin(scope)
         if given := scope.setup.givens.get(key):
@@ -155,11 +166,11 @@ class Graph:
         return value
 
     def _read(self, scope: Scope, key: Key, given: Given) -> Any:
-        shape = key.quantity.shape or Shape()
+        shape = key.quantity.shape or ANY_VALUE
         try:
             is_nested = key.quantity.row_dims is not None
             value = self.accepted(key, scope.evaluate(given.node)) if is_nested else shape.read(given.node, scope)
-            _require_axes(value, shape, scope)
+            _require_axes(key, value, shape, scope)
         except Misfit as misfit:
             raise misfit.of(key.local_address, given.place) from None
         except InputError as error:

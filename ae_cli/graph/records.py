@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterable
+from itertools import islice
 from typing import Any
 
 from flint import ctx
@@ -15,13 +14,13 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
 
-@dataclass(slots=True)
 class Record:
-    key: Key | None
-    bits: int
-    value: Any = None
-    needs: dict[Any, None] = field(default_factory=dict)
-    assumed_equal: bool = False
+    __slots__ = ("assumed_equal", "bits", "key", "needs", "value")
+
+    def __init__(self, key: Key | None, bits: int) -> None:
+        self.key, self.bits, self.assumed_equal = key, bits, False
+        self.value: Any = None
+        self.needs: dict[Any, None] = {}
 
 
 def _is_exact(value: object) -> bool:
@@ -33,18 +32,37 @@ def _is_exact(value: object) -> bool:
     return all(map(_is_exact, value)) if isinstance(value, tuple) else isinstance(value, int | str | None)
 
 
+class Watch:
+    """Collects the keys that a block reads, and keeps them from counting as needs of what is being worked out."""
+
+    def __init__(self, open_records: list[Record]) -> None:
+        self._open, self._read = open_records, list[Key]()
+
+    def __enter__(self) -> list[Key]:
+        self._open.append(Record(None, 0))
+        return self._read
+
+    def __exit__(self, *error: object) -> None:
+        self._read += map(_as_key, self._open.pop().needs)
+
+
+def _as_key(need: Any) -> Key:
+    return need if type(need) is Key else Key(*need)
+
+
 class Records:
     """A key may be a plain tuple here, since building a Key for each lookup would double its cost."""
 
     def __init__(self) -> None:
-        self._by_key: dict[Any, Record] = {}
-        self._users: dict[Any, list[Any]] | None = None
+        self.by_key: dict[Any, Record] = {}
+        self._users: dict[Any, list[Any]] = {}
+        self._counted_as_users = 0
         self.open: list[Record] = []
         """Those being worked out, innermost last."""
 
     def fresh(self, key: object) -> Record | None:
         """The record, unless it must be worked out again at this precision."""
-        record = self._by_key.get(key)
+        record = self.by_key.get(key)
         if record is None or record.bits >= ctx.prec:
             return record
         if not _is_exact(record.value):
@@ -53,45 +71,41 @@ class Records:
         return record
 
     def store(self, record: Record) -> None:
-        self._by_key[record.key], self._users = record, None
+        if self._counted_as_users and record.key in self.by_key:
+            self._users, self._counted_as_users = {}, 0
+        self.by_key[record.key] = record
 
     def note_needs(self, keys: Iterable[object]) -> None:
         if self.open:
             self.open[-1].needs.update(dict.fromkeys(keys))
 
-    @contextmanager
-    def watching(self) -> Iterator[list[Key]]:
-        """Collects the keys that the body reads, and keeps them from counting as needs of what is being worked out."""
-        read: list[Key] = []
-        self.open.append(frame := Record(None, 0))
-        try:
-            yield read
-        finally:
-            self.open.pop()
-            read += [Key(*need) for need in frame.needs]
+    def watching(self) -> Watch:
+        return Watch(self.open)
 
     def without(self, keys: Collection[Key]) -> Records:
         """A copy that lacks these keys and all that follows from them."""
-        if self._users is None and keys:
-            self._users = {}
-            for key, record in self._by_key.items():
-                for need in record.needs:
-                    self._users.setdefault(need, []).append(key)
         copy = Records()
-        copy._by_key = dict(self._by_key)
-        users = self._users or {}
+        copy.by_key = dict(self.by_key)
+        users = self._users_by_need() if keys else {}
         pending = [user for key in keys for user in (key, *users.get(key, ()))]
         while pending:
-            if copy._by_key.pop(key := pending.pop(), None):
+            if copy.by_key.pop(key := pending.pop(), None):
                 pending += users.get(key, ())
         return copy
 
+    def _users_by_need(self) -> dict[Any, list[Any]]:
+        for key, record in islice(self.by_key.items(), self._counted_as_users, None):
+            for need in record.needs:
+                self._users.setdefault(need, []).append(key)
+        self._counted_as_users = len(self.by_key)
+        return self._users
+
     def needs(self, key: Key) -> list[Key]:
-        return [Key(*need) for need in self._by_key[key].needs if need in self._by_key]
+        return [_as_key(need) for need in self.by_key[key].needs if need in self.by_key]
 
     def closure(self, keys: Iterable[Key]) -> list[Key]:
         """These evaluated keys and all that they needed, nearest first."""
-        queue, known = list(dict.fromkeys(keys)), self._by_key
+        queue, known = list(dict.fromkeys(keys)), self.by_key
         found = set(queue)
         for key in queue:
             for need in known[key].needs if key in known else ():
@@ -102,18 +116,18 @@ class Records:
 
     def passed_on(self, key: Key) -> list[Key]:
         """The keys whose very matrix this one has as its own."""
-        value = self._by_key[key].value if key in self._by_key else None
+        value = self.by_key[key].value if key in self.by_key else None
         if not isinstance(value, Matrix):
             return []
-        return [need for need in self.needs(key) if self._by_key[need].value is value]
+        return [need for need in self.needs(key) if self.by_key[need].value is value]
 
     def has_just_read(self, value: object) -> bool:
         """Whether the record that is being worked out has taken this very value from another."""
-        return any(need in self._by_key and self._by_key[need].value is value for need in self.open[-1].needs)
+        return any(need in self.by_key and self.by_key[need].value is value for need in self.open[-1].needs)
 
     def largest_matrix(self, keys: Iterable[Key]) -> int:
-        held = (self._by_key[key].value for key in keys if key in self._by_key)
+        held = (self.by_key[key].value for key in keys if key in self.by_key)
         return max((len(value) for value in held if isinstance(value, Matrix)), default=0)
 
     def assumed_equal(self, keys: Iterable[Key]) -> bool:
-        return any(key in self._by_key and self._by_key[key].assumed_equal for key in keys)
+        return any(record.assumed_equal for record in map(self.by_key.get, keys) if record)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula import syntax
@@ -12,9 +11,9 @@ from ae_cli.formula.syntax import Address, Listing, Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.catalogue import Catalogue, Match
 from ae_cli.graph.quantity import NO_DEFAULT, Group, Key, Quantity
-from ae_cli.graph.records import Records
+from ae_cli.graph.records import Records, Watch
 from ae_cli.graph.setup import Setup
-from ae_cli.graph.shapes import Shape
+from ae_cli.graph.shapes import ANY_VALUE, Shape
 from ae_cli.graph.working import Notation
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import working_bits
@@ -42,7 +41,7 @@ class Target(NamedTuple):
 
     @property
     def shape(self) -> Shape:
-        return self.key.quantity.shape or Shape()
+        return self.key.quantity.shape or ANY_VALUE
 
 
 class AxisSource(NamedTuple):
@@ -109,11 +108,9 @@ class Scope:
         """Rest on it without using its value: its errors are raised, and a key works it first."""
         self.get(quantity, indices)
 
-    @contextmanager
-    def aside(self) -> Iterator[None]:
-        """What is read in here is only quoted, so a key does not work it first."""
-        with self.graph.records.watching():
-            yield
+    def aside(self) -> Watch:
+        """What is read in this block is only quoted, so a key does not work it first."""
+        return self.graph.records.watching()
 
     def quote(self, quantity: Quantity[T], *indices: Any) -> T:
         with self.aside():
@@ -174,15 +171,21 @@ class Scope:
             self._moved = MovedScope(self, replacements, narrowing)
         return self._moved
 
-    def axis_source(self, axis: str) -> AxisSource | None:
+    def settler_of(self, axis: str) -> Quantity[Any] | None:
         """The first given, in the catalogue's order, whose shape settles this size."""
-        for quantity in self.graph.catalogue.axis_sources:
-            if quantity in self.setup.stated and quantity.shape and axis in quantity.shape.axes:
-                try:
-                    return AxisSource(quantity, quantity(self).shape[quantity.shape.axes.index(axis)])
-                except Circular:
-                    return None
+        for quantity in self.graph.catalogue.with_axis.get(axis, ()):
+            if quantity in self.setup.stated:
+                return quantity
         return None
+
+    def axis_source(self, axis: str) -> AxisSource | None:
+        quantity = self.settler_of(axis)
+        if quantity is None or quantity.shape is None:
+            return None
+        try:
+            return AxisSource(quantity, quantity(self).shape[quantity.shape.axes.index(axis)])
+        except Circular:
+            return None
 
     def size(self, axis: str) -> int | None:
         source = self.axis_source(axis)

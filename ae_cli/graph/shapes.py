@@ -67,6 +67,9 @@ class Shape:
         return None
 
 
+ANY_VALUE = Shape()
+
+
 def as_rows(value: Value, dims: Dims) -> Matrix:
     """One item of these sizes, or a list of them, with a flat row for each. An item may be written flat too."""
     stated, size = values.extents(values.numeric(value)), math.prod(dims)

@@ -1,6 +1,7 @@
 """Short vectors of whole numbers, at right angles to each other."""
 
 import math
+import operator
 import random
 from collections.abc import Sequence
 from fractions import Fraction
@@ -13,7 +14,7 @@ Rows: TypeAlias = list[list[int]]
 
 
 def dot(left: Sequence[int], right: Sequence[int]) -> int:
-    return sum(a * b for a, b in zip(left, right, strict=True))
+    return sum(map(operator.mul, left, right))
 
 
 def primitive(entries: Sequence[Fraction | int]) -> list[int]:
@@ -26,7 +27,8 @@ def primitive(entries: Sequence[Fraction | int]) -> list[int]:
 def perpendiculars(rows: Rows, size: int) -> Rows:
     """A short basis of the whole vectors at right angles to these."""
     if size == 2 and len(rows) == 1:
-        return [primitive([-rows[0][1], rows[0][0]])]
+        (x, y), common = rows[0], math.gcd(*rows[0]) or 1
+        return [[-y // common, x // common]]
     lattice: Any = fmpz_mat(
         [[*(int(i == j) for j in range(size)), *(row[i] << 40 for row in rows)] for i in range(size)]
     )
@@ -62,7 +64,9 @@ def skew_frame(draw: random.Random, size: int, reach: int) -> Rows:
 
 def random_column(draw: random.Random, count: int, reach: int, sums_to_zero: bool) -> list[int]:
     column = [draw.randint(-reach, reach) for _ in range(count)]
-    share, rest = divmod(sum(column), count) if sums_to_zero else (0, 0)
+    if not sums_to_zero:
+        return column
+    share, rest = divmod(sum(column), count)
     nudged = set(draw.sample(range(count), rest))
     return [entry - share - (i in nudged) for i, entry in enumerate(column)]
 

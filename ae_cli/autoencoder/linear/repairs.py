@@ -13,12 +13,16 @@ from ae_cli.autoencoder.noise import corrupted, is_noisy
 from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.objective import penalty_names
 from ae_cli.formula import values
+from ae_cli.formula.evaluate import among
+from ae_cli.formula.parser import parse
+from ae_cli.formula.values import Value
 from ae_cli.formula.written import Entry
+from ae_cli.graph.on_paper import result_of
 from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
 from ae_cli.graph.working import Cell, Derivation, Lines, Operands, Series, Term, Working
-from ae_cli.numeric import linalg, symbolic
+from ae_cli.numeric import forms, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
@@ -137,10 +141,21 @@ def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
         yield at("E_t = transpose(D_p) / gram" if D.cols == 1 else "E_t = inv(gram) * transpose(D_p)", **terms)
 
 
+def _is_the_only_minimiser(s: Scope, D: Matrix | None, E: Matrix | None) -> bool:
+    """Where that is quick to tell. One of the halves is kept, and the other is None."""
+    kept, moments = D or E, S(s).rational
+    if kept is None or kept.rational is None or moments is None:
+        return False
+    width = kept.cols if D else kept.rows
+    return bool(kept.rational.rank() == width and moments.rank() == S(s).rows)
+
+
 def _minimisers(
     s: Scope, ours: Matrix, written: list[Entry | None], D: Matrix | None, E: Matrix | None
 ) -> Iterator[Matrix]:
     """Ours, and what was written if it does as well beside the half that is kept."""
+    if _is_the_only_minimiser(s, D, E):
+        return
     yield ours
     given = freedoms.at_face_value(ours, written)
     if symbolic.equal(scale.linear_loss(s, D or given, E or given), scale.linear_loss(s, D or ours, E or ours)):
@@ -294,7 +309,15 @@ _describe(repair_E, repair_D, best_encoder)
 @repair_E.slip("divided by the length of D, not by its square")
 def divided_by_the_length(s: Scope, t: int) -> Matrix | None:
     kept = repair_D(s, t)
-    return kept.T / linalg.norm(kept).bare() if t and kept.cols == 1 and not moves_decoder(s, t) else None
+    if not t or kept.cols > 1 or moves_decoder(s, t):
+        return None
+    with forms.left_out():
+        return kept.T / linalg.norm(kept)
+
+
+@REPAIR.intermediate(index="t")
+def lost_after(s: Scope, t: int) -> Number:
+    return scale.variance_lost(repair_D(s, t), repair_E(s, t), S(s), total_variance(s))
 
 
 @REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}", heading="Loss")
@@ -303,7 +326,7 @@ def repair_loss(s: Scope, t: int) -> Number:
     if t == 0:
         s.require(repairable)
         return loss(s) if s.stands_in(loss) else scale.linear_loss(s, D(s), E(s))
-    return scale.linear_loss(s, repair_D(s, t), repair_E(s, t))
+    return lost_after(s, t) * scale.trace_scale(s)
 
 
 @repair_loss.worked
@@ -339,10 +362,10 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
 def total_less_what_is_rebuilt(s: Scope, t: int) -> Number | None:
     if t == 0:
         return None
-    operands = {"ES": (repair_E(s, t) @ S(s)).flattened(), "D": repair_D(s, t).T.flattened()}
-    # As a line, so that marking can replay it with its products rounded.
-    lost = Lines()("lost = total - dot(ES, D)", total=S(s).trace(), **operands)
-    return values.as_number(lost.result) * scale.trace_scale(s)
+    terms: dict[str, Value] = {"ES": (repair_E(s, t) @ S(s)).flattened(), "D": repair_D(s, t).T.flattened()}
+    # As a formula, so that marking can replay it with its products rounded.
+    lost = result_of(parse("total - dot(ES, D)"), among(terms | {"total": S(s).trace()}))
+    return values.as_number(lost) * scale.trace_scale(s)
 
 
 @repair_loss.route("the loss after each repair, point by point, equals the trace formula")

@@ -1,6 +1,7 @@
 """The eigenvalues and eigenvectors of S."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import pairwise
 
 from ae_cli.autoencoder.data import d_x, data, n
@@ -30,6 +31,12 @@ _ROUNDING_IN_A_UNIT_VECTOR = Number.of(1, 40)
 @SPECTRUM.intermediate()
 def spectrum(s: Scope) -> Spectrum:
     limits.SPECTRUM.enforce(d_x(s) if s.gives(data) else 0)
+    if S(s).rational is not None and (s.inherits(data) or s.inherits(S)):
+        # A part that keeps the points need not find their spectrum again.
+        top = s.graph.scope("")
+        with suppress(InputError), s.aside():
+            if S(top).rational == S(s).rational:
+                return spectrum(top)
     return Spectrum(S(s))
 
 

@@ -18,7 +18,7 @@ from ae_cli.graph.quantity import Convention, Quantity, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
 from ae_cli.graph.working import Line, Summand, Working, first_point, for_each_point, line, written_sum
-from ae_cli.numeric import functions
+from ae_cli.numeric import forms, functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.support.errors import Inapplicable, Missing
@@ -195,4 +195,7 @@ def loss_multiplied_out(s: Scope) -> Number | None:
 def loss_of_lengths(s: Scope) -> Number | None:
     if not error_kind(s).is_quadratic or n(s) > _MOST_POINTS_BY_HAND:
         return None
-    return errors(s).map(functions.sqrt).sum() * scale.point_weight(s, n(s))
+    squares = errors(s)
+    with forms.left_out():
+        lengths = squares.map(functions.sqrt).sum()
+    return lengths * scale.point_weight(s, n(s))

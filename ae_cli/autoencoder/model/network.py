@@ -72,6 +72,7 @@ E: Quantity[Matrix] = MODEL.given(
     "the encoder",
     "E",
     "d_z × d_x, so that z = E x. Given, it is one bare layer; it also names the W of an encoder of one layer.",
+    is_open=lambda s: not s.gives(encoder),
 )
 D: Quantity[Matrix] = MODEL.given(
     "D",
@@ -79,6 +80,7 @@ D: Quantity[Matrix] = MODEL.given(
     "the decoder",
     "D",
     "d_x × d_z, so that x̂ = D z. Given, it is one bare layer; it also names the W of a decoder of one layer.",
+    is_open=lambda s: not s.gives(decoder, tied),
 )
 
 

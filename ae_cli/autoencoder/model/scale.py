@@ -96,8 +96,12 @@ def in_loss_units(s: Scope, formula: str) -> tuple[str, Operands]:
     return formula if is_one(trace_scale(s)) else f"kappa * ({formula})", {"kappa": trace_scale(s)}
 
 
+def variance_lost(D: Matrix, E: Matrix, moments: Matrix, trace: Number) -> Number:
+    """tr((I − DE) S (I − DE)ᵀ), multiplied out so that nothing is d_x × d_x."""
+    ES, turned = E @ moments, D.T
+    return trace - ES.dot(turned) * 2 + (ES @ E.T).dot(turned @ D)
+
+
 def linear_loss(s: Scope, D: Matrix, E: Matrix, moments: Matrix | None = None) -> Number:
-    """tr((I − DE) S (I − DE)ᵀ) in the units of `loss`, multiplied out so that nothing is d_x × d_x."""
-    ES, gram = E @ (moments or S(s)), D.T @ D
-    lost = (moments.trace() if moments else total_variance(s)) - ES.dot(D.T) * 2 + (ES @ E.T).dot(gram)
-    return lost * trace_scale(s) + (noise_weight(s) * (E @ E.T).dot(gram) if is_noisy(s) else 0)
+    lost = variance_lost(D, E, moments or S(s), moments.trace() if moments else total_variance(s)) * trace_scale(s)
+    return lost + noise_weight(s) * (E @ E.T).dot(D.T @ D) if is_noisy(s) else lost

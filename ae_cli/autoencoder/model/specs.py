@@ -142,8 +142,9 @@ tied: Quantity[bool] = MODEL.given(
 
 def written_layers(s: Scope, half: Half) -> list[dict[str, Node]]:
     """The fields of the half's layers, with nothing in them evaluated: the weights may be a formula of the optimum."""
-    items = _items(s.written(half)) if s.gives(half) else ()
-    return [fields_of(item) if isinstance(item, Record) else {} for item in items]
+    if not s.gives(half):
+        return []
+    return [fields_of(item) if isinstance(item, Record) else {} for item in _items(s.written(half))]
 
 
 def writes_a_matrix(fields: Mapping[str, Node]) -> bool:
@@ -169,5 +170,6 @@ def starts_densely(s: Scope) -> bool:
 
 def has_images(s: Scope) -> bool:
     """Whether any value may be an image. No layer is built to tell."""
-    layers = (fields for half in (encoder, decoder) for fields in written_layers(s, half))
-    return s.gives(input_shape, code_shape) or any(Reshape.key in fields for fields in layers)
+    if s.gives(input_shape, code_shape):
+        return True
+    return any(Reshape.key in fields for fields in written_layers(s, encoder) + written_layers(s, decoder))
