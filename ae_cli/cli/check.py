@@ -1,5 +1,7 @@
 """`ae check`."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from ae_cli.cli.console import complain, console, working
@@ -17,11 +19,12 @@ def run_check(paths: list[Path], everything: bool, format: str, recording: bool)
     if bool(paths) == everything:
         raise InputError("name the files to check, or give `--all`, but not both")
     files = problem_files(paths or [project_problems(Path.cwd())])
+    checking = partial(check_file, with_notes=format in ("json", "junit"))
     with working():
         if recording:
-            reports = [_recorded(path) for path in tracked(files, "files checked")]
+            reports = [_recorded(path, checking) for path in tracked(files, "files checked")]
         else:
-            reports = each_of(check_file, files, "files checked")
+            reports = each_of(checking, files, "files checked")
     out = console()
     for report in reports:
         if format == "table":
@@ -34,11 +37,11 @@ def run_check(paths: list[Path], everything: bool, format: str, recording: bool)
     return max(report.status for report in reports)
 
 
-def _recorded(path: Path) -> Report:
+def _recorded(path: Path, checking: Callable[[Path], Report]) -> Report:
     try:
         added = record(path)
     except InputError as error:
         return Report(path, error=error.at(Place(str(path))))
-    report = check_file(path)
+    report = checking(path)
     report.recorded = added
     return report

@@ -9,7 +9,7 @@ from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Convention, Key, Slip
 from ae_cli.graph.scope import Target
-from ae_cli.numeric.precision import proved
+from ae_cli.numeric.precision import proved, working_bits
 from ae_cli.support.errors import Inapplicable, InputError
 
 # Beyond this a value is the end of a long iteration or of a large table, and is not worked by hand.
@@ -37,6 +37,7 @@ class Mistakes:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._at: dict[Key, list[Mistake]] = {}
+        self._values: dict[tuple[Mistake, int], object] = {}
         self._graphs: dict[tuple[Mistake, ...], Graph] = {}
 
     def behind(self, key: Key) -> list[Mistake]:
@@ -45,16 +46,23 @@ class Mistakes:
         if not is_by_hand(self.graph, closure):
             return []
         for each in closure:
-            if each not in self._at:
+            quantity = each.quantity
+            if each not in self._at and (quantity.slips or quantity.slip_source or isinstance(quantity, Convention)):
                 known = proved(_known_at, self.graph, each)
                 self._at[each] = [mistake for mistake in known if proved(self._can_be_made, mistake)]
-        return [mistake for each in closure for mistake in self._at[each]]
+        return [mistake for each in closure for mistake in self._at.get(each, ())]
 
     def _pin(self, mistake: Mistake) -> Pin:
         """The wrong value comes from the right ones before it, so not from the graph that it is put into."""
         return lambda pinned_scope: self._wrong_value(mistake)
 
     def _wrong_value(self, mistake: Mistake) -> object:
+        known = mistake, working_bits()
+        if known not in self._values:
+            self._values[known] = self._made(mistake)
+        return self._values[known]
+
+    def _made(self, mistake: Mistake) -> object:
         scope = self.graph.scope(mistake.key.part)
         if not mistake.slip:
             return Target(mistake.key).shape.read(parse(mistake.option), scope)

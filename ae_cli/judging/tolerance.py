@@ -50,7 +50,7 @@ class Leeway(NamedTuple):
 
 
 def _size(cells: list[Number]) -> float:
-    return max((abs(float(cell)) for cell in cells if cell.value is not None), default=0)
+    return max([abs(float(cell)) for cell in cells if cell.value is not None], default=0)
 
 
 class Standard(NamedTuple):
@@ -67,7 +67,7 @@ class Standard(NamedTuple):
         """`whole` is the list that the entry stands in, as changes if it is judged on those."""
         if self.is_count or entry.value.value is None or true.value is None or before.value is None:
             return symbolic.equal(entry.value, true)
-        miss, change = abs(entry.value - true), abs(true - before)
+        miss, change = abs(entry.value - true), abs(true if before is ZERO else true - before)
         if self.start is not None and self.start.value is not None and abs(entry.value - self.start) < miss:
             return False
         if miss <= change * self.leeway.tolerance:
@@ -79,12 +79,12 @@ class Standard(NamedTuple):
             return True
         if entry.value.is_plain_zero and len(whole or ()) < 2:
             return False
-        return any(self._is_a_rounding(entry, true, precision, largest) for precision in self.leeway.precisions)
+        distance, size = float(miss), max(largest, abs(float(true)))
+        near = [each for each in self.leeway.precisions if not distance > 2 * 10.0 ** -each.places(size) > 0]
+        return any(self._is_a_rounding(entry, true, precision, largest) for precision in near)
 
     def _is_a_rounding(self, entry: Entry, true: Number, precision: Precision, largest: float) -> bool:
         assert entry.digits
-        if abs(float(entry.value) - float(true)) > 2 * 10.0 ** -precision.places(max(largest, abs(float(true)))) > 0:
-            return False
         typed, needed = entry.digits.unit, precision.unit(float(true) or largest)
         if self.before is None:
             needed = max(needed, precision.unit(largest))
@@ -113,6 +113,8 @@ class Standard(NamedTuple):
         """Whether somebody who found `other`, and wrote it as precisely as is asked, could be marked correct."""
         if isinstance(other, str | bool) or isinstance(true, str | bool):
             return values.same(other, true)
+        if isinstance(other, Number) and isinstance(true, Number) and not self.before:
+            return self._confuses_entry(other, true, ZERO)
         cells = values.cells(true)
         return values.extents(other) == values.extents(true) and all(
             map(self._confuses_entry, values.cells(other), cells, self._starts(cells))
@@ -127,7 +129,11 @@ class Standard(NamedTuple):
         a, b = float(other), float(true)
         if abs(a - b) <= max(abs(b) * float(self.leeway.tolerance), 1e-40):
             return True
-        return any(round(a, each.places(b)) == round(b, each.places(b)) != 0 for each in self.leeway.precisions)
+        for precision in self.leeway.precisions:
+            places = precision.places(b)
+            if round(a, places) == round(b, places) != 0:
+                return True
+        return False
 
     def _starts(self, cells: list[Number]) -> list[Number]:
         return self.before if self.before and len(self.before) == len(cells) else [ZERO] * len(cells)

@@ -56,6 +56,7 @@ class _Claims:
     def __init__(self, graph: Graph, printed: list[tuple[Question, Node]]) -> None:
         self.graph, self.printed = graph, printed
         self.read = per_precision(self._read)
+        self._by_choice = answers.by_choice({at: question.target.key for at, (question, _) in enumerate(printed)})
 
     def _read(self, at: int) -> answers.Claim | None:
         """None if the answer is a word."""
@@ -70,6 +71,8 @@ class _Claims:
         return answers.Claim(question.target, written)
 
     def meant(self, graph: Graph, key: Key) -> Numeric:
+        if not key.quantity.choices:
+            return answers.whole(graph, key)
         return answers.meant(graph, key, answers.sheet_of(graph, self.judged_with(key)))
 
     def after_own_choices(self, key: Key) -> Graph:
@@ -84,22 +87,24 @@ class _Claims:
         return graph
 
     def judged_with(self, key: Key) -> Iterator[answers.Claim]:
-        kin = (at for at, (question, _) in enumerate(self.printed) if answers.share_a_choice(key, question.target.key))
-        return filter(None, map(self.read, kin))
+        return filter(None, map(self.read, self._by_choice[answers.choice_in(key)]))
 
 
 def _finding(claims: _Claims, at: int) -> Finding:
     graph, (question, node) = claims.graph, claims.printed[at]
-    target, stated = question.target, syntax.source(node)
+    target = question.target
     value, claim = graph.value(target), claims.read(at)
-    formulas = [key for key in graph.closure([target.key]) if key.quantity.family is OWN]
-    held = Finding(question.full_address, question.place, True, is_assumed=graph.records.assumed_equal(formulas))
-    if len(stated) >= _LONGEST_QUOTED:
-        stated = stated[: _LONGEST_QUOTED - 3] + "..."
-    failed = Finding(question.full_address, question.place, False, stated)
+    held = Finding(question.full_address, question.place, True, is_assumed=_rests_on_an_assumption(graph, target.key))
+
+    def failed(true: str, *causes: str) -> Finding:
+        stated = syntax.source(node)
+        if len(stated) >= _LONGEST_QUOTED:
+            stated = stated[: _LONGEST_QUOTED - 3] + "..."
+        return Finding(question.full_address, question.place, False, stated, true, causes)
+
     if claim is None:
         word = values.word(value) or ""
-        return held if stated.casefold() == word else failed._replace(true=word)
+        return held if syntax.source(node).casefold() == word else failed(word)
     written, true = claim.written, answers.portion(target, claims.meant(graph, target.key))
     try:
         for right in _right_values(claims, claim, true):
@@ -109,14 +114,21 @@ def _finding(claims: _Claims, at: int) -> Finding:
             if Tally.assumptions != assumptions and any(entry.is_exact for entry in written.entries):
                 held = held._replace(is_assumed=True)
             if cause := target.shape.too_coarse(written.value, right):
-                return failed._replace(true=_true_text(written, values.numeric(value)), causes=(cause,))
+                return failed(_true_text(written, values.numeric(value)), cause)
             return held
     except CannotTell as doubt:
-        return failed._replace(true=_true_text(written, true), causes=(doubt.message,))
+        return failed(_true_text(written, true), doubt.message)
     causes: list[str] = []
     with suppress(CannotTell):
         causes = likely_causes(graph, target, written, true)
-    return failed._replace(true=_true_text(written, true), causes=tuple(causes))
+    return failed(_true_text(written, true), *causes)
+
+
+def _rests_on_an_assumption(graph: Graph, key: Key) -> bool:
+    """Whether one of the author's formulas behind it took two values as equal."""
+    if not any(setup.own for setup in graph.setups.values()):
+        return False
+    return graph.records.assumed_equal(each for each in graph.closure([key]) if each.quantity.family is OWN)
 
 
 def _right_values(claims: _Claims, claim: answers.Claim, true: Numeric) -> Iterator[Numeric]:

@@ -47,10 +47,10 @@ class Report:
         return 1 if self.failures else 0
 
 
-def check_file(path: Path) -> Report:
+def check_file(path: Path, with_notes: bool = False) -> Report:
     try:
         solution = Solution(load(path))
-        report = check(solution)
+        report = proved(check, solution, with_notes)
         if not report.findings:
             raise InputError("there is nothing to check", hint="add `answers`, or let `ae check --record` add them")
         # A variant was drawn so that no slip is near its answers.
@@ -70,15 +70,18 @@ def _about_the_givens(solution: Solution) -> list[tuple[Place, str]]:
     return list(warnings)
 
 
-def check(solution: Solution) -> Report:
+def check(solution: Solution, with_notes: bool = False) -> Report:
+    """Without `with_notes`, the conventions and comments are found only if something fails."""
     printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
     questions = [question for question, _ in printed] + solution.all_questions
     solution.work_out(questions)
     require_sound_marks(solution)
     report = Report(solution.problem.path, solution.problem.id, list(findings(solution.graph, printed)))
-    report.routes = run_routes(solution.graph, [question.target.key for question in questions])
-    report.conventions, report.notes = solution.conventions(questions), solution.comments(questions)
-    if EQUALITY_NOTE in report.notes:
+    needed = solution.needed_by(questions)
+    report.routes = run_routes(solution.graph, needed)
+    if with_notes or report.failures:
+        report.conventions, report.notes = solution.conventions(questions), solution.comments(questions)
+    if solution.assumes_an_equality(needed):
         report.assumptions.append((solution.problem.place, EQUALITY_NOTE))
     for finding in report.findings:
         if finding.is_assumed:

@@ -1,5 +1,6 @@
 """Checking a solution by other ways, as a careful author does."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -20,11 +21,13 @@ class RouteRun(NamedTuple):
 
 
 def run_routes(graph: Graph, keys: Iterable[Key]) -> list[RouteRun]:
-    """The routes that apply to these evaluated keys and to what they needed."""
-    runs, tries = [], dict[tuple[str, Route], int]()
-    for key in graph.closure(keys):
-        for route in () if graph.is_given(key) else key.quantity.routes:
-            tries[key.part, route] = tries.get((key.part, route), 0) + 1
+    """The routes that apply to these evaluated keys."""
+    runs, tries = [], Counter[tuple[str, Route]]()
+    for key in keys:
+        if not key.quantity.routes or graph.is_given(key):
+            continue
+        for route in key.quantity.routes:
+            tries[key.part, route] += 1
             if tries[key.part, route] <= _MOST_RUNS_OF_A_ROUTE and (holds := _run(graph, key, route)) is not None:
                 runs.append(RouteRun(key.address, route.words, holds))
     return runs

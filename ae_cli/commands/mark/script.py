@@ -40,6 +40,7 @@ class Script:
         self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
         self.claim = per_precision(self._read)
         self.chosen = per_precision(partial(self._meant, self.graph))
+        self._chose_another = per_precision(self._is_another_choice)
 
     def _read(self, address: str) -> Claim | str:
         target = self.problem.questions[address].target
@@ -88,9 +89,8 @@ class Script:
 
     def _related(self, question: Question) -> Iterator[Claim]:
         """The answers that may share a free choice with this one."""
-        key = question.target.key
-        for address, other in self.problem.questions.items():
-            if answers.share_a_choice(key, other.target.key) and self.responses.get(address):
+        for address in self.problem.by_choice[answers.choice_in(question.target.key)]:
+            if self.responses.get(address):
                 with suppress(Unreadable, InputError):
                     if isinstance(claim := self.claim(address), Claim):
                         yield claim
@@ -109,7 +109,8 @@ class Script:
         target = question.target
         if isinstance(claim, str):
             return values.word(graph.value(target)) == claim
-        true = answers.portion(target, self._meant(graph, question.full_address))
+        address = question.full_address
+        true = answers.portion(target, self.chosen(address) if graph is self.graph else self._meant(graph, address))
         return question.standard(graph).accepts(claim.written, true) and not target.shape.too_coarse(
             claim.written.value, true
         )
@@ -142,20 +143,27 @@ class Script:
         held: dict[Key, Numeric] = {}
         sources = []
         for address in earlier:
-            question, claim = self.problem.questions[address], self.claim(address)
-            key = question.target.key
-            if isinstance(claim, str) or (address not in as_written and not key.quantity.choices):
+            target, claim = self.problem.questions[address].target, self.claim(address)
+            if isinstance(claim, str):
                 continue
-            true = answers.whole(self.graph, key)
-            if address not in as_written:
-                value = self.chosen(address)
-            elif claim.written.fits(answers.portion(question.target, true)) and not no_work.is_all_zero(
-                claim.written.value
-            ):
-                value = patched(held.get(key, true), true, answers.sheet_of(self.graph, [claim])[key])
+            if address in as_written:
+                value = self._with_theirs_put_in(claim, held.get(target.key))
             else:
-                continue
-            if not values.same(value, true):
-                held[key] = value
+                value = self.chosen(address) if self._chose_another(address) else None
+            if value is not None:
+                held[target.key] = value
                 sources.append(address)
         return pins_for(self.graph, held), sources
+
+    def _is_another_choice(self, address: str) -> bool:
+        key = self.problem.questions[address].target.key
+        return bool(key.quantity.choices) and not values.same(self.chosen(address), answers.whole(self.graph, key))
+
+    def _with_theirs_put_in(self, claim: Claim, so_far: Numeric | None) -> Numeric | None:
+        """None if the claim changes nothing, or nothing can follow from it."""
+        key = claim.target.key
+        true = answers.whole(self.graph, key)
+        if not claim.written.fits(answers.portion(claim.target, true)) or no_work.is_all_zero(claim.written.value):
+            return None
+        value = patched(true if so_far is None else so_far, true, answers.sheet_of(self.graph, [claim])[key])
+        return None if values.same(value, true) else value

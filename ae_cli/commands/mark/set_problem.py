@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from ae_cli.commands.mark.rounding import RoundedWork
 from ae_cli.formula.values import Numeric
+from ae_cli.graph import answers
 from ae_cli.graph.quantity import Convention
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistakes
@@ -19,6 +20,7 @@ class SetProblem:
         self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
         self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
         self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
+        self.by_choice = answers.by_choice({address: each.target.key for address, each in self.questions.items()})
         solution.work_out(self.questions.values())
         self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
 

@@ -26,6 +26,7 @@ from ae_cli.lms.exports import Export
 from ae_cli.lms.people import Directory, Person
 from ae_cli.lms.rows import read_sheet
 from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.numeric.precision import proved
 from ae_cli.problem.questions import Item
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, blaming
@@ -134,7 +135,7 @@ def mark_class(problems: Path, sources: Sources) -> MarkedSheet:
     if batches:
         require_every_question(marking.out_of, batches, [title for title, _ in earlier.titles])
     register = Register(homework.students, earlier, batches)
-    everybody = each_of(marking.student, register.entries(), "students marked")
+    everybody = each_of(lambda entry: proved(marking.student, entry), register.entries(), "students marked")
     stated = (each.solution.conventions(each.questions.values()) for each in marking.model if len(marking.model) == 1)
     matching = [line for batch in batches for line in batch.matching]
     return MarkedSheet(homework, list(marking.out_of), everybody, earlier, next(stated, []), matching, register.notices)

@@ -9,7 +9,9 @@ from ae_cli.commands.mark.spellings import FUNCTIONS, alternatives, as_formula
 from ae_cli.commands.mark.wrappings import is_a_date, unmarked, without_words
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among
+from ae_cli.formula.literals import read_digits
 from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry, Written
 from ae_cli.numeric import functions
@@ -18,6 +20,9 @@ from ae_cli.support import limits
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import listed
 
+_DECIMAL = r"-?[0-9]+(?:\.[0-9]+)?"
+_DECIMALS = rf"{_DECIMAL}(?:, {_DECIMAL})*"
+_PLAIN = re.compile(rf"{_DECIMALS}|\({_DECIMALS}\)|\[{_DECIMALS}\]")
 _GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
 _SCALED_LIST = re.compile(r"(?s)((?:[^()\[\],;]|\([^()\[\],;]*\))+?)[ *]*(\[.*\]|\(.*[,;].*\))")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
@@ -59,6 +64,21 @@ def read_numbers(text: str, true: Numeric, symbols: Sequence[str], is_count: boo
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
         raise Unreadable(f"is past the limit of {limits.RESPONSE_LENGTH.most:,} {limits.RESPONSE_LENGTH.what}")
+    return _plain_decimals(text, true) or _in_any_spelling(text, true, symbols, is_count)
+
+
+def _plain_decimals(text: str, true: Numeric) -> Written | None:
+    """Most answers are just their numbers, and are spared the search."""
+    if not _PLAIN.fullmatch(text):
+        return None
+    with suppress(InputError):
+        entries = [Entry(digits.value, digits) for digits in map(read_digits, text.strip("()[]").split(", ")) if digits]
+        if len(entries) == len(values.cells(true)):
+            return Written(values.with_cells(true, [entry.value for entry in entries]), entries)
+    return None
+
+
+def _in_any_spelling(text: str, true: Numeric, symbols: Sequence[str], is_count: bool) -> Written:
     text = unmarked(text)
     if is_a_date(text):
         raise Unreadable("is a date, which a spreadsheet may have made of a fraction")
@@ -97,10 +117,10 @@ class _Reader:
     def __init__(self, true: Numeric, symbols: Sequence[str], is_count: bool) -> None:
         self.true, self.symbols, self.is_count = true, symbols, is_count
 
-    def names(self) -> dict[str, Value]:
-        """Never the problem's quantities: `loss` is no answer to a question about the loss."""
-        constants: dict[str, Value] = {"e": functions.exp(ONE), "Inf": INFINITY, "INF": INFINITY}
-        return constants | {name: Number.symbol(name) for name in self.symbols}
+    def resolve(self, address: Address) -> Value:
+        """Never to the problem's quantities: `loss` is no answer to a question about the loss."""
+        names: dict[str, Value] = {"e": functions.exp(ONE), "Inf": INFINITY, "INF": INFINITY}
+        return among(names | {name: Number.symbol(name) for name in self.symbols})(address)
 
     def with_any_remark(self, text: str) -> list[Written]:
         """In `100/73 (1.37)` the bracket repeats the value. If it does not, it may be a factor or a second answer."""
@@ -162,7 +182,7 @@ class _Reader:
         for call in (item for item in syntax.walk(node) if isinstance(item, syntax.Call)):
             if not re.fullmatch(FUNCTIONS, call.function.casefold()):
                 raise InputError("it uses something that is not a number or a standard function")
-        return Written.read(node, among(self.names()))
+        return Written.read(node, self.resolve)
 
     def in_shape(self, written: Written) -> Written | None:
         """A list may be written as a row or a column, and a matrix as its rows one after another."""

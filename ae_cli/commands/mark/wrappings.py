@@ -14,6 +14,7 @@ UNCLEAR = "[boxes unclear]"
 _NO_ANSWER = re.compile(
     r"(?i)[-–—−]*|[(\[<]?(n/a|null|no (answer|response)( text)?( provided| given)?|not answered|unanswered)[)\]>.]?"
 )
+_STARTS_A_NUMBER = re.compile(r"[-(\[]*[0-9]")
 _MONTHS = "jan|feb|mar|mär|apr|may|mai|jun|jul|aug|sep|oct|okt|nov|dec|dez"
 _DATE = re.compile(
     r"(?i)(?:[0-9]{1,2}([/.-])[0-9]{1,2}\1(?:19|20)?[0-9]{2}|(?:19|20)[0-9]{2}([/.-])[0-9]{1,2}\2[0-9]{1,2}"
@@ -68,7 +69,7 @@ def unmarked(text: str) -> str:
 
 
 def is_no_answer(text: str) -> bool:
-    return bool(_NO_ANSWER.fullmatch(unmarked(text)))
+    return not _STARTS_A_NUMBER.match(text) and bool(_NO_ANSWER.fullmatch(unmarked(text)))
 
 
 def is_a_date(text: str) -> bool:

@@ -5,18 +5,21 @@ from collections.abc import Iterable
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Literal, Node
 from ae_cli.formula.values import Value
-from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 
 # Nobody works a longer fraction exactly, and in decimals one is as hard as another.
 _LONGEST_BY_HAND = 14
+_DECIMAL_DENOMINATOR = 10**_LONGEST_BY_HAND
 
 
 def _digits(x: Number) -> int:
     """To write it exactly, as a decimal or as a fraction."""
-    as_a_fraction = len(str(abs(x.value.p))) + len(str(x.value.q))
-    decimal = spelling.terminating(x, _LONGEST_BY_HAND)
-    return min(as_a_fraction, len(decimal.lstrip("-0.").replace(".", ""))) if decimal else as_a_fraction
+    top, bottom = abs(int(x.value.p)), int(x.value.q)
+    as_a_fraction = len(str(top)) + len(str(bottom))
+    if _DECIMAL_DENOMINATOR % bottom:
+        return as_a_fraction
+    figures = str(top * _DECIMAL_DENOMINATOR // bottom).rstrip("0") if bottom > 1 else str(top).lstrip("0")
+    return min(as_a_fraction, len(figures))
 
 
 def longest_answer(answers: Iterable[Value]) -> int:
