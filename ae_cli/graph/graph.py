@@ -30,6 +30,8 @@ Pin: TypeAlias = Callable[[Scope], object]
 """A value put in place of a quantity's own. It is a function, so that it can be redone at a higher precision."""
 _FRAMES_PER_QUANTITY = 16
 _STEPS_FOR_AN_ESTIMATE = 20
+_STEPS_ALL_KEPT = 1_000
+_STEPS_IN_A_LEG = 100
 
 sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_QUANTITY * limits.CHAIN.most))
 
@@ -178,19 +180,28 @@ class Graph:
         return value
 
     def _walk_up_to(self, key: Key) -> None:
-        """Evaluate the earlier steps in order, where recursion would run thousands deep."""
+        """Evaluate the earlier steps in order, where recursion would run thousands deep.
+
+        A long run goes in legs, each in a copy of the graph, and only the end of a leg is kept. A step within one is
+        worked again if it is asked for, from the end of the leg before.
+        """
         last = first = key.indices[0]
         while first > 1 and not self.records.fresh((key.part, key.quantity, (first - 1,))):
             first -= 1
         is_again = working_bits() > FIRST_BITS
         label = f"{key.quantity.steps}, again with more digits" if is_again else key.quantity.steps
+        leg = self
         for step in tracked(range(first, last), label):
             try:
-                self._evaluate(key._replace(indices=(step,)))
+                leg._evaluate(key._replace(indices=(step,)))
             except Undecided:
                 # Balls lose about the same number of bits at each step.
                 estimate = working_bits() * (last + _STEPS_FOR_AN_ESTIMATE) * 9 // (8 * step)
                 raise Undecided(estimate if step >= _STEPS_FOR_AN_ESTIMATE else 0) from None
+            if step >= _STEPS_ALL_KEPT and step % _STEPS_IN_A_LEG == 0:
+                if leg is not self:
+                    self.records.adopt(leg.records, step)
+                leg = self.pinned({}) if step + _STEPS_IN_A_LEG < last else self
 
     def _circle(self, key: Key) -> Circular:
         path = list(self._active)

@@ -93,6 +93,18 @@ class Records:
                 pending += users.get(key, ())
         return copy
 
+    def adopt(self, copy: Records, step: int) -> None:
+        """Take what a copy has found, less its steps before this one. What those needed passes to this step."""
+        found = {key: record for key, record in copy.by_key.items() if self.by_key.get(key) is not record}
+        dropped = {key: record for key, record in found.items() if key.step is not None and key.step < step}
+        their_needs = dict.fromkeys(need for record in dropped.values() for need in record.needs)
+        for key, record in found.items():
+            if key.step == step:
+                record.needs = {need: None for need in record.needs | their_needs if need not in dropped}
+                record.assumed_equal |= copy.assumed_equal(dropped)
+            if key not in dropped:
+                self.store(record)
+
     def _users_by_need(self) -> dict[Any, list[Any]]:
         for key, record in islice(self.by_key.items(), self._counted_as_users, None):
             for need in record.needs:

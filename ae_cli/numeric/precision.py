@@ -16,6 +16,8 @@ K = TypeVar("K", bound=Hashable)
 
 FIRST_BITS = 320
 _TRUSTED_ESTIMATE_BITS = 5_000
+_LONGEST_LEAP = 32
+_SHORT_RUN = 24
 EQUAL_PLACES = 300
 EQUAL_BITS = 1000
 EQUALITY_NOTE = f"Two values that cannot be told apart at {EQUAL_PLACES} places were taken as equal."
@@ -59,6 +61,14 @@ def if_affordable(work: Callable[[], T]) -> T | None:
     return None
 
 
+def _next_bits(bits: int, estimate: int) -> int:
+    """An estimate that lies far above is first tried on a short run, which gives a better one."""
+    if not estimate:
+        return 4 * bits
+    aim = estimate if estimate <= _LONGEST_LEAP * bits else estimate // _SHORT_RUN
+    return min(max(2 * bits, aim), _LONGEST_LEAP * bits)
+
+
 def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
     """Run `work` at a rising precision until every decision in it is certain."""
     outer = bits = ctx.prec
@@ -72,7 +82,7 @@ def proved(work: Callable[P, T], *arguments: P.args, **named: P.kwargs) -> T:
                 cap = limits.PRECISION.most
                 if bits >= cap or (doubt.bits > cap and bits >= _TRUSTED_ESTIMATE_BITS):
                     break
-                ctx.prec = bits = min(max(2 * bits, doubt.bits or 4 * bits), 32 * bits, cap)
+                ctx.prec = bits = min(_next_bits(bits, doubt.bits), cap)
     finally:
         if bits != outer:
             ctx.prec = outer

@@ -4,25 +4,31 @@ import os
 import signal
 import sys
 import time
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from ae_cli.support.progress import listener, tracked
+
+if TYPE_CHECKING:
+    from multiprocessing.pool import Pool
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_SECONDS_ALONE = 0.2
+_SECONDS_ALONE = 0.1
 _SECONDS_WORTH_SHARING = 0.5
 _SECONDS_A_TASK = 0.05
-# Workers inherit the batch, so only positions and results pass between processes.
-_batch: ContextVar[tuple[Callable[[Any], Any], Sequence[Any]] | None] = ContextVar("batch", default=None)
+_TASKS_AHEAD = 4
+# Workers inherit the work, so only tasks and results pass between processes.
+_work: ContextVar[Callable[[Any], Any] | None] = ContextVar("work", default=None)
 
 
 def cores() -> int:
     """Only on Linux is a copy of a running process safe."""
-    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and _batch.get() is None else 1
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" and _work.get() is None else 1
 
 
 def _start_worker() -> None:
@@ -31,47 +37,64 @@ def _start_worker() -> None:
     listener.set(None)
 
 
-def _attempt(position: int) -> list[Any]:
+def _attempt(task: object) -> list[Any]:
     """Empty if the work fails. The caller then does it again, and meets the very error."""
-    batch = _batch.get()
-    assert batch
-    work, items = batch
+    work = _work.get()
+    assert work
     try:
-        return [work(items[position])]
+        return [work(task)]
     except Exception:
         return []
 
 
-def on_every_core(work: Callable[[T], R], items: Sequence[T], chunk: int = 1) -> Iterator[R]:
-    """In order. Results must be fit to pickle, and whatever else the work changes is lost."""
+def _pool(work: Callable[[Any], Any], size: int) -> "Pool | None":
     import multiprocessing
 
-    token = _batch.set((work, items))
+    token = _work.set(work)
     # Ctrl-C reaches every process, and a worker must not meet it before it knows to leave that to this one.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        pool = multiprocessing.get_context("fork").Pool(len(os.sched_getaffinity(0)), _start_worker)
+        return multiprocessing.get_context("fork").Pool(size, _start_worker)
     except OSError:
-        pool = None  # Some containers allow no more processes, or no semaphores.
+        return None  # Some containers allow no more processes, or no semaphores.
     finally:
-        _batch.reset(token)
+        _work.reset(token)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def on_every_core(work: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
+    """In order. Tasks and results must be fit to pickle, and whatever else the work changes stays in its worker.
+
+    A task is taken only a few ahead of the results, so it can carry what those have shown.
+    """
+    pool = _pool(work, size := cores())
     if pool is None:
-        yield from map(work, items)
+        yield from map(work, tasks)
         return
     with pool:
-        for item, found in zip(items, pool.imap(_attempt, range(len(items)), chunk), strict=True):
-            yield found[0] if found else work(item)
+        started = ((task, pool.apply_async(_attempt, [task])) for task in tasks)
+        waiting = deque(islice(started, _TASKS_AHEAD * size))
+        while waiting:
+            task, result = waiting.popleft()
+            found = result.get()
+            yield found[0] if found else work(task)
+            waiting += islice(started, 1)
 
 
 def _alone_then_shared(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     """The first few are done here, which shows how long the rest will take, and loads what they need once for all."""
+
+    def work_on(positions: slice) -> list[R]:
+        return [work(item) for item in items[positions]]
+
     start = time.monotonic()
     for done, item in enumerate(items, 1):
         yield work(item)
         spent, left = time.monotonic() - start, len(items) - done
         if spent > _SECONDS_ALONE and spent / done * left > _SECONDS_WORTH_SHARING and left > 1 and cores() > 1:
-            yield from on_every_core(work, items[done:], 1 + int(_SECONDS_A_TASK * done / spent))
+            size = 1 + int(_SECONDS_A_TASK * done / spent)
+            chunks = (slice(first, first + size) for first in range(done, len(items), size))
+            yield from chain.from_iterable(on_every_core(work_on, chunks))
             return
 
 

@@ -17,7 +17,7 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="other systems u
 
 
 def test_results_come_in_order_from_other_processes():
-    found = list(parallel.on_every_core(lambda item: (item * item, os.getpid()), range(50), chunk=3))
+    found = list(parallel.on_every_core(lambda item: (item * item, os.getpid()), iter(range(50))))
     assert [square for square, _ in found] == [item * item for item in range(50)]
     assert os.getpid() not in {process for _, process in found}
 
@@ -29,7 +29,7 @@ def test_the_first_error_is_raised_with_its_place():
         return item
 
     with pytest.raises(InputError, match=r"p\.yaml:7: bad; mend it"):
-        list(parallel.on_every_core(work, range(20)))
+        list(parallel.on_every_core(work, iter(range(20))))
 
 
 def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):

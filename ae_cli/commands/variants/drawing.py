@@ -1,7 +1,7 @@
 """Drawing one problem's variants, each unlike the others."""
 
 import random
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
@@ -29,7 +29,9 @@ _DRAWS_AT_A_STAGE = 24
 # So many draws that others already have show that the class has used a stage up.
 _REPEATS_AT_A_STAGE = 3
 _DRAWS_AT_THE_LAST = 400
-_DRAWN_ALONE, _WORTH_SHARING, _ROUND_FOR_A_CORE = 2, 16, 32
+_DRAWN_ALONE = 2
+_WORTH_SHARING = 16
+_NEWS_FOR_A_CORE = 3
 _SLACK, _ANY_HARDNESS = 2, 1000
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"
 _FRIENDLY = "be friendly numbers of at most two decimals"
@@ -64,12 +66,19 @@ class Candidate(NamedTuple):
     unmet: Failure | None = None
 
 
+class News(NamedTuple):
+    """The answers that one student has taken, and what was learnt in drawing for them."""
+
+    taken: Signature
+    known: dict[str, Candidate]
+
+
 class Forecast(NamedTuple):
     """A variant drawn while others were. It stands if nobody has taken any answers that it found free."""
 
     text: str
     found_free: list[Signature]
-    known: dict[str, Candidate]
+    news: News
 
 
 class Drawing:
@@ -111,28 +120,32 @@ class Drawing:
 
     def texts_for(self, students: Sequence[Person]) -> Iterator[str]:
         """The same as drawing for each in turn."""
-        yield from map(self.text_for, students[:_DRAWN_ALONE])
-        for start in range(_DRAWN_ALONE, len(students), size := _ROUND_FOR_A_CORE * cores()):
-            batch = students[start : start + size]
-            if cores() == 1 or len(students) < _WORTH_SHARING or not self.varied:
-                yield from map(self.text_for, batch)
-                continue
-            for student, forecast in zip(batch, on_every_core(self._forecast, batch), strict=True):
-                self._known |= forecast.known if forecast else {}
-                if forecast and self.taken.isdisjoint(forecast.found_free):
-                    self.taken.add(forecast.found_free[-1])
-                    yield forecast.text
-                else:
-                    yield self.text_for(student)
+        alone = len(students) if cores() == 1 or len(students) < _WORTH_SHARING or not self.varied else _DRAWN_ALONE
+        yield from map(self.text_for, students[:alone])
+        if students[alone:]:
+            yield from self._drawn_at_once(students[alone:])
 
-    def _forecast(self, student: Person) -> Forecast | None:
+    def _drawn_at_once(self, students: Sequence[Person]) -> Iterator[str]:
+        recent = deque[News](maxlen=_NEWS_FOR_A_CORE * cores())
+        forecasts = on_every_core(self._forecast, ((student, list(recent)) for student in students))
+        for student, forecast in zip(students, forecasts, strict=True):
+            learnt = forecast.news.known
+            self._known |= learnt
+            if not self.taken.isdisjoint(forecast.found_free):
+                forecast = self._forecast((student, []))
+            self.taken.add(forecast.news.taken)
+            recent.append(forecast.news._replace(known=learnt | forecast.news.known))
+            yield forecast.text
+
+    def _forecast(self, task: tuple[Person, list[News]]) -> Forecast:
+        student, recent = task
+        for news in recent:
+            self.taken.add(news.taken)
+            self._known |= news.known
         self._found_free, known_before = [], len(self._known)
-        try:
-            text = self.text_for(student)
-        except InputError:
-            return None
-        self.taken.remove(self._found_free[-1])
-        return Forecast(text, self._found_free, dict(islice(self._known.items(), known_before, None)))
+        text = self.text_for(student)
+        self.taken.remove(taken := self._found_free[-1])
+        return Forecast(text, self._found_free, News(taken, dict(islice(self._known.items(), known_before, None))))
 
     def text_for(self, student: Person) -> str:
         origin = self.issuer.origin(self.seed, student)
