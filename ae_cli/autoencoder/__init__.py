@@ -1,7 +1,8 @@
 """Autoencoders: every quantity with its rule, its working, its second routes and its slips."""
 
-from ae_cli.autoencoder import checks, conventions, data, figures, moments, new_points, noise, standardising
-from ae_cli.autoencoder.drawing import corruption, friendly
+from typing import TYPE_CHECKING
+
+from ae_cli.autoencoder import conventions, data, moments, new_points, noise, standardising
 from ae_cli.autoencoder.linear import (
     best_codes,
     components,
@@ -35,6 +36,9 @@ from ae_cli.autoencoder.training.penalties import commitment, penalty
 from ae_cli.autoencoder.variational import best_vae, bound, divergence, moment_gradients, posterior, ppca, prior
 from ae_cli.graph.catalogue import Catalogue, Subject
 
+if TYPE_CHECKING:
+    from ae_cli.graph.teaching import Teaching
+
 _USUAL_NAMES = {
     "data": ("x", "X"),
     "codes": ("z",),
@@ -46,6 +50,13 @@ _USUAL_NAMES = {
 _HINTS = {usual: f"did you mean `{name}`?" for name, others in _USUAL_NAMES.items() for usual in others}
 _HINTS["batch_size"] = "write `optimiser: {kind: sgd, batch_size: …}`"
 _HINTS["momentum"] = "write `optimiser: {kind: momentum, beta: …}`"
+
+
+def _teaching() -> "Teaching":
+    from ae_cli.autoencoder.teaching import TEACHING
+
+    return TEACHING
+
 
 CATALOGUE = Catalogue(
     families=[
@@ -128,13 +139,5 @@ CATALOGUE = Catalogue(
     working=descent_working.WORKING,
     nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
-    subject=Subject(
-        figures.figures,
-        checks.CHECKS,
-        friendly.friendly,
-        [data.data, dimensions.input_shape],
-        corruption.followers,
-        _HINTS,
-        [specs.tied],
-    ),
+    subject=Subject(_HINTS, [specs.tied], _teaching),
 )

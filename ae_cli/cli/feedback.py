@@ -9,7 +9,7 @@ from ae_cli.commands.mark.earlier import is_marks_file
 from ae_cli.commands.mark.marks_file import has_the_same_scores
 from ae_cli.commands.mark.sheet import Sources, mark_class
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.files import write_files
+from ae_cli.support.saving import write_files
 from ae_cli.support.tables import read_table
 from ae_cli.support.text import counted, printable
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from ae_cli.commands.grades import Request, upload
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.files import write_files
+from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, printable, quoted
 
 

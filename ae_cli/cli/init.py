@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from ae_cli.support.files import is_hidden, write_files
+from ae_cli.support.files import is_hidden
+from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, printable
 
 _PACKAGE = Path(__file__).parent.parent

@@ -8,7 +8,7 @@ from ae_cli.commands.mark.earlier import is_marks_file
 from ae_cli.commands.mark.sheet import Sources, mark_class
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.files import is_read_only, write_files
+from ae_cli.support.saving import is_read_only, write_files
 from ae_cli.support.tables import read_table
 from ae_cli.support.text import quoted
 from ae_cli.terminal.marked import marked

@@ -6,7 +6,7 @@ from ae_cli.cli.console import complain, refuse_failures, working
 from ae_cli.commands.quiz.export import export_all, pools_of, problems_to_set, system_for
 from ae_cli.numeric import spelling
 from ae_cli.problem.discover import problem_files
-from ae_cli.support.files import write_files
+from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, listed, printable
 
 

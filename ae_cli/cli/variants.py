@@ -10,7 +10,7 @@ from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place, blaming
-from ae_cli.support.files import write_files
+from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, elided_words, printable
 
 

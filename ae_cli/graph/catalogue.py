@@ -1,18 +1,18 @@
 """The quantities of a subject, and finding the one that an address names."""
 
-import random
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ae_cli.formula.syntax import Node, Segment
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import FIRST_RELEASE, Convention, Family, Group, NamedIndex, Quantity
-from ae_cli.graph.working import Check, Working
-from ae_cli.numeric.matrix import Matrix
-from ae_cli.render.document import Figure
+from ae_cli.graph.working import Working
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
+
+if TYPE_CHECKING:
+    from ae_cli.graph.teaching import Teaching
 
 
 class Match(NamedTuple):
@@ -21,33 +21,15 @@ class Match(NamedTuple):
     picks: tuple[int, ...]
 
 
-class Tier(NamedTuple):
-    """How many decimals drawn entries have, and how large they may be beside the original's largest."""
-
-    decimals: int
-    growth: float
-
-
-MatrixDrawer: TypeAlias = Callable[[random.Random, Tier], Matrix | None]
-
-
 class Subject(NamedTuple):
-    """What the commands must be told beyond the quantities. Each function's first argument is a scope or views."""
+    """What the commands must be told beyond the quantities."""
 
-    figures: Callable[..., list[list[Figure]]]
-    """The figures for each part."""
-    checks: Mapping[Quantity[Any], Callable[..., Check | None]]
-    """What a student can test each by, the most telling first."""
-    friendly: Callable[..., MatrixDrawer]
-    """Given a quantity and a matrix of it, draws others that work out by hand."""
-    drawn_by_default: Sequence[Quantity[Any]]
-    """The first of these that a problem gives is what varies, unless it says otherwise."""
-    followers: Callable[..., Mapping[Quantity[Any], Node]]
-    """Given the quantities that are drawn, formulas for the typed-out givens that must follow them."""
     usual_names: Mapping[str, str]
     """A hint for each name that courses use and the catalogue does not."""
     also_conventions: Sequence[Quantity[Any]]
     """Givens that may stand under `conventions` too."""
+    teaching: Callable[[], "Teaching"]
+    """A function, so that a solve does not wait for its imports."""
 
 
 def _pattern(name: str) -> str:

@@ -21,7 +21,7 @@ from ae_cli.graph.shapes import ANY_VALUE, Shape, as_rows
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, working_bits
+from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, bits_to_go_on_from, working_bits
 from ae_cli.support import limits
 from ae_cli.support.errors import Circular, InputError, Misfit, Missing
 from ae_cli.support.progress import tracked
@@ -190,18 +190,24 @@ class Graph:
             first -= 1
         is_again = working_bits() > FIRST_BITS
         label = f"{key.quantity.steps}, again with more digits" if is_again else key.quantity.steps
-        leg = self
+        leg, bits = self, working_bits()
         for step in tracked(range(first, last), label):
             try:
-                leg._evaluate(key._replace(indices=(step,)))
+                with ctx.workprec(bits):
+                    leg._evaluate(key._replace(indices=(step,)))
             except Undecided:
                 # Balls lose about the same number of bits at each step.
                 estimate = working_bits() * (last + _STEPS_FOR_AN_ESTIMATE) * 9 // (8 * step)
                 raise Undecided(estimate if step >= _STEPS_FOR_AN_ESTIMATE else 0) from None
             if step >= _STEPS_ALL_KEPT and step % _STEPS_IN_A_LEG == 0:
-                if leg is not self:
-                    self.records.adopt(leg.records, step)
-                leg = self.pinned({}) if step + _STEPS_IN_A_LEG < last else self
+                leg, bits = self._next_leg(leg, step, last)
+
+    def _next_leg(self, leg: Graph, step: int, last: int) -> tuple[Graph, int]:
+        """With its precision: bits that the balls have already lost need not be carried on."""
+        kept = self.records.adopt(leg.records, step) if leg is not self else []
+        if step + _STEPS_IN_A_LEG >= last:
+            return self, working_bits()
+        return self.pinned({}), bits_to_go_on_from(cell.value for each in kept for cell in each.cells)
 
     def _circle(self, key: Key) -> Circular:
         path = list(self._active)

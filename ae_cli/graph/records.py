@@ -93,8 +93,11 @@ class Records:
                 pending += users.get(key, ())
         return copy
 
-    def adopt(self, copy: Records, step: int) -> None:
-        """Take what a copy has found, less its steps before this one. What those needed passes to this step."""
+    def adopt(self, copy: Records, step: int) -> list[Matrix]:
+        """Take this step from a copy that has walked to it, and return its matrices.
+
+        The steps before it are left behind. What they needed and assumed passes to this one.
+        """
         found = {key: record for key, record in copy.by_key.items() if self.by_key.get(key) is not record}
         dropped = {key: record for key, record in found.items() if key.step is not None and key.step < step}
         their_needs = dict.fromkeys(need for record in dropped.values() for need in record.needs)
@@ -102,8 +105,10 @@ class Records:
             if key.step == step:
                 record.needs = {need: None for need in record.needs | their_needs if need not in dropped}
                 record.assumed_equal |= copy.assumed_equal(dropped)
+                record.bits = ctx.prec
             if key not in dropped:
                 self.store(record)
+        return [each.value for key, each in found.items() if key.step == step and isinstance(each.value, Matrix)]
 
     def _users_by_need(self) -> dict[Any, list[Any]]:
         for key, record in islice(self.by_key.items(), self._counted_as_users, None):

@@ -1,11 +1,11 @@
 """The one driver that raises the working precision, so that no rule has to know about it."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from functools import cache
 from typing import ParamSpec, TypeVar
 
-from flint import ctx
+from flint import arb, ctx
 
 from ae_cli.support import limits
 from ae_cli.support.errors import PastLimit
@@ -38,6 +38,12 @@ class Tally:
 
 def working_bits() -> int:
     return int(ctx.prec)
+
+
+def bits_to_go_on_from(values: Iterable[object]) -> int:
+    """A precision at which rounding is negligible beside the width that each of these balls has already."""
+    accuracies = [value.rel_accuracy_bits() for value in values if isinstance(value, arb)]
+    return min(max([0, *accuracies]) + FIRST_BITS, working_bits()) if accuracies else working_bits()
 
 
 def per_precision(function: Callable[[K], T]) -> Callable[[K], T]:

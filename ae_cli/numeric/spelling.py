@@ -29,8 +29,10 @@ def _units(x: Number, places: int) -> fmpz:
         nearest: fmpz = (2 * top + bottom) // (2 * bottom)
         return -nearest if x.value < 0 else nearest
     negative = x.value.mid() < 0
-    size = (-x if negative else x).bare() * Number(fmpq(10) ** places) + HALF
-    units: fmpz = functions.floor(size).value.p
+    units: fmpz | None = (abs(x.value) * fmpq(10) ** places + 0.5).floor().unique_fmpz()
+    if units is None:
+        size = (-x if negative else x).bare() * Number(fmpq(10) ** places) + HALF
+        units = functions.floor(size).value.p
     return -units if negative else units
 
 

@@ -3,18 +3,21 @@
 import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from ae_cli.problem import keys
 from ae_cli.problem.parts import Prose
 from ae_cli.problem.places import confined
 from ae_cli.problem.yaml_tree import Fields, Tree
-from ae_cli.render.document import Picture
 from ae_cli.render.maths.macros import Macros, read_macros
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, PastLimit, Place, blaming
 from ae_cli.support.files import read_bytes, read_text
 from ae_cli.support.text import printable
+
+if TYPE_CHECKING:
+    from ae_cli.render.document import Picture
 
 _IMAGES = (".png", ".jpg", ".jpeg", ".svg")
 
@@ -43,7 +46,7 @@ def macros_of(tree: Tree | None, problem: Path, prose: Iterable[Prose]) -> Macro
     return macros
 
 
-def picture_at(target: str, place: Place, problem: Path) -> Picture:
+def picture_at(target: str, place: Place, problem: Path) -> "Picture":
     from ae_cli.render.pictures import as_picture  # Only a document needs it, and it brings in an XML parser.
 
     path = confined(unquote(target), place, problem, "an image", _IMAGES)

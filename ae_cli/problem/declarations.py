@@ -14,7 +14,6 @@ from ae_cli.formula.syntax import Address, Constant, Node
 from ae_cli.graph.quantity import Group, Quantity
 from ae_cli.graph.setup import Given
 from ae_cli.problem import keys
-from ae_cli.problem.data.reading import read_data
 from ae_cli.problem.parts import Part
 from ae_cli.problem.yaml_tree import Fields, Text, Tree
 from ae_cli.support.errors import InputError, blaming
@@ -53,6 +52,8 @@ def declared_in(part: Part, formulas: dict[str, Node], path: Path) -> Declared:
         if keys.is_null(tree):
             mine.withdrawn |= {key.text, CATALOGUE.head(key.text) or key.text}
         elif _is_data_file(tree):
+            from ae_cli.problem.data.reading import read_data  # Few problems need it, and it is slow to import.
+
             table, file = read_data(tree, path)
             mine.data_files.append(file)
             mine.stated.append((key, Constant(table, place=key.place)))

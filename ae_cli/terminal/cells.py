@@ -3,7 +3,6 @@
 import re
 import textwrap
 from collections.abc import Sequence
-from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from rich.cells import cell_len
@@ -16,6 +15,7 @@ T = TypeVar("T")
 Lines: TypeAlias = list[str]
 Rows: TypeAlias = list[list[str]]
 GAP = "…"
+_FRACTION = re.compile(r"-?[0-9]+(?:/([0-9]+))?")
 _LONGEST_EXACT = 32
 _LONGEST_EXACT_IN_A_MATRIX = 12
 _MOST_LINES = 12
@@ -74,9 +74,8 @@ def _ending(entry: Spelled) -> str | None:
     """The decimal without its last zeros, if it is the exact value."""
     if entry.exact == entry.decimal:
         return entry.exact
-    if not (entry.exact and entry.decimal and re.fullmatch(r"[-0-9/]+", entry.exact)):
-        return None
-    if Fraction(entry.exact) != Fraction(entry.decimal):
+    fraction = _FRACTION.fullmatch(entry.exact or "")
+    if not (fraction and entry.decimal) or 10 ** len(entry.decimal.partition(".")[2]) % int(fraction[1] or 1):
         return None
     return entry.decimal.rstrip("0").rstrip(".")
 

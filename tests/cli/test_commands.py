@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import ae_cli
-from ae_cli.support import files
+from ae_cli.support import saving
 
 from helpers.common import AE, BUNDLED, GIVEN, PROBLEMS
 
@@ -124,7 +124,7 @@ def test_a_full_disk_leaves_the_old_key_whole(write):
 
 @pytest.mark.parametrize(("trouble", "status"), [(KeyboardInterrupt(), 130), (PermissionError(13, "Read-only"), 2)])
 def test_trouble_halfway_through_a_class_writes_none_of_it(ae, write, monkeypatch, trouble, status):
-    make, made = files.tempfile.mkstemp, []
+    make, made = saving.tempfile.mkstemp, []
 
     def third_fails(**options):
         if len(made) == 2:
@@ -132,7 +132,7 @@ def test_trouble_halfway_through_a_class_writes_none_of_it(ae, write, monkeypatc
         made.append(make(**options))
         return made[-1]
 
-    monkeypatch.setattr(files.tempfile, "mkstemp", third_fails)
+    monkeypatch.setattr(saving.tempfile, "mkstemp", third_fails)
     assert ae("variants", write(GIVEN + "find: [loss]"), "-n", 4, "--seed", 1, "-o", "class").status == status
     assert not [*Path("class").iterdir()]
 

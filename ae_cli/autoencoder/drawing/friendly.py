@@ -26,9 +26,9 @@ from ae_cli.autoencoder.model.specs import has_images
 from ae_cli.autoencoder.moments import S
 from ae_cli.autoencoder.standardising import is_shifted
 from ae_cli.formula import values
-from ae_cli.graph.catalogue import MatrixDrawer, Tier
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
+from ae_cli.graph.teaching import MatrixDrawer, Tier
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix

@@ -4,7 +4,7 @@ import random
 
 from ae_cli.autoencoder.model.layers.layouts import Layout
 from ae_cli.formula import values
-from ae_cli.graph.catalogue import MatrixDrawer, Tier
+from ae_cli.graph.teaching import MatrixDrawer, Tier
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 

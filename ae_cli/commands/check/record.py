@@ -15,7 +15,7 @@ from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Fields, Span
 from ae_cli.support.errors import InputError
-from ae_cli.support.files import write_files
+from ae_cli.support.saving import write_files
 
 
 def missing_answers(solution: Solution, part: Part) -> dict[str, str]:

@@ -64,7 +64,7 @@ def _worked(author: Author, make: Callable[..., Check | None], key: Key, known: 
 def worked_checks(author: Author, found: Sequence[Key], used: set[Any]) -> Iterator[Equation]:
     """For the keys that a part's steps have found. Each kind of check that is shown is added to `used`."""
     known = set(author.graph.closure(found))
-    for quantity, make in author.graph.catalogue.subject.checks.items():
+    for quantity, make in author.graph.catalogue.subject.teaching().checks.items():
         if make in used:
             continue
         keys = [key for key in found if key.quantity is quantity and not author.graph.is_given(key)]

@@ -7,9 +7,9 @@ from ae_cli.commands.key.compose import Design, compose
 from ae_cli.problem.solution import Solution
 from ae_cli.render.document import Document
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.files import distinct_names, safe_name
 from ae_cli.support.parallel import each_of
 from ae_cli.support.progress import tracked
+from ae_cli.support.saving import distinct_names, safe_name
 from ae_cli.support.tables import as_csv
 
 SUFFIXES = (".pdf", ".html", ".tex", ".md")

@@ -69,7 +69,7 @@ class Solutions:
         section, top = self.section, self.section.problem.top
         yield section.title(whose)
         yield from section.setting(top)
-        drawn = self.graph.catalogue.subject.figures([*map(self._view, section.parts)])
+        drawn = self.graph.catalogue.subject.teaching().figures([*map(self._view, section.parts)])
         for part, figures in zip(section.parts, drawn, strict=True):
             yield from section.opening(part)
             yield from self._part(part, _side_by_side(figures))

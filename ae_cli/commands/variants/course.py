@@ -14,8 +14,9 @@ from ae_cli.problem.parts import Problem, refuse_repeated_ids
 from ae_cli.problem.solution import Solution
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
-from ae_cli.support.files import distinct_names, is_hidden, safe_name
+from ae_cli.support.files import is_hidden
 from ae_cli.support.progress import tracked
+from ae_cli.support.saving import distinct_names, safe_name
 from ae_cli.support.tables import heading
 from ae_cli.support.text import listed, quoted
 

@@ -12,10 +12,10 @@ from ae_cli.commands.variants.lesson import Lesson, Unmet
 from ae_cli.commands.variants.stale_prose import refuse_stale_prose
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
-from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import TOP, Target
+from ae_cli.graph.teaching import Tier
 from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Problem, Variant

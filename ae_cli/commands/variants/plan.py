@@ -8,10 +8,10 @@ from typing import NamedTuple, TypeAlias
 from ae_cli.formula import values
 from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Listing, Node, Record
-from ae_cli.graph.catalogue import Tier
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
+from ae_cli.graph.teaching import Tier
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
@@ -32,7 +32,7 @@ class Varied(NamedTuple):
 
 def plan(solution: Solution) -> list[Varied]:
     problem, varied = solution.problem, list[Varied]()
-    candidates = solution.graph.catalogue.subject.drawn_by_default
+    candidates = solution.graph.catalogue.subject.teaching().drawn_by_default
     usual = next((each for each in candidates if solution.graph.scope("").anywhere(each)), None)
     is_default = not any(part.vary for part in problem.parts)
     for part in problem.parts:
@@ -55,7 +55,7 @@ def _followers(solution: Solution, varied: list[Varied]) -> Iterator[Varied]:
     for name, setup in solution.problem.setups.items():
         s = solution.graph.scope(name)
         drawn = {key.quantity for key, given in setup.givens.items() if id(given.node) in nodes}
-        for quantity, formula in proved(solution.graph.catalogue.subject.followers, s, drawn).items():
+        for quantity, formula in proved(solution.graph.catalogue.subject.teaching().followers, s, drawn).items():
             yield Varied(s.key(quantity), setup.givens[s.key(quantity)].place, _always(formula))
 
 
@@ -113,7 +113,7 @@ def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
         raise InputError("a given varies as `friendly`, as a list of choices, or as `{from: 1, to: 9, step: 1}`")
     if not any(cell.is_symbolic or cell.sign() for cell in values.cells(value)):
         return _always(as_node(value))
-    friendly = s.graph.catalogue.subject.friendly(s, key.quantity, values.as_table(value))
+    friendly = s.graph.catalogue.subject.teaching().friendly(s, key.quantity, values.as_table(value))
 
     def drawn_friendly(draw: random.Random, tier: Tier) -> Node | None:
         drawn = friendly(draw, tier)

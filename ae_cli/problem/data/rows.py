@@ -69,8 +69,9 @@ class Rows:
 
     def _column(self, rows: list[Row], column: int) -> Column:
         """Empty unless every cell is a number."""
-        found = [self._read.roughly(row.cell(column)) for row in rows]
-        return [] if None in found else [value for value in found if value is not None]
+        texts = [row.cell(column) for row in rows]
+        numbers = {text: value for text in set(texts) if (value := self._read.roughly(text)) is not None}
+        return [numbers[text] for text in texts] if numbers.keys() >= set(texts) else []
 
     def _is_counts(self, top: Row, rest: list[Row]) -> bool:
         width = len(rest[0].cells)
@@ -177,8 +178,8 @@ class Rows:
 
     def _is_a_summary(self, row: Row, points: list[Row], columns: list[int]) -> bool:
         lacks_its_label = any(cell and not row.cell(at) for at, cell in enumerate(points[-1].cells))
-        cells = {each.cell(column) for each in (*points, row) for column in columns}
-        is_telling = len(points) > 2 and len(columns) > 1 and not cells <= {"0", "1"}
+        is_binary = all(each.cell(column) in ("0", "1") for each in (*points, row) for column in columns)
+        is_telling = len(points) > 2 and len(columns) > 1 and not is_binary
         is_zero = not any(self._read.roughly(row.cell(column)) for column in columns)
         chosen = row._replace(cells=[cell if at in columns else "" for at, cell in enumerate(row.cells)])
         return (is_telling or lacks_its_label) and not is_zero and self._sums_up(chosen, points)

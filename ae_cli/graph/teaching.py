@@ -1,0 +1,36 @@
+"""What keys and variants must be told of a subject, beyond its quantities."""
+
+import random
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, NamedTuple, TypeAlias
+
+from ae_cli.formula.syntax import Node
+from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.working import Check
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.render.document import Figure
+
+
+class Tier(NamedTuple):
+    """How many decimals drawn entries have, and how large they may be beside the original's largest."""
+
+    decimals: int
+    growth: float
+
+
+MatrixDrawer: TypeAlias = Callable[[random.Random, Tier], Matrix | None]
+
+
+class Teaching(NamedTuple):
+    """Each function's first argument is a scope or views."""
+
+    figures: Callable[..., list[list[Figure]]]
+    """The figures for each part."""
+    checks: Mapping[Quantity[Any], Callable[..., Check | None]]
+    """What a student can test each by, the most telling first."""
+    friendly: Callable[..., MatrixDrawer]
+    """Given a quantity and a matrix of it, draws others that work out by hand."""
+    drawn_by_default: Sequence[Quantity[Any]]
+    """The first of these that a problem gives is what varies, unless it says otherwise."""
+    followers: Callable[..., Mapping[Quantity[Any], Node]]
+    """Given the quantities that are drawn, formulas for the typed-out givens that must follow them."""
