@@ -30,6 +30,7 @@ Pin: TypeAlias = Callable[[Scope], object]
 """A value put in place of a quantity's own. It is a function, so that it can be redone at a higher precision."""
 _FRAMES_PER_QUANTITY = 16
 _STEPS_FOR_AN_ESTIMATE = 20
+# Far past what is worked by hand, so no pin ever stands on a step that is not kept.
 _STEPS_ALL_KEPT = 1_000
 _STEPS_IN_A_LEG = 100
 

@@ -16,7 +16,7 @@ class Given(NamedTuple):
     inherited: bool = False
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Setup:
     name: str
     place: Place

@@ -84,7 +84,7 @@ def as_rows(value: Value, dims: Dims) -> Matrix:
     )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bounds:
     words: str = ""
     admits: Callable[[Number], bool] = lambda x: True

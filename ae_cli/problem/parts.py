@@ -69,7 +69,7 @@ class Variant(NamedTuple):
     student: Person
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
     """The top of a problem is a part too, with an empty name."""
 
@@ -103,7 +103,7 @@ class Part:
         return self.shown_to_students() + [prose for prose in rest if prose]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Problem:
     path: Path
     id: str

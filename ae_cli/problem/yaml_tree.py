@@ -14,7 +14,7 @@ from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.text import printable, quoted
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Span:
     place: Place
     start: int
@@ -23,18 +23,18 @@ class Span:
     is_flow: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Text(Span):
     text: str = ""
     is_null: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Items(Span):
     items: list["Tree"] = field(default_factory=list)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Fields(Span):
     pairs: list[tuple[Text, "Tree"]] = field(default_factory=list)
     """Those that `<<` merges in come last."""

@@ -153,3 +153,15 @@ def test_real_data_at_width_eight(solve):
     assert_close(results["eigenvalues"], variances)
     assert_close(results["limit.loss"], variances[8:].sum())
     assert floats(results["limit.map"]).shape == (64, 64)
+
+
+def test_a_part_shares_the_spectrum_only_if_it_has_the_same_S(solve):
+    parts = {
+        "same": {"find": ["eigenvalues"]},
+        "unbiased": {"conventions": {"divisor": "n-1"}, "find": ["eigenvalues"]},
+        "shifted": {"conventions": {"centre": False}, "find": ["eigenvalues"]},
+    }
+    X = np.array([[1, 2], [3, 1], [0, -2], [4, 3]])
+    results = solve({"conventions": {"centre": True}, "given": {"data": X}, "find": ["eigenvalues"], "parts": parts})
+    for part, S in {"same": np.cov(X.T, ddof=0), "unbiased": np.cov(X.T), "shifted": X.T @ X / 4}.items():
+        assert_close(results[f"{part}.eigenvalues"], np.linalg.eigvalsh(S)[::-1])

@@ -8,6 +8,7 @@ from sklearn.metrics import mean_absolute_error, mean_squared_error
 from ae_cli.autoencoder.model.activations import ACTIVATIONS
 from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.training.optimisers import OPTIMISERS
+from ae_cli.graph import graph
 
 from helpers.common import GIVEN, assert_close, tenths
 from helpers.random_networks import Network
@@ -113,6 +114,23 @@ def test_a_thousand_steps_have_proved_digits(solve):
     assert results["descent[1].D"]["exact"] == ["1", "9/3125"]
     assert_close(results["descent[1000].E"], E, 1e-9)
     assert_close(results["descent[1000].D"], D, 1e-9)
+
+
+def test_a_step_inside_a_leg_of_a_long_run_is_worked_again(solve, monkeypatch):
+    monkeypatch.setattr(graph, "_STEPS_ALL_KEPT", 20)
+    monkeypatch.setattr(graph, "_STEPS_IN_A_LEG", 10)
+    X, E, D = np.array([[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]]), np.array([[1.0, 0]]), np.array([[1.0], [0]])
+    expected, m_E, m_D = {}, 0, 0
+    for t in range(1, 301):
+        pull = -2 * (np.eye(2) - D @ E) @ X.T @ X / 4
+        m_E, m_D = 0.9 * m_E + D.T @ pull, 0.9 * m_D + pull @ E.T
+        E, D = E - 0.002 * m_E, D - 0.002 * m_D
+        if t in (47, 50, 51, 295, 300):
+            expected |= {f"descent[{t}].E": E, f"descent[{t}].layers[2].m_W": m_D}
+    last_first = list(expected)[::-1]
+    results = solve(GIVEN + f"  learning_rate: 0.002\n  optimiser: momentum\nfind: {last_first}", "--places", 10)
+    for address, value in expected.items():
+        assert_close(results[address], value, 1e-9)
 
 
 def test_a_decoder_descends_under_given_moments(solve):

@@ -84,6 +84,15 @@ def test_steps_do_not_recurse():
     assert find(graph_of(side="1"), "folds[900].area * 2^900") == 1
 
 
+def test_a_long_run_keeps_few_steps_and_still_knows_what_it_rests_on():
+    graph = graph_of(side="3")
+    assert find(graph, "folds[3000].area * 2^3000") == 9
+    assert len(graph.records.by_key) < 1200
+    assert Key("", side) in graph.closure([Key("", folded, (3000,))])
+    assert find(graph, "folds[2345].area * 2^2345") == 9
+    assert find(graph.pinned({Key("", side): lambda s: Number.of(2)}), "folds[3000].area * 2^3000") == 4
+
+
 def test_a_circle_and_a_misfit_have_their_lines():
     with pytest.raises(Circular, match=r"p\.yaml:2: .*`area` needs `height` needs `area`"):
         find(graph_of(width="2", height="area"), "area")

@@ -35,7 +35,7 @@ LEFT_OUT = Blunder("left out the activation", lambda activation, a: a)
 SLOPE_LEFT_OUT = Blunder("left out the activation's slope", lambda activation, a, h, gradient: gradient)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Activation:
     """By default it acts entry by entry, through `value`, `slope` and `curvature`."""
 
@@ -147,7 +147,7 @@ class ReLU(Rectifier):
         return ONE if h > 0 else ZERO
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class LeakyReLU(Rectifier):
     name, title = "leaky_relu", "leaky ReLU"
     options: ClassVar = {"slope": Scalar()}
@@ -332,7 +332,7 @@ def _mask_of_largest(row: Matrix, count: int) -> Matrix:
     return Matrix.vector(ONE if position in by_size[:count] else ZERO for position in range(len(row)))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class TopK(Activation):
     name, title = "top_k", "top-k"
     options: ClassVar = {"k": Count()}

@@ -35,7 +35,7 @@ class Formulas(NamedTuple):
     direction: str
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Optimiser:
     """Plain gradient descent."""
 
@@ -79,7 +79,7 @@ def _averaged(beta: Number, before: Matrix, new: Matrix) -> Matrix:
     return before * beta + new * (1 - beta)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Momentum(Optimiser):
     name = "momentum"
     settings: ClassVar = {"beta": _MEMORY, "averaged": Flag()}
@@ -113,7 +113,7 @@ class Momentum(Optimiser):
         return rf"From $m = 0$, a step with gradient $g$ sets $m \gets \beta m + {share}$ and $w \gets w - \eta m$."
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Normalising(Optimiser):
     """One that divides by the root of a mean squared gradient. Its last two fields only serve its slips."""
 
@@ -133,7 +133,7 @@ class Normalising(Optimiser):
 _NO_ROOT = Mix("left out the root of v", lambda own: replace(own, takes_the_root=False))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class RMSProp(Normalising):
     name = "rmsprop"
     settings: ClassVar = {"beta": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
@@ -165,7 +165,7 @@ class RMSProp(Normalising):
         )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Adam(Normalising):
     name = "adam"
     settings: ClassVar = {"beta1": _MEMORY, "beta2": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}

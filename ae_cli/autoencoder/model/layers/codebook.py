@@ -21,7 +21,7 @@ def first_least(row: Matrix) -> int:
     return min(range(len(row)), key=row.cells.__getitem__)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Codebook(Layer):
     """Its entries are its weights. The loss gives them no gradient: only the quantising penalty does."""
 

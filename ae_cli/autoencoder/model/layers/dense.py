@@ -22,7 +22,7 @@ def _without_the_bias(layer: "Dense", x: Matrix) -> Matrix | None:
     return x @ layer.matrix().T if layer.has_bias else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Dense(Layer):
     key = "dense"
     mirror_key = key

@@ -82,7 +82,7 @@ def _with_a_bias_for_each_entry(layer: "Filters", inputs: Dims) -> int | None:
     return layer.counts_for(inputs)[WEIGHTS] + math.prod(layer.outputs_for(inputs)) if layer.has_bias else None
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Filters(Layer):
     """A kernel for each pair of channels. The weights have a row for each channel of the smaller image."""
 

@@ -83,7 +83,7 @@ class SizeSlip(NamedTuple):
     function: Callable[[Any, Dims], Any]
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layer(ABC):
     key: ClassVar[str]
     """The key that makes a layer one of this kind."""

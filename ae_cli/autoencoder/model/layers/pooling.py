@@ -20,7 +20,7 @@ from ae_cli.support.errors import InputError
 _FIELDS = {"stride": BothWays(), "padding": Padding()}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Resampling(Layer):
     slides: tuple[Slide, ...]
 

@@ -24,7 +24,7 @@ def _in_the_other_order(layer: "Reshape", x: Matrix) -> Matrix:
     return replace(layer, layout=layer.layout.other()).forward(x)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Reshape(Layer):
     key = "reshape"
     short_title = "reshape"

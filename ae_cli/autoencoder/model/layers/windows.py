@@ -19,7 +19,7 @@ SIDES = ("H", "W")
 _LONGEST_WALK = 10_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Slide:
     """How the window moves along one side. `padding` is None for `same`."""
 
@@ -152,7 +152,7 @@ class Grid(NamedTuple):
         return self.rows * self.cols
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Windows:
     """The stops of a window over an image of these `sides`."""
 
