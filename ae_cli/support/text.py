@@ -40,9 +40,14 @@ def subscript(number: int) -> str:
 
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
     """A hint about an unknown word: the nearest known one, if any is near."""
-    spellings = {name.casefold(): name for name in known}
+    spellings: dict[str, list[str]] = {}
+    for name in known:
+        spellings.setdefault(name.casefold(), []).append(name)
     near = difflib.get_close_matches(word[:100].casefold(), spellings, n=1, cutoff=_NEAR_ENOUGH)
-    return f"did you mean `{spellings[near[0]]}`?" if near else otherwise
+    if not near:
+        return otherwise
+    in_its_case = difflib.get_close_matches(word[:100], spellings[near[0]], n=1, cutoff=0)
+    return f"did you mean `{in_its_case[0]}`?"
 
 
 def elided(items: Sequence[T], most: int) -> list[T | None]:

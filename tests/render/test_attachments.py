@@ -10,6 +10,7 @@ import pytest
 from pypdf import PdfReader
 
 from ae_cli.render.maths.macros import read_macros
+from ae_cli.render.maths.symbols import COMMANDS, MARKS, OPERATORS, OPERATORS_WITH_LIMITS
 from ae_cli.support.errors import Place
 
 from helpers.common import GIVEN
@@ -33,6 +34,8 @@ EVERYDAY = [
     r"$\bm{\mathsfit{A}} \in \Bbb R \mkern-2mu \nicefrac{1}{2} \allowbreak \sum_{\mathclap{i < n}} \kern1em x$",
     r"\begin{eqnarray} a & = & b \nonumber \\ & = & c \end{eqnarray}",
     r"\begin{multline*} a + b \\ + c \end{multline*}",
+    r"$x \not\perp y \not< z \not\approx \frac{\cancel{2} a}{\cancel{2}} \bmod n \pmod{m} \limsup_n \varPhi \upmu$",
+    r"$$\begin{alignedat}{2} a &= b &\quad c &= d \\ e &= f & g &= h \end{alignedat}$$",
 ]
 
 
@@ -74,6 +77,37 @@ def test_macros_images_links_and_everyday_commands_reach_every_format(ae, write,
     run = subprocess.run([program("pdflatex"), "-halt-on-error", "-no-shell-escape", "t.tex"], capture_output=True)
     assert run.returncode == 0, run.stdout[-2000:]
     assert len(PdfReader("t.pdf").pages[0].images) == 1
+
+
+def test_every_symbol_and_accent_is_known_to_latex(ae, write, program):
+    words = [*COMMANDS, *OPERATORS, *OPERATORS_WITH_LIMITS]
+    formulas = [*(rf"$a \{name} b$" for name in words), *(rf"$\{name}{{x}}$" for name in MARKS)]
+    path = write(problem("\n".join(formulas)))
+    assert [ae("key", path, "--worksheet", "-o", name).status for name in ("k.pdf", "t.tex")] == [0, 0]
+    run = subprocess.run([program("pdflatex"), "-halt-on-error", "-no-shell-escape", "t.tex"], capture_output=True)
+    assert run.returncode == 0, run.stdout[-2000:]
+
+
+@pytest.mark.parametrize(
+    "formula, advice",
+    [
+        (r"\E[x]", "is not known; define it under `macros`"),
+        (r"\lamda", "is not known; did you mean `\\lambda`?"),
+        (r"\eqref{eq:code}", "give one a `\\tag{1}`"),
+        (r"\not x", "needs a relation"),
+    ],
+)
+def test_a_refused_formula_says_what_to_do(refusal, formula, advice):
+    assert advice in refusal(problem(f"${formula}$"), "key", "-o", "k.html")
+
+
+def test_a_macro_may_be_named_as_mathjax_allows():
+    assert read_macros(r"\newcommand{iid}{\sim}", Place("m.tex")).expanded(r"x \iid p") == r"x \sim p"
+
+
+def test_a_formula_between_empty_groups_reaches_the_pdf(ae, write):
+    assert ae("key", write(problem("Before ${}98765{}$ and after.")), "-o", "k.pdf").status == 0
+    assert "98765" in PdfReader("k.pdf").pages[0].extract_text()
 
 
 def test_variants_take_their_macros_and_images_with_them(ae, write):

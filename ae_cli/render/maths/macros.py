@@ -107,6 +107,8 @@ class Macros(NamedTuple):
 
 def _name(tokens: _Tokens) -> str:
     name = "".join(tokens.argument()).strip()
+    if name.isascii() and name.isalpha():
+        return "\\" + name  # As MathJax has it.
     if not name.startswith("\\"):
         raise InputError(f"{quoted(name)} cannot name a macro", hint="start it with a backslash")
     return name

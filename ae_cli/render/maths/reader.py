@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeAlias
 
-from ae_cli.render.maths import symbols
+from ae_cli.render.maths import symbols, synonyms
 from ae_cli.render.maths.building import bracketed, descendants, first_of, row, scripted
 from ae_cli.render.maths.macros import Macros
 from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS, ENVIRONMENTS, Symbol
@@ -21,26 +21,9 @@ MARKER = re.compile("\ue010([0-9]+)\ue011")
 _LONE_MARKER = re.compile(rf"\s*(?:(?:\\(?:math[a-z]+|boldsymbol|bm))?\{{\s*)?{MARKER.pattern}(?:\s*\}})?")
 _NUMBER = re.compile(r"[0-9]*(?:\.[0-9]+)?")
 _ENDS = ("}", "&", "\\\\", "\\right", "\\end", "")
-_TEXTS = dict.fromkeys(("text", "textrm", "textnormal", "textup", "textsc", "mbox", "hbox", "texttt"), "text")
-_TEXTS |= {"textbf": "textbf", "textit": "textit", "emph": "textit", "textsf": "textsf"}
-_SWITCHES = {"rm": "mathrm", "bf": "mathbf", "it": "mathit", "sf": "mathsf", "tt": "mathtt", "cal": "mathcal"}
-_OTHER_NAMES = {"bm": "boldsymbol", "mathscr": "mathcal", "cfrac": "dfrac", "stackrel": "overset", "\n": " "}
-_OTHER_NAMES |= {"pmb": "boldsymbol", "mathbbm": "mathbf", "mathds": "mathbf", "hphantom": "phantom", ">": ":"}
-_OTHER_NAMES |= {"dotsc": "dots", "dotsb": "cdots", "thinspace": ",", "dbinom": "binom", "tbinom": "binom"}
-_OTHER_NAMES |= {"mathsfit": "mathsf", "Bbb": "mathbb", "bold": "mathbf", "mathnormal": "mathit", "vcentcolon": "colon"}
-_OTHER_NAMES |= {"nicefrac": "tfrac", "sfrac": "tfrac", "overrightarrow": "vec"}
-_OTHER_ENVIRONMENTS = dict.fromkeys(("align", "split", "flalign", "eqnarray"), "aligned")
-_OTHER_ENVIRONMENTS |= dict.fromkeys(("gather", "equation", "displaymath", "multline"), "gathered") | {
-    "dcases": "cases"
-}
+_SLANTED = re.compile("var(Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega)")
 _BETWEEN = {"\\over": "frac", "\\choose": "binom"}
 _ARROWS = {"xrightarrow": "longrightarrow", "xleftarrow": "longleftarrow"}
-# These only tune sizes, colours and numbering, which each format does for itself.
-_SIZED = re.compile(r"[bB]igg?[lrm]?|middle")
-_IGNORED = re.compile(
-    r"(display|text|script|scriptscript)style|(no)?limits|nonumber|notag|hline|xspace|relax|mathstrut|allowbreak|small"
-)
-_IGNORED_WITH_AN_ARGUMENT = ("label", "vphantom", "vspace", "color")
 _LENGTH = re.compile(r"\s*(-?[0-9]*\.?[0-9]+)\s*(em|ex|pt|mu|mm|cm|in)\s*")
 _EMS = {"em": 1, "ex": 0.43, "pt": 0.1, "mu": 1 / 18, "mm": 0.28, "cm": 2.8, "in": 7.2}
 _MOST_QUADS = 8
@@ -48,6 +31,8 @@ _SPACED = Space(":")
 _MATHS_IN_TEXT = re.compile(r"(\$|\\\(|\ue010[0-9]+\ue011)|\\.")
 _FENCES = "()[]{}|‖⟨⟩⌈⌉⌊⌋"
 _MOST_COLUMNS = 40
+# A name this short is a course's own, not a misspelling.
+_LONGEST_INITIALS = 3
 
 
 Placer: TypeAlias = Callable[[Maths | None, Maths, Maths | None, bool], Maths]
@@ -156,9 +141,9 @@ class _Reader:
                 self.take()
                 top = self.as_row(items, values)
                 return Row((Fraction(top, self.row(depth + 1, columns, until), _BETWEEN[token]),))
-            if token[1:] in _SWITCHES and token[0] == "\\":
+            if token[1:] in synonyms.SWITCHES and token[0] == "\\":
                 self.take()
-                items.append(Styled(_SWITCHES[token[1:]], self.row(depth + 1, columns, until)))
+                items.append(Styled(synonyms.SWITCHES[token[1:]], self.row(depth + 1, columns, until)))
                 continue
             if token == "\\tag":
                 self.take()
@@ -220,7 +205,7 @@ class _Reader:
             self.expect("}")
             return Row((body,)) if isinstance(body, Symbol) and body.role == "comma" else body
         if token.startswith("\\") and len(token) > 1:
-            return self.command(_OTHER_NAMES.get(token[1:], token[1:]), depth)
+            return self.command(synonyms.OTHER_NAMES.get(token[1:], token[1:]), depth)
         if token in "0123456789":
             return Symbol(token + ((whole_number and self.bracketed(_NUMBER.pattern)) or ""), "number")
         if token in ("\\", "\N{REPLACEMENT CHARACTER}"):
@@ -285,10 +270,16 @@ class _Reader:
             return COMMANDS.get(name) or Space(name)
         if name in symbols.OPERATORS or name in symbols.OPERATORS_WITH_LIMITS:
             return Words(name, "operator" if name in symbols.OPERATORS else "limits")
-        if name in symbols.MARKS or name in symbols.FONTS or name in ("boxed", "phantom"):
+        if name in symbols.MARKS or name in symbols.FONTS or name in ("boxed", "phantom", "cancel"):
             return Styled(name, argument())
-        if name in _TEXTS:
-            return self.text_with_maths(_TEXTS[name], depth)
+        if name in synonyms.TEXTS:
+            return self.text_with_maths(synonyms.TEXTS[name], depth)
+        if name in synonyms.AS_THEIR_ARGUMENT:
+            return argument()
+        if slanted := _SLANTED.fullmatch(name):
+            return Styled("mathit", COMMANDS[slanted[1]])
+        if name.startswith("up") and name[2:] in COMMANDS:
+            return Styled("mathrm", COMMANDS[name[2:]])
         match name:
             case "frac" | "tfrac" | "dfrac" | "binom":
                 return Fraction(argument(), argument(), name)
@@ -306,8 +297,6 @@ class _Reader:
                 left, body = self.fence(), self.row(depth + 1)
                 self.expect("\\right")
                 return Fenced(left, body, self.fence())
-            case "ensuremath" | "mathord" | "smash" | "mathclap":
-                return argument()
             case "textcolor":
                 self.braced()
                 return argument()
@@ -335,21 +324,34 @@ class _Reader:
                 return Row((_SPACED, Row((CHARACTERS[":"],)), Row((CHARACTERS["="],)), _SPACED))
             case "begin":
                 return self.environment(depth)
-            case "not" if self.peek() in ("=", "\\in"):
-                return COMMANDS["ne" if self.take() == "=" else "notin"]
-        if _SIZED.fullmatch(name):
+            case "bmod":
+                return Row((_SPACED, Words("mod", "text"), _SPACED))
+            case "pmod":
+                return row(Space("enspace"), bracketed(row(Words("mod", "text"), _SPACED, argument())))
+            case "not":
+                return self.negated(argument())
+            case "ref" | "eqref":
+                raise self.refusal("equations are not numbered here; give one a `\\tag{1}`, and write (1) for it")
+        if synonyms.SIZED.fullmatch(name):
             fence = self.fence() if self.peek() in (".", "<", ">") else ""
             return CHARACTERS[fence] if fence else None
-        if name in _IGNORED_WITH_AN_ARGUMENT:
+        if name in synonyms.IGNORED_WITH_AN_ARGUMENT:
             self.braced()
-        if name in _IGNORED_WITH_AN_ARGUMENT or _IGNORED.fullmatch(name):
+        if name in synonyms.IGNORED_WITH_AN_ARGUMENT or synonyms.IGNORED.fullmatch(name):
             return None
         known = [
             "\\" + each for each in (*COMMANDS, *symbols.MARKS, *symbols.FONTS, *symbols.OPERATORS, "frac", "sqrt")
         ]
-        hint = suggestion("\\" + name, known, "")
+        hint = suggestion("\\" + name, known, "") if len(name) > _LONGEST_INITIALS else ""
         hint = f"{hint} If it is your own, define it under `macros`" if hint else "define it under `macros`"
-        raise self.refusal(f"the command {quoted(chr(92) + name)} is not known{hint}")
+        raise self.refusal(f"the command {quoted(chr(92) + name)} is not known; {hint}")
+
+    def negated(self, relation: Maths) -> Symbol:
+        if not isinstance(relation, Symbol) or relation.role != "relation":
+            raise self.refusal("`\\not` needs a relation after it, as in `\\not\\perp`")
+        struck = unicodedata.normalize("NFC", relation.char + "\N{COMBINING LONG SOLIDUS OVERLAY}")
+        after = f"\\{relation.command}" if relation.command else relation.char
+        return CHARACTERS.get(struck) or Symbol(struck, "relation", f"not{after} ")
 
     def optional(self, depth: int) -> Maths | None:
         if not self.bracketed(r"\s*\["):
@@ -369,11 +371,13 @@ class _Reader:
 
     def environment(self, depth: int) -> Array:
         written = self.text()
-        name = _OTHER_ENVIRONMENTS.get(written.rstrip("*"), written)
+        name = synonyms.OTHER_ENVIRONMENTS.get(written.rstrip("*"), written)
         if name not in ENVIRONMENTS:
             raise self.refusal(f"the environment {quoted(written)} is not known; use one such as bmatrix or aligned")
         if name in ("aligned", "gathered", "array"):
             self.bracketed(r"\s*\[[tbc]\]")
+        if written.startswith(("alignat", "alignedat")):
+            self.braced()
         alignment = re.sub("[^lcr]", "", self.text()) if name == "array" else ""
         rows = self.rows(depth + 1, columns=True)
         self.expect("\\end")

@@ -118,6 +118,10 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
         case Fenced(left, body, right):
             left, right = (_FENCES.get(char) or inner(CHARACTERS[char]) for char in (left, right))
             return rf"\left{left}{inner(body)}\right{right}"
+        case Array("aligned", rows, _):
+            # Braces round a cell would take the space from a relation that starts it.
+            lines = r" \\ ".join("{}" + " & ".join(map(inner, row)) for row in rows)
+            return rf"\begin{{aligned}} {lines} \end{{aligned}}"
         case Array(environment, rows, alignment):
             lines = r" \\ ".join(" & ".join(map(group, row)) for row in rows)
             columns = f"{{{alignment}}}" if environment == "array" else ""

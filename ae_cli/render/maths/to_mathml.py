@@ -97,8 +97,8 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
             return f"<{tag}>{inner(base, below, above)}</{tag}>"
         case Styled("phantom", body):
             return f"<mphantom>{inner(body)}</mphantom>"
-        case Styled("boxed", body):
-            return f'<mrow class="boxed">{inner(body)}</mrow>'
+        case Styled("boxed" | "cancel" as command, body):
+            return f'<mrow class="{command}">{inner(body)}</mrow>'
         case Styled(command, body) if command in FONTS:
             return to_mathml(body, FONTS[command][0])
         case Styled(command, body):

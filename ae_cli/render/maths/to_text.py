@@ -85,6 +85,8 @@ def to_text(maths: Maths) -> str:
             return to_text(base) + _script(below, _LOWERED, "_") + _script(above, _RAISED, "^")
         case Styled("phantom"):
             return " "
+        case Styled("cancel", body):
+            return "".join(char + "\N{COMBINING LONG STROKE OVERLAY}" for char in to_text(body))
         case Styled(command, body):
             return to_text(body) + (MARKS[command].combining if command in MARKS else "")
         case Fenced(left, body, right):

@@ -28,12 +28,15 @@ def to_typst(maths: Maths) -> str:
             return char
         case Symbol(char, "plain" | "open" | "close" as role) if char in "|‖/":
             return f'class("{ {"plain": "normal", "open": "opening", "close": "closing"}[role] }", {_char(char)})'
+        case Symbol(char, "relation") if len(char) > 1:
+            return f'class("relation", cancel(angle: #20deg, {_char(char[0])}))'
         case Symbol(char):
             return _char(char)
         case Row((Symbol(char, "comma"),)):
             return f'class("normal", {_char(char)})'
         case Row(items):
-            return " ".join(map(to_typst, items))
+            # With a space at each end, Typst would take it for a displayed formula, and drop it from its paragraph.
+            return " ".join(filter(None, map(to_typst, items)))
         case Words(text, "operator" | "limits" as kind):
             return f"op({string(text)}, limits: #{str(kind == 'limits').lower()})"
         case Words(text, kind):
@@ -54,6 +57,8 @@ def to_typst(maths: Maths) -> str:
             return f"attach({f'limits({_argument(base)})' if stacks else _argument(base)}, {', '.join(scripts)})"
         case Styled("boxed", body):
             return f"#boxed($display({_argument(body)})$);"
+        case Styled("cancel", body):
+            return f"cancel({_argument(body)})"
         case Styled("phantom", body):
             return f"#hide(${_argument(body)}$);"
         case Styled(command, body):

@@ -41,7 +41,7 @@ class Scripts(NamedTuple):
 
 
 class Styled(NamedTuple):
-    """A body under a font, an accent, `boxed` or `phantom`."""
+    """A body under a font, an accent, `boxed`, `cancel` or `phantom`."""
 
     command: str
     body: "Maths"
@@ -68,7 +68,9 @@ Maths: TypeAlias = Symbol | Row | Words | Space | Fraction | Root | Scripts | St
 def takes_limits(base: Maths) -> bool:
     if isinstance(base, Styled):
         return base.command.endswith("brace")
-    return (isinstance(base, Words) and base.kind == "limits") or (isinstance(base, Symbol) and base.char in "∑∏⋃⋂")
+    return (isinstance(base, Words) and base.kind == "limits") or (
+        isinstance(base, Symbol) and base.char in "∑∏∐⋃⋂⋁⋀⨁⨂⨀"
+    )
 
 
 def is_operator(item: Maths) -> bool:

@@ -101,7 +101,9 @@ def _keeps_with_next(before: Block | None, block: Block | None, after: Block | N
     """A sentence stays with what it leads into, and a heading is not left with one small line under it."""
     if not isinstance(block, Paragraph):
         return False
-    return isinstance(before, Heading) if block.is_aside else isinstance(after, Equation | Table | Box | Listing)
+    if block.is_aside:
+        return isinstance(before, Heading)
+    return isinstance(after, Equation | Table | Box | Listing | Together)
 
 
 def _block(block: Block) -> str:
