@@ -1,19 +1,19 @@
 """`ae grades`."""
 
 import operator
-import re
 from pathlib import Path
 
 from ae_cli.commands.grades import Request, upload
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.saving import write_files
+from ae_cli.support.tables import read_table
 from ae_cli.support.text import counted, printable, quoted
 
 
-def _is_an_upload_like(content: bytes, path: Path) -> bool:
+def _is_an_upload_like(headings: list[str], path: Path) -> bool:
     """Its headings may differ only in the column of grades."""
-    ours, theirs = (re.split(rb"[,;]", each.partition(b"\n")[0]) for each in (content, path.read_bytes()))
-    return len(ours) == len(theirs) and sum(map(operator.ne, ours, theirs)) <= 1
+    theirs = next((row.cells for row in read_table(path).rows), [])
+    return len(headings) == len(theirs) and sum(map(operator.ne, headings, theirs)) <= 1
 
 
 def run_grades(request: Request, output: Path) -> None:
@@ -22,7 +22,7 @@ def run_grades(request: Request, output: Path) -> None:
     if output.resolve() in (request.marks.resolve(), request.gradebook.resolve()):
         raise InputError("this would write over a file that it reads", Place(str(output)), hint="choose another name")
     filled = upload(request)
-    if output.is_file() and output.stat().st_size and not _is_an_upload_like(filled.content, output):
+    if output.is_file() and output.stat().st_size and not _is_an_upload_like(filled.headings, output):
         raise InputError("this is not an upload, and would be written over", Place(str(output)), "choose another name")
     write_files({output: filled.content})
     print(printable(f"Wrote {counted(filled.students, 'score')} under {quoted(filled.title)} to {output}."))

@@ -3,6 +3,7 @@
 import codecs
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
@@ -29,6 +30,7 @@ class Request(NamedTuple):
 
 class Upload(NamedTuple):
     content: bytes
+    headings: list[str]
     students: int
     title: str
     notices: list[str]
@@ -96,6 +98,8 @@ def upload(request: Request) -> Upload:
         score, out_of = _amount(record, SCORE), _amount(record, OUT_OF)
         scores[listed] = score * points / out_of if points and out_of else score
     notices = [_scaling(points, _amount(records[next(iter(matches))], OUT_OF)), *weak_matches(matches)]
+    if request.points:
+        notices += _other_points(column, Fraction(str(request.points)))
     notices += _named("Their grade is replaced", [each for each in scores if column.has_a_grade(rows[each])])
     absent = [person for person in rows if person not in scores]
     notices += _named("Marked, but not in the gradebook", [person for person in records if person not in matches])
@@ -103,7 +107,13 @@ def upload(request: Request) -> Upload:
     notices += _named("No marks, so their grade stays", [each for each in absent if column.has_a_grade(rows[each])])
     with request.gradebook.open("rb") as file:
         encoding = "utf-8-sig" if file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8 else "utf-8"
-    return Upload(column.filled(scores, encoding), len(scores), column.title, notices)
+    return Upload(column.filled(scores, encoding), column.headings, len(scores), column.title, notices)
+
+
+def _other_points(column: GradeColumn, asked: Fraction) -> Iterator[str]:
+    with suppress(InputError):
+        if (stated := column.points()) and stated != asked:
+            yield f"The gradebook has this column out of {float(stated):g}: leave `--points` out to go by that."
 
 
 def _scaling(points: Fraction | None, out_of: Fraction) -> str:

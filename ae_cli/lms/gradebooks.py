@@ -23,6 +23,9 @@ class GradeColumn:
         self.export, self.grades = export, export.layout.grades
         self.at = self._chosen(name)
         self.title = export.header.cell(self.at)
+        self._kept = [
+            at for at, title in enumerate(export.headings) if at == self.at or re.fullmatch(self.grades.keeps, title)
+        ]
         marked = (row for row in export.rows if heading(row.cell(0)) == self.grades.points_in_row != "")
         self._points_row = next(marked, None)
 
@@ -67,25 +70,26 @@ class GradeColumn:
     def has_a_grade(self, row: Row) -> bool:
         return row.cell(self.at) not in ("", "-")
 
+    def _line(self, row: Row, cell: str) -> list[str]:
+        return [cell if at == self.at else row.cell(at) for at in self._kept]
+
+    @property
+    def headings(self) -> list[str]:
+        """Those of the upload."""
+        return self._line(self.export.header, re.sub(self.grades.dropped_from_heading, "", self.title))
+
     def filled(self, scores: Mapping[Person, Fraction], encoding: str) -> bytes:
         """It has no other column of grades, and no row that would clear a grade, so it cannot change one."""
         export = self.export
-        kept = [
-            at for at, title in enumerate(export.headings) if at == self.at or re.fullmatch(self.grades.keeps, title)
-        ]
         has_commas = re.fullmatch(r"[0-9]+,[0-9]{2}", self._points_as_written(export.students[0][1]) or "")
-
-        def line(row: Row, cell: str) -> list[str]:
-            return [cell if at == self.at else row.cell(at) for at in kept]
-
-        rows = [line(export.header, re.sub(self.grades.dropped_from_heading, "", self.title))]
+        rows = [self.headings]
         if self._points_row:
-            rows.append(line(self._points_row, self._points_row.cell(self.at)))
+            rows.append(self._line(self._points_row, self._points_row.cell(self.at)))
         for person, row in export.students:
             if person in scores:
-                rows.append(line(row, _to_two_places(scores[person]).replace(".", "," if has_commas else ".")))
+                rows.append(self._line(row, _to_two_places(scores[person]).replace(".", "," if has_commas else ".")))
             elif not self.has_a_grade(row):
-                rows.append(line(row, ""))
+                rows.append(self._line(row, ""))
         return as_csv(rows, export.table.delimiter if export.table.delimiter == ";" else ",", encoding)
 
 

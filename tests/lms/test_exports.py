@@ -132,6 +132,18 @@ def test_an_upload_has_one_column_of_grades_scaled_to_its_points(uploaded, syste
     assert ",".join(titles) == header and [row[column] for row in rows] == grades
 
 
+def test_points_that_are_not_the_gradebooks_are_pointed_out(uploaded):
+    rows, said = uploaded(ROSTERS["canvas"], "--column", "hw 1", "--points", 6)
+    assert rows[-1][-1] == "2.00" and "The gradebook has this column out of 12" in said
+    assert "The gradebook has" not in uploaded(ROSTERS["canvas"], "--column", "hw 1", "--points", 12)[1]
+
+
+def test_an_upload_is_written_over_though_its_column_has_a_comma(uploaded):
+    assert uploaded(ROSTERS["canvas"], "--column", "hw 1")[0][0][-1] == "HW 1 (12)"
+    renamed = ROSTERS["canvas"].replace("HW 1 (12)", '"HW 1, again (12)"')
+    assert uploaded(renamed, "--column", "again")[0][0][-1] == "HW 1, again (12)"
+
+
 def test_a_worksheet_leaves_the_absent_empty_and_clears_nothing(uploaded):
     worksheet = """Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade),Feedback comments
         Participant 1,Ida Sample,ida@example.org,,10.00,-,Well done
