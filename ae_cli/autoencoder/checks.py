@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ae_cli.autoencoder.data import d_x, data, n
+from ae_cli.autoencoder.linear import power
 from ae_cli.autoencoder.linear.components import explained
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repair_limit import limit_loss
@@ -93,6 +94,17 @@ def _scores_keep_the_length(s: Scope) -> Check:
     relation = "=" if scores(s).cols == len(point) else "<="
     squared = at(" = norm(y_p)^2", y_p=scores(s).row(0))
     return Check("Scores cannot have a greater squared length than their point", squared, relation, length)
+
+
+def _scaling_is_undone(s: Scope, t: int) -> Check | None:
+    if t != 1 or len(power.vector(s, t)) > _MOST_TERMS:
+        return None
+    if not power.goes_by_length(s):
+        back = _worked("r_1 * v_1", r_1=power.value(s, t), v_1=power.vector(s, t))
+        return Check("Undoing the scaling gives the product back", back, "=", Term("w_1", power.product(s, t)))
+    squares = {f"entry{at}": Term("", entry) for at, entry in enumerate(power.vector(s, t).cells)}
+    length = _worked(" + ".join(f"{name}^2" for name in squares), **squares)
+    return Check("The squared entries of $v_1$ add up to 1", length, "=", Term("", ONE))
 
 
 def _point_by_point(s: Scope, t: int) -> Check | None:
@@ -231,6 +243,7 @@ CHECKS: dict[Quantity[Any], Callable[..., Check | None]] = {
     explained: _shares_add_up,
     standardised: _column_adds_up_to_zero,
     scores: _scores_keep_the_length,
+    power.vector: _scaling_is_undone,
     limit_loss: _limit_is_no_higher,
     min_d_z: _holds_enough_bits,
     compression: _gives_the_input_back,

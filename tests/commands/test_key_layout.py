@@ -24,6 +24,13 @@ def test_checks_are_few_and_worked(ae, write):
     assert re.search(r"4 \+ 1 = 5", checks) and "tr S" in checks
 
 
+@pytest.mark.parametrize("scaling, check", [("length", "0.8² + 0.6² = 1"), ("largest", "4 (1, 0.75) = (4, 3)")])
+def test_the_power_method_has_a_check(ae, write, scaling, check):
+    given = "given: {power_matrix: [[4, 1], [3, 2]], power_start: [1, 0], power_steps: 1}\nfind: [power]\n"
+    checks = ae("solve", write(f"{given}conventions: {{normalise: {scaling}}}"), "--explain").out.split("\nCheck")[1]
+    assert check in " ".join(checks.split())
+
+
 def test_a_formula_is_derived_once_in_a_document(ae, write):
     write(REPAIRS, "a.yaml")
     write(REPAIRS, "b.yaml")

@@ -79,7 +79,7 @@ def _times(s: Scope, vector: Matrix) -> Matrix:
     return (vector @ _matrix(s).T).flattened()
 
 
-def _goes_by_length(s: Scope) -> bool:
+def goes_by_length(s: Scope) -> bool:
     return normalise(s) == _BY_LENGTH
 
 
@@ -113,7 +113,7 @@ def vector(s: Scope, t: int) -> Matrix:
         raise Undefined(
             f"the product at step {t} is 0, so it cannot be scaled", s.place(power_start), "start elsewhere"
         )
-    return linalg.unit(product(s, t)) if _goes_by_length(s) else product(s, t) / value(s, t)
+    return linalg.unit(product(s, t)) if goes_by_length(s) else product(s, t) / value(s, t)
 
 
 @POWER.rule(
@@ -121,7 +121,7 @@ def vector(s: Scope, t: int) -> Matrix:
 )
 def value(s: Scope, t: int) -> Number:
     """The new vector's Rayleigh quotient, or under `normalise: largest` the product's entry of largest size."""
-    if not _goes_by_length(s):
+    if not goes_by_length(s):
         return _largest(product(s, t))
     return vector(s, t).dot(_times(s, vector(s, t))) / vector(s, t).squared_norm()
 
@@ -132,7 +132,7 @@ def _operands(s: Scope) -> tuple[str, Operands]:
 
 
 def _in_the_table(s: Scope, quantity: Quantity[Any], t: int, symbol: str) -> Working:
-    s.require(vector, t if quantity is value and _goes_by_length(s) else _STEPS_WORKED)
+    s.require(vector, t if quantity is value and goes_by_length(s) else _STEPS_WORKED)
     yield Cell(_STEPS, t, symbol, s.quote(quantity, t), is_outcome=quantity is value)
 
 
@@ -150,7 +150,7 @@ def explain_product(s: Scope, t: int) -> Working:
 def explain_vector(s: Scope, t: int) -> Working:
     if t > _STEPS_WORKED:
         yield from _in_the_table(s, vector, t, "v")
-    elif t and _goes_by_length(s):
+    elif t and goes_by_length(s):
         yield "Scale the product to length 1."
         yield Lines(t=t)("v_t = w_t / norm(w_t)", w_t=product(s, t))
     elif t:
@@ -162,7 +162,7 @@ def explain_vector(s: Scope, t: int) -> Working:
 def explain_value(s: Scope, t: int) -> Working:
     if t > _STEPS_WORKED:
         yield from _in_the_table(s, value, t, "r")
-    elif _goes_by_length(s):
+    elif goes_by_length(s):
         name, operands = _operands(s)
         yield "The Rayleigh quotient says how much the matrix stretches the vector along itself."
         yield Lines(t=t)(f"r_t = dot(v_t, {name} * v_t){'' if t else ' / norm(v_t)^2'}", v_t=vector(s, t), **operands)
@@ -189,7 +189,7 @@ def unscaled(s: Scope, t: int) -> Matrix | None:
 
 @value.slip("gave the length of the product, not the Rayleigh quotient")
 def length_for_the_quotient(s: Scope, t: int) -> Number | None:
-    return linalg.norm(product(s, t)) if t and _goes_by_length(s) else None
+    return linalg.norm(product(s, t)) if t and goes_by_length(s) else None
 
 
 @product.slip("multiplied by the transpose of the matrix")

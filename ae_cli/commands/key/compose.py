@@ -56,7 +56,7 @@ def compose(solutions: Sequence[Solution], design: Design) -> Iterator[Block]:
                 whose = f" ({student})" if student else ""
                 match design.kind:
                     case "worksheet":
-                        yield from worksheet(section)
+                        yield from worksheet(section, len(theirs) > 1)
                     case "answers":
                         yield from markers_sheet(section, whose)
                     case "key":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ae_cli.commands.key.author import Author
-from ae_cli.commands.key.entries import Entry, marks_of, questions_in, step_of
+from ae_cli.commands.key.entries import Entry, questions_in, step_of
 from ae_cli.commands.key.given_section import given_blocks
 from ae_cli.commands.key.notation import is_spelled_out
 from ae_cli.commands.key.numerals import as_list
@@ -53,10 +53,7 @@ class Section:
         return precision_in_words(self.problem.top.strictness.precision) + exception
 
     def instructions(self) -> str:
-        said = (
-            f"{capitalised(marks_of(self.items))} in all. Give exact values, or decimals to at least "
-            f"{self.precision()}. Keep more figures as you work."
-        )
+        said = f"Give exact values, or decimals to at least {self.precision()}. Keep more figures as you work."
         found = map(self.solution.value, questions_in(self.items))
         if any(not values.word(value) and values.extents(values.numeric(value)) for value in found):
             said += " If you type your answers, write a list as (a, b), and a matrix row by row, as [[a, b], [c, d]]."

@@ -10,6 +10,7 @@ from ae_cli.graph.working import Line
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.questions import Item
 from ae_cli.render.document import Block, Paragraph, Room, plain
+from ae_cli.support.text import capitalised
 
 _LEAST_LINES, _MOST_LINES, _LINES_FOR_AN_ESSAY, _LINES_FOR_A_WORD = 3, 20, 6, 4
 _ROWS_BY_HAND = 6
@@ -36,10 +37,11 @@ def _room_for(entry: Entry, section: Section, walk: Walk) -> int:
     return min(max(round(1 + sum(map(_lines_in, steps))), _LEAST_LINES), _MOST_LINES)
 
 
-def worksheet(section: Section) -> Iterator[Block]:
+def worksheet(section: Section, is_one_of_several: bool) -> Iterator[Block]:
     top, walk = section.problem.top, Walk(section.solution.graph)
     yield section.title()
-    yield Paragraph(plain(section.instructions()), is_aside=True)
+    worth = f"{capitalised(marks_of(section.items))}. " if is_one_of_several else ""
+    yield Paragraph(plain(worth + section.instructions()), is_aside=True)
     yield from section.setting(top)
     for part in section.parts:
         yield from section.opening(part)
