@@ -46,7 +46,9 @@ def _out_of(score: Number, most: Number) -> str:
 
 
 def _comments(record: Record | None, question: str = "") -> Iterator[Block]:
-    for (title, _), cell in record.cells.items() if record else ():
+    if record is None:
+        return
+    for (title, _), cell in record.cells.items():
         if cell and is_for_comments(title) and title.rpartition(".")[0] == question:
             yield Paragraph([Run("Comment: ", bold=True), Run(cell)])
 

@@ -125,7 +125,9 @@ class Graph:
 
     def aliases(self, key: Key) -> Iterator[Key]:
         """The derived keys whose very matrix this one passes on."""
-        for need in () if self.is_given(key) else self.records.passed_on(key):
+        if self.is_given(key):
+            return
+        for need in self.records.passed_on(key):
             if not self.is_given(need):
                 yield from (need, *self.aliases(need))
 

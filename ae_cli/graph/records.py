@@ -125,10 +125,12 @@ class Records:
         queue, known = list(dict.fromkeys(keys)), self.by_key
         found = set(queue)
         for key in queue:
-            for need in known[key].needs if key in known else ():
+            if key not in known:
+                continue
+            for need in known[key].needs:
                 if need not in found and need in known:
                     found.add(need)
-                    queue.append(need if type(need) is Key else Key(*need))
+                    queue.append(_as_key(need))
         return queue
 
     def passed_on(self, key: Key) -> list[Key]:

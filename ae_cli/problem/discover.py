@@ -37,19 +37,20 @@ def project_problems(start: Path) -> Path:
     )
 
 
+def _files_under(folder: Path) -> list[Path]:
+    files = [file for file in folder.rglob("*") if file.suffix.lower() in SUFFIXES]
+    files = [file for file in files if not is_hidden(file.relative_to(folder))]
+    if not files:
+        raise InputError("there are no problem files (.yaml) in this folder", Place(str(folder)), hint="add one")
+    return sorted(files, key=lambda file: (natural_order(file.as_posix()), file))
+
+
 def problem_files(paths: Iterable[Path]) -> list[Path]:
     """Files as they are named, and the problem files under folders in natural order."""
     found: dict[Path, Path] = {}
     paths = list(paths)
     # `find` and some shells hand over the `._` files too.
     for path in [path for path in paths if not path.name.startswith("._")] or paths:
-        inside = [
-            file
-            for file in (path.rglob("*") if path.is_dir() else ())
-            if file.suffix.lower() in SUFFIXES and not is_hidden(file.relative_to(path))
-        ]
-        if path.is_dir() and not inside:
-            raise InputError("there are no problem files (.yaml) in this folder", Place(str(path)), hint="add one")
-        for file in sorted(inside, key=lambda file: (natural_order(file.as_posix()), file)) or [path]:
+        for file in _files_under(path) if path.is_dir() else [path]:
             found.setdefault(file.absolute(), file)
     return list(found.values())

@@ -19,6 +19,7 @@ from ae_cli.render.document import Figure
 from ae_cli.render.plots import Axes, Drawing, Point
 from ae_cli.support.errors import InputError
 
+_MOST_DOTS = 25
 _WIDE: Point = (250, 110)
 _MOST_LABELLED = 8
 _MOST_STEPS_DRAWN = 60
@@ -33,8 +34,9 @@ def _by_step(values: dict[int, float], floor: float | None, across: str, up: str
     if floor is not None:
         axes.line((points[0][0], floor), (1, 0), shade=0.3, dashed=True)
     axes.curve(points)
-    for point in points if len(points) <= 25 else ():
-        axes.dot(point)
+    if len(points) <= _MOST_DOTS:
+        for point in points:
+            axes.dot(point)
     return drawing
 
 

@@ -102,11 +102,11 @@ def _student_of(typed: str, record: Record, known: Directory) -> str:
         return hashed(STUDENT, student, exactly=True) in record.hashes
 
     nearest = (known.find(Person(typed)) or Person(typed)).id
-    if not record.hashes or is_sealed(typed):
+    looks_mangled = re.fullmatch(r"[-0-9.,E+/]+", typed)
+    if not record.hashes or is_sealed(typed) or not looks_mangled:
         return nearest
     padded = (typed.zfill(width) for width in range(len(typed), _LONGEST_ID))
-    looks_mangled = re.fullmatch(r"[-0-9.,E+/]+", typed)
-    return next(filter(is_sealed, (*padded, *(each.id for each in known)) if looks_mangled else ()), nearest)
+    return next(filter(is_sealed, (*padded, *(each.id for each in known))), nearest)
 
 
 def read_marks(path: Path, known: Directory) -> EarlierMarks:

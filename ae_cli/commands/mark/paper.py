@@ -216,17 +216,23 @@ class _Paper:
         for graph, sources in own:
             if self.script.follows(graph, address):
                 return carried_from(self._upstream(address, sources) or sources)
-        slipped = self._upstream(address, [each for each, verdict in self.verdicts.items() if verdict is Verdict.slip])
-        for mistake in self._mistakes_giving(self.marker.mistakes, address) if slipped else ():
-            # One slip is charged once, though it may also run through values that were not asked for.
-            causes = [each for each in slipped if self._gives(self.marker.mistakes, mistake, each)]
-            if causes and address not in self.workless:
-                return carried_from(causes)
+        if address not in self.workless and (causes := self._with_the_same_slip(address)):
+            return carried_from(causes)
         changed = [graph for graph, sources in own[:1] if self._upstream(address, sources)]
         for mistakes in (self.marker.mistakes, *map(Mistakes, changed)):
             for mistake in self._mistakes_giving(mistakes, address):
                 return Judgement(Verdict.slip, mistake.words)
         return None
+
+    def _with_the_same_slip(self, address: str) -> list[str]:
+        """One slip is charged once, though it may also run through values that were not asked for."""
+        slipped = self._upstream(address, [each for each, verdict in self.verdicts.items() if verdict is Verdict.slip])
+        if not slipped:
+            return []
+        for mistake in self._mistakes_giving(self.marker.mistakes, address):
+            if causes := [each for each in slipped if self._gives(self.marker.mistakes, mistake, each)]:
+                return causes
+        return []
 
     def _mistakes_giving(self, mistakes: Mistakes, address: str) -> Iterator[Mistake]:
         known = mistakes.behind(self.marker.questions[address].target.key)

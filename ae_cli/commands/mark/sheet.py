@@ -170,11 +170,13 @@ class _Marking:
         return marked
 
     def _drawn(self, record: Record | None, submission: Submission) -> dict[str, str]:
+        if record is None:
+            return dict(submission.drawn)
         drawn = {}
-        for code in record.cell(CODES).split() if record else ():
+        for code in record.cell(CODES).split():
             if code in self.homework.by_code:
                 drawn[self.homework.by_code[code].id] = code
-            elif record and len(submission.drawn) < len(self.homework.ids):
+            elif len(submission.drawn) < len(self.homework.ids):
                 hint = "name the folder that the quiz was made from, with its givens as they were"
                 raise InputError(f"no problem or variant here has the code {quoted(code)}", record.place, hint)
         return drawn | dict(submission.drawn)

@@ -20,15 +20,20 @@ _VARIANTS_COMPARED = 3
 _FOLDERS_SEARCHED = ("", "*/", "*/*/")
 
 
+def _with_its_options_sorted(question: Any) -> Any:
+    if not isinstance(question, dict):
+        return question
+    return {name: sorted(value) if name.casefold() == "options" else value for name, value in question.items()}
+
+
 def outline(text: str, with_givens: bool = True) -> Any:
     """What a variant says, less whose it is, the order of its options, and how its answers are spelled."""
 
     def of_a_part(part: dict[str, Any]) -> dict[str, Any]:
         kept = {name: value for name, value in part.items() if name != "variant" and (with_givens or name != "given")}
         kept["answers"] = list(part.get("answers") or ())
-        for item in kept["discuss"] if isinstance(kept.get("discuss"), list) else ():
-            for name in item if isinstance(item, dict) else ():
-                item[name] = sorted(item[name]) if name.casefold() == "options" else item[name]
+        if isinstance(kept.get("discuss"), list):
+            kept["discuss"] = [*map(_with_its_options_sorted, kept["discuss"])]
         return kept
 
     top = of_a_part(yaml.load(text, yaml.CBaseLoader))

@@ -58,7 +58,11 @@ def _offset_of(prose: Prose, name: str, value: Value, is_given: bool) -> int | N
         )
         if (is_telling or (is_given and len(cells) == 1)) and _is_among(number, cells, is_given):
             return number.start
-    for row in (matrix.flattened() if matrix.is_vector else matrix).each_row() if len(cells) > 1 else ():
+    if len(cells) == 1:
+        spelled = [word for count, word in enumerate(_WORDS) if cells[0].compare(count) == 0]
+        match = re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(name)}\b", prose.text) if spelled else None
+        return match.start() if match else None
+    for row in (matrix.flattened() if matrix.is_vector else matrix).each_row():
         for at in range(len(typed) - len(row) + 1):
             run = typed[at : at + len(row)]
             gaps = [prose.text[first.end : second.start] for first, second in pairwise(run)]
@@ -66,9 +70,7 @@ def _offset_of(prose: Prose, name: str, value: Value, is_given: bool) -> int | N
                 _is_among(each, [cell], is_given) for each, cell in zip(run, row.cells, strict=True)
             ):
                 return run[0].start
-    spelled = [word for count, word in enumerate(_WORDS) if len(cells) == 1 and cells[0].compare(count) == 0]
-    match = re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(name)}\b", prose.text) if spelled else None
-    return match.start() if match else None
+    return None
 
 
 def _is_among(number: Typed, cells: list[Number], exactly: bool) -> bool:

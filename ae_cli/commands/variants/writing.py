@@ -60,7 +60,9 @@ def _shuffled(discussion: Discussion, tree: Tree, draw: random.Random, issued: S
 
 
 def _discussions(problem: Problem | None, part: str) -> list[Discussion]:
-    return [each for other in (problem.parts if problem else ()) if other.name == part for each in other.discuss]
+    if problem is None:
+        return []
+    return [each for other in problem.parts if other.name == part for each in other.discuss]
 
 
 def _section(
