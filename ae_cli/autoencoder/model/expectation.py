@@ -50,7 +50,7 @@ def explain_expected_code(s: Scope) -> Working:
 
 @expected_code.commented
 def comment_on_expectations(s: Scope) -> str:
-    return "No `epsilon` is given, so reconstructions, errors and losses are exact expectations over the code."
+    return "No draw ε is given, so reconstructions, errors and losses are exact expectations over the code."
 
 
 @expected_code.defined

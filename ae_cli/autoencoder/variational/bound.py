@@ -141,7 +141,7 @@ def explain_elbo(s: Scope) -> Working:
 @elbo.commented
 def comment_on_elbo(s: Scope) -> str | None:
     is_weighted = s.gives(kl_weight) and not scale.is_one(kl_weight(s))
-    return "The ELBO takes the KL term once; only the objective has `kl_weight`." if is_weighted else None
+    return "The ELBO takes the KL term once; only the objective weighs it." if is_weighted else None
 
 
 @elbo.slip("added the KL term")

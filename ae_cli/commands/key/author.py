@@ -22,7 +22,7 @@ from ae_cli.problem.parts import SLOT, Discussion, Part, Prose, option_letter
 from ae_cli.problem.questions import Item, part_letter, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.render import markup
-from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run
+from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run, Span
 from ae_cli.render.maths import building
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
@@ -125,18 +125,24 @@ class Author:
         entries = [each.marked() if each else COMMANDS["dots"] for each in shown]
         return building.joined(entries, building.COMMA, Space(" "))
 
-    def legend(self, keys: list[Key]) -> Iterator[Block]:
-        """What the symbols in these keys' formulas stand for, where they are neither given nor asked."""
-        sentences: dict[str, Inline] = {}
+    def legend(self, keys: list[Key], after: list[Key]) -> Iterator[Block]:
+        """What the symbols in these keys' formulas stand for, less what the legend of those in `after` has said."""
+        said = self._meanings(after)
+        meanings = [(symbol, Run(words)) for words, symbol in self._meanings(keys).items() if words not in said]
+        if meanings:
+            spans = [span for meaning in meanings for span in (Run(" "), *meaning)]
+            yield Paragraph([Run("Here "), *spans[1:]], is_aside=True)
+
+    def _meanings(self, keys: list[Key]) -> dict[str, Span]:
+        """Of the symbols that are neither given nor asked."""
+        symbols: dict[str, Span] = {}
         shown = [key for key in keys if not (self.for_students and key in self._worded)]
         shown = [key for key in shown if not self.is_hidden(key) or (key in self._asked and key.quantity.family is OWN)]
         for target in (target for key in shown for target in self.reads(key)):
             if not (self.graph.is_given(target.key) or (target.key in keys and not target.picks)):
                 words = f" stands for {proved(self.described, target)}. {target.key.quantity.choice}".rstrip()
-                symbol = proved(self.symbol, self.graph.scope(target.key.part), target)
-                sentences.setdefault(words, [Run(" " if sentences else "Here "), symbol, Run(words)])
-        if sentences:
-            yield Paragraph([span for sentence in sentences.values() for span in sentence], is_aside=True)
+                symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
+        return symbols
 
     def definitions(self, questions: list[Question]) -> list[str]:
         """What a student must be told to answer these as we do, in Markdown."""

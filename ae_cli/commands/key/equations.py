@@ -212,7 +212,9 @@ def two_to_a_line(equations: Iterable[Equation]) -> list[Equation]:
         has_room = has_room and not equation.lead and _width(lines[-1]) + _width(equation) <= _WIDEST_PAIR
         if has_room:
             *before, last = lines[-1].pieces
-            pieces = [*before, building.row(last, building.COMMA, Space("quad")), *equation.pieces]
+            # If the line must break after all, the second symbol goes down with its value.
+            opening = building.row(*equation.pieces[:2])
+            pieces = [*before, building.row(last, building.COMMA, Space("quad")), opening, *equation.pieces[2:]]
             lines[-1] = lines[-1]._replace(pieces=pieces)
         else:
             lines.append(equation)

@@ -35,7 +35,7 @@ def given_blocks(author: Author, part: Part) -> Iterator[Block]:
         if not author.is_hidden(key) and (key.quantity.family is not OWN or _must_be_listed(author, key)):
             with blaming(s.setup.givens[key].place):
                 yield from proved(_given, author, s, key)
-    yield from author.legend(stated)
+    yield from author.legend(stated, after=[])
     if withdrawn := [key.phrase for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn]:
         yield Paragraph(plain(f"Leave out {listed(withdrawn)}."))
     if s.setup.symbols and "symbols" in part.fields:

@@ -193,7 +193,9 @@ class FormulaWriter:
     def quotient(self, above: Node, below: Node) -> Maths:
         top, bottom = self.in_fraction(above), single(self.in_fraction(below))
         if building.has_a_matrix(top) and not building.has_a_matrix(bottom):
-            return row(Fraction(_letter("1"), bottom, "frac"), self.within(above, _PRODUCT))
+            factor = self.within(above, _PRODUCT)
+            dot = [COMMANDS["cdot"]] if building.starts_like_a_number(factor) else []
+            return row(Fraction(_letter("1"), bottom, "frac"), *dot, factor)
         first, *rest = building.items_of(top)
         if first == MINUS and not building.is_a_sum(top):
             return row(MINUS, Fraction(single(row(*rest)), bottom, "frac"))

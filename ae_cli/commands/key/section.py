@@ -103,7 +103,8 @@ class Section:
             self._stated = conventions + definitions
 
     def legend(self, part: Part) -> Iterator[Block]:
-        return self.author.legend([question.target.key for question in questions_in(self.of(part))])
+        asked = [question.target.key for question in questions_in(self.of(part))]
+        return self.author.legend(asked, after=list(self.solution.graph.setups[part.name].shown))
 
     def asked(self, entry: Entry) -> Equation:
         if isinstance(entry, Item):

@@ -11,6 +11,7 @@ from ae_cli.commands.key.equations import two_to_a_line
 from ae_cli.commands.key.notation import symbol_maths
 from ae_cli.commands.key.numerals import as_list, in_a_sentence, in_a_table
 from ae_cli.commands.key.walk import UNWORKED, Step, if_possible
+from ae_cli.graph.own import PUT_IN
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Derivation, Item, Line, Say, Series
@@ -84,6 +85,7 @@ def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Blo
     items = [item for item in step.refreshed().items if not (isinstance(item, Derivation) and item in told.derivations)]
     reason = _reason(step.items)
     is_repeated = reason in told.reasons and any(isinstance(item, Line) for item in items)
+    is_the_same_method = is_repeated and reason not in ((), (PUT_IN,))
     blocks: list[Block] = []
     previous = None
     said = (Say(item) if isinstance(item, str) else item for item in items[len(reason) if is_repeated else 0 :])
@@ -99,7 +101,7 @@ def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Blo
             first, *rest = map(author.equation, group)
             lead = plain("Here ") if previous is Derivation else []
             if not blocks:
-                lead = [*_run_in(title, ", as before: " if is_repeated and reason else ": ")]
+                lead = [*_run_in(title, ", as before: " if is_the_same_method else ": ")]
             *before, last = first._replace(lead=lead), *rest
             blocks += [*two_to_a_line(before), last]
         previous = kind

@@ -81,7 +81,8 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
         case Words(text, "operator" | "limits"):
             return f'<mi mathvariant="normal">{escape(text)}</mi>'
         case Words(text, kind):
-            return f'<mtext class="{kind}">{escape(text).replace(" ", "&#160;")}</mtext>'
+            # Not mtext, which MathML counts as space, so that a sign between two words would lose its own.
+            return f'<mi mathvariant="normal" class="{kind}">{escape(text).replace(" ", "&#160;")}</mi>'
         case Space(command):
             return f'<mspace width="{max(SPACES[command], 0)}em"></mspace>'
         case Fraction(top, bottom, "binom"):
