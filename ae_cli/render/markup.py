@@ -185,7 +185,7 @@ class _Converter:
             if is_displayed:
                 yield from (Equation([span.formula.maths]) for span in spans if isinstance(span, _Displayed))
             elif as_plain_text(text := [span for span in spans if not isinstance(span, _Displayed)]).strip():
-                yield Paragraph(text)
+                yield Paragraph(text[1:] if text[0] == Run(" ") else text)
 
     def blocks(self, node: SyntaxTreeNode, depth: int) -> Iterator[Block]:
         for child in node.children:

@@ -10,7 +10,9 @@ import pytest
 from pypdf import PdfReader
 
 from ae_cli.render.maths.macros import read_macros
+from ae_cli.render.maths.reader import read_maths
 from ae_cli.render.maths.symbols import COMMANDS, MARKS, OPERATORS, OPERATORS_WITH_LIMITS
+from ae_cli.render.maths.to_latex import to_latex
 from ae_cli.support.errors import Place
 
 from helpers.common import GIVEN
@@ -24,6 +26,7 @@ MACROS = r"""% Notation
 \newcommand\norm[2][2]{\left\| #2 \right\|_{#1}}
 \def\pair#1#2{(#1, #2)}
 \DeclareMathOperator*{\argmin}{arg\,min}
+\DeclarePairedDelimiter{\abs}{\lvert}{\rvert}
 \let\oldvec\vec
 \renewcommand{\vec}[1]{\oldvec{\mathbf #1}}
 """
@@ -35,6 +38,7 @@ EVERYDAY = [
     r"\begin{eqnarray} a & = & b \nonumber \\ & = & c \end{eqnarray}",
     r"\begin{multline*} a + b \\ + c \end{multline*}",
     r"$x \not\perp y \not< z \not\approx \frac{\cancel{2} a}{\cancel{2}} \bmod n \pmod{m} \limsup_n \varPhi \upmu$",
+    r"$\begin{array}{cc|c} 1 & 2 & 3 \\ \hline 4 & 5 & 6 \end{array} \begin{bmatrix*}[r] -1 \\ 2 \end{bmatrix*}$",
     r"$$\begin{alignedat}{2} a &= b &\quad c &= d \\ e &= f & g &= h \end{alignedat}$$",
 ]
 
@@ -52,6 +56,8 @@ def problem(statement, more=""):
         (r"\pair a{bc}", "(a, bc)"),
         (r"\argmin_x", r"\operatorname*{arg\,min}_x"),
         (r"\vec x", r"\vec{\mathbf x}"),
+        (r"\abs*{x}", r"\left\lvert x\right\rvert"),
+        (r"\abs[\big]{x}", r"\left\lvert x\right\rvert"),
         (r"\Rightarrow", r"\Rightarrow"),
     ],
 )
@@ -108,6 +114,25 @@ def test_a_macro_may_be_named_as_mathjax_allows():
 def test_a_formula_between_empty_groups_reaches_the_pdf(ae, write):
     assert ae("key", write(problem("Before ${}98765{}$ and after.")), "-o", "k.pdf").status == 0
     assert "98765" in PdfReader("k.pdf").pages[0].extract_text()
+
+
+def test_an_array_keeps_its_inner_lines():
+    array = read_maths(r"\begin{array}{|cc|c|} \hline 1 & 2 & 3 \\ \hline 4 & 5 & 6 \\ \hline \end{array}")
+    assert to_latex(array) == r"\begin{array}{cc|c} {1} & {2} & {3} \\ \hline {4} & {5} & {6} \end{array}"
+
+
+@pytest.mark.parametrize(
+    "text, warning",
+    [
+        (r"Take $\E[x]$.", "p.yaml:7: warning: no key or worksheet can be written: the mathematics"),
+        ("![The net](lost.png)", "there is no file `lost.png`"),
+        (r"It is \textbf{not} centred.", "`\\textbf` is outside mathematics"),
+        (r"Take $\textbf{x}$, `\emph{y}` and C:\data.", None),
+    ],
+)
+def test_check_warns_of_text_that_will_not_print(ae, write, text, warning):
+    run = ae("check", write(problem(text) + "answers: {loss: 2.08}"))
+    assert run.status == 0 and (warning in run.out if warning else "warning" not in run.out)
 
 
 def test_variants_take_their_macros_and_images_with_them(ae, write):

@@ -7,6 +7,7 @@ from pathlib import Path
 from ae_cli.commands.check.findings import Finding, findings
 from ae_cli.commands.check.hidden_slips import hidden_slips
 from ae_cli.commands.check.routes import RouteRun, run_routes
+from ae_cli.commands.check.unprintable import unprintable
 from ae_cli.numeric.precision import EQUALITY_NOTE, proved
 from ae_cli.problem.load import load
 from ae_cli.problem.questions import require_sound_marks
@@ -53,8 +54,10 @@ def check_file(path: Path, with_notes: bool = False) -> Report:
         report = proved(check, solution, with_notes)
         if not report.findings:
             raise InputError("there is nothing to check", hint="add `answers`, or let `ae check --record` add them")
-        # A variant was drawn so that no slip is near its answers.
-        report.warnings = _about_the_givens(solution) + ([] if solution.problem.variant else hidden_slips(solution))
+        report.warnings = _about_the_givens(solution)
+        # A variant has its source's text, and was drawn so that no slip is near its answers.
+        if not solution.problem.variant:
+            report.warnings += [*hidden_slips(solution), *unprintable(solution)]
         return report
     except InputError as error:
         return Report(path, error=error.at(Place(str(path))))

@@ -21,6 +21,8 @@ class Macro(NamedTuple):
     arity: int = 0
     default: tuple[str, ...] | None = None
     """What its first argument is, if that may be left out."""
+    is_sized: bool = False
+    """Whether a star or a size in square brackets may follow its name, as after a pair of delimiters."""
 
 
 class _Tokens:
@@ -94,6 +96,8 @@ class Macros(NamedTuple):
     @staticmethod
     def _filled(macro: Macro, tokens: _Tokens) -> list[str]:
         arguments = []
+        if macro.is_sized and not tokens.takes("*"):
+            tokens.optional()
         if macro.default is not None:
             arguments.append(macro.default if (given := tokens.optional()) is None else given)
         arguments += [tokens.argument() for _ in range(macro.arity - len(arguments))]
@@ -137,7 +141,7 @@ def _definition(command: str, tokens: _Tokens, known: Mapping[str, Macro]) -> tu
             return _name(tokens), Macro((r"\operatorname", *star, "{", *tokens.argument(), "}"))
         case r"\DeclarePairedDelimiter":
             name, left, right = _name(tokens), tokens.argument(), tokens.argument()
-            return name, Macro((r"\left", *left, "#1", r"\right", *right), 1)
+            return name, Macro((r"\left", *left, "#1", r"\right", *right), 1, is_sized=True)
     return None
 
 

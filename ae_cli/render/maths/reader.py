@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from itertools import accumulate
 from typing import TypeAlias
 
 from ae_cli.render.maths import symbols, synonyms
@@ -88,6 +89,10 @@ def _as_an_operator(body: Maths, kind: str) -> Maths:
     return Words(to_text(body), kind) if is_a_word and len(to_text(body)) > 1 else body
 
 
+def _inner(lines: Iterable[int], count: int) -> tuple[int, ...]:
+    return tuple(sorted({line for line in lines if 0 < line < count}))
+
+
 class _Reader:
     def __init__(self, latex: str, inserts: Sequence[Maths], place: Placer) -> None:
         self.latex, self.at, self.inserts, self.place = latex, 0, inserts, place
@@ -114,12 +119,15 @@ class _Reader:
                 f"{quoted(wanted)} is missing; add it" if wanted else f"remove the stray {quoted(found)}"
             )
 
-    def rows(self, depth: int, columns: bool) -> list[list[Maths]]:
+    def rows(self, depth: int, columns: bool, rules: list[int] | None = None) -> list[list[Maths]]:
+        """Each row that has a line above it is added to `rules`."""
         rows = [[self.row(depth, columns)]]
         while self.peek() in ("&", "\\\\"):
             if self.take() == "\\\\":
                 rows.append([])
                 self.bracketed(r"\*?(?:\s*\[-?[0-9. ]+(?:pt|em|ex|mm|cm|in)\])?")
+                if rules is not None and self.peek() == "\\hline":
+                    rules.append(len(rows) - 1)
             rows[-1].append(self.row(depth, columns))
         return rows[:-1] if len(rows) > 1 and rows[-1] == [Row(())] else rows
 
@@ -229,7 +237,9 @@ class _Reader:
         raise self.refusal("`}` is missing; add it")
 
     def as_words(self, raw: str) -> str:
-        raw = re.sub(r"\\(?:rm|bf|it|sf|tt|sc|small|tiny|scriptsize|xspace|(?:math|text)(?:rm|sf|bf|it))\b ?", "", raw)
+        raw = re.sub(
+            r"\\(?:rm|bf|it|sf|tt|sc|small|tiny|scriptsize|xspace|emph|(?:math|text)(?:rm|sf|bf|it))\b ?", "", raw
+        )
         if command := re.search(r"\\[A-Za-z]+", re.sub(r"\\[^A-Za-z]", "", raw)):
             raise self.refusal(f"{quoted(command[0])} cannot stand in text; close the text before it")
         spaced = re.sub(r"\\[,;]|(?<!\\)~", " ", raw)
@@ -371,21 +381,32 @@ class _Reader:
 
     def environment(self, depth: int) -> Array:
         written = self.text()
-        name = synonyms.OTHER_ENVIRONMENTS.get(written.rstrip("*"), written)
+        name = synonyms.OTHER_ENVIRONMENTS.get(written.rstrip("*"), written.rstrip("*"))
         if name not in ENVIRONMENTS:
             raise self.refusal(f"the environment {quoted(written)} is not known; use one such as bmatrix or aligned")
-        if name in ("aligned", "gathered", "array"):
-            self.bracketed(r"\s*\[[tbc]\]")
-        if written.startswith(("alignat", "alignedat")):
-            self.braced()
-        alignment = re.sub("[^lcr]", "", self.text()) if name == "array" else ""
-        rows = self.rows(depth + 1, columns=True)
+        columns = self.columns(written, name)
+        rules: list[int] = []
+        rows = self.rows(depth + 1, columns=True, rules=rules)
         self.expect("\\end")
         if self.text() != written:
             raise self.refusal(f"`\\end{{{written}}}` is missing; add it")
         if written.startswith("eqnarray"):
             rows = [[cells[0], row(Row((Row(()),)), *cells[1:])] for cells in rows]
-        return self.array(name, rows, alignment)
+        array = self.array(name, rows, columns.replace("|", ""))
+        if name != "array":
+            return array
+        bars = accumulate(map(len, columns.split("|")[:-1]))
+        return array._replace(bars=_inner(bars, len(array.alignment)), rules=_inner(rules, len(rows)))
+
+    def columns(self, written: str, name: str) -> str:
+        """Takes an environment's options. Those of its columns are `l`, `c`, `r` and `|`."""
+        if written.endswith("matrix*"):
+            return (self.bracketed(r"\[[lcr]\]") or "").strip("[]")
+        if name in ("aligned", "gathered", "array"):
+            self.bracketed(r"\s*\[[tbc]\]")
+        if written.startswith(("alignat", "alignedat")):
+            self.braced()
+        return re.sub("[^lcr|]", "", self.text()) if name == "array" else ""
 
     def array(self, name: str, rows: list[list[Maths]], alignment: str = "") -> Array:
         width = max(map(len, rows))

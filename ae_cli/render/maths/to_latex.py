@@ -122,7 +122,9 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
             # Braces round a cell would take the space from a relation that starts it.
             lines = r" \\ ".join("{}" + " & ".join(map(inner, row)) for row in rows)
             return rf"\begin{{aligned}} {lines} \end{{aligned}}"
-        case Array(environment, rows, alignment):
-            lines = r" \\ ".join(" & ".join(map(group, row)) for row in rows)
-            columns = f"{{{alignment}}}" if environment == "array" else ""
+        case Array(environment, rows, alignment, bars, rules):
+            texts = [" & ".join(map(group, row)) for row in rows]
+            lines = r" \\ ".join(rf"\hline {text}" if at in rules else text for at, text in enumerate(texts))
+            sides = "".join(f"|{side}" if at in bars else side for at, side in enumerate(alignment))
+            columns = f"{{{sides}}}" if environment == "array" else ""
             return rf"\begin{{{environment}}}{columns} {lines} \end{{{environment}}}"

@@ -108,11 +108,16 @@ def to_mathml(maths: Maths, font: str | None = None) -> str:
             return f'<{tag} {accent}="true">{inner(body)}<mo stretchy="{stretchy}">{mark.char}</mo></{tag}>'
         case Fenced(left, body, right):
             return _fenced(left, inner(body), right)
-        case Array(environment, rows, alignment):
-            cells = (zip(row, alignment, strict=True) for row in rows)
-            lines = "".join(
-                "<mtr>" + "".join(f'<mtd class="{_ALIGN[side]}">{inner(cell)}</mtd>' for cell, side in row) + "</mtr>"
-                for row in cells
-            )
-            left, right, _ = ENVIRONMENTS[environment]
-            return _fenced(left, f'<mtable class="{environment}">{lines}</mtable>', right)
+        case Array():
+            return _table(maths, font)
+
+
+def _table(array: Array, font: str | None) -> str:
+    looks = [f"{_ALIGN[side]} bar" if at in array.bars else _ALIGN[side] for at, side in enumerate(array.alignment)]
+    lines = ""
+    for at, row in enumerate(array.rows):
+        cells = (f'<mtd class="{look}">{to_mathml(cell, font)}</mtd>' for cell, look in zip(row, looks, strict=True))
+        opening = '<mtr class="rule">' if at in array.rules else "<mtr>"
+        lines += f"{opening}{''.join(cells)}</mtr>"
+    left, right, _ = ENVIRONMENTS[array.environment]
+    return _fenced(left, f'<mtable class="{array.environment}">{lines}</mtable>', right)

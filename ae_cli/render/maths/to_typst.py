@@ -1,5 +1,7 @@
 """Tree to Typst. Every character that means something to Typst is escaped."""
 
+from itertools import starmap
+
 from ae_cli.render.maths.symbols import ENVIRONMENTS, FONTS, MARKS, SPACES, Symbol
 from ae_cli.render.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words
 
@@ -22,6 +24,16 @@ def _argument(maths: Maths) -> str:
     return to_typst(maths) or '""'
 
 
+def _aligned_cell(column: int, cell: Maths) -> str:
+    """A gap parts each pair of columns from the pair before."""
+    gap = "quad " if column and column % 2 == 0 else ""
+    return f"{gap}display({_argument(cell)})"
+
+
+def _numbers(numbers: tuple[int, ...]) -> str:
+    return f"({''.join(f'{number},' for number in numbers)})"
+
+
 def to_typst(maths: Maths) -> str:
     match maths:
         case Symbol(char, "number"):
@@ -35,8 +47,8 @@ def to_typst(maths: Maths) -> str:
         case Row((Symbol(char, "comma"),)):
             return f'class("normal", {_char(char)})'
         case Row(items):
-            # With a space at each end, Typst would take it for a displayed formula, and drop it from its paragraph.
-            return " ".join(filter(None, map(to_typst, items)))
+            # Not spaces: Typst prints one beside a word, and drops a formula that has one at each end.
+            return "/**/".join(filter(None, map(to_typst, items)))
         case Words(text, "operator" | "limits" as kind):
             return f"op({string(text)}, limits: #{str(kind == 'limits').lower()})"
         case Words(text, kind):
@@ -65,11 +77,12 @@ def to_typst(maths: Maths) -> str:
             return (FONTS[command][1] if command in FONTS else MARKS[command].typst + "({})").format(_argument(body))
         case Fenced(left, body, right):
             return _fenced(left, to_typst(body), right)
-        case Array(environment, rows, alignment):
+        case Array(environment, rows, alignment, bars, rules):
             left, right, _ = ENVIRONMENTS[environment]
             if environment == "aligned":
-                lines = "; ".join(" & ".join(f"display({_argument(cell)})" for cell in row) for row in rows)
+                lines = "; ".join(" & ".join(starmap(_aligned_cell, enumerate(row))) for row in rows)
                 return f"mat(delim: #none, row-gap: #0.6em, {lines})"
             side = _ALIGN[alignment[0]] if len(set(alignment)) == 1 else "center"
             lines = "; ".join(", ".join(map(_argument, row)) for row in rows)
-            return _fenced(left, f"mat(delim: #none, align: #{side}, column-gap: #0.8em, {lines})", right)
+            ruled = f"augment: #(vline: {_numbers(bars)}, hline: {_numbers(rules)}), " if bars or rules else ""
+            return _fenced(left, f"mat(delim: #none, align: #{side}, column-gap: #0.8em, {ruled}{lines})", right)

@@ -60,6 +60,10 @@ class Array(NamedTuple):
     rows: tuple[tuple["Maths", ...], ...]
     alignment: str
     """`l`, `c` or `r` for each column."""
+    bars: tuple[int, ...] = ()
+    """The columns that have a line on their left, counted from 0."""
+    rules: tuple[int, ...] = ()
+    """The rows that have a line above them."""
 
 
 Maths: TypeAlias = Symbol | Row | Words | Space | Fraction | Root | Scripts | Styled | Fenced | Array
