@@ -15,7 +15,9 @@ def confined(name: str, place: Place, problem: Path, what: str, suffixes: Sequen
         inside = path.resolve().relative_to(course)
         exists = path.is_file()
     except (ValueError, OSError, RuntimeError):
-        raise InputError(f"{quoted(name)} is outside the course's folder", place, hint="move it in") from None
+        hint = "move it in, or keep the problems in a `problems` folder beside it"
+        cause = f"{quoted(name)} is outside the course's folder, {quoted(course.name)}"
+        raise InputError(cause, place, hint) from None
     if inside.suffix.lower() not in suffixes or is_hidden(inside):
         raise InputError(f"{what} must end in {listed(suffixes, 'or')}, and not be hidden", place, hint="rename it")
     if not exists:

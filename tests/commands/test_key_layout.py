@@ -31,6 +31,22 @@ def test_the_power_method_has_a_check(ae, write, scaling, check):
     assert check in " ".join(checks.split())
 
 
+def test_a_slip_that_runs_through_every_step_is_on_the_markers_sheet(ae, write):
+    """Up the gradient, x = 1 and E = D = 1/2 give both 0.425, and so the loss (1 - 0.425²)²."""
+    sheet = document(
+        ae, write("given: {data: 1, E: 0.5, D: 0.5, learning_rate: 0.1}\nfind: ['descent[1].loss']"), "--answers-only"
+    )
+    assert re.search(rf"{(1 - 0.425**2) ** 2:.6f}\W*: went up the gradient: ascent for descent\.", sheet)
+    assert re.search("ascent for descent, in the (en|de)coder after step 1", sheet)
+
+
+def test_each_problem_of_a_worksheet_starts_a_page(ae, write):
+    for name in ("first", "second"):
+        write("given: {data: 1, E: 1, D: 2}\nfind: [loss]", f"{name}.yaml")
+    assert ae("key", ".", "--worksheet", "-o", "w.pdf").status == 0
+    assert ["second" in page.extract_text() for page in PdfReader("w.pdf").pages] == [False, True]
+
+
 def test_a_formula_is_derived_once_in_a_document(ae, write):
     write(REPAIRS, "a.yaml")
     write(REPAIRS, "b.yaml")

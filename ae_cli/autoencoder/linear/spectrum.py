@@ -98,7 +98,7 @@ def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str =
     if linalg.is_diagonal(matrix):
         yield f"Here ${name}$ is diagonal, so they can be read off and put in order."
     elif matrix.rows == 2:
-        yield rf"For a 2 × 2 matrix they are the roots of ${root}^2 - t{root} + \Delta = 0$, with $t$ the trace."
+        yield rf"For a $2 \times 2$ matrix they are the roots of ${root}^2 - t{root} + \Delta = 0$, with $t$ the trace."
         yield (trace := line("t = m11 + m22", **entries))
         yield (determinant := line("Delta = m11 * m22 - m12^2", **entries))
         for i, sign in ((1, "+"), (2, "-")):

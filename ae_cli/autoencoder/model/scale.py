@@ -63,7 +63,7 @@ def weighted_noise(s: Scope) -> tuple[str, Operands]:
 
 def explain_noise_weight(s: Scope) -> Working:
     if is_noisy(s) and not is_one(weight := noise_weight(s) / noise(s)):
-        yield say("Under these conventions an entry's noise counts $k$ times in the loss, which is @.", weight)
+        yield say("Under these conventions an entry's noise counts $k$ times in the loss, and $k$ is @.", weight)
 
 
 @SCALE.intermediate("the units of the loss")

@@ -73,7 +73,7 @@ def _weighted(s: Scope, slope: Summand) -> Summand:
     weight = error_weight(s)
     if is_one(weight):
         return slope
-    sentence = say(r"Under these conventions an entry's error counts $\omega$ times in the loss, which is @.", weight)
+    sentence = say(r"Here an entry's error counts $\omega$ times in the loss, and $\omega$ is @.", weight)
     return Summand(f"omega * ({slope.formula})", slope.operands | {"omega": weight}, [*slope.before, sentence])
 
 

@@ -191,7 +191,8 @@ class Author:
         if is_word:
             options = "" if key.quantity.family is OWN else f" ({target.shape.description.replace('`', '')})"
             return Equation([], [label, Run(f"Name {words}{options}.")])
-        if is_spelled_out(s.symbol(target)) or key.part != s.part:
+        is_named = s.symbol(target).name in words.split() and not target.picks
+        if is_named or is_spelled_out(s.symbol(target)) or key.part != s.part:
             return Equation([], [label, Run(f"Find {words}.")])
         return Equation([], [label, Run(f"Find {words}, "), self.symbol(s, target), Run(".")])
 

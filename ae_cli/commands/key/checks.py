@@ -13,7 +13,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.working import Check, Line, notation_of
 from ae_cli.render import markup
 from ae_cli.render.document import Equation, Run
-from ae_cli.render.maths.building import APPROX, EQUALS, descendants, row
+from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING, descendants, items_of, row
 from ae_cli.render.maths.symbols import COMMANDS
 from ae_cli.support.errors import Place
 
@@ -39,14 +39,17 @@ def holds(check: Check) -> bool:
 
 def _as_equation(author: Author, check: Check) -> Equation:
     pieces = line_pieces(check.line, author.places, author.letters)
+    if (first := items_of(pieces[0]))[:2] == (NOTHING, APPROX):
+        # With no formula before them, the rounded numbers open the line.
+        pieces[0] = row(*first[2:])
     symbol, value, _ = check.against
     if check.relation != "=":
-        first, *rest = line_pieces(Line(symbol, value), author.places, author.letters)
-        pieces += [related(_SIGNS[check.relation], first), *rest]
+        name, *rest = line_pieces(Line(symbol, value), author.places, author.letters)
+        pieces += [related(_SIGNS[check.relation], name), *rest]
     elif notation_of(symbol).name:
         is_rounded = APPROX in descendants(row(*pieces))
-        name = line_pieces(Line(symbol, value), author.places, author.letters, with_result=False)
-        pieces.append(related(APPROX if is_rounded else EQUALS, *name))
+        named = line_pieces(Line(symbol, value), author.places, author.letters, with_result=False)
+        pieces.append(related(APPROX if is_rounded else EQUALS, *named))
     return Equation(pieces, [*markup.inline_of(check.sentence, Place("")), Run(": ")])
 
 

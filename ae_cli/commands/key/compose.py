@@ -56,6 +56,8 @@ def compose(solutions: Sequence[Solution], design: Design) -> Iterator[Block]:
                 whose = f" ({student})" if student else ""
                 match design.kind:
                     case "worksheet":
+                        if solution is not theirs[0]:
+                            yield PageBreak()
                         yield from worksheet(section, len(theirs) > 1)
                     case "answers":
                         yield from markers_sheet(section, whose)

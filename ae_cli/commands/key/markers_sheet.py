@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import zip_longest
 
 from ae_cli.commands.key.entries import abridged, marks_of, questions_in
 from ae_cli.commands.key.numerals import approximate, as_list
 from ae_cli.commands.key.section import Section
 from ae_cli.commands.key.walk import if_possible
 from ae_cli.formula import values
-from ae_cli.judging.mistakes import Mistakes
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric import spelling
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.questions import Item
@@ -16,13 +19,30 @@ from ae_cli.problem.solution import Question
 from ae_cli.render.document import Block, Equation, Formula, Listing, Paragraph, Run, plain
 from ae_cli.support.text import capitalised
 
-_MOST_SLIPS = 5
+_MOST_SLIPS = 6
 _MOST_ENTRIES = 12
 _MOST_PLACES = 4
 
 
+def _each_kind_first(known: list[Mistake], graph: Graph) -> list[Mistake]:
+    """The nearest first, but one of each kind before any second. Made in a given, it runs through all the work."""
+    by_words: dict[str, list[Mistake]] = {mistake.words: [] for mistake in known}
+    for mistake in sorted(known, key=lambda each: not graph.is_given(each.key)):
+        by_words[mistake.words].append(mistake)
+    return [mistake for turn in zip_longest(*by_words.values()) for mistake in turn if mistake]
+
+
+def _located(section: Section, mistake: Mistake, known: list[Mistake]) -> str:
+    """With where it was made, if it can be made in several steps."""
+    is_one_of_several = any(other.words == mistake.words and other.key != mistake.key for other in known)
+    if not is_one_of_several or not mistake.slip or section.solution.graph.is_given(mistake.key):
+        return mistake.words
+    where = section.author.described(Target(mistake.key))
+    return f"{mistake.words}, in {where}" if where else mistake.words
+
+
 def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[list[Block]]:
-    """The nearest first, and only those that can be told from the answer and from each other."""
+    """Only those that can be told from the answer and from each other."""
     graph, target = section.solution.graph, question.target
     true, standard = graph.value(target), question.standard(graph)
     if not values.word(true) and len(values.cells(values.numeric(true))) > _MOST_ENTRIES:
@@ -31,12 +51,13 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
     is_a_step = standard.before is not None or standard.start is not None
     places = section.author.places if is_a_step else min(section.author.places, _MOST_PLACES)
     seen, listed = [true], list[list[Block]]()
-    for mistake in mistakes.behind(target.key):
+    known = mistakes.behind(target.key)
+    for mistake in _each_kind_first(known, graph):
         outcome = mistakes.outcome(target, mistake)
         if outcome is not None and not any(standard.confuses(outcome, each) for each in seen):
             seen.append(outcome)
             shown = Formula(approximate(as_list(outcome), places).marked())
-            listed.append([Paragraph([shown, Run(f": {mistake.words}.")], is_aside=True)])
+            listed.append([Paragraph([shown, Run(f": {_located(section, mistake, known)}.")], is_aside=True)])
         if len(listed) == _MOST_SLIPS:
             break
     return listed
@@ -44,6 +65,8 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
 
 def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
     yield section.title(whose)
+    opening = f"{capitalised(marks_of(section.items))} in all. Under an answer stand the wrong values that slips give."
+    yield Paragraph(plain(opening), is_aside=True)
     mistakes = Mistakes(section.solution.graph)
     for entry in abridged(section.items):
         if isinstance(entry, Item) and isinstance(entry.question, Discussion):
@@ -57,6 +80,5 @@ def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
             if slips:
                 yield Listing(slips)
     solution, questions = section.solution, questions_in(section.items)
-    said = [*solution.conventions(questions, section.author.letters), *solution.comments(questions)]
-    closing = f"{capitalised(marks_of(section.items))} in all. Under an answer stand the wrong values that slips give."
-    yield Paragraph(plain(" ".join([closing, *said])), is_aside=True)
+    if said := [*solution.conventions(questions, section.author.letters), *solution.comments(questions)]:
+        yield Paragraph(plain(" ".join(said)), is_aside=True)

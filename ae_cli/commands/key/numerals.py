@@ -85,7 +85,9 @@ def exactly(x: Number, among: int = 1) -> str | None:
     if not written or x.value is None:
         return written
     if x.is_rational:
-        return written if len(written.lstrip("-")) <= (_LONGEST_FRACTION if among <= 2 else 5) else None
+        if len(written.lstrip("-")) > (_LONGEST_FRACTION if among <= 2 else 5):
+            return None
+        return min(written, spelling.terminating(x, 12) or written, key=len)
     return written if len(written) <= (_LONGEST_FORM if among <= 2 else 14) else None
 
 

@@ -99,7 +99,8 @@ class Section:
         definitions = self.author.definitions([each for each in questions if each.target.key.part == part.name])
         if not {*conventions, *definitions} <= set(self._stated):
             defined = markup.inline_of(" ".join(definitions), part.place)
-            yield Paragraph([Run("Conventions. ", bold=True), Run(" ".join([*conventions, ""])), *defined])
+            stated = " ".join([*conventions, ""]).replace(" − ", "\N{NO-BREAK SPACE}−\N{NO-BREAK SPACE}")
+            yield Paragraph([Run("Conventions. ", bold=True), Run(stated), *defined])
             self._stated = conventions + definitions
 
     def legend(self, part: Part) -> Iterator[Block]:

@@ -70,9 +70,11 @@ class Solutions:
         yield section.title(whose)
         yield from section.setting(top)
         drawn = self.graph.catalogue.subject.teaching().figures([*map(self._view, section.parts)])
+        shown: list[Figure] = []
         for part, figures in zip(section.parts, drawn, strict=True):
             yield from section.opening(part)
-            yield from self._part(part, _side_by_side(figures))
+            yield from self._part(part, _side_by_side([figure for figure in figures if figure not in shown]))
+            shown += figures
         yield from self._remarks(top)
 
     def without_the_setting(self) -> Iterator[Block]:
