@@ -271,6 +271,7 @@ new_anomalies = _anomalies("new.anomalies", new_errors, None, "the new points' a
 
 NEW.group(
     "new",
+    "its `codes`, `reconstructions` and `errors`",
     lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors, new_anomalies)],
     lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors)],
     since="0.2",

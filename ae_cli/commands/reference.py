@@ -1,5 +1,6 @@
 """The catalogue as documentation, from the rules themselves."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -8,7 +9,10 @@ from ae_cli.formula import values
 from ae_cli.graph.quantity import NO_DEFAULT, Quantity
 from ae_cli.graph.shapes import Shape
 from ae_cli.support.errors import InputError
-from ae_cli.support.text import quoted, suggestion
+from ae_cli.support.text import listed, quoted, suggestion
+
+_GROUPS = "Groups"
+_WIDTH = 120
 
 
 class Article(NamedTuple):
@@ -23,7 +27,8 @@ class Article(NamedTuple):
 def _article(quantity: Quantity[Any]) -> Article:
     shape, sentences = quantity.shape or Shape(), [quantity.doc]
     if quantity.default not in (NO_DEFAULT, None, ()) and shape.is_value:
-        sentences.append(f"Default: `{values.as_text(shape.present(quantity.default))}`.")
+        default = shape.present(quantity.default)
+        sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")
     checks = list(dict.fromkeys(route.words for route in quantity.routes))
     slips = list(dict.fromkeys(slip.words for slip in (*quantity.slips, *quantity.possible_slips)))
     return Article(quantity.name, quantity.family.name, shape.description, " ".join(sentences), checks, slips)
@@ -32,6 +37,8 @@ def _article(quantity: Quantity[Any]) -> Article:
 def articles(name: str | None = None) -> list[Article]:
     """All of them, or those of one name, group or family."""
     every = [_article(quantity) for quantity in (*CATALOGUE.quantities, *CATALOGUE.conventions)]
+    groups = (group for family in CATALOGUE.families for group in family.groups)
+    every += [Article(group.name, _GROUPS, "a group", f"Asks {group.asks}.", [], []) for group in groups]
     if name is None:
         return every
 
@@ -57,14 +64,21 @@ def _escaped(cell: str) -> str:
     return cell.replace("|", "\\|")
 
 
+def _section(family: str, entries: list[Article]) -> list[str]:
+    if family == CATALOGUE.conventions[0].family.name:
+        names = listed([f"`{each.name}`" for each in entries])
+        return [textwrap.fill(f"{names} are in [Conventions](conventions.md).", _WIDTH)]
+    rows = (f"| `{each.name}` | {each.shape} | {_escaped(each.meaning)} |" for each in entries)
+    return ["| Name | Shape | Meaning |", "|---|---|---|", *rows]
+
+
 def as_markdown() -> str:
     lines = [
         "# Quantities",
         "",
-        "Generated from the rules by `ae quantities --markdown`. Any of these may be given, asked for, or read in a",
-        "formula. `ae quantities NAME` adds each one's second routes and named slips.",
+        "Generated from the rules by `ae quantities --markdown`. Any quantity may be given, asked for, or read in a",
+        "formula, and a group stands for several. `ae quantities NAME` adds its second routes and named slips.",
     ]
     for family, entries in by_family(articles()):
-        lines += ["", f"## {family}", "", "| Name | Shape | Meaning |", "|---|---|---|"]
-        lines += [f"| `{each.name}` | {each.shape} | {_escaped(each.meaning)} |" for each in entries]
+        lines += ["", f"## {family}", "", *_section(family, entries)]
     return "\n".join(lines) + "\n"

@@ -255,6 +255,8 @@ class Group(NamedTuple):
     """An address that stands for several: all its `members`, those `asked` in a course, those `shown` in a table."""
 
     name: str
+    asks: str
+    """`asked`, in words."""
     members: Members
     asked: Members
     shown: Members
@@ -308,12 +310,13 @@ class Family:
     def group(
         self,
         name: str,
+        asks: str,
         members: Members,
         asked: Members | None = None,
         shown: Members | None = None,
         since: str = FIRST_RELEASE,
     ) -> None:
-        self.groups.append(Group(name, members, asked or members, shown or members, since))
+        self.groups.append(Group(name, asks, members, asked or members, shown or members, since))
 
 
 @dataclass(eq=False, repr=False)

@@ -75,6 +75,8 @@ def test_init_never_overwrites(ae, write):
 
 def test_quantities_and_version(ae):
     assert "Slip: lost the factor ½" in ae("quantities", "kl").out
+    assert "Asks each layer's `shape`" in ae("quantities", "summary").out
+    assert "Default: `Wx`" in ae("quantities", "product").out
     assert "did you mean `loss`" in ae("quantities", "los").err
     assert ae("--version").out == f"ae {ae_cli.__version__}\n"
 

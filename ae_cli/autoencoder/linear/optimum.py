@@ -370,6 +370,7 @@ def explain_elbow(s: Scope) -> Working:
 
 OPTIMUM.group(
     "optimum",
+    "its `loss`",
     lambda s: [
         s.key(each) for each in (optimum_E, optimum_D, optimum_map, optimum_loss, optimum_kl, optimum_objective)
     ],

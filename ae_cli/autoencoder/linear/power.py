@@ -208,9 +208,10 @@ def _members(s: Scope, t: int) -> list[Key]:
     return [s.key(each, t) for each in ((product, vector, value) if t else (vector,))]
 
 
-POWER.group("power[t]", _members, since="0.2")
+POWER.group("power[t]", "the `product`, `vector` and `value` of step t", _members, since="0.2")
 POWER.group(
     "power",
+    "the `vector` and `value` of each step, up to `power_steps`",
     lambda s: [key for t in range(power_steps(s) + 1) for key in _members(s, t)],
     lambda s: [s.key(each, t) for t in range(1, power_steps(s) + 1) for each in (vector, value)],
     since="0.2",

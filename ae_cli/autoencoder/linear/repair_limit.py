@@ -192,8 +192,7 @@ def kept_for_dropped(s: Scope) -> Number:
 
 @LIMIT.rule("limit.map", Grid("d_x", "d_x"), "the matrix that the repairs tend to", r"M_\infty")
 def limit_map(s: Scope) -> Matrix:
-    """The projection onto what survives. A sweep multiplies the code's subspace by S, so this is the leading
-    component of each row of the start, once that is in echelon form against the eigenspaces."""
+    """The projection onto the directions that [survive](conventions.md#repairs-and-their-limit)."""
     if not survivors(s):
         return Matrix.filled(d_x(s), d_x(s))
     rows = [each.vector for each in survivors(s)]
@@ -349,9 +348,10 @@ def _shown(s: Scope, t: int) -> list[Key]:
     return [*repairs.questions(s, t), s.key(tangent, t)] if t else _members(s, t)
 
 
-REPAIR.group("repairs[t]", _members, repairs.questions)
+REPAIR.group("repairs[t]", "the half that repair t moves, and the loss", _members, repairs.questions)
 REPAIR.group(
     "repairs",
+    "`repairs[t]`, up to `repair_steps`",
     lambda s: [key for t in range(repair_steps(s) + 1) for key in _members(s, t)],
     lambda s: [key for t in range(1, repair_steps(s) + 1) for key in repairs.questions(s, t)],
     lambda s: [key for t in range(repair_steps(s) + 1) for key in _shown(s, t)],
@@ -360,6 +360,7 @@ REPAIR.group(
 
 LIMIT.group(
     "limit",
+    "its `loss`",
     lambda s: [s.key(each) for each in (limit_loss, limit_map, limit_kind, direction, rate)],
     lambda s: [s.key(limit_loss)],
     lambda s: [s.key(each) for each in (S, eigenvalues, direction, rate, limit_map, limit_loss, limit_kind)],

@@ -115,7 +115,7 @@ def flat_code_shape(s: Scope) -> Dims:
 
 @DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", r"\text{output}", since="0.2")
 def output_shape(s: Scope) -> Dims:
-    """The shape of the decoder's last output. If it is not the input's, `ae check` warns and a loss is refused."""
+    """The shape of the decoder's last output."""
     return layer_shape(s, len(widths(s)) - 1 if goes_by_widths(s) else output_node(s).name)
 
 

@@ -258,4 +258,4 @@ def _with_totals(s: Scope) -> list[Key]:
     return _rows(s) + [s.key(quantity) for quantity in totals]
 
 
-SUMMARY.group("summary", _rows, shown=_with_totals, since="0.2")
+SUMMARY.group("summary", "each layer's `shape` and `parameters`", _rows, shown=_with_totals, since="0.2")

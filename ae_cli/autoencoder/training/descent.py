@@ -281,10 +281,11 @@ def _members(s: Scope, t: int) -> list[Key]:
     return [s.key(descent_E, t), s.key(descent_D, t), *layers, s.key(descent_loss, t), s.key(descent_objective, t)]
 
 
-DESCENT.group("descent[t].layers[i]", _layer_members, _layer_asked)
-DESCENT.group("descent[t]", _members, _asked, _shown)
+DESCENT.group("descent[t].layers[i]", "the layer's weights and bias after step t", _layer_members, _layer_asked)
+DESCENT.group("descent[t]", "the weights and the loss after step t", _members, _asked, _shown)
 DESCENT.group(
     "descent",
+    "`descent[t]`, up to `descent_steps`",
     lambda s: [key for t in range(descent_steps(s) + 1) for key in _members(s, t)],
     lambda s: [key for t in range(1, descent_steps(s) + 1) for key in _asked(s, t)],
     lambda s: [key for t in range(descent_steps(s) + 1) for key in _shown(s, t)],

@@ -97,8 +97,7 @@ def _of_the_loss(s: Scope, this: Node) -> Matrix:
     lambda s, name: by(s, weights_symbol(s, name)),
 )
 def grad_W(s: Scope, name: Name) -> Matrix:
-    """The gradient of `objective` by layer i's weights, written as `product` says. Under `tied` an encoder layer has
-    the total, and a decoder layer its own share of it."""
+    """The gradient of `objective` by layer i's weights, written as `product` says."""
     this = node(s, name)
     require_parameter(s, name, WEIGHTS)
     gradient = _of_the_loss(s, this)
@@ -187,7 +186,7 @@ def _by_half(s: Scope, half: Quantity[Matrix]) -> Matrix:
 
 @BY_PARAMETERS.rule("grad_E", Weights(None, "d_x"), "the gradient for the encoder", lambda s: by(s, "E"))
 def grad_E(s: Scope) -> Matrix:
-    """The gradient of `objective` by E. Under `tied` it is the total, through both halves."""
+    """The gradient of `objective` by E."""
     return _by_half(s, E)
 
 
@@ -228,9 +227,10 @@ def _asked(s: Scope, name: Name) -> list[Key]:
     return [s.key(out, name)]
 
 
-BY_PARAMETERS.group("layers[i]", _members, _asked)
+BY_PARAMETERS.group("layers[i]", "the layer's output", _members, _asked)
 BY_PARAMETERS.group(
     "layers",
+    "each layer's output",
     lambda s: [key for name in every_node(s) or [1] for key in _members(s, name)],
     lambda s: [key for name in every_node(s) or [1] for key in _asked(s, name)],
 )

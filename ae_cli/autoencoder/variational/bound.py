@@ -75,8 +75,7 @@ def _points_counted(s: Scope) -> Number:
 
 @BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", LOG_LIKELIHOOD, since="0.2")
 def log_likelihood(s: Scope) -> Number:
-    """log p(x | z): Bernoulli under `bce`, categorical under `cross_entropy`, and Gaussian with `decoder_variance`
-    under `squared`. It is always summed over the entries, without `factor`."""
+    """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
     errors = entry_errors(s).sum() * scale.point_weight(s, entry_errors(s).rows)
     return _from_the_errors(s, errors, _points_counted(s))
 

@@ -215,4 +215,6 @@ def elbo_is_a_bound(s: Scope) -> bool | None:
     return gap.is_negligible() or gap > 0
 
 
-POSTERIOR.group("posterior", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)], since="0.2")
+POSTERIOR.group(
+    "posterior", "its `mu` and `covariance`", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)], since="0.2"
+)

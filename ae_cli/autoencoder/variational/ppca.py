@@ -117,4 +117,4 @@ def other_right_ppca_D(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
         yield given
 
 
-PPCA.group("ppca", lambda s: [s.key(ppca_D), s.key(ppca_variance)], since="0.2")
+PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)], since="0.2")
