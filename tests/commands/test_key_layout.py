@@ -37,7 +37,7 @@ def test_a_slip_that_runs_through_every_step_is_on_the_markers_sheet(ae, write):
         ae, write("given: {data: 1, E: 0.5, D: 0.5, learning_rate: 0.1}\nfind: ['descent[1].loss']"), "--answers-only"
     )
     assert re.search(rf"{(1 - 0.425**2) ** 2:.6f}\W*: went up the gradient: ascent for descent\.", sheet)
-    assert re.search("ascent for descent, in the (en|de)coder after step 1", sheet)
+    assert "lost the sign of the gradient, in the gradient for the encoder" in sheet
 
 
 def test_each_problem_of_a_worksheet_starts_a_page(ae, write):

@@ -25,8 +25,8 @@ _MOST_PLACES = 4
 
 
 def _each_kind_first(known: list[Mistake], graph: Graph) -> list[Mistake]:
-    """The nearest first, but one of each kind before any second. Made in a given, it runs through all the work."""
-    by_words: dict[str, list[Mistake]] = {mistake.words: [] for mistake in known}
+    """Slips before other conventions, and one of each kind before any second. One in a given runs through all steps."""
+    by_words: dict[str, list[Mistake]] = {each.words: [] for each in sorted(known, key=lambda each: not each.slip)}
     for mistake in sorted(known, key=lambda each: not graph.is_given(each.key)):
         by_words[mistake.words].append(mistake)
     return [mistake for turn in zip_longest(*by_words.values()) for mistake in turn if mistake]
