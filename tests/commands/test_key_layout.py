@@ -40,6 +40,12 @@ def test_a_slip_that_runs_through_every_step_is_on_the_markers_sheet(ae, write):
     assert "lost the sign of the gradient, in the gradient for the encoder" in sheet
 
 
+def test_a_slip_is_not_placed_in_the_step_that_is_asked(ae, write):
+    text = "given: {data: 1, E: 0.5, D: 0.5, learning_rate: 0.1}\nfind: [grad_E]"
+    sheet = document(ae, write(text), "--answers-only")
+    assert "lost the sign of the gradient." in sheet
+
+
 def test_each_problem_of_a_worksheet_starts_a_page(ae, write):
     for name in ("first", "second"):
         write("given: {data: 1, E: 1, D: 2}\nfind: [loss]", f"{name}.yaml")

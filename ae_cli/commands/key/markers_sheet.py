@@ -10,6 +10,7 @@ from ae_cli.commands.key.section import Section
 from ae_cli.commands.key.walk import if_possible
 from ae_cli.formula import values
 from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric import spelling
@@ -32,13 +33,14 @@ def _each_kind_first(known: list[Mistake], graph: Graph) -> list[Mistake]:
     return [mistake for turn in zip_longest(*by_words.values()) for mistake in turn if mistake]
 
 
-def _located(section: Section, mistake: Mistake, known: list[Mistake]) -> str:
-    """With where it was made, if it can be made in several steps."""
+def _located(section: Section, mistake: Mistake, known: list[Mistake], asked: Key) -> str:
+    """With where it was made, if it can be made in several steps and this is an earlier one."""
     is_one_of_several = any(other.words == mistake.words and other.key != mistake.key for other in known)
     if not is_one_of_several or not mistake.slip or section.solution.graph.is_given(mistake.key):
         return mistake.words
     where = section.author.described(Target(mistake.key))
-    return f"{mistake.words}, in {where}" if where else mistake.words
+    is_earlier = where and where != section.author.described(Target(asked))
+    return f"{mistake.words}, in {where}" if is_earlier else mistake.words
 
 
 def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[list[Block]]:
@@ -57,7 +59,8 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
         if outcome is not None and not any(standard.confuses(outcome, each) for each in seen):
             seen.append(outcome)
             shown = Formula(approximate(as_list(outcome), places).marked())
-            listed.append([Paragraph([shown, Run(f": {_located(section, mistake, known)}.")], is_aside=True)])
+            words = _located(section, mistake, known, target.key)
+            listed.append([Paragraph([shown, Run(f": {words}.")], is_aside=True)])
         if len(listed) == _MOST_SLIPS:
             break
     return listed

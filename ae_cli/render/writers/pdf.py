@@ -98,7 +98,9 @@ def _blocks(blocks: Sequence[Block]) -> str:
 
 
 def _keeps_with_next(before: Block | None, block: Block | None, after: Block | None) -> bool:
-    """A sentence stays with what it leads into, and a heading is not left with one small line under it."""
+    """A line stays with what it leads into, and a heading is not left with one small line under it."""
+    if isinstance(block, Equation):
+        return isinstance(after, Listing)
     if not isinstance(block, Paragraph):
         return False
     if block.is_aside:
