@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from ae_cli.support.progress import listener, tracked
 
 if TYPE_CHECKING:
-    from multiprocessing.pool import Pool
+    from multiprocessing.pool import AsyncResult, Pool
+    from multiprocessing.process import BaseProcess
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,6 +22,7 @@ R = TypeVar("R")
 _SECONDS_ALONE = 0.1
 _SECONDS_WORTH_SHARING = 0.5
 _SECONDS_A_TASK = 0.05
+_SECONDS_BETWEEN_LOOKS = 0.5
 _TASKS_AHEAD = 4
 # Workers inherit the work, so only tasks and results pass between processes.
 _work: ContextVar[Callable[[Any], Any] | None] = ContextVar("work", default=None)
@@ -31,7 +33,8 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" and _work.get() is None else 1
 
 
-def _start_worker() -> None:
+def _start_worker(work: Callable[[Any], Any]) -> None:
+    _work.set(work)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     listener.set(None)
@@ -50,16 +53,21 @@ def _attempt(task: object) -> list[Any]:
 def _pool(work: Callable[[Any], Any], size: int) -> "Pool | None":
     import multiprocessing
 
-    token = _work.set(work)
     # Ctrl-C reaches every process, and a worker must not meet it before it knows to leave that to this one.
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
     try:
-        return multiprocessing.get_context("fork").Pool(size, _start_worker)
+        return multiprocessing.get_context("fork").Pool(size, _start_worker, [work])
     except OSError:
         return None  # Some containers allow no more processes, or no semaphores.
     finally:
-        _work.reset(token)
         signal.pthread_sigmask(signal.SIG_UNBLOCK, [signal.SIGINT])
+
+
+def _awaited(result: "AsyncResult[list[R]]", workers: "list[BaseProcess]") -> list[R]:
+    """Empty if the task may have gone down with a worker, as when memory runs out. A pool would wait for ever."""
+    while not result.ready() and all(worker.is_alive() for worker in workers):
+        result.wait(_SECONDS_BETWEEN_LOOKS)
+    return result.get() if result.ready() else []
 
 
 def on_every_core(work: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
@@ -67,16 +75,19 @@ def on_every_core(work: Callable[[T], R], tasks: Iterator[T]) -> Iterator[R]:
 
     A task is taken only a few ahead of the results, so it can carry what those have shown.
     """
+    from multiprocessing import active_children
+
     pool = _pool(work, size := cores())
     if pool is None:
         yield from map(work, tasks)
         return
     with pool:
+        workers = active_children()
         started = ((task, pool.apply_async(_attempt, [task])) for task in tasks)
         waiting = deque(islice(started, _TASKS_AHEAD * size))
         while waiting:
             task, result = waiting.popleft()
-            found = result.get()
+            found = _awaited(result, workers)
             yield found[0] if found else work(task)
             waiting += islice(started, 1)
 

@@ -32,6 +32,17 @@ def test_the_first_error_is_raised_with_its_place():
         list(parallel.on_every_core(work, iter(range(20))))
 
 
+def test_the_work_of_a_killed_worker_is_done_again():
+    parent = os.getpid()
+
+    def work(item):
+        if item == 3 and os.getpid() != parent:
+            os.kill(os.getpid(), signal.SIGKILL)
+        return item * item
+
+    assert list(parallel.on_every_core(work, iter(range(30)))) == [item * item for item in range(30)]
+
+
 def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):
     """Few draws are possible here, so students who are drawn at once often want the same one."""
     write(GIVEN + "  learning_rate: 0.1\nfind: ['descent[1].D']\nvary: {learning_rate: {from: 1, to: 60}}")
