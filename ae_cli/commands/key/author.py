@@ -146,7 +146,7 @@ class Author:
 
     def definitions(self, questions: list[Question]) -> list[str]:
         """What a student must be told to answer these as we do, in Markdown."""
-        keys = self.graph.closure(question.target.key for question in questions)
+        keys = self.solution.needed_by(questions)
         defining = dict.fromkeys((key.quantity.definition, key.part) for key in keys)
         said = (proved(define, self.graph.scope(part)) for define, part in defining if define)
         return list(dict.fromkeys(filter(None, said)))

@@ -69,7 +69,7 @@ class Solutions:
         section, top = self.section, self.section.problem.top
         yield section.title(whose)
         yield from section.setting(top)
-        drawn = self.graph.catalogue.subject.teaching().figures([*map(self._view, section.parts)])
+        drawn = self.graph.catalogue.subject.teaching().figures(self._views())
         shown: list[Figure] = []
         for part, figures in zip(section.parts, drawn, strict=True):
             yield from section.opening(part)
@@ -85,9 +85,10 @@ class Solutions:
             yield from self._part(part, [])
         yield from self._remarks(self.section.problem.top)
 
-    def _view(self, part: Part) -> View:
-        used = self.graph.closure(question.target.key for question in questions_in(self.section.items))
-        return View(self.graph.scope(part.name), [key for key in used if key.part == part.name])
+    def _views(self) -> list[View]:
+        used = self.section.solution.needed_by(questions_in(self.section.items))
+        names = [part.name for part in self.section.parts]
+        return [View(self.graph.scope(name), [key for key in used if key.part == name]) for name in names]
 
     def _remarks(self, part: Part) -> Iterator[Block]:
         if part.remarks:
@@ -110,7 +111,7 @@ class Solutions:
             yield Room(section.asked(item), marks_of([item]), 0)
             if answer := section.model_answer(item):
                 yield Box(answer)
-        found = self.graph.closure(question.target.key for question in questions_in(entries))
+        found = section.solution.needed_by(questions_in(entries))
         most = _CHECKS_IN_A_PROBLEM - len(self._checked)
         own = [key for key in found if key.part == part.name and (not part.name or key in self._worked_under)]
         if checks := list(islice(worked_checks(section.author, own, self._checked), most)):

@@ -69,8 +69,7 @@ class Lesson:
         self.questions = original.all_questions
         found = [original.value(question) for question in self.questions]
         self.characters = [_character(graph, question) for question in self.questions]
-        closure = graph.closure(question.target.key for question in self.questions)
-        teaching = [key for key in reversed(closure) if key.quantity.lesson]
+        teaching = [key for key in reversed(original.needed_by(self.questions)) if key.quantity.lesson]
         self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
         standards = [question.standard(graph) for question in self.questions]
         self.apart = [
