@@ -69,8 +69,11 @@ def terminating(x: Number, most_places: int = PLACES) -> str | None:
     units = x.value * 10**most_places
     if units.q != 1:
         return None
-    digits = _with_a_point(units.p, most_places)
-    return digits.rstrip("0").rstrip(".") if most_places else digits
+    return without_last_zeros(_with_a_point(units.p, most_places))
+
+
+def without_last_zeros(digits: str) -> str:
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
 
 
 def brief(x: Number) -> str:

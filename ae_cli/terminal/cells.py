@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeAlias, TypeVar
 from rich.cells import cell_len
 
 from ae_cli.formula.values import Nested
+from ae_cli.numeric.spelling import without_last_zeros
 from ae_cli.problem.solution import Spelled
 from ae_cli.support.text import elided
 
@@ -77,7 +78,7 @@ def _ending(entry: Spelled) -> str | None:
     fraction = _FRACTION.fullmatch(entry.exact or "")
     if not (fraction and entry.decimal) or 10 ** len(entry.decimal.partition(".")[2]) % int(fraction[1] or 1):
         return None
-    return entry.decimal.rstrip("0").rstrip(".")
+    return without_last_zeros(entry.decimal)
 
 
 def prefers_fractions(values: Sequence["Nested[Spelled]"]) -> bool:

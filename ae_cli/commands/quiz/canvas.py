@@ -45,7 +45,7 @@ def _feedback(ident: str, text: str, kind: str = "plain") -> str:
 
 def _spellings(decimal: str) -> Iterator[str]:
     """A blank is compared as text."""
-    for text in (decimal, decimal.rstrip("0").rstrip(".") if "." in decimal else decimal):
+    for text in (decimal, spelling.without_last_zeros(decimal)):
         yield text
         if text.lstrip("-").startswith("0.") and len(text) <= len("-0.1234"):
             yield text.replace("0.", ".", 1)

@@ -30,8 +30,7 @@ def places_for(size: float, figures: int) -> int:
 
 
 def trimmed(x: Number, places: int) -> str:
-    text = spelling.decimal_or_longer(x.bare(), places) or ""
-    return text.rstrip("0").rstrip(".") if "." in text else text
+    return spelling.without_last_zeros(spelling.decimal_or_longer(x.bare(), places) or "")
 
 
 def _radius(size: float) -> str:
