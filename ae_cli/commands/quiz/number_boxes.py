@@ -22,7 +22,7 @@ class Wrong(NamedTuple):
     """What a slip gives."""
 
     entries: list[Number]
-    words: str
+    feedback: str = ""
 
 
 def places_for(size: float, figures: int) -> int:
@@ -58,7 +58,7 @@ class Boxes:
         """Whether a slip is so near that only more figures than usual tell it from the answer."""
         self._radii = [self._usual_radius(at) for at in range(len(true))]
         self._roundings = [dict.fromkeys(self._right_roundings(at)) for at in range(len(true))]
-        start = [] if standard.start is None else [Wrong([standard.start], "")]
+        start = [] if standard.start is None else [Wrong([standard.start])]
         for slip in (*slips, *start):
             self._keep_out(slip.entries)
 
@@ -111,12 +111,12 @@ class Boxes:
 
     def _slips(self, at: int) -> list[Band]:
         bands: dict[str, Band] = {}
-        for entries, words in self.slips:
+        for entries, feedback in self.slips:
             size, gap = abs(float(entries[at])), abs(float(entries[at].bare() - self.true[at].bare()))
             if gap > self._radii[at] and not (entries[at].bare() - self.true[at].bare()).is_negligible():
                 radius = min(10.0 ** -places_for(size, 3) if size else 0, gap / 2)
                 centre = trimmed(entries[at], places_for(radius or size, 2))
-                bands.setdefault(centre, Band(centre, _radius(radius * 0.6), f"It looks as if you {words}."))
+                bands.setdefault(centre, Band(centre, _radius(radius * 0.6), feedback))
         return list(bands.values())[:_MOST_SLIPS]
 
     def box(self, at: int) -> NumberBox:

@@ -46,7 +46,7 @@ def _look_alikes(
             else:
                 entries[at] = origin[at] + (x - origin[at]) * factor
         known.append(entries)
-        yield Wrong(entries, "")
+        yield Wrong(entries)
 
 
 def drop_down(
@@ -70,7 +70,7 @@ def drop_down(
         return text not in options and not is_right(text)
 
     for candidates in (slips, _look_alikes(cells, slips, standard, draw)):
-        for entries, words in islice(filter(is_new_and_wrong, candidates), count - len(options)):
+        for entries, feedback in islice(filter(is_new_and_wrong, candidates), count - len(options)):
             text = _spelled(true, entries, places)
-            options[text] = Option(text, feedback=f"It looks as if you {words}." if words else "")
+            options[text] = Option(text, feedback=feedback)
     return DropDown(draw.sample(list(options.values()), len(options)))

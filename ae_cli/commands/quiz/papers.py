@@ -175,7 +175,7 @@ class _Setter:
                 continue
             with suppress(InputError):
                 if not all(map(_are_alike, values.cells(outcome), values.cells(true))):
-                    yield Wrong(values.cells(outcome), mistake.words)
+                    yield Wrong(values.cells(outcome), f"It looks as if you {mistake.words}.")
 
     def _on_paper(self, question: Question, true: Numeric) -> Iterator[list[Number]]:
         standard = question.standard(self.solution.graph)
