@@ -53,6 +53,12 @@ def _sum(name: str, entries: list[Number], each: str = "{}") -> tuple[str, dict[
     return " + ".join(map(each.format, operands)), operands
 
 
+def _added_up(entries: list[Number], each: str = "{}") -> Line:
+    """With the numbers alone, which have no symbols."""
+    formula, operands = _sum("entry", entries, each)
+    return _worked(formula, **{name: Term("", entry) for name, entry in zip(operands, entries, strict=True)})
+
+
 def _by_the_trace(s: Scope) -> Check | None:
     if not 1 < len(eigenvalues(s)) <= _MOST_TERMS or s.gives(eigenvalues):
         return None
@@ -77,15 +83,13 @@ def _by_the_entries(s: Scope) -> Check | None:
 def _shares_add_up(s: Scope) -> Check | None:
     if len(explained(s)) > _MOST_TERMS:
         return None
-    shares = {f"share{at}": Term("", share) for at, share in enumerate(explained(s).cells)}
-    return Check("The shares add up to 1", _worked(" + ".join(shares), **shares), "=", Term("", ONE))
+    return Check("The shares add up to 1", _added_up(explained(s).cells), "=", Term("", ONE))
 
 
 def _column_adds_up_to_zero(s: Scope) -> Check | None:
     if n(s) > _MOST_TERMS:
         return None
-    entries = {f"entry{at}": Term("", entry) for at, entry in enumerate(standardised(s).column(0).cells)}
-    return Check("A standardised column adds up to 0", _worked(" + ".join(entries), **entries), "=", Term("", ZERO))
+    return Check("A standardised column adds up to 0", _added_up(standardised(s).column(0).cells), "=", Term("", ZERO))
 
 
 def _scores_keep_the_length(s: Scope) -> Check:
@@ -102,8 +106,7 @@ def _scaling_is_undone(s: Scope, t: int) -> Check | None:
     if not power.goes_by_length(s):
         back = _worked("r_1 * v_1", r_1=power.value(s, t), v_1=power.vector(s, t))
         return Check("Undoing the scaling gives the product back", back, "=", Term("w_1", power.product(s, t)))
-    squares = {f"entry{at}": Term("", entry) for at, entry in enumerate(power.vector(s, t).cells)}
-    length = _worked(" + ".join(f"{name}^2" for name in squares), **squares)
+    length = _added_up(power.vector(s, t).cells, "{}^2")
     return Check("The squared entries of $v_1$ add up to 1", length, "=", Term("", ONE))
 
 
