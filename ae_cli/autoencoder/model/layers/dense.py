@@ -147,7 +147,7 @@ class Dense(Layer):
         on_the_right = self._stands_on_the_right(symbols)
         reason = "A weight's gradient is the gradient at the unit that it feeds, times the input that it carries."
         if x.rows > _MOST_POINTS_WRITTEN:
-            rows = r"With the points' gradients as the rows of $\Delta$, and their inputs of $H$, that is:"
+            rows = r"The rows of $\Delta$ are the points' gradients, and those of $H$ their inputs."
             formula = "transpose(H) * Delta" if on_the_right else "transpose(Delta) * H"
             return Summand(formula, {"Delta": gradient, "H": x}, [f"{reason} {rows}"])
         operands: Operands = {}
