@@ -7,13 +7,13 @@ import os
 import shutil
 import sys
 import time
-import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import typer
 from rich.console import Console, RenderableType
 
+from ae_cli.cli.code_pages import in_ascii
 from ae_cli.support import progress
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import printable
@@ -23,17 +23,6 @@ _CLOSED_PIPE = 141
 _INTERRUPTED = 130
 _QUIET_SECONDS = 2.0
 _BAR = 24
-_IN_ASCII = {"−": "-", "×": "x", "·": "*", "…": "...", "≈": "~", "→": "->", "ᵀ": "^T", "⁺": "^+", "²": "^2", "‖": "|"}
-_IN_ASCII |= {"√": "sqrt", "∞": "inf", "\u0302": "^", "½": "1/2", "∂": "d", "“": '"', "”": '"', "′": "'", "⊙": ".*"}
-
-
-def _in_ascii(error: UnicodeError) -> tuple[str, int]:
-    assert isinstance(error, UnicodeEncodeError)
-    letter = error.object[error.start]
-    name = unicodedata.name(letter, "")
-    greek = name.split()[-1].lower().replace("lamda", "lambda") if name.startswith("GREEK") else ""
-    plain = unicodedata.normalize("NFKD", letter).encode("ascii", "ignore").decode()
-    return _IN_ASCII.get(letter) or greek or plain or "?", error.start + 1
 
 
 def console() -> Console:
@@ -63,23 +52,17 @@ def refuse_failures(failures: Iterable[tuple[Place, str]]) -> int:
 
 
 class _Progress:
-    """On standard error, once work has gone on for a while: a bar in a terminal, and now and then a line in a log."""
+    """A bar on standard error, once work has gone on for a while."""
 
     def __init__(self) -> None:
-        self.in_terminal, self.is_showing = sys.stderr.isatty(), False
-        self.due = time.monotonic() + _QUIET_SECONDS
+        self.is_showing, self.due = False, time.monotonic() + _QUIET_SECONDS
 
     def __call__(self, label: str, done: int, total: int) -> None:
         if time.monotonic() >= self.due:
             self.clear()
-            line = printable(f"{done:,} of {total:,} {label}")
-            if self.in_terminal:
-                bar = f"[{'#' * (_BAR * done // total):{_BAR}}] {line}"
-                print(bar[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
-            else:
-                print(line, file=sys.stderr, flush=True)
-            self.is_showing = self.in_terminal
-            self.due = time.monotonic() + (0.1 if self.in_terminal else 5)
+            bar = printable(f"[{'#' * (_BAR * done // total):{_BAR}}] {done:,} of {total:,} {label}")
+            print(bar[: shutil.get_terminal_size().columns - 1], end="", file=sys.stderr, flush=True)
+            self.is_showing, self.due = True, time.monotonic() + 0.1
 
     def clear(self) -> None:
         if self.is_showing:
@@ -93,7 +76,8 @@ def working() -> Iterator[None]:
     # The imports are over. What they made stays, so the collector need never look at it.
     gc.freeze()
     gc.set_threshold(5_000)
-    token = progress.listener.set(line := _Progress())
+    line = _Progress()
+    token = progress.listener.set(line if sys.stderr.isatty() else None)
     try:
         yield
     finally:
@@ -104,7 +88,7 @@ def working() -> Iterator[None]:
 @contextmanager
 def command() -> Iterator[None]:
     """Turns every way that a command can stop into a message and an exit status."""
-    codecs.register_error("ae-ascii", _in_ascii)
+    codecs.register_error("ae-ascii", in_ascii)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="ae-ascii")

@@ -1,4 +1,5 @@
 import os
+import pty
 import signal
 import subprocess
 import sys
@@ -56,11 +57,14 @@ def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):
 
 def test_ctrl_c_stops_every_process_and_writes_nothing():
     command = [*AE, "variants", PROBLEMS / "i12-b01.yaml", "-n", "5000", "--seed", "1", "-o", "class"]
-    process = subprocess.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True)
-    assert "variants" in process.stderr.readline()
+    screen, terminal = pty.openpty()
+    process = subprocess.Popen(command, stderr=terminal, start_new_session=True)
+    assert b"variants" in os.read(screen, 1000)
     os.killpg(process.pid, signal.SIGINT)
-    assert "Traceback" not in process.stderr.read()
-    assert process.wait() == 130 and not Path("class").exists()
+    assert process.wait() == 130
+    os.write(terminal, b"end")
+    assert b"Traceback" not in os.read(screen, 10_000)
+    assert not Path("class").exists()
     time.sleep(0.1)
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
