@@ -66,7 +66,8 @@ def square_root(form: Form) -> Form:
 
 def exponential(form: Form) -> Form:
     """SymPy takes long to find that there is nothing to cancel."""
-    return sympy.exp(form, evaluate=form.is_Atom or form.has(sympy.log))
+    factors = (factor for term in sympy.Add.make_args(form) for factor in sympy.Mul.make_args(term))
+    return sympy.exp(form, evaluate=form.is_Atom or any(isinstance(factor, sympy.log) for factor in factors))
 
 
 def logarithm(form: Form) -> Form:

@@ -34,6 +34,14 @@ def _differ_somewhere(left: Number, right: Number, points: Iterable[Mapping[Form
     return any(_are_apart(value_at(left, point), value_at(right, point)) for point in points)
 
 
+def plainly_differ(left: Number, right: Number) -> bool:
+    """Whether their values, or for expressions those at a few points, show that they do."""
+    if not (left.is_symbolic or right.is_symbolic):
+        return left.is_infinite != right.is_infinite or (not left.is_infinite and _are_apart(left, right))
+    symbols = symbols_of([x.form for x in (left, right) if x.is_symbolic])
+    return _differ_somewhere(left, right, scattered(symbols, _NEAR))
+
+
 def equal(left: Number, right: Number) -> bool:
     """Raises CannotTell for two expressions that can be shown neither equal nor different."""
     if left.is_rational and right.is_rational:
@@ -63,7 +71,7 @@ def _agree(pieces: Iterator[Piece], left: Number, right: Number) -> bool:
         count += 1
         difference = algebra.reduced(first - second)
         if any(coefficient.sign() for coefficient in algebra.coefficients(difference.top).values()):
-            if all(variable.kind == "symbol" for variable in algebra.variables):
+            if points and all(variable.kind == "symbol" for variable in algebra.variables):
                 return False
             near = (dict(rest) | point for point in points for rest in scattered(algebra.symbols, _NEAR))
             if _differ_somewhere(left, right, near):

@@ -17,7 +17,10 @@ _POINTS_KEPT = 3
 
 
 class Piece(NamedTuple):
-    """`points` are likely, but not sure, to lie in it: the tie between x and exp(x) is unknown to their search."""
+    """`points` are likely, but not sure, to lie in it: the tie between x and exp(x) is unknown to their search.
+
+    A piece that was too hard to search has none, and may be empty.
+    """
 
     algebra: Algebra
     ratios: list[Ratio]
@@ -42,6 +45,7 @@ def on_pieces(expressions: Sequence[Form], decide: Callable[[Iterator[Piece]], T
 
 def _pieces(algebra: Algebra, expressions: Sequence[Form], budget: Budget) -> Iterator[Piece]:
     pending: list[tuple[list[Polynomial], list[Point]]] = [([], [{}])]
+    searching = Budget()
     while pending:
         positive, points = pending.pop()
         try:
@@ -50,9 +54,12 @@ def _pieces(algebra: Algebra, expressions: Sequence[Form], budget: Budget) -> It
             continue
         except SignNeeded as kink:
             for side in ([*positive, -kink.polynomial], [*positive, kink.polynomial]):
-                found = list(islice(sample_points([*side, *algebra.known_bounds(side)], budget), _POINTS_KEPT))
-                if found:
-                    pending.append((side, found))
+                try:
+                    found = sample_points([*side, *algebra.known_bounds(side)], searching)
+                    if inside := list(islice(found, _POINTS_KEPT)):
+                        pending.append((side, inside))
+                except TooHard:
+                    pending.append((side, []))
             continue
         named = [{symbol: at[number] for number, symbol in enumerate(algebra.symbols) if number in at} for at in points]
         yield Piece(algebra, ratios, named)

@@ -14,6 +14,7 @@ _MOST_STEPS = 20_000
 _MOST_TERMS = 2_000
 _HIGHEST_DEGREE = 64
 _MOST_TO_ELIMINATE = 200
+_BITS_IN_A_STEP = 64
 # Off every round number, so that a point is unlikely to be special for some other polynomial.
 _OFFSET = fmpq(373, 1009)
 
@@ -62,7 +63,7 @@ def sample_points(positive: Sequence[Polynomial], budget: Budget) -> Iterator[Po
             return
         variable = variables[len(point)]
         settled = [each.subs(point) for each in positive if variables_of(each)[-1] == variable]
-        for value in _between_roots([each.subs(point) for each in boundaries[variable]], variable):
+        for value in _between_roots([each.subs(point) for each in boundaries[variable]], variable, budget):
             budget.spend()
             if all(each.subs({variable: value}).leading_coefficient() > 0 for each in settled):
                 yield from extended(point | {variable: value})
@@ -99,7 +100,7 @@ def _leading_coefficient(polynomial: Polynomial, variable: int) -> Polynomial:
     return polynomial // polynomial.context().gen(variable) ** polynomial.degrees()[variable]
 
 
-def _between_roots(polynomials: list[Polynomial], variable: int) -> list[fmpq]:
+def _between_roots(polynomials: list[Polynomial], variable: int, budget: Budget) -> list[fmpq]:
     """A value in each gap that the real roots of these polynomials in one variable leave."""
     product = fmpq_poly([1])
     for polynomial in polynomials:
@@ -107,6 +108,8 @@ def _between_roots(polynomials: list[Polynomial], variable: int) -> list[fmpq]:
             (fmpq_poly([0, 1]) ** int(powers[variable]) * coefficient for powers, coefficient in polynomial.terms()),
             fmpq_poly(),
         )
+    # Isolating roots takes far longer as the degree and the digits grow.
+    budget.spend(max(product.degree(), 0) ** 2 * product.numer().height_bits() // _BITS_IN_A_STEP)
     found: Any = product.complex_roots()
     roots = sorted(exact_ends(root.real) for root, _ in found if root.imag.is_zero())
     if not roots:
