@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from ae_cli.autoencoder import conventions, data, moments, new_points, noise, standardising
+from ae_cli.autoencoder.freedoms import FREEDOMS
 from ae_cli.autoencoder.linear import (
     best_codes,
     components,
@@ -48,8 +49,8 @@ _USUAL_NAMES = {
     "log_variance": ("logvar",),
 }
 _HINTS = {usual: f"did you mean `{name}`?" for name, others in _USUAL_NAMES.items() for usual in others}
-_HINTS["batch_size"] = "write `optimiser: {kind: sgd, batch_size: …}`"
-_HINTS["momentum"] = "write `optimiser: {kind: momentum, beta: …}`"
+_HINTS["batch_size"] = "write `optimiser: {kind: sgd, batch_size: …}`."
+_HINTS["momentum"] = "write `optimiser: {kind: momentum, beta: …}`."
 
 
 def _teaching() -> "Teaching":
@@ -139,5 +140,6 @@ CATALOGUE = Catalogue(
     working=descent_working.WORKING,
     nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
+    freedoms=FREEDOMS,
     subject=Subject(_HINTS, [specs.tied], _teaching),
 )

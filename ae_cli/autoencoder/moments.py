@@ -3,7 +3,7 @@
 import operator
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data import DATA, d_x, data, n
+from ae_cli.autoencoder.data import DATA, d_x, data, mean, n
 from ae_cli.autoencoder.standardising import (
     centre,
     centred,
@@ -38,6 +38,21 @@ def divisor_value(s: Scope) -> Number:
 
 def over_the_divisor(s: Scope, formula: str) -> str:
     return {"n": f"{formula} / n", "n-1": f"{formula} / (n - 1)", "1": formula}[divisor(s)]
+
+
+def is_a_covariance(s: Scope) -> bool:
+    """Whether S holds variances. One that is given with no points does, unless the file says otherwise."""
+    with s.aside():
+        if divisor(s) == "1" or is_shifted(s):
+            return divisor(s) != "1"
+        return linalg.is_zero(mean(s)) if s.has(mean) and s.gives(data) else not s.gives(centre)
+
+
+def spread_word(s: Scope) -> str:
+    """What an entry on the diagonal of S is."""
+    if is_a_covariance(s):
+        return "variance"
+    return "sum of squares" if s.quote(divisor) == "1" else "mean square"
 
 
 def as_a_covariance(matrix: Matrix) -> Matrix:
@@ -83,7 +98,7 @@ def explain_S(s: Scope) -> Working:
     rows = "centred points" if is_shifted(s) else "points"
     yield (
         f"Put the {rows} in the rows of $X$. Entry $(j, k)$ of $X^\\top X$ adds "
-        "up coordinate $j$ times coordinate $k$ over the points; $S$ holds all that a linear model can learn from them."
+        "up coordinate $j$ times coordinate $k$ over the points."
     )
     points = centred(s)
     if standardises(s):
@@ -146,13 +161,18 @@ def trace_of_S(s: Scope) -> Number:
     return S(s).trace()
 
 
+@total_variance.titled
+def title_total_variance(s: Scope) -> str | None:
+    return None if is_a_covariance(s) else "the trace of S"
+
+
 @total_variance.worked
 def explain_total_variance(s: Scope) -> Working:
     if not s.has(S):
-        yield "The total variance is the sum of the eigenvalues."
+        yield "The trace of $S$ is the sum of its eigenvalues."
         yield line.state(r"\operatorname{tr} S", total_variance(s))
         return
-    yield "The total variance is the sum of the diagonal of $S$: what is lost if nothing is kept."
+    yield f"The total {spread_word(s)} is the sum of the diagonal of $S$."
     diagonal = S(s).cells[:: d_x(s) + 1]
     formula, operands = written_sum("S", diagonal, r"\sum_j S_{jj}")
     entries: Operands = {f"S_{j}": Term(f"S_{j}{j}", entry) for j, entry in enumerate(diagonal, 1)}
@@ -171,7 +191,8 @@ def rank_of_S(s: Scope) -> int:
 @rank.worked
 def explain_rank(s: Scope) -> Working:
     spans = {0: "The points have no spread at all", 1: "Every point lies on one line"}
-    ending = ", so a code of that width can lose nothing." if 0 < rank(s) < d_x(s) else "."
+    ending = ", so a linear code of that width need lose nothing." if s.has(d_x) and 0 < rank(s) < d_x(s) else "."
     span = spans.get(rank(s), f"The points span {rank(s)} directions")
-    yield f"The rank counts the independent rows of $S$. {span}{ending}"
+    counts = "independent rows of $S$" if s.has(S) else "eigenvalues that are not 0"
+    yield f"The rank counts the {counts}. {span}{ending}"
     yield line.state(r"\operatorname{rank} S", rank(s))

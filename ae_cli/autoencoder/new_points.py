@@ -1,12 +1,11 @@
 """New points, passed through the model of the old ones, and the errors that mark a point as an anomaly."""
 
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import data as old
 from ae_cli.autoencoder import standardising
-from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E
 from ae_cli.autoencoder.linear.spectrum import leading, score_count
 from ae_cli.autoencoder.model.forward import codes, reconstructions
@@ -17,7 +16,7 @@ from ae_cli.autoencoder.model.retelling import told, told_layer
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.model.scale import entry_weight
 from ae_cli.autoencoder.noise import corrupted_input, noise
-from ae_cli.graph.quantity import Family, Quantity, Sheet
+from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Counts, Grid, Scalar, Vector
 from ae_cli.graph.working import Series, Working, first_point, for_each_point, line, say
@@ -35,10 +34,9 @@ new_data: Quantity[Matrix] = NEW.given(
     "the new points",
     "X_new",
     "Points that the model was not built on, one a row.",
-    since="0.2",
 )
 threshold: Quantity[Number] = NEW.given(
-    "threshold", Scalar(), "the threshold", "theta", "The error above which a point is an anomaly.", since="0.2"
+    "threshold", Scalar(), "the threshold", "theta", "The error above which a point is an anomaly."
 )
 
 
@@ -90,8 +88,7 @@ def new_inputs_uncentred(s: Scope) -> Matrix | None:
     Grid(),
     "the new points' scores along the leading eigenvectors",
     "y_new",
-    since="0.2",
-    choice=freedoms.OUR_SIGNS,
+    choice=our_choices.OUR_SIGNS,
 )
 def new_scores(s: Scope) -> Matrix:
     """`scores`, for `new_data`."""
@@ -106,12 +103,7 @@ def explain_new_scores(s: Scope) -> Working:
     yield from for_each_point("y_new", new_scores(s), _NEW_POINTS)
 
 
-@new_scores.not_unique
-def other_right_new_scores(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    yield new_scores(s) @ freedoms.signs(new_scores(s), sheet[s.key(new_scores)], by_column=True)
-
-
-def _has_a_model(s: Scope) -> bool:
+def has_a_model(s: Scope) -> bool:
     return bool(encoder_nodes(s) or decoder_nodes(s))
 
 
@@ -126,7 +118,7 @@ def _with_new_points(s: Scope, *found: tuple[Quantity[Any], Matrix]) -> Scope:
         standardising.centre: _centres(s),
         noise: ZERO,
     }
-    network = {} if _has_a_model(s) else bare_network(s, optimum_E(s), optimum_D(s))
+    network = {} if has_a_model(s) else bare_network(s, optimum_E(s), optimum_D(s))
     return s.moved({**inputs, **points, **network, **dict(found)})
 
 
@@ -136,7 +128,7 @@ def _afresh(now: Scope, quantity: Quantity[Matrix]) -> Matrix:
     return value
 
 
-@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", since="0.2", choice=freedoms.OUR_OPTIMUM)
+@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", choice=our_choices.OUR_OPTIMUM)
 def new_codes(s: Scope) -> Matrix:
     """`codes`, for `new_data`. With no model written, that is the best linear one."""
     return _afresh(_with_new_points(s), codes)
@@ -145,18 +137,12 @@ def new_codes(s: Scope) -> Matrix:
 @new_codes.worked
 def explain_new_codes(s: Scope) -> Working:
     now = _with_new_points(s)
-    yield "Pass the new points through the " + ("same encoder." if _has_a_model(s) else "best linear encoder, $E$.")
+    yield "Pass the new points through the " + ("same encoder." if has_a_model(s) else "best linear encoder, $E$.")
     for each in encoder_nodes(now):
         yield from told_layer(now, _NEW_POINTS, each.name)
 
 
-@new_codes.not_unique
-def other_right_new_codes(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    if not _has_a_model(s):
-        yield new_codes(s) @ freedoms.signs(new_codes(s), sheet[s.key(new_codes)], by_column=True)
-
-
-@NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "xhat_new", since="0.2")
+@NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "xhat_new")
 def new_reconstructions(s: Scope) -> Matrix:
     """`reconstructions`, for `new_data`."""
     return _afresh(_with_new_points(s, (codes, new_codes(s))), reconstructions)
@@ -165,7 +151,7 @@ def new_reconstructions(s: Scope) -> Matrix:
 @new_reconstructions.worked
 def explain_new_reconstructions(s: Scope) -> Working:
     now = _with_new_points(s, (codes, new_codes(s)))
-    yield "Pass their codes through the " + ("same decoder." if _has_a_model(s) else "best linear decoder, $D$.")
+    yield "Pass their codes through the " + ("same decoder." if has_a_model(s) else "best linear decoder, $D$.")
     for each in decoder_nodes(now):
         yield from told_layer(now, _NEW_POINTS, each.name)
     yield from told(now, _NEW_POINTS, reconstructions)
@@ -184,7 +170,6 @@ new_reconstructions.defined(standardising.state_the_units)
     Grid(None, "d_x"),
     "the new points' reconstructions in the data's units",
     "xhat_raw_new",
-    since="0.2",
 )
 def new_restored(s: Scope) -> Matrix:
     """`restored`, for `new_data`."""
@@ -205,7 +190,7 @@ def _with_new_reconstructions(s: Scope) -> Scope:
     return _with_new_points(s, (reconstructions, new_reconstructions(s)))
 
 
-@NEW.rule("new.errors", Vector(bounds=EXTENDED), "the new points' errors", "e_new", since="0.2")
+@NEW.rule("new.errors", Vector(bounds=EXTENDED), "the new points' errors", "e_new")
 def new_errors(s: Scope) -> Matrix:
     """`errors`, for `new_data`."""
     return _afresh(_with_new_reconstructions(s), errors)
@@ -223,7 +208,7 @@ def explain_new_errors(s: Scope) -> Working:
 
 @new_errors.route("a best linear model's error is the squared length of the point, less that of its code")
 def new_errors_by_pythagoras(s: Scope) -> bool | None:
-    if _has_a_model(s) or not (optimum_E(s) @ optimum_D(s) - Matrix.identity(optimum_E(s).rows)).is_negligible():
+    if has_a_model(s) or not (optimum_E(s) @ optimum_D(s) - Matrix.identity(optimum_E(s).rows)).is_negligible():
         return None
     lost = new_inputs(s).times(new_inputs(s)).row_sums() - new_codes(s).times(new_codes(s)).row_sums()
     return (lost * entry_weight(s) - new_errors(s)).is_negligible()
@@ -258,7 +243,6 @@ def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str,
         doc,
         derivations=[partial(_flags, of=of)],
         may_be_zero=True,
-        since="0.2",
     )
     quantity.worked(partial(_explain_flags, of, symbol))
     quantity.defined(lambda s: "An anomaly has an error strictly above the threshold, and is flagged 1; others get 0.")
@@ -274,5 +258,4 @@ NEW.group(
     "its `codes`, `reconstructions` and `errors`",
     lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors, new_anomalies)],
     lambda s: [s.key(each) for each in (new_codes, new_reconstructions, new_errors)],
-    since="0.2",
 )

@@ -65,7 +65,6 @@ standardise: Convention[str] = Convention(
     spellings=("standardize",),
     in_words=_state_standardising,
     mistakes=_standardising_mistakes,
-    since="0.2",
 )
 
 
@@ -95,7 +94,7 @@ def offsets(s: Scope) -> Matrix:
     return data(s) - mean(s).repeated(n(s))
 
 
-@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "sigma_x", since="0.2")
+@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "sigma_x")
 def deviations(s: Scope) -> Matrix:
     """Each column's standard deviation, over the divisor that `standardise` names."""
     count, squares = deviation_divisor(s), offsets(s).times(offsets(s)).column_sums()
@@ -130,7 +129,7 @@ def in_standard_units(s: Scope, points: Matrix) -> Matrix:
     return (points - mean(s).repeated(points.rows)).times(scales)
 
 
-@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "xcheck", since="0.2")
+@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "xcheck")
 def standardised(s: Scope) -> Matrix:
     """The points in standard units: each less `mean`, over `deviations`."""
     return in_standard_units(s, data(s))

@@ -8,8 +8,7 @@ from ae_cli.formula import values
 from ae_cli.formula.values import Nested
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
-from ae_cli.problem.parts import FORMAT
-from ae_cli.problem.solution import Result, Solution, Spelled
+from ae_cli.problem.solution import JSON_FORMAT, Result, Solution, Spelled
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
 
@@ -60,9 +59,9 @@ def _as_json(solution: Solution, places: int) -> dict[str, object]:
 
     questions = [question for part in solution.problem.parts for question in solution.questions(part, "members")]
     return {
-        "format": FORMAT,
+        "format": JSON_FORMAT,
         "id": solution.problem.id,
         "results": {question.full_address: entry(solution.result(question, places)) for question in questions},
         "conventions": solution.conventions(questions),
-        "notes": solution.comments(questions),
+        "notes": [note for _, note in solution.problem.notes] + solution.comments(questions),
     }

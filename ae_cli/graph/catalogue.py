@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ae_cli.formula.syntax import Node, Segment
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import FIRST_RELEASE, Convention, Family, Group, NamedIndex, Quantity
+from ae_cli.graph.quantity import Convention, Family, Freedom, Group, NamedIndex, Quantity
 from ae_cli.graph.working import Working
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
@@ -49,11 +49,15 @@ class Catalogue:
         working: Mapping[Quantity[Any], Callable[..., Working]],
         nesting: Mapping[Quantity[Any], Callable[..., Dims | None]],
         named_indices: Iterable[tuple[str, NamedIndex]],
+        freedoms: Sequence[Freedom],
         subject: Subject,
     ) -> None:
         """`derivations` has them in order, for each quantity that has several. `working` is what stands apart,
-        and `nesting` gives the `row_dims` of those that have any."""
-        self.families, self.conventions, self.subject = families, conventions, subject
+        and `nesting` gives the `row_dims` of those that have any. Each of `freedoms` may follow from those before."""
+        self.families, self.conventions, self.freedoms, self.subject = families, conventions, freedoms, subject
+        for freedom in freedoms:
+            for quantity in freedom.shown_by:
+                quantity.freedom = freedom
         for quantity, functions in derivations.items():
             assert not quantity.derivations, f"{quantity.name} has a rule already"
             quantity.derivations = functions
@@ -70,7 +74,6 @@ class Catalogue:
         self._by_lower_case = {word.casefold(): word for word in words}
         self._by_lower_case |= {other: each.name for each in self.quantities for other in each.spellings}
         self.heads = dict.fromkeys(sorted(map(_head, self._targets)))
-        self._first_heads = {_head(each.name) for each in self._targets.values() if each.since == FIRST_RELEASE}
         self._found: dict[object, Match] = {}
         self.with_axis: dict[str, list[Quantity[Any]]] = {}
         for each in self.quantities:
@@ -83,14 +86,10 @@ class Catalogue:
         spelling = self._by_lower_case.get(name.casefold()) if len(name) > 1 else name
         return spelling if spelling in self.heads else None
 
-    def is_reserved(self, name: str) -> bool:
-        """Whether this very name has always been the catalogue's, so that no file can have it as its own."""
-        return name in self._first_heads
-
-    def is_newer(self, name: str) -> bool:
-        """Whether it names something that the catalogue gained after its first release."""
-        head = self.head(name)
-        return head is not None and head not in self._first_heads
+    def quantity(self, name: str) -> Quantity[Any] | None:
+        """The quantity that this one word names."""
+        target = self._targets.get(self.head(name) or "")
+        return target if isinstance(target, Quantity) else None
 
     def find(self, segments: Sequence[Segment], integers: Callable[[tuple[Node, ...]], tuple[int, ...]]) -> Match:
         steps = tuple([(name, integers(nodes) if nodes else ()) for name, nodes in segments])

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any, TypeAlias
@@ -25,16 +24,14 @@ from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, bits_to_go_on
 from ae_cli.support import limits
 from ae_cli.support.errors import Circular, InputError, Misfit, Missing
 from ae_cli.support.progress import tracked
+from ae_cli.support.stack import with_room
 
 Pin: TypeAlias = Callable[[Scope], object]
 """A value put in place of a quantity's own. It is a function, so that it can be redone at a higher precision."""
-_FRAMES_PER_QUANTITY = 16
 _STEPS_FOR_AN_ESTIMATE = 20
 # Far past what is worked by hand, so no pin ever stands on a step that is not kept.
 _STEPS_ALL_KEPT = 1_000
 _STEPS_IN_A_LEG = 100
-
-sys.setrecursionlimit(max(sys.getrecursionlimit(), _FRAMES_PER_QUANTITY * limits.CHAIN.most))
 
 
 def _with_constants_resolved(value: Number | Matrix) -> Value:
@@ -149,7 +146,7 @@ class Graph:
         active[key] = None
         records.open.append(record)
         try:
-            record.value = self._produce(key)
+            record.value = with_room(len(active), self._produce, key)
         finally:
             records.open.pop()
             del active[key]
@@ -162,13 +159,22 @@ class Graph:
         if pin := self.pins.get(key):
             return pin(scope)
         if given := scope.setup.givens.get(key):
-            return self._read(scope, key, given)
+            return scope.setup.chosen[key]() if key in scope.setup.chosen else self._read(scope, key, given)
         value = scope.derive(key)
+        if scope.setup.chosen and key in scope.setup.chosen:
+            return scope.setup.chosen[key]()
         if scope.setup.symbols and isinstance(value, Number | Matrix):
             value = _with_constants_resolved(value)
         if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
             return value if self.records.has_just_read(value) else values.mapped(value, self.rounding)
         return value
+
+    def require_to_fit(self, key: Key) -> None:
+        """Reads a given, and holds its size to the others. Reading alone cannot, where those are formulas of it."""
+        try:
+            _require_axes(key, self.get(key), Target(key).shape, self.scope(key.part))
+        except Misfit as misfit:
+            raise misfit.of(key.local_address) from None
 
     def _read(self, scope: Scope, key: Key, given: Given) -> Any:
         shape = key.quantity.shape or ANY_VALUE

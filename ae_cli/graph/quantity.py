@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Dims, Value
+from ae_cli.formula.values import Dims
 from ae_cli.formula.written import Entry
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Statement, Working
@@ -17,7 +17,6 @@ from ae_cli.graph.working import Statement, Working
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
 NO_DEFAULT: Any = object()
-FIRST_RELEASE = "0.1"
 _INDEX = re.compile(r"\[([a-z])\]")
 _OF_SEVERAL = re.compile(r"\[([^][]*)\]")
 
@@ -83,6 +82,18 @@ Sheet: TypeAlias = Mapping[Key, list[Entry | None]]
 """What somebody wrote for each quantity, entry by entry, with None where they wrote nothing."""
 
 
+@dataclass(frozen=True, eq=False)
+class Freedom:
+    """A free choice, such as a sign. It is made once in a part, and all that follows is judged by it."""
+
+    shown_by: Sequence[Quantity[Any]]
+    """The quantities whose written values tell which way it went, the most telling first."""
+    readings: Callable[..., Iterable[Mapping[Key, Any]]]
+    """Takes the scope, a Sheet and any indices. Yields right choices that the writer may have made, as their values."""
+    is_followed: bool = True
+    """False where the choice is only a way to write the value, so that formulas still read ours."""
+
+
 class Route(NamedTuple):
     """A second route to the value, or a test that it must pass (True or False). None means it does not apply."""
 
@@ -120,8 +131,6 @@ class Quantity(Generic[T]):
     symbol: str | Callable[..., str] = ""
     doc: str = ""
     default: T = NO_DEFAULT
-    since: str = FIRST_RELEASE
-    """The release that added it. Files from before may have used its name as their own."""
     spellings: tuple[str, ...] = ()
     heading: str = ""
     """What its column is called in a table of points or of steps, if not by its address."""
@@ -157,7 +166,8 @@ class Quantity(Generic[T]):
     validators: list[Callable[..., None]] = field(default_factory=list)
     working: Callable[..., Working] | None = None
     statements: Callable[..., Iterable[Statement]] | None = None
-    choices: Callable[..., Iterable[Value]] | None = None
+    freedom: Freedom | None = None
+    """The free choice that it shows, if it has more than one right value."""
     lesson: Callable[..., Trait | None] | None = None
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
@@ -167,6 +177,8 @@ class Quantity(Generic[T]):
     """The axes along which each of its rows nests in formulas and output, as an image's do."""
     is_open: Callable[..., bool] = lambda s: False
     """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
+    is_an_input: Callable[..., bool] = lambda s: False
+    """Whether no weight bears on it here, so that a given value still holds once the weights have moved."""
 
     def __call__(self, s: Source, *indices: Any) -> T:
         value: T = s.get(self, indices)
@@ -223,11 +235,6 @@ class Quantity(Generic[T]):
 
         return register
 
-    def not_unique(self, function: Callable[..., Iterable[Value]]) -> Callable[..., Iterable[Value]]:
-        """The function takes the scope and a Sheet, and yields the right answers that the writer may have meant."""
-        self.choices = function
-        return function
-
     def teaches(self, function: Callable[..., Trait | None]) -> Callable[..., Trait | None]:
         self.lesson = function
         return function
@@ -260,7 +267,6 @@ class Group(NamedTuple):
     members: Members
     asked: Members
     shown: Members
-    since: str = FIRST_RELEASE
 
 
 @dataclass(eq=False)
@@ -314,9 +320,8 @@ class Family:
         members: Members,
         asked: Members | None = None,
         shown: Members | None = None,
-        since: str = FIRST_RELEASE,
     ) -> None:
-        self.groups.append(Group(name, asks, members, asked or members, shown or members, since))
+        self.groups.append(Group(name, asks, members, asked or members, shown or members))
 
 
 @dataclass(eq=False, repr=False)

@@ -18,6 +18,7 @@ from ae_cli.graph.working import Notation
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import working_bits
 from ae_cli.support.errors import Circular, InputError, Missing, Place
+from ae_cli.support.stack import with_room
 from ae_cli.support.text import quoted, suggestion
 
 T = TypeVar("T")
@@ -233,17 +234,21 @@ class Scope:
         if len(segments) > 1 and not segments[0].indices and (segments[0].name in parts or segments[0].name == TOP):
             scope, segments = self.graph.scope(segments[0].name if segments[0].name in parts else ""), segments[1:]
         name, indices = segments[0]
-        if name in scope.setup.own and len(segments) == 1:
-            return scope, Match(scope.setup.own[name], (), integers(indices, self.resolve))
+        if len(segments) == 1 and (own := scope._own(name)):
+            return scope, Match(own, (), integers(indices, self.resolve))
         if not self.graph.catalogue.head(name):
             raise InputError(f"there is no quantity {quoted(name)}", address.place, scope._hint_for(name))
         return scope, self.graph.catalogue.find(segments, lambda nodes: integers(nodes, self.resolve))
+
+    def _own(self, name: str) -> Quantity[Any] | None:
+        """Letter case is free in the catalogue's names, so `Noise` must not reach past an author's `noise`."""
+        return self.setup.own.get(name) or self.setup.own.get(self.graph.catalogue.head(name) or "")
 
     def _hint_for(self, name: str) -> str:
         if name in self.graph.setups:
             return f"write `{name}.loss` for a part's quantity"
         known = [*self.graph.catalogue.heads, *self.setup.own, *self.setup.symbols, *filter(None, self.graph.setups)]
-        otherwise = "give it a value under `given`, or see `ae quantities`"
+        otherwise = "give it a value under `let`, or see `ae quantities`"
         return _AS_ON_PAPER.get(name) or suggestion(name, known, otherwise)
 
 
@@ -282,13 +287,17 @@ class MovedScope(Scope):
     def _afresh(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         key = Key(self.part, quantity, indices)
         if key in self._active:
-            raise Missing("it can only be found from itself, so it stays as given")
+            raise Missing("it needs more than itself")
         self._active.add(key)
         try:
-            return self.derive(key)
-        except Missing:
+            return with_room(len(self._active), self.derive, key)
+        except Missing as lack:
             if key not in self.setup.givens:
                 raise
+            if not quantity.is_an_input(self):
+                raise lack.after(
+                    f"`{key.local_address}` is given for the model as it starts. To find it again,"
+                ) from None
             return self._borrow(quantity, indices)
         finally:
             self._active.remove(key)

@@ -1,7 +1,7 @@
 """What one part of a problem hands to the graph."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -31,6 +31,10 @@ class Setup:
     """Every name that a question, a formula or a slot reads, anywhere in the problem."""
     withdrawn: frozenset[str]
     """The names that the part sets to `null`, so as not to inherit them."""
+    chosen: Mapping[Key, Callable[[], object]] = field(default_factory=dict)
+    """The exact values that follow from a free choice which a given makes, such as its sign."""
+    held: frozenset[Key] = frozenset()
+    """The givens that the others determine too."""
 
     @property
     def shown(self) -> dict[Key, Given]:
@@ -43,5 +47,5 @@ class Setup:
 
     @cached_property
     def stated(self) -> frozenset[Quantity[Any]]:
-        """The quantities without an index that are given."""
-        return frozenset(key.quantity for key in self.givens if not key.indices)
+        """The catalogue's quantities without an index that are given."""
+        return frozenset(key.quantity for key in self.givens if not key.indices) - set(self.own.values())

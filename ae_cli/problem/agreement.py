@@ -2,39 +2,52 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Any, TypeAlias
 
 from ae_cli.autoencoder import CATALOGUE
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
 from ae_cli.formula.written import Written
-from ae_cli.graph import answers
-from ae_cli.graph.graph import Graph
+from ae_cli.graph.answers import Claim
+from ae_cli.graph.choices import Choices
+from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
-from ae_cli.numeric.precision import proved
+from ae_cli.graph.shapes import Word
+from ae_cli.numeric.precision import per_precision, proved
 from ae_cli.support.errors import Circular, Inapplicable, InputError, Missing, blaming
 
+Setups: TypeAlias = Mapping[str, Setup]
 
-def reconciled(setups: Mapping[str, Setup]) -> Mapping[str, Setup]:
-    """The setups, less each given that is only a rounding of what the others give exactly."""
+
+def reconciled(setups: Setups) -> Setups:
+    """The setups, in which each given that is only a rounding gives way to what the others give exactly."""
     for name, setup in list(setups.items()):
         replaced = {other for key, given in setup.givens.items() if given.inherited for other in key.quantity.replaces}
-        for key, given in setup.givens.items():
+        for key, given in sorted(setup.givens.items(), key=lambda item: _turn(item[0])):
             if key.quantity.derivations and (given.inherited or key.quantity.name not in replaced):
-                others = {each: value for each, value in setups[name].givens.items() if each != key}
-                without = {**setups, name: replace(setup, givens=others)}
                 with blaming(given.place):
-                    if proved(_is_rounded, key, setups, without):
-                        setups = without
+                    setups = {**setups, name: proved(_held, key, setups)}
     return setups
 
 
-def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Setup]) -> bool:
-    graph, target = Graph(CATALOGUE, without), Target(key)
+def _turn(key: Key) -> tuple[Any, ...]:
+    """Those that make a free choice come last, in the order in which one settles another."""
+    freedom = key.quantity.freedom
+    return (key.indices, CATALOGUE.freedoms.index(freedom), freedom.shown_by.index(key.quantity)) if freedom else ()
+
+
+def _without(key: Key, setups: Setups) -> Setups:
+    setup = setups[key.part]
+    return {**setups, key.part: replace(setup, givens={each: it for each, it in setup.givens.items() if each != key})}
+
+
+def _determines(graph: Graph, key: Key) -> bool:
     try:
         if key.quantity.is_open(graph.scope(key.part)):
             return False
-        derived = graph.value(target)
+        graph.get(key)
     except (Missing, Circular):
         return False
     except Inapplicable as cause:
@@ -42,25 +55,75 @@ def _is_rounded(key: Key, setups: Mapping[str, Setup], without: Mapping[str, Set
             return False
         # No rule would read it, as with a bias for a layer that has none.
         raise InputError(f"`{key.local_address}` cannot be given here: {cause.cause}", hint=cause.hint) from None
-    if any(each.quantity.is_last_resort for each in graph.closure([key])):
-        return False
-    stated = Graph(CATALOGUE, setups)
-    node = setups[key.part].givens[key].node
-    if isinstance(derived, str | bool):
-        agrees = is_exact = values.same(derived, stated.value(target))
+    return not any(each.quantity.is_last_resort for each in graph.closure([key]))
+
+
+def _formulas_as_stated(key: Key, stated: Graph) -> dict[Key, Pin]:
+    """The other givens that read a name, at the values that they have while this one stands."""
+
+    def as_stated(other: Key, s: Scope) -> object:
+        return stated.get(other)
+
+    return {
+        other: partial(as_stated, other)
+        for setup in stated.setups.values()
+        for other, given in setup.givens.items()
+        if other != key and not isinstance(other.quantity.shape, Word) and syntax.addresses(given.node)
+    }
+
+
+def _held(key: Key, setups: Setups) -> Setup:
+    """The key's part, once it is known to agree."""
+    setup, without, stated = setups[key.part], _without(key, setups), Graph(CATALOGUE, setups)
+    if not _determines(graph := Graph(CATALOGUE, without), key):
+        # The others may be formulas that read it. It cannot give way to them then, but must still agree.
+        pins = _formulas_as_stated(key, stated)
+        if pins and _determines(graph := Graph(CATALOGUE, without, pins), key):
+            _is_exact(key, graph, stated)
+        return setup
+    is_exact, held = _is_exact(key, graph, stated), setup.held | {key}
+    if key.quantity.freedom is None:
+        return replace(setup if is_exact else without[key.part], held=held)
+
+    @per_precision
+    def choosing(key: Key) -> Graph:
+        return _after_its_choice(key, Graph(CATALOGUE, without), Graph(CATALOGUE, setups))
+
+    def chosen(each: Key) -> object:
+        return choosing(key).get(each)
+
+    settled = {each: partial(chosen, each) for each in (*choosing(key).pins, key)}
+    return replace(setup, held=held, chosen={**setup.chosen, **settled})
+
+
+def _claim(key: Key, stated: Graph) -> Claim:
+    return Claim(Target(key), Written.read(stated.setups[key.part].givens[key].node, stated.scope(key.part).resolve))
+
+
+def _after_its_choice(key: Key, graph: Graph, stated: Graph) -> Graph:
+    return Choices(graph, [_claim(key, stated)]).graph_for(key)
+
+
+def _is_exact(key: Key, graph: Graph, stated: Graph) -> bool:
+    """Whether the given is just what `graph` derives, or only a rounding of it. Raises InputError if it is neither."""
+    target = Target(key)
+    if isinstance(derived := graph.value(target), str | bool):
+        if values.same(derived, stated.value(target)):
+            return True
     else:
-        written = Written.read(node, stated.scope(key.part).resolve)
-        right = answers.meant(graph, key, answers.sheet_of(graph, [answers.Claim(target, written)]))
-        agrees, is_exact = written.holds(right), values.same(written.value, right)
-        if not agrees and _is_same_when_read(stated, target, right):
-            return False
-    if not agrees:
-        where = f" in part `{key.part}`" if key.part else ""
-        raise InputError(
-            f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}",
-            hint="correct it, or leave it out",
+        written, right = (
+            _claim(key, stated).written,
+            values.numeric(_after_its_choice(key, graph, stated).value(target)),
         )
-    return not is_exact
+        if written.holds(right):
+            return values.same(written.value, right)
+        if _is_same_when_read(stated, target, right):
+            return True
+    where = f" in part `{key.part}`" if key.part else ""
+    raise InputError(
+        f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}",
+        hint="correct it, or leave it out",
+    )
 
 
 def _is_same_when_read(graph: Graph, target: Target, right: values.Numeric) -> bool:

@@ -1,4 +1,4 @@
-"""What each part's own text declares, and the guard against a misspelt given."""
+"""What each part's own text declares."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -12,6 +12,7 @@ from ae_cli.formula.evaluate import CONSTANTS, among, integers
 from ae_cli.formula.parser import NAME, parse
 from ae_cli.formula.syntax import Address, Constant, Node
 from ae_cli.graph.quantity import Group, Quantity
+from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Given
 from ae_cli.problem import keys
 from ae_cli.problem.parts import Part
@@ -29,8 +30,8 @@ _SPELLINGS = {other: name for name, each in _CONVENTIONS.items() for other in ea
 @dataclass
 class Declared:
     formulas: dict[str, Node]
-    stated: list[tuple[Text, Node]] = field(default_factory=list)
-    """What stands under `given`, before it is known which names are the author's own."""
+    let: list[tuple[Text, Node]] = field(default_factory=list)
+    given: list[tuple[Text, Node]] = field(default_factory=list)
     conventions: dict[Slot, Given] = field(default_factory=dict)
     symbols: list[Text] = field(default_factory=list)
     data_files: list[Path] = field(default_factory=list)
@@ -48,17 +49,21 @@ def _is_data_file(tree: Tree) -> bool:
 
 def declared_in(part: Part, formulas: dict[str, Node], path: Path) -> Declared:
     mine = Declared(formulas)
-    for key, tree in keys.pairs(part.fields.get("given"), "`given`"):
-        if keys.is_null(tree):
-            mine.withdrawn |= {key.text, CATALOGUE.head(key.text) or key.text}
-        elif _is_data_file(tree):
-            from ae_cli.problem.data.reading import read_data  # Few problems need it, and it is slow to import.
+    for heading, stated in (("let", mine.let), ("given", mine.given)):
+        for key, tree in keys.pairs(part.fields.get(heading), f"`{heading}`"):
+            if keys.is_null(tree):
+                mine.withdrawn |= {key.text, CATALOGUE.head(key.text) or key.text}
+            elif _is_data_file(tree):
+                from ae_cli.problem.data.reading import read_data  # Few problems need it, and it is slow to import.
 
-            table, file = read_data(tree, path)
-            mine.data_files.append(file)
-            mine.stated.append((key, Constant(table, place=key.place)))
-        else:
-            mine.stated.append((key, keys.formula(tree)))
+                table, file = read_data(tree, path)
+                mine.data_files.append(file)
+                stated.append((key, Constant(table, place=key.place)))
+            else:
+                stated.append((key, keys.formula(tree)))
+    for key, _ in mine.let:
+        if not re.fullmatch(NAME, key.text):
+            raise InputError(f"{quoted(key.text)} is not a name", key.place, hint="use letters, digits and _")
     conventions = keys.known_keys(part.fields.get("conventions"), "`conventions`", _CONVENTIONS, _SPELLINGS, True)
     for name, tree in conventions.items():
         if keys.is_null(tree):
@@ -80,14 +85,17 @@ def _symbols(tree: Tree | None) -> Iterator[Text]:
             yield Text(text.place, 0, 0, 0, text=name)
 
 
-def formulas_of(declared: Iterable[Declared]) -> list[Node]:
-    return [node for each in declared for node in (*(node for _, node in each.stated), *each.formulas.values())]
+def stated_formulas(declared: Iterable[Declared]) -> list[Node]:
+    """What stands under `let` and `given`."""
+    return [node for each in declared for _, node in (*each.let, *each.given)]
 
 
 def all_that_is_read(parts: Sequence[Part], declared: Mapping[str, Declared]) -> list[Address]:
     """In every formula, question and slot."""
-    nodes = formulas_of(declared.values())
+    nodes = stated_formulas(declared.values())
     for part in parts:
+        nodes += declared[part.name].formulas.values()
+        nodes += [given.node for given in declared[part.name].conventions.values()]
         nodes += [*part.require, *(ask.address for ask in part.find)]
         nodes += [node for ask, answer in part.answers for node in (ask.address, answer)]
         nodes += [slot for prose in part.all_prose() for slot in prose.slots()]
@@ -100,6 +108,10 @@ def slot_of(key: Text) -> Slot:
     with blaming(key.place):
         if not isinstance(address, Address):
             raise InputError(f"{quoted(key.text)} is not a name", hint="use letters, digits and _")
+        if syntax.bare_name(address) and not CATALOGUE.head(key.text):
+            own = "put a name of your own under `let`"
+            meant = likely_meant(key.text)
+            raise InputError(f"{quoted(key.text)} is not a quantity", hint=f"{meant} If not, {own}" if meant else own)
         target, indices, picks = CATALOGUE.find(address.segments, lambda nodes: integers(nodes, among({})))
         if picks or isinstance(target, Group):
             hint = "give a whole one, such as `S` or `limit.loss`"
@@ -107,12 +119,16 @@ def slot_of(key: Text) -> Slot:
     return target, indices
 
 
-def unread(key: Text) -> InputError:
-    """A name of the author's own that nothing reads is most likely a misspelt quantity."""
-    name = key.text
-    hint = suggestion(name, CATALOGUE.heads, "use it in a formula or as {{name}} in the text, or remove it")
+def likely_meant(name: str) -> str:
+    """A hint for a name that is not in the catalogue, if it looks like a slip for one that is."""
     if name.casefold() in (*_CONVENTIONS, *_SPELLINGS):
-        hint = "it belongs under `conventions`"
-    elif name in CATALOGUE.subject.usual_names:
-        hint = CATALOGUE.subject.usual_names[name]
-    return InputError(f"{quoted(name)} is not a quantity, and nothing reads it", key.place, hint)
+        return "it belongs under `conventions`."
+    return CATALOGUE.subject.usual_names.get(name) or suggestion(name, CATALOGUE.heads)
+
+
+def first_name(address: Address, declared: Mapping[str, Declared]) -> tuple[str | None, str]:
+    """The part that an address points into, if it names one, and its first name there."""
+    first = address.segments[0].name
+    if len(address.segments) > 1 and (first == TOP or first in declared):
+        return "" if first == TOP else first, address.segments[1].name
+    return None, first

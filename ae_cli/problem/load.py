@@ -1,9 +1,8 @@
 """Reading a problem file: its keys, its parts and its questions."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from ae_cli.autoencoder import CATALOGUE
@@ -13,24 +12,22 @@ from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Setup
 from ae_cli.lms.people import DETAILS, Person
-from ae_cli.problem import keys
+from ae_cli.problem import format_1, keys
 from ae_cli.problem.attachments import macros_of
-from ae_cli.problem.declarations import all_that_is_read, declared_in
+from ae_cli.problem.declarations import Declared, all_that_is_read, declared_in, names_in
 from ae_cli.problem.leeway import Strictness, amount_of, strictness_of
-from ae_cli.problem.names import Names, authors_names
 from ae_cli.problem.parts import FORMAT, Ask, Part, Printed, Problem, Variant
 from ae_cli.problem.setups import setups_of
-from ae_cli.problem.solution import Solution
 from ae_cli.problem.worded import discussion_of, prose_of, wordings_of
 from ae_cli.problem.yaml_tree import Fields, Text, Tree, read_yaml
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Missing, Place
+from ae_cli.support.errors import InputError, Place
 from ae_cli.support.files import read_text
 from ae_cli.support.text import printable, quoted, suggestion
 
 PART_KEYS = (
-    *("title", "statement", "source", "conventions", "symbols", "given", "find", "answers", "discuss", "remarks"),
-    *("ask", "vary", "require", "marks", "tolerance", "precision"),
+    *("title", "statement", "source", "conventions", "symbols", "let", "given", "find", "answers", "discuss"),
+    *("remarks", "ask", "vary", "require", "marks", "tolerance", "precision"),
 )
 TOP_KEYS = ("format", "id", "variant", "macros", *PART_KEYS, "parts")
 
@@ -44,7 +41,7 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     tree = read_yaml(text, printable(str(path)))
     if not isinstance(tree, Fields):
         raise InputError("a problem is lines of `key: value`, such as `given:` and `find:`", tree.place)
-    _refuse_later_format(tree)
+    stated_format = _format(tree)
     fields = keys.known_keys(tree, "a problem", TOP_KEYS)
     sections: list[tuple[str, Place, Tree, dict[str, Tree]]] = [("", tree.place, tree, fields)]
     limits.PARTS.enforce(len(named := keys.pairs(fields.get("parts"), "`parts`")), tree.place)
@@ -59,48 +56,43 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     data_files = [file for each in declared.values() for file in each.data_files]
     macros = macros_of(fields.get("macros"), path, (prose for part in parts for prose in part.all_prose()))
 
-    def problem_with(parts: list[Part], read: list[Address], own: frozenset[str]) -> Problem:
-        setups = setups_of(parts, declared, read, own)
+    read = all_that_is_read(parts, declared)
+    if find:
+        asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
+        parts = [replace(part, find=[] if part.name else asks) for part in parts]
+        read += all_that_is_read(parts, declared)
+
+    def problem_with(declared: Mapping[str, Declared]) -> Problem:
+        setups = setups_of(parts, declared, read)
         for part in parts:
             _refuse_answers_in_questions(part, setups[part.name])
         return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree, macros)
 
-    read = all_that_is_read(parts, declared)
-    own = _own_names(authors_names(read, declared), partial(problem_with, parts, read))
-    if find:
-        asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
-        parts = [replace(part, find=[] if part.name else asks) for part in parts]
-        read = all_that_is_read(parts, declared)
-    return problem_with(parts, read, own)
+    if stated_format == FORMAT or any("let" in part.fields for part in parts):
+        return replace(problem_with(declared), notes=_idle_names(declared, names_in(read)))
+    return format_1.migrated(declared, frozenset(names_in(read)), problem_with)
 
 
-def _own_names(names: Names, problem_with: Callable[[frozenset[str]], Problem]) -> frozenset[str]:
-    """The contested names stay the author's, unless the file can only be solved with them as the catalogue's."""
-
-    def error_with(own: frozenset[str]) -> InputError | None:
-        try:
-            solution = Solution(problem_with(own))
-            solution.work_out(solution.all_questions)
-        except InputError as error:
-            return error
-        return None
-
-    as_before = names.own | names.contested
-    if not names.contested or not (error := error_with(as_before)):
-        return as_before
-    return names.own if isinstance(error, Missing) or not error_with(names.own) else as_before
+def _idle_names(declared: Mapping[str, Declared], read: set[str]) -> list[tuple[Place, str]]:
+    """Such a name was most likely meant for `given`."""
+    return [
+        (key.place, f"Nothing reads `{key.text}`: under `let` it is your own, and not the quantity of that name.")
+        for each in declared.values()
+        for key, _ in each.let
+        if key.text not in read and CATALOGUE.head(key.text)
+    ]
 
 
-def _refuse_later_format(tree: Fields) -> None:
+def _format(tree: Fields) -> int:
+    """It is read first, since a later format may have keys that this one lacks."""
     for key, value in tree.pairs:
-        if keys.is_null(value):
-            continue
-        if key.text.casefold() == "format" and (stated := keys.text(value, "`format`").text) != str(FORMAT):
-            raise InputError(
-                f"this file has format {quoted(stated)}, and this version of ae reads format {FORMAT}",
-                key.place,
-                hint="upgrade ae",
-            )
+        if key.text.casefold() == "format" and not keys.is_null(value):
+            stated = keys.text(value, "`format`").text
+            if stated not in map(str, range(1, FORMAT + 1)):
+                cause = f"this file has format {quoted(stated)}, and this version of ae reads formats 1 to {FORMAT}"
+                raise InputError(cause, key.place, hint="upgrade ae")
+            return int(stated)
+    return 1
 
 
 def _refuse_answers_in_questions(part: Part, setup: Setup) -> None:
@@ -114,7 +106,7 @@ def _refuse_answers_in_questions(part: Part, setup: Setup) -> None:
 
 
 def _part_name(name: Text) -> str:
-    if name.text == TOP or CATALOGUE.is_reserved(name.text):
+    if name.text == TOP:
         raise InputError(
             f"a part cannot be called `{name.text}`, which formulas already use", name.place, hint="rename it"
         )
@@ -154,9 +146,8 @@ def _find(tree: Tree | None, formulas: dict[str, Node]) -> list[Ask]:
                 asks.append(_question(item, formulas))
             continue
         for name, formula in keys.pairs(item, "an item of `find`"):
-            if not re.fullmatch(NAME, name.text) or CATALOGUE.is_reserved(name.text) or name.text in formulas:
-                hint = "choose a new name, or put a value for it under `given` or `answers`"
-                raise InputError(f"{quoted(name.text)} cannot name a formula", name.place, hint=hint)
+            if not re.fullmatch(NAME, name.text) or name.text in formulas:
+                raise InputError(f"{quoted(name.text)} cannot name a formula", name.place, hint="choose a new name")
             formulas[name.text] = keys.formula(formula)
             asks.append(_ask(name))
     return asks

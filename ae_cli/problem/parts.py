@@ -18,7 +18,7 @@ from ae_cli.render.maths.macros import Macros
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import printable, quoted
 
-FORMAT = 1
+FORMAT = 2
 SLOT = re.compile(r"\{\{ *([^\W\d][^{}\\\n]*?) *\}\}")
 
 
@@ -114,6 +114,10 @@ class Problem:
     text: str
     tree: Fields
     macros: Macros
+    format: int = FORMAT
+    """That of the file as it is written."""
+    notes: Sequence[tuple[Place, str]] = ()
+    """What the author should know of how the file's names were read."""
 
     @property
     def top(self) -> Part:

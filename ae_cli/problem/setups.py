@@ -1,96 +1,98 @@
 """What each part gives and inherits, as the graph takes it."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax
-from ae_cli.formula.syntax import Address, Segment
+from ae_cli.formula.syntax import Address, Listing, Literal, Node
 from ae_cli.graph.own import own_formula, own_given
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
-from ae_cli.problem.declarations import Declared, Slot, names_in, slot_of
-from ae_cli.problem.names import first_name
+from ae_cli.problem.declarations import Declared, Slot, first_name, names_in, slot_of
 from ae_cli.problem.parts import Part
 from ae_cli.problem.yaml_tree import given_twice
 from ae_cli.support.errors import InputError
 
 
-class _Givens(NamedTuple):
-    declared: Declared
-    quantities: dict[Slot, Given]
-    own: dict[str, Given]
-
-
-def setups_of(
-    parts: Sequence[Part], declared: Mapping[str, Declared], read: Sequence[Address], own: frozenset[str]
-) -> dict[str, Setup]:
-    """`read` has all that the file reads, and `own` the names under `given` and `symbols` that are the author's."""
-    sorted_out = {name: _sorted_out(each, own) for name, each in declared.items()}
-    asked = _asked(parts, declared, own)
-    mentioned = frozenset(CATALOGUE.head(name) or name for name in names_in(read) - own)
-    setups = {}
+def setups_of(parts: Sequence[Part], declared: Mapping[str, Declared], read: Sequence[Address]) -> dict[str, Setup]:
+    """`read` has all that the file reads."""
+    authors = {key.text for each in declared.values() for key, _ in each.let}
+    mentioned = frozenset(CATALOGUE.head(name) or name for name in names_in(read) - authors)
+    quantities = {name: _quantities(each) for name, each in declared.items()}
+    asked, setups = _asked(parts, declared), {}
     for part in parts:
-        mine, top = sorted_out[part.name], sorted_out[""] if part.name else _Givens(Declared({}), {}, {})
-        setups[part.name] = _setup(part, mine, top, own, frozenset(asked[part.name]), mentioned)
+        mine, top = declared[part.name], declared[""] if part.name else Declared({})
+        hidden = {name for quantity, _ in quantities[part.name] for name in quantity.replaces} | mine.withdrawn
+        inherited = {slot: given for slot, given in quantities[""].items() if part.name and slot[0].name not in hidden}
+        givens = {slot: given._replace(inherited=True) for slot, given in inherited.items()} | quantities[part.name]
+        own = {name: own_formula(name, node) for name, node in _formulas(mine).items()}
+        for name, given in _lets(mine, top).items():
+            if name in own:
+                raise InputError(f"`{name}` is both a given and a formula under `find`", given.place, "rename one")
+            if any(quantity.name == name for quantity, _ in givens):
+                hint = "keep it under `let` if it is your own, or under `given` if it is the quantity"
+                raise InputError(f"`{name}` is under both `let` and `given`", given.place, hint)
+            own[name] = own_given(name)
+            givens[own[name], ()] = given
+        setups[part.name] = Setup(
+            name=part.name,
+            place=part.place,
+            givens={Key(part.name, *slot): given for slot, given in givens.items()},
+            own=own,
+            symbols=_symbols(mine, top),
+            asked=frozenset(asked[part.name]),
+            mentioned=mentioned,
+            withdrawn=frozenset(mine.withdrawn),
+        )
     return setups
 
 
-def _sorted_out(declared: Declared, own: frozenset[str]) -> _Givens:
-    givens = _Givens(declared, dict(declared.conventions), {})
-    for key, node in declared.stated:
-        if key.text in own:
-            givens.own[key.text] = Given(node, key.place)
-            continue
+def _quantities(declared: Declared) -> dict[Slot, Given]:
+    quantities = dict(declared.conventions)
+    for key, node in declared.given:
         slot = slot_of(key)
-        if slot in givens.quantities:
-            raise given_twice(key, givens.quantities[slot].place.line)
-        givens.quantities[slot] = Given(node, key.place)
-    return givens
+        if slot in quantities:
+            raise given_twice(key, quantities[slot].place.line)
+        quantities[slot] = Given(node, key.place)
+    return quantities
 
 
-def _asked(parts: Sequence[Part], declared: Mapping[str, Declared], own: frozenset[str]) -> dict[str, set[str]]:
+def _formulas(declared: Declared) -> dict[str, Node]:
+    """A formula may take a quantity's name, but `loss: 2.08` under `find` is an answer in the wrong place."""
+    for name, node in declared.formulas.items():
+        quantity = CATALOGUE.quantity(name)
+        if quantity and quantity.derivations and all(isinstance(each, Literal | Listing) for each in syntax.walk(node)):
+            hint = "choose a new name, or put a value for it under `given` or `answers`"
+            raise InputError(f"`{name}` cannot name a formula", node.place, hint)
+    return declared.formulas
+
+
+def _lets(mine: Declared, top: Declared) -> dict[str, Given]:
+    hidden = {symbol.text for symbol in mine.symbols} | set(mine.formulas) | mine.withdrawn
+    inherited = {key.text: Given(node, key.place, inherited=True) for key, node in top.let if key.text not in hidden}
+    return inherited | {key.text: Given(node, key.place) for key, node in mine.let}
+
+
+def _symbols(mine: Declared, top: Declared) -> tuple[str, ...]:
+    """A part that gives a value to one of the top's symbols no longer has that symbol."""
+    own = {key.text for key, _ in mine.let}
+    for symbol in mine.symbols:
+        if symbol.text in own or symbol.text in mine.formulas:
+            raise InputError(f"`{symbol.text}` is both a symbol and a name with a value", symbol.place, "keep one")
+    valued = own | {key.text for key, node in mine.given if key.text not in names_in(syntax.addresses(node))}
+    return tuple(symbol.text for symbol in (*(each for each in top.symbols if each.text not in valued), *mine.symbols))
+
+
+def _asked(parts: Sequence[Part], declared: Mapping[str, Declared]) -> dict[str, set[str]]:
+    """For each part, the catalogue's names in the questions about it."""
     asked: dict[str, set[str]] = {part.name: set() for part in parts}
     for part in parts:
         nodes = [ask.address for ask in (*part.find, *(printed.ask for printed in part.answers))]
         for address in syntax.addresses(*nodes, *declared[part.name].formulas.values()):
             named_part, name = first_name(address, declared)
             about = part.name if named_part is None else named_part
-            if name not in own and name not in declared[about].formulas:
-                segments = address.segments if named_part is None else address.segments[1:]
-                asked[about].update([segment.name for segment in segments])
-    return {part: {CATALOGUE.head(name) or name for name in names} for part, names in asked.items()}
-
-
-def _setup(
-    part: Part, mine: _Givens, top: _Givens, own: frozenset[str], asked: frozenset[str], mentioned: frozenset[str]
-) -> Setup:
-    formulas, withdrawn = mine.declared.formulas, frozenset(mine.declared.withdrawn)
-    for symbol in mine.declared.symbols:
-        if symbol.text in mine.own or symbol.text in formulas:
-            raise InputError(f"`{symbol.text}` is both a symbol and a name with a value", symbol.place, "keep one")
-    stated = {quantity.name for quantity, _ in mine.quantities} | set(mine.own)
-    symbols = [symbol for symbol in top.declared.symbols if symbol.text not in stated] + mine.declared.symbols
-    hidden = {name for quantity, _ in mine.quantities for name in quantity.replaces}
-    hidden |= {symbol.text for symbol in mine.declared.symbols} | set(formulas) | withdrawn
-    givens = {slot: _inherited(given) for slot, given in top.quantities.items() if slot[0].name not in hidden}
-    for symbol in symbols:
-        # A symbol with a quantity's name, such as `mu`, is that quantity's value.
-        quantity = next((each for each in CATALOGUE.quantities if each.name == symbol.text), None)
-        if quantity and symbol.text not in own:
-            givens.setdefault((quantity, ()), Given(Address((Segment(symbol.text),), place=symbol.place), symbol.place))
-    givens |= mine.quantities
-    quantities = {name: own_formula(name, node) for name, node in formulas.items()}
-    inherited = {name: _inherited(given) for name, given in top.own.items() if name not in hidden}
-    for name, given in (inherited | mine.own).items():
-        if name in quantities:
-            raise InputError(f"`{name}` is both a given and a formula under `find`", given.place, "rename one")
-        quantities[name] = own_given(name)
-        givens[quantities[name], ()] = given
-    keyed = {Key(part.name, *slot): given for slot, given in givens.items()}
-    names = tuple(symbol.text for symbol in symbols)
-    return Setup(part.name, part.place, keyed, quantities, names, asked, mentioned, withdrawn)
-
-
-def _inherited(given: Given) -> Given:
-    return given._replace(inherited=True)
+            segments = address.segments if named_part is None else address.segments[1:]
+            is_own = name in declared[about].formulas or name in _lets(declared[about], declared[""])
+            if len(segments) > 1 or not is_own:
+                asked[about].update(CATALOGUE.head(segment.name) or segment.name for segment in segments)
+    return asked

@@ -23,6 +23,8 @@ from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blam
 T = TypeVar("T")
 
 Spread = Literal["members", "asked", "shown"]
+JSON_FORMAT = 1
+"""Of results and reports. It is not that of problem files."""
 _MOST_KEYS_COMMENTED = 300
 
 
@@ -81,10 +83,15 @@ class Solution:
         for key, given in self.graph.setups[part.name].givens.items():
             with blaming(given.place):
                 if not given.inherited:
-                    proved(self.graph.get, key)
+                    proved(self.graph.require_to_fit, key)
                 for validator in key.quantity.validators:
                     with suppress(Missing):
                         proved(validator, self.graph.scope(part.name))
+
+    def has_held(self, name: str) -> bool:
+        """Whether the given of that name is determined by the others, and agrees with them."""
+        quantity = CATALOGUE.quantity(name)
+        return any(key.quantity is quantity for setup in self.graph.setups.values() for key in setup.held)
 
     def require_questions(self) -> None:
         if not any(part.find or part.discuss for part in self.problem.parts):
@@ -134,6 +141,11 @@ class Solution:
 
     @cached_property
     def all_questions(self) -> list[Question]:
+        found: dict[str, Question] = {}
+        for question in (question for part in self.problem.parts for question in self.questions(part)):
+            if found.setdefault(question.full_address, question).target != question.target:
+                cause = f"two questions are called `{question.full_address}`"
+                raise InputError(cause, question.place, hint="give the part another name")
         return [question for part in self.problem.parts for question in self.questions(part)]
 
     def _spread(self, part: Part, ask: Ask, spread: Spread) -> Iterator[Question]:
@@ -185,7 +197,8 @@ class Solution:
         closure = self.needed_by(questions)
         said = []
         for key in closure[:_MOST_KEYS_COMMENTED]:
-            if (comment := key.quantity.comment) and not self.graph.is_given(key):
+            stands_in = key.quantity.derivations and self.graph.is_given(key)
+            if (comment := key.quantity.comment) and not stands_in:
                 with suppress(InputError):
                     said.append(proved(comment, self.graph.scope(key.part), *key.indices))
         if self.assumes_an_equality(closure):

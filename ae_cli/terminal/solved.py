@@ -49,6 +49,8 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
             comments.append("Large matrices are shown at the last step only; `--format json` has them all.")
         if comments:
             yield Text("\n".join(comments))
+    if problem.notes:
+        yield Text("\n".join(note for _, note in problem.notes))
 
 
 def _without_middle_steps(part: Part, questions: list[Question]) -> list[Question]:

@@ -1,3 +1,4 @@
+format: 2
 title: Which new reading is an anomaly?
 statement: |
   Two measurements on different scales were taken of five healthy machines: {{data}}. Keep one principal component of

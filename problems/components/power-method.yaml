@@ -1,3 +1,4 @@
+format: 2
 title: The power method
 statement: Multiply by {{S}} three times, and scale each product so that its largest entry is 1.
 conventions: {normalise: largest}

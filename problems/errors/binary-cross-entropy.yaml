@@ -1,11 +1,13 @@
+format: 2
 title: Binary data and the cross-entropy
 source: a standard exercise
 statement: |
   A pixel is on. One model is confident and right about that, and another is just as confident and wrong. Score
   each with the cross-entropy and with the squared error, and compare how hard the two losses punish the mistake.
+let:
+  confidence: 0.9
 given:
   data: 1
-  confidence: 0.9
 find:
   - bce_ratio: wrong.bce / right.bce
   - mse_ratio: wrong.mse / right.mse

@@ -1,3 +1,4 @@
+format: 2
 title: The logarithm of zero
 source: a standard exercise
 statement: A model outputs a probability at the very end of its range, and is wrong. What does the cross-entropy do?

@@ -1,3 +1,4 @@
+format: 2
 title: A small image through a convolution and back
 statement: |
   A convolution with stride 2 turns a 4 × 4 image into a 2 × 2 code, and a transposed convolution grows it back. Pass

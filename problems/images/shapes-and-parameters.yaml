@@ -1,10 +1,12 @@
+format: 2
 title: Shapes and parameters of a convolutional autoencoder
 statement: Follow a colour image through the layers, and count what is trained.
 conventions: {layout: chw}
-given:
-  input_shape: [3, 30, 30]
+let:
   filters: 8
   width: 16
+given:
+  input_shape: [3, 30, 30]
   encoder:
     - {conv: filters, kernel: 3, stride: 2, padding: 1}
     - batch_norm

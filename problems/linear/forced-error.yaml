@@ -1,11 +1,13 @@
+format: 2
 title: Two directions cannot pass through one number
 source: a standard exercise
 statement: |
   The points {{data}} are at right angles, and the code is a single number. The model below treats both points alike.
   Find what it loses, and whether any other could do better.
 conventions: {centre: false, points: sum}
-given:
+let:
   a: 1
+given:
   data: [[a, 0], [0, a]]
   E: [1/sqrt(2), 1/sqrt(2)]
   D: transpose(E)

@@ -1,3 +1,4 @@
+format: 2
 title: Four measurements of a flower in two numbers
 source: "R. A. Fisher, The use of multiple measurements in taxonomic problems (1936); measured by Edgar Anderson"
 statement: |

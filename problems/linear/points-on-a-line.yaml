@@ -1,11 +1,13 @@
+format: 2
 title: Points on a line
 source: a standard exercise; the line y = 2x
 statement: |
   The points {{data}} lie on a line through the origin. The encoder keeps only the first coordinate. Show that this
   one number is enough, and say what it measures.
 conventions: {centre: false}
-given:
+let:
   slope: 2
+given:
   data: [[1, slope], [2, 2*slope], [3, 3*slope]]
   E: [1, 0]
   D: [1, slope]

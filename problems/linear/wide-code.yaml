@@ -1,3 +1,4 @@
+format: 2
 title: A code as wide as the input
 source: a standard exercise
 statement: |

@@ -1,3 +1,4 @@
+format: 2
 title: A code that ignores small changes
 statement: |
   A contractive autoencoder is charged for how fast its code moves when the input does. Find that charge at the point

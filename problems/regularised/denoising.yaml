@@ -1,3 +1,4 @@
+format: 2
 title: Learning to remove noise
 statement: |
   A denoising autoencoder sees a damaged copy of each point, and is scored against the clean one. The clean points

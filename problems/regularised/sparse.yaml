@@ -1,3 +1,4 @@
+format: 2
 title: Keeping most units quiet
 statement: |
   A sigmoid encoder has given the codes below for a batch, and the reconstruction loss is {{loss}}. Charge the model

@@ -1,12 +1,14 @@
+format: 2
 title: Compressing a sensor window
 source: a standard exercise
 statement: |
   A wristband samples {{channels}} motion channels {{rate}} times a second. Each window of {{seconds}} seconds is
   flattened into one input, and must be sent as a code of {{d_z}} numbers. Size the autoencoder and choose its loss.
-given:
+let:
   channels: 6
   rate: 50
   seconds: 2
+given:
   d_x: channels * rate * seconds
   d_z: 24
   data_kind: continuous

@@ -1,10 +1,12 @@
+format: 2
 title: How narrow can a lossless code be?
 source: a standard exercise
 statement: |
   An image is {{side}} pixels on each side, and each pixel has one of {{levels}} shades. Each slot of the code holds
   one of {{code_levels}} values. How many slots does it take to tell every possible image apart?
-given:
+let:
   side: 8
+given:
   d_x: side^2
   levels: 16
   code_levels: 256

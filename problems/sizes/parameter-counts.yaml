@@ -1,11 +1,13 @@
+format: 2
 title: Counting parameters
 statement: |
   A dense autoencoder takes {{pixels}} pixels through a hidden layer of {{hidden}} units to a code of {{code}}, and
   back the same way.
-given:
+let:
   pixels: 784
   hidden: 128
   code: 32
+given:
   widths: [pixels, hidden, code, hidden, pixels]
 answers:
   parameters: 209968

@@ -1,3 +1,4 @@
+format: 2
 title: One step through a deep ReLU autoencoder
 statement: |
   Pass the point {{data}} through the four layers below. Then carry the error back, and take one step of gradient

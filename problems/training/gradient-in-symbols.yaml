@@ -1,3 +1,4 @@
+format: 2
 title: The gradient through the bottleneck
 source: a standard exercise
 statement: |

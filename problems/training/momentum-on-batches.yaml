@@ -1,3 +1,4 @@
+format: 2
 title: Two steps with momentum, a point at a time
 statement: Train on the points {{data}} in turn, and carry half of each step's momentum into the next.
 given:

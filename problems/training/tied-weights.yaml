@@ -1,3 +1,4 @@
+format: 2
 title: One matrix used twice
 statement: |
   A binary pattern {{data}} passes through a sigmoid autoencoder whose decoder is the transpose of its encoder. Find

@@ -1,3 +1,4 @@
+format: 2
 title: A heavy KL term switches a unit off
 statement: |
   The points have the covariance matrix {{S}}. Find the likeliest linear Gaussian model of width 1. Then find the best

@@ -1,3 +1,4 @@
+format: 2
 title: How far is the bound from the evidence?
 statement: |
   A linear decoder with Gaussian noise is simple enough to know its posterior exactly. For the point {{data}} and the

@@ -1,3 +1,4 @@
+format: 2
 title: One pass through a variational autoencoder
 statement: |
   Two linear heads turn the pattern {{data}} into the mean and the log-variance of a Gaussian code. Draw the code

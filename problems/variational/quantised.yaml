@@ -1,3 +1,4 @@
+format: 2
 title: A code from a codebook
 statement: Swap each encoding for the nearest entry of the codebook. Then find the objective, and how the codebook moves.
 given:

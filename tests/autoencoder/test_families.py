@@ -67,7 +67,7 @@ def test_sizes(solve, given, address, exact):
         ({"loss": 2, "kl": 0.5, "kl_weight": 4}, "4"),
         ({"loss": 2, "penalty": 0.5}, "5/2"),
         ({"data": [1, 2], "sample": 3, "D": [1, 0]}, "8"),
-        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "L1": 0.5, "weight_decay": "L1 * 2"}, "13/2"),
+        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "L1": 0.5, "weight_decay": 1}, "13/2"),
         ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "sigma": 0.5, "noise": "sigma^2"}, "17/4"),
         ({"Sigma": [[2, -1], [-1, 3]], "S": "Sigma", "E": [1, 0], "D": [1, 0]}, "3"),
     ],

@@ -199,3 +199,13 @@ def test_record_leaves_braces_that_any_reader_of_yaml_takes(ae, write):
     path = write("{given: {data: [[1, 2], [-1, -2]], E: [1, 0]}, find: ['repairs[1].D']}")
     assert ae("check", path, "--record").status == 0
     assert yaml.safe_load(path.read_text())["answers"] == {"repairs[1].D": [1, 2]}
+
+
+def test_the_search_for_a_cause_survives_a_matrix_of_zeros(ae, write):
+    problem = {"conventions": {"error": "bce"}, "given": {"data": 0, "reconstructions": 0.2}, "answers": {"loss": 5}}
+    assert "0.223144" in ae("check", write(problem)).out
+
+
+def test_a_route_that_cannot_move_a_given_is_not_run(ae, write):
+    problem = {"given": {"residuals": [1, 2], "codes": 2, "D": [1, 1]}, "answers": {"grad_D": [-4, -8]}}
+    assert ae("check", write(problem)).status == 0

@@ -122,3 +122,23 @@ def test_folders_go_in_natural_order_and_split(ae, write):
 
 def test_the_textbook_key_has_its_three_figures(ae):
     assert document(ae, PROBLEMS / "i12-b01.yaml").split("## (b)")[0].count(".svg") == 3
+
+
+@pytest.mark.parametrize(
+    ("conventions", "word"),
+    [
+        ({"centre": True}, "variance"),
+        ({"centre": False}, "mean square"),
+        ({"centre": True, "divisor": 1}, "sum of squares"),
+    ],
+)
+def test_an_eigenvalue_is_called_a_variance_only_where_it_is_one(ae, write, conventions, word):
+    problem = {"conventions": conventions, "given": {"data": [[2, 2], [-1, 1], [0, 1]]}}
+    said = " ".join(ae("solve", write(problem | {"find": ["eigenvalues", "explained"]}), "--explain").out.split())
+    assert f"is the {word} of the points" in said
+    assert ("variance" in said) == (word == "variance")
+
+
+def test_no_model_is_said_to_copy_its_input_for_its_width_alone(ae, write):
+    given = {"data": [[1, 2], [3, 1]], "encoder": [{"W": [[1, 0], [0, 1]]}, {"codebook": [[0, 0], [1, 1]]}]}
+    assert "copy" not in ae("solve", write({"given": given, "find": ["bottleneck"]}), "--explain").out

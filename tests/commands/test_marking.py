@@ -180,7 +180,7 @@ BIAS = "given: {data: 1, E: 1, decoder: [{W: 0.5, b: 0}], learning_rate: 0.1}\n"
     ("given", "answers", "verdicts"),
     [
         (GIVEN, {"eigenvectors[1]": "(-0.8, -0.6)", "scores": "-2, -2, 2, 2"}, ["correct", "correct"]),
-        (GIVEN, {"eigenvectors[1]": "(-0.8, -0.6)", "sum(eigenvectors[1])": "-1.4"}, ["correct", "carried"]),
+        (GIVEN, {"eigenvectors[1]": "(-0.8, -0.6)", "sum(eigenvectors[1])": "-1.4"}, ["correct", "correct"]),
         (GIVEN, {"repairs[1].D": "(0, 0)", "repairs[1].loss": "5"}, ["wrong", "wrong"]),
         (GIVEN, {"errors": "4, 1.6, 4, 1.6", "loss": "2.8"}, ["wrong", "carried"]),
         (RELU, {"layers[1].pre": "-1", "codes": "0"}, ["wrong", "carried"]),

@@ -20,7 +20,7 @@ area = RECTANGLE.given("area", Scalar(), "the area")
 calls = []
 
 
-@RECTANGLE.rule("perimeter", Scalar(), "the perimeter", since="0.2")
+@RECTANGLE.rule("perimeter", Scalar(), "the perimeter")
 def perimeter(s):
     calls.append("perimeter")
     return (width(s) + height(s)) * 2
@@ -32,7 +32,7 @@ def folded(s, t):
 
 
 DERIVATIONS = {area: [lambda s: width(s) * height(s), lambda s: side(s) * side(s)]}
-CATALOGUE = Catalogue([RECTANGLE], [], DERIVATIONS, {}, {}, [], None)
+CATALOGUE = Catalogue([RECTANGLE], [], DERIVATIONS, {}, {}, [], [], None)
 
 
 def graph_of(**formulas):
@@ -98,8 +98,3 @@ def test_a_circle_and_a_misfit_have_their_lines():
         find(graph_of(width="2", height="area"), "area")
     with pytest.raises(InputError, match=r"p\.yaml:1: `width` must be positive"):
         find(graph_of(width="-2", height="1"), "area")
-
-
-def test_only_names_of_the_first_release_are_reserved():
-    assert [CATALOGUE.is_reserved(name) for name in ("area", "perimeter", "other")] == [True, False, False]
-    assert [CATALOGUE.is_newer(name) for name in ("area", "Perimeter", "other")] == [False, True, False]

@@ -37,7 +37,7 @@ def test_messy_files_read_as_clean_ones(solve, text):
     [
         ("", 1, "empty"),
         ("- 1\n- 2", 1, "key: value"),
-        ("format: 2\nnew_key: 1", 1, "format `2`"),
+        ("format: 3\nnew_key: 1", 1, "format `3`"),
         (GIVEN + "fnid: [loss]", 5, "did you mean `find`"),
         (GIVEN + "  nosie: 0.1\nfind: [loss]", 5, "did you mean `noise`"),
         (GIVEN + "  points: sum\nfind: [loss]", 5, "under `conventions`"),
@@ -45,7 +45,7 @@ def test_messy_files_read_as_clean_ones(solve, text):
         (GIVEN + "find: [los]", 5, "did you mean `loss`"),
         (GIVEN + "find: [e]", 5, "exp(1)"),
         (GIVEN + "conventions: {points: total}\nfind: [loss]", 5, "`mean` or `sum`"),
-        (GIVEN + "parts:\n  loss: {find: [loss]}", 6, "cannot be called"),
+        (GIVEN + "parts:\n  main: {find: [loss]}", 6, "cannot be called"),
         (GIVEN + "statement: The loss is {{loss}}.\nfind: [loss]", 5, "not a given"),
         (GIVEN, 1, "nothing is asked"),
         ("given:\n  data: [1,5, 2,25]\nfind: [n]", 2, "decimal comma"),

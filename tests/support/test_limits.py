@@ -45,3 +45,14 @@ def test_places_and_variants(refusal):
     problem = GIVEN + "find: [loss]"
     assert "decimal places" in refusal(problem, "solve", "--places", 10**9)
     assert "variants in one run" in refusal(problem, "variants", "-n", 10**9, "--seed", 1, "-o", "class")
+
+
+@pytest.mark.parametrize(
+    ("given", "address"),
+    [
+        ({"singular_values": [2, 1, 0], "n": 3, "d_x": 10**9}, "eigenvalues"),
+        ({"S": 1, "d_z": 10**9, "kl_weight": 1, "prior": {"mu": 0}}, "optimum.loss"),
+    ],
+)
+def test_a_huge_width_is_refused_before_memory_is_spent(refusal, given, address):
+    assert "past the limit" in refusal({"given": given, "find": [address]})

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.drawing.images import other_image, other_sides
+from ae_cli.autoencoder.drawing.kinds import other_distributions, other_widths
 from ae_cli.autoencoder.drawing.lattice import (
     Rows,
     dot,
@@ -20,12 +21,21 @@ from ae_cli.autoencoder.drawing.lattice import (
     shuffled,
     skew_frame,
 )
+from ae_cli.autoencoder.linear.components import explained
+from ae_cli.autoencoder.model import distributions
+from ae_cli.autoencoder.model.activations import Softmax
 from ae_cli.autoencoder.model.dimensions import input_shape, layout_of
+from ae_cli.autoencoder.model.error_kinds import CrossEntropy
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.loss import error_kind
 from ae_cli.autoencoder.model.sampling import code_covariance
-from ae_cli.autoencoder.model.specs import has_images
+from ae_cli.autoencoder.model.specs import decoder, has_images
+from ae_cli.autoencoder.model.widths import widths
 from ae_cli.autoencoder.moments import S
+from ae_cli.autoencoder.new_points import new_data
 from ae_cli.autoencoder.standardising import is_shifted
 from ae_cli.formula import values
+from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.teaching import MatrixDrawer, Tier
@@ -82,9 +92,22 @@ def _sign(x: float) -> int:
     return int(math.copysign(1, x)) if x else 0
 
 
+def _is_of_probabilities(s: Scope, quantity: Quantity[Any]) -> bool:
+    """Elsewhere, as in E = (1, 0), it is chance that a row adds up to 1."""
+    with_classes = isinstance(error_kind(s), CrossEntropy) or any(
+        isinstance(spec.activation, Softmax) for spec in decoder(s)[-1:]
+    )
+    is_points = quantity in (data, reconstructions, new_data) or quantity.family is OWN
+    return quantity is explained or (with_classes and is_points)
+
+
 def friendly(s: Scope, quantity: Quantity[Any], original: Matrix) -> MatrixDrawer:
     if quantity is input_shape:
         return partial(other_sides, layout_of(s), original)
+    if quantity is widths and not original.is_symbolic:
+        return partial(other_widths, original)
+    if _is_of_probabilities(s, quantity) and distributions.kind_of(original):
+        return partial(other_distributions, original)
     if quantity is data and has_images(s):
         return partial(other_image, Friendly(original.flattened()).draw, original)
     return Friendly(original, quantity is data, is_shifted(s), quantity in (S, code_covariance)).draw

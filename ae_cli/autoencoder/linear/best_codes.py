@@ -1,26 +1,23 @@
 """The points as the best linear model encodes and rebuilds them."""
 
-from collections.abc import Iterator
-
 from ae_cli.autoencoder.data import mean, n
-from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.best_moments import bias_takes_the_mean
-from ae_cli.autoencoder.linear.optimum import best_pairs, optimum_D, optimum_E, optimum_loss
+from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E, optimum_loss
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.noise import is_noisy
 from ae_cli.autoencoder.standardising import centred, centred_symbol, centres, seen_points
-from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.working import Operands, Working, first_point, for_each_point
-from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
 BEST_CODES = Family("Best model")
 
 
-def _inputs(s: Scope) -> Matrix:
+def best_inputs(s: Scope) -> Matrix:
     return centred(s) - mean(s).repeated(n(s)) if bias_takes_the_mean(s) else centred(s)
 
 
@@ -37,12 +34,11 @@ def _decoded(s: Scope, codes: Matrix, D: Matrix) -> Matrix:
     PerPoint(),
     "the code[s] of a best linear model",
     "z_best",
-    since="0.2",
-    choice=freedoms.OUR_OPTIMUM,
+    choice=our_choices.OUR_OPTIMUM,
 )
 def optimum_codes(s: Scope) -> Matrix:
     """The points under `optimum.E`, taken about the mean if the best model has a bias."""
-    return _inputs(s) @ optimum_E(s).T
+    return best_inputs(s) @ optimum_E(s).T
 
 
 @optimum_codes.worked
@@ -56,22 +52,8 @@ def explain_optimum_codes(s: Scope) -> Working:
     yield from for_each_point("z_best", optimum_codes(s))
 
 
-@optimum_codes.not_unique
-def other_right_optimum_codes(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    ours, written = optimum_codes(s), sheet[s.key(optimum_codes)]
-    if s.key(optimum_E) in sheet or s.key(optimum_D) in sheet:
-        yield _inputs(s) @ list(best_pairs(s, sheet))[-1][1].T
-        return
-    yield ours @ freedoms.signs(ours, written, by_column=True)
-    given = freedoms.at_face_value(ours, written)
-    E = (linalg.pseudo_inverse(_inputs(s)) @ given).T
-    as_an_encoder = {s.key(optimum_E): freedoms.as_entries(E)}
-    if linalg.equal(_inputs(s) @ E.T, given) and any(linalg.equal(each, E) for _, each in best_pairs(s, as_an_encoder)):
-        yield given
-
-
 @BEST_CODES.rule(
-    "optimum.reconstructions", PerPoint("d_x"), "the reconstruction[s] of a best linear model", "xhat_best", since="0.2"
+    "optimum.reconstructions", PerPoint("d_x"), "the reconstruction[s] of a best linear model", "xhat_best"
 )
 def optimum_reconstructions(s: Scope) -> Matrix:
     """`optimum.codes` under `optimum.D`, with the mean added back. Together they are the best fit of that rank."""
@@ -100,10 +82,3 @@ def reconstructions_are_best(s: Scope) -> bool | None:
 @optimum_reconstructions.slip("did not add the mean back")
 def reconstructions_without_the_mean(s: Scope) -> Matrix | None:
     return optimum_codes(s) @ optimum_D(s).T if _adds_the_mean(s) else None
-
-
-@optimum_reconstructions.not_unique
-def other_right_optimum_reconstructions(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    yield optimum_reconstructions(s)
-    if s.key(optimum_E) in sheet or s.key(optimum_D) in sheet:
-        yield from (_decoded(s, _inputs(s) @ E.T, D) for D, E in best_pairs(s, sheet))

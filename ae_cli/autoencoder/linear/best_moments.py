@@ -70,7 +70,8 @@ def central_eigenvalues(s: Scope) -> Matrix:
 
 @central_eigenvalues.worked
 def explain_central_eigenvalues(s: Scope) -> Working:
-    return finding_eigenvalues("C", central_moments(s), central_eigenvalues(s), "gamma")
+    spread = "sum of squares" if divisor(s) == "1" else "variance"
+    return finding_eigenvalues("C", central_moments(s), central_eigenvalues(s), "gamma", spread)
 
 
 @BEST_MODEL.intermediate("the eigenvectors about the mean")

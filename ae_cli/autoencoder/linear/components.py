@@ -1,22 +1,24 @@
 """How much of the variance the leading directions keep, and the points along them at variance 1."""
 
-from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
-from ae_cli.autoencoder.linear import freedoms
-from ae_cli.autoencoder.linear.spectrum import eigenvalues, scores, singular_values
-from ae_cli.autoencoder.moments import S, divisor_value, total_variance
-from ae_cli.graph.quantity import Family, Quantity, Sheet
+from ae_cli.autoencoder.linear import our_choices
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, largest_first, scores, singular_values
+from ae_cli.autoencoder.moments import S, divisor_value, is_a_covariance, spread_word, total_variance
+from ae_cli.formula.written import Written
+from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
 from ae_cli.graph.working import Term, Working, first_point, for_each_point, line, say
-from ae_cli.numeric import functions
+from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE, Number
-from ae_cli.support.errors import Undefined
+from ae_cli.numeric.number import ONE, Number, total
+from ae_cli.support.errors import InputError, Misfit, Undefined
 
 COMPONENTS = Family("Spectrum")
 _SHARES, _RUNNING = r"\text{shares}", r"\text{running shares}"
+
+_SHARE = Bounds("shares from 0 to 1, as in 0.5 or 50%", lambda x: x >= 0 and x <= 1)
 
 explained_target: Quantity[Number] = COMPONENTS.given(
     "explained_target",
@@ -24,7 +26,6 @@ explained_target: Quantity[Number] = COMPONENTS.given(
     "the share of the variance to keep",
     r"\text{target}",
     "The share of the variance that `min_components` must reach.",
-    since="0.2",
 )
 
 
@@ -36,19 +37,35 @@ def _squares(s: Scope) -> Matrix:
     return singular_values(s).times(singular_values(s))
 
 
-@COMPONENTS.rule("explained", Vector("d_x"), "the eigenvalues' shares of the variance", _SHARES)
+@COMPONENTS.rule("explained", Vector("d_x", _SHARE, largest_first), "the eigenvalues' shares of the variance", _SHARES)
 def explained(s: Scope) -> Matrix:
     """Each eigenvalue's share of their sum, or each squared singular value's."""
     return _squares(s) / _squares(s).sum() if _goes_by_singular_values(s) else eigenvalues(s) / total_variance(s)
 
 
+@explained.validated
+def require_shares_of_a_whole(s: Scope) -> None:
+    """Shares that are rounded may add up to a little more."""
+    least = total(entry.bounds[0] for entry in Written.read(s.written(explained), s.resolve).entries)
+    if least > 1:
+        cause = (
+            f"the shares in `explained` add up to {spelling.brief(explained(s).sum())}, which is more than the whole"
+        )
+        raise InputError(cause, hint="correct them")
+
+
+@explained.titled
+def title_explained(s: Scope) -> str | None:
+    return None if is_a_covariance(s) else "the eigenvalues' shares of their sum"
+
+
 @explained.worked
 def explain_explained(s: Scope) -> Working:
     if _goes_by_singular_values(s):
-        yield "The variance along a direction goes as the square of its singular value."
+        yield "What a direction holds of the points goes as the square of its singular value."
         yield line(f"{_SHARES} = hadamard(sigma, sigma) / norm(sigma)^2", sigma=singular_values(s))
         return
-    yield "A direction's share is its eigenvalue over the total variance."
+    yield f"A direction's share is its eigenvalue over the total {spread_word(s)}."
     trace = Term(r"\operatorname{tr} S", total_variance(s))
     yield line(f"{_SHARES} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
 
@@ -65,7 +82,15 @@ def shares_of_the_singular_values(s: Scope) -> Matrix | None:
     )
 
 
-@COMPONENTS.rule("cumulative", Vector("d_x"), "the running totals of the shares of the variance", _RUNNING, since="0.2")
+def _rising(totals: Matrix) -> Matrix:
+    if not totals.is_symbolic and any(later < earlier for earlier, later in pairwise(totals.cells)):
+        raise Misfit("must be running totals, which never fall", hint="give the shares themselves as `explained`")
+    return totals
+
+
+@COMPONENTS.rule(
+    "cumulative", Vector("d_x", _SHARE, _rising), "the running totals of the shares of the variance", _RUNNING
+)
 def cumulative(s: Scope) -> Matrix:
     """The running sums of `explained`."""
     totals = list(accumulate(explained(s).cells))
@@ -73,6 +98,11 @@ def cumulative(s: Scope) -> Matrix:
     last = max((at for at, share in enumerate(explained(s).cells) if not share.is_plain_zero), default=0)
     is_whole = not totals[last].is_rational and (totals[last] - 1).is_negligible()
     return Matrix.vector(totals[:last] + [ONE] * (len(totals) - last) if is_whole else totals)
+
+
+@cumulative.titled
+def title_cumulative(s: Scope) -> str | None:
+    return None if is_a_covariance(s) else "the running totals of the eigenvalues' shares"
 
 
 @cumulative.worked
@@ -84,7 +114,7 @@ def explain_cumulative(s: Scope) -> Working:
     yield line.state(_RUNNING, cumulative(s))
 
 
-@COMPONENTS.rule("min_components", Count(), "the fewest components that reach the target", "k", since="0.2")
+@COMPONENTS.rule("min_components", Count(), "the fewest components that reach the target", "k")
 def min_components(s: Scope) -> int:
     """The fewest leading directions whose `cumulative` share is at least `explained_target`."""
     short = sum(share < explained_target(s) for share in cumulative(s).cells)
@@ -120,7 +150,7 @@ def _over(rows: Matrix, scales: Matrix) -> Matrix:
     return rows.times(scales.map(Number.reciprocal).repeated(rows.rows))
 
 
-@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", since="0.2", choice=freedoms.OUR_SIGNS)
+@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", choice=our_choices.OUR_SIGNS)
 def whitened(s: Scope) -> Matrix:
     """`scores`, with each column over the root of its eigenvalue."""
     return _over(scores(s), _spreads(s).map(functions.sqrt))
@@ -128,7 +158,7 @@ def whitened(s: Scope) -> Matrix:
 
 @whitened.worked
 def explain_whitened(s: Scope) -> Working:
-    yield "The variance of a score is its eigenvalue, so divide by the root of that."
+    yield f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that."
     yield first_point(scores(s).rows)(
         "ytilde_p = divide(y_p, sqrt(values))", y_p=scores(s).row(0), values=Term("lambda", _spreads(s))
     )
@@ -145,10 +175,3 @@ def whitened_scores_are_white(s: Scope) -> bool | None:
 @whitened.slip("divided by the eigenvalues, not by their roots")
 def over_the_eigenvalues(s: Scope) -> Matrix:
     return _over(scores(s), _spreads(s))
-
-
-@whitened.not_unique
-def other_right_whitened(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    yield whitened(s) @ freedoms.signs(whitened(s), sheet[s.key(whitened)], by_column=True)
-    if s.key(scores) in sheet:
-        yield _over(freedoms.meant(s, scores, sheet), _spreads(s).map(functions.sqrt))

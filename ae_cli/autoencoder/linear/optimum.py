@@ -1,10 +1,9 @@
 """The best linear model of a given width, in closed form from the spectrum."""
 
-from collections.abc import Iterator
 from itertools import accumulate
 
 from ae_cli.autoencoder.data import d_x
-from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.best_moments import (
     bias_takes_the_mean,
     central_eigenvalues,
@@ -33,7 +32,7 @@ from ae_cli.autoencoder.variational.best_vae import (
     vae_objective,
     wants_the_best_vae,
 )
-from ae_cli.graph.quantity import Family, Sheet, Trait
+from ae_cli.graph.quantity import Family, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, line, written_sum
@@ -120,7 +119,7 @@ def trait_of_gains(s: Scope) -> Trait:
 
 
 @OPTIMUM.rule(
-    "optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best", choice=freedoms.OUR_OPTIMUM
+    "optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best", choice=our_choices.OUR_OPTIMUM
 )
 def optimum_E(s: Scope) -> Matrix:
     """The transpose of `optimum.D`."""
@@ -146,7 +145,7 @@ def explain_optimum_E(s: Scope) -> Working:
     Weights("d_x", None, upright=True),
     "the decoder of a best linear model",
     "D_best",
-    choice=freedoms.OUR_OPTIMUM,
+    choice=our_choices.OUR_OPTIMUM,
 )
 def optimum_D(s: Scope) -> Matrix:
     """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
@@ -296,53 +295,11 @@ def is_not_below_the_optimum(s: Scope) -> bool | None:
     return excess.is_negligible() or excess > 0
 
 
-def _is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
+def is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
     if tied(s) and not linalg.equal(D, E.T):
         return False
     decay = _decay(s) * (D.squared_norm() + E.squared_norm())
     return symbolic.equal(scale.linear_loss(s, D, E, moments(s)) + decay, optimum_objective(s))
-
-
-def best_pairs(s: Scope, sheet: Sheet) -> Iterator[tuple[Matrix, Matrix]]:
-    """E and D are judged together. Written alone, a half is right if some other half would make it best."""
-    E, D, written_E, written_D = optimum_E(s), optimum_D(s), sheet.get(s.key(optimum_E)), sheet.get(s.key(optimum_D))
-    flips = freedoms.signs(E, written_E) if written_E else freedoms.signs(D, written_D or [], by_column=True)
-    yield D @ flips, flips @ E
-    balanced = tied(s) or is_on(s, weight_decay)
-    noisy = moments(s) + Matrix.identity(d_x(s)) * (noise_weight(s) / trace_scale(s))
-    if written_E:
-        E = freedoms.at_face_value(E, written_E)
-        D = E.T if balanced else moments(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
-    if written_D:
-        D = freedoms.at_face_value(optimum_D(s), written_D)
-    if not written_E:
-        E = D.T if balanced else linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
-    if _is_best(s, D, E):
-        yield D, E
-    elif not balanced:
-        # A rounded half stands for the nearest true one, and the other half is then settled by it.
-        if written_E:
-            E = freedoms.within(E, optimum_E(s))
-            D = moments(s) @ E.T @ linalg.pseudo_inverse(E @ noisy @ E.T)
-        else:
-            D = freedoms.within(D.T, optimum_E(s)).T
-            E = linalg.pseudo_inverse(D) @ moments(s) @ linalg.pseudo_inverse(noisy)
-        if _is_best(s, D, E):
-            yield D, E
-
-
-optimum_D.not_unique(lambda s, sheet: (D for D, _ in best_pairs(s, sheet)))
-optimum_E.not_unique(lambda s, sheet: (E for _, E in best_pairs(s, sheet)))
-
-
-@optimum_map.not_unique
-def other_right_optimum_map(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    yield optimum_map(s)
-    given = freedoms.at_face_value(optimum_map(s), sheet[s.key(optimum_map)])
-    if linalg.rank(given) <= narrowest(s) and (linalg.equal(given, given.T) or not (tied(s) or is_on(s, weight_decay))):
-        least = scale.linear_loss(s, given, Matrix.identity(d_x(s)), moments(s)) + _decay(s) * given.trace() * 2
-        if symbolic.equal(least, optimum_objective(s)):
-            yield given
 
 
 @SPECTRUM.rule("elbow", Vector("d_x"), "the least loss of a linear model at each width", r"\text{least loss}")
@@ -358,7 +315,7 @@ def elbow(s: Scope) -> Matrix:
 @elbow.worked
 def explain_elbow(s: Scope) -> Working:
     if is_noisy(s):
-        yield "A direction that is kept still loses a little to the noise; one that is dropped loses all its variance."
+        yield "A direction that is kept still loses a little to the noise; one that is dropped loses everything."
         s.require(central_eigenvalues if bias_takes_the_mean(s) else eigenvalues)
     else:
         yield "At each width the least loss is the sum of the eigenvalues left out; at full width that is none."

@@ -33,7 +33,6 @@ normalise: Convention[str] = Convention(
     spellings=("normalize",),
     in_words=_STATEMENTS.__getitem__,
     mistakes=lambda s: {_BY_LENGTH: "scaled to length 1", "largest": "divided by the largest entry, not the length"},
-    since="0.2",
 )
 
 
@@ -44,7 +43,7 @@ def _square(matrix: Matrix) -> Matrix:
 
 
 power_start: Quantity[Matrix] = POWER.given(
-    "power_start", Vector(), "the vector that the power method starts from", "v_0", "`power[0].vector`.", since="0.2"
+    "power_start", Vector(), "the vector that the power method starts from", "v_0", "`power[0].vector`."
 )
 power_matrix: Quantity[Matrix] = POWER.given(
     "power_matrix",
@@ -52,7 +51,6 @@ power_matrix: Quantity[Matrix] = POWER.given(
     "the matrix",
     "A",
     "Any square matrix, for the power method in place of S.",
-    since="0.2",
 )
 power_steps: Quantity[int] = POWER.given(
     "power_steps",
@@ -61,7 +59,6 @@ power_steps: Quantity[int] = POWER.given(
     "T",
     "How many steps `power` shows.",
     default=3,
-    since="0.2",
 )
 
 
@@ -83,7 +80,7 @@ def goes_by_length(s: Scope) -> bool:
     return normalise(s) == _BY_LENGTH
 
 
-@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w_{t}", heading="Product", since="0.2")
+@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w_{t}", heading="Product")
 def product(s: Scope, t: int) -> Matrix:
     """The matrix times the vector of the step before."""
     if t == 0:
@@ -102,7 +99,6 @@ def _largest(entries: Matrix) -> Number:
     "v_{t}",
     heading="Vector",
     steps="steps of the power method",
-    since="0.2",
 )
 def vector(s: Scope, t: int) -> Matrix:
     """The product, scaled as `normalise` says. 0 is `power_start`."""
@@ -116,9 +112,7 @@ def vector(s: Scope, t: int) -> Matrix:
     return linalg.unit(product(s, t)) if goes_by_length(s) else product(s, t) / value(s, t)
 
 
-@POWER.rule(
-    "power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r_{t}", heading="Value", since="0.2"
-)
+@POWER.rule("power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r_{t}", heading="Value")
 def value(s: Scope, t: int) -> Number:
     """The new vector's Rayleigh quotient, or under `normalise: largest` the product's entry of largest size."""
     if not goes_by_length(s):
@@ -208,11 +202,10 @@ def _members(s: Scope, t: int) -> list[Key]:
     return [s.key(each, t) for each in ((product, vector, value) if t else (vector,))]
 
 
-POWER.group("power[t]", "the `product`, `vector` and `value` of step t", _members, since="0.2")
+POWER.group("power[t]", "the `product`, `vector` and `value` of step t", _members)
 POWER.group(
     "power",
     "the `vector` and `value` of each step, up to `power_steps`",
     lambda s: [key for t in range(power_steps(s) + 1) for key in _members(s, t)],
     lambda s: [s.key(each, t) for t in range(1, power_steps(s) + 1) for each in (vector, value)],
-    since="0.2",
 )

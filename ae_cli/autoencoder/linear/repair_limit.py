@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ae_cli.autoencoder.data import d_x
-from ae_cli.autoencoder.linear import freedoms, repairs
+from ae_cli.autoencoder.linear import repairs
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repairs import (
     LATER_REPAIRS,
@@ -19,7 +19,7 @@ from ae_cli.autoencoder.linear.spectrum import eigenvalues, full_basis
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.moments import S, total_variance
-from ae_cli.graph.quantity import Family, Key, Sheet, Trait
+from ae_cli.graph.quantity import Family, Key, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
 from ae_cli.graph.working import Cell, Lines, Operands, Term, Working, line, say, written_sum
@@ -165,7 +165,7 @@ def explain_limit_loss(s: Scope) -> Working:
         yield "Every direction survives, so nothing is lost."
         yield line.state(r"L_\infty", ZERO)
         return
-    yield "In the limit the model projects onto what survives, and loses the variance of every other direction."
+    yield "In the limit the model projects onto what survives, and loses the eigenvalue of every other direction."
     formula, operands = written_sum("", [values[i] for i in dropped], r"\sum_{\text{dropped}} \lambda_i")
     if "total" not in operands:
         operands = {f"lambda_{i + 1}": values[i] for i in dropped}
@@ -224,7 +224,7 @@ def limit_kind(s: Scope) -> str:
 @limit_kind.worked
 def explain_limit_kind(s: Scope) -> Working:
     if (missed := _first_missed(s)) is None:
-        yield "The limit keeps the largest eigenvalues that this width allows, so no model does better: a **minimum**."
+        yield "The limit keeps the largest eigenvalues that its width allows, so no E and D do better: a **minimum**."
     else:
         yield (
             f"The limit misses $\\lambda_{{{missed + 1}}}$, so it is a **saddle**: neither half can improve alone, yet "
@@ -267,14 +267,6 @@ def explain_direction(s: Scope) -> Working:
     _require_direction(s, "`limit.direction`")
     yield "The direction is that of the surviving part; any multiple of it names the same line."
     yield line.state(r"u_\infty", s.quote(direction))
-
-
-@direction.not_unique
-def other_right_direction(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    written = sheet[s.key(direction)]
-    yield freedoms.signs(direction(s), written) @ direction(s)
-    if all(written) and (factor := freedoms.multiple(direction(s), written)):
-        yield direction(s) * factor
 
 
 @LIMIT.rule("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", r"\text{rate}")

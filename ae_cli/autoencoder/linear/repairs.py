@@ -1,9 +1,6 @@
 """Repairs: the best decoder for an encoder, the best encoder for a decoder, and the two in turn."""
 
-from collections.abc import Iterator
-
 from ae_cli.autoencoder.data import d_x, data, n
-from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.loss import loss, require_squared
 from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, require_bare_halves
@@ -16,13 +13,12 @@ from ae_cli.formula import values
 from ae_cli.formula.evaluate import among
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Value
-from ae_cli.formula.written import Entry
 from ae_cli.graph.on_paper import result_of
-from ae_cli.graph.quantity import Family, Key, Quantity, Sheet
+from ae_cli.graph.quantity import Family, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
 from ae_cli.graph.working import Cell, Derivation, Lines, Operands, Series, Term, Working
-from ae_cli.numeric import forms, linalg, symbolic
+from ae_cli.numeric import forms, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
@@ -141,27 +137,6 @@ def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
         yield at("E_t = transpose(D_p) / gram" if D.cols == 1 else "E_t = inv(gram) * transpose(D_p)", **terms)
 
 
-def _is_the_only_minimiser(s: Scope, D: Matrix | None, E: Matrix | None) -> bool:
-    """Where that is quick to tell. One of the halves is kept, and the other is None."""
-    kept, moments = D or E, S(s).rational
-    if kept is None or kept.rational is None or moments is None:
-        return False
-    width = kept.cols if D else kept.rows
-    return bool(kept.rational.rank() == width and moments.rank() == S(s).rows)
-
-
-def _minimisers(
-    s: Scope, ours: Matrix, written: list[Entry | None], D: Matrix | None, E: Matrix | None
-) -> Iterator[Matrix]:
-    """Ours, and what was written if it does as well beside the half that is kept."""
-    if _is_the_only_minimiser(s, D, E):
-        return
-    yield ours
-    given = freedoms.at_face_value(ours, written)
-    if symbolic.equal(scale.linear_loss(s, D or given, E or given), scale.linear_loss(s, D or ours, E or ours)):
-        yield given
-
-
 def _decoder_comment(s: Scope, E: Matrix) -> str | None:
     singular = _is_singular(E @ S(s) @ E.T)
     return "E S Eᵀ is singular, so the best decoder is not unique; the pseudo-inverse is used." if singular else None
@@ -190,7 +165,6 @@ def best_decoder(s: Scope) -> Matrix:
 
 
 best_decoder.worked(lambda s: _decoder_working(s, Lines(t="new", p=""), E(s)))
-best_decoder.not_unique(lambda s, sheet: _minimisers(s, best_decoder(s), sheet[s.key(best_decoder)], None, E(s)))
 best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
 best_decoder.slip("left out the division by E S Eᵀ")(lambda s: S(s) @ E(s).T)
 
@@ -209,7 +183,6 @@ def best_encoder(s: Scope) -> Matrix:
 
 
 best_encoder.worked(lambda s: _encoder_working(s, Lines(t="new", p=""), D(s)))
-best_encoder.not_unique(lambda s, sheet: _minimisers(s, best_encoder(s), sheet[s.key(best_encoder)], D(s), None))
 best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
 best_encoder.slip("left out the division by DᵀD")(lambda s: D(s).T)
 
@@ -277,17 +250,11 @@ def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[M
             at = Lines(t=t, p=t - 1 or "")
             if t > _REPAIRS_WORKED:
                 yield from _later_repair(s, t, name, s.quote(half, t))
-            elif t == 1 and s.asks(first.name):
-                yield f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, found above."
+            elif t == 1 and (s.asks(first.name) or s.gives(first)):
+                yield f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, which is above."
                 yield at(f"{name}_t = {name}_new", **{f"{name}_new": first(s)})
             else:
                 yield from (_decoder_working if is_decoder else _encoder_working)(s, at, other(s, t - 1))
-
-    @half.not_unique
-    def other_right_half(s: Scope, sheet: Sheet, t: int) -> Iterator[Matrix]:
-        if step := moved_at(s, t):
-            kept = (None, other(s, step)) if is_decoder else (other(s, step), None)
-            yield from _minimisers(s, half(s, t), sheet[s.key(half, t)], *kept)
 
     @half.commented
     def comment_on_half(s: Scope, t: int) -> str | None:
@@ -341,7 +308,7 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
         return
     at, trace = Lines(t=t), Term(r"\operatorname{tr} S", total_variance(s))
     encoder, decoder = repair_E(s, t), repair_D(s, t)
-    yield "After a repair each residual is at right angles to what is kept, so the loss is the total less that."
+    yield "After a repair the residuals are uncorrelated with what is kept, so the loss is the total less that."
     if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
         formula, units = scale.in_loss_units(s, "trace - kept")
         yield (kept := at(r"\text{kept} = trace(E * S * D)", E=encoder, S=S(s), D=decoder))

@@ -1,26 +1,23 @@
 """The singular values of the points, and their left vectors."""
 
-from collections.abc import Iterator
-
 from ae_cli.autoencoder.conventions import divisor
 from ae_cli.autoencoder.data import d_x, n
-from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.spectrum import (
     eigenvalues,
     eigenvectors,
-    has_ties,
     leading,
     singular_values,
 )
 from ae_cli.autoencoder.moments import divisor_value
 from ae_cli.autoencoder.standardising import centred
-from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid
 from ae_cli.graph.working import Lines, Term, Working, line
-from ae_cli.numeric import functions, linalg
+from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE, ZERO
+from ae_cli.numeric.number import ZERO
 from ae_cli.support.errors import Inapplicable
 
 SINGULAR = Family("Spectrum")
@@ -61,20 +58,14 @@ def roots_with_the_divisor(s: Scope) -> Matrix:
     return singular_values(s) / functions.sqrt(divisor_value(s))
 
 
-def _from_the_right(s: Scope, right: Matrix) -> Matrix:
+@SINGULAR.rule("left_vectors", Grid(), "the left singular vectors", "w", is_ranked=True, choice=our_choices.OUR_SIGNS)
+def left_vectors(s: Scope) -> Matrix:
+    """A row uᵢ for each singular value that is not 0, with X vᵢ = σᵢ uᵢ. Its sign goes with that of eigenvector i."""
     values = [value for value in singular_values(s).cells if value.sign()]
     if not values:
         raise Inapplicable("every singular value is 0, so there are no left vectors")
-    pairs = zip(right.each_row(), values, strict=False)
+    pairs = zip(leading(s, len(values)).each_row(), values, strict=True)
     return Matrix.stack([(vector @ centred(s).T) / value for vector, value in pairs])
-
-
-@SINGULAR.rule(
-    "left_vectors", Grid(), "the left singular vectors", "w", is_ranked=True, since="0.2", choice=freedoms.OUR_SIGNS
-)
-def left_vectors(s: Scope) -> Matrix:
-    """A row uᵢ for each singular value that is not 0, with X vᵢ = σᵢ uᵢ. Its sign goes with that of eigenvector i."""
-    return _from_the_right(s, leading(s, sum(value.sign() for value in singular_values(s).cells)))
 
 
 @left_vectors.worked
@@ -95,23 +86,3 @@ def factors_give_the_points(s: Scope) -> bool:
 @left_vectors.slip("did not divide by the singular values")
 def left_vectors_unscaled(s: Scope) -> Matrix:
     return Matrix.diagonal(singular_values(s).cells[: left_vectors(s).rows]) @ left_vectors(s)
-
-
-@left_vectors.not_unique
-def other_right_left_vectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    """A vector's sign is free only if the right vector that goes with it is not written."""
-    ours, written, partners = left_vectors(s), sheet[s.key(left_vectors)], sheet.get(s.key(eigenvectors))
-    flips = linalg.diagonal_of(freedoms.signs(ours, written)).cells
-    if partners is None:
-        yield Matrix.diagonal(flips) @ ours
-        given = freedoms.at_face_value(ours, written)
-        squares = Matrix.diagonal([value * value for value in singular_values(s).cells[: ours.rows]])
-        are_eigenvectors = has_ties(s) and linalg.equal(given @ centred(s) @ centred(s).T, squares @ given)
-        if are_eigenvectors and linalg.equal(given @ given.T, Matrix.identity(ours.rows)):
-            yield given
-        return
-    right = freedoms.meant(s, eigenvectors, sheet)
-    is_fixed = [any(partners[i * right.cols : (i + 1) * right.cols]) for i in range(ours.rows)]
-    paired = _from_the_right(s, right)
-    own_flips = linalg.diagonal_of(freedoms.signs(paired, written)).cells
-    yield Matrix.diagonal([ONE if fixed else flip for fixed, flip in zip(is_fixed, own_flips, strict=True)]) @ paired

@@ -1,16 +1,15 @@
 """The eigenvalues and eigenvectors of S."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 
 from ae_cli.autoencoder.data import d_x, data, n
-from ae_cli.autoencoder.linear import freedoms
+from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.model.dimensions import d_z
-from ae_cli.autoencoder.moments import S, divisor_value, over_the_divisor
-from ae_cli.autoencoder.standardising import centred, centred_symbol
+from ae_cli.autoencoder.moments import S, divisor_value, over_the_divisor, rank, spread_word
+from ae_cli.autoencoder.standardising import centred, centred_symbol, is_shifted
 from ae_cli.formula.values import as_matrix, flat
-from ae_cli.graph.quantity import Family, Quantity, Sheet, Trait
+from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
 from ae_cli.graph.working import Lines, Term, Working, first_point, for_each_point, line
@@ -20,6 +19,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.text import counted
 
 SPECTRUM = Family("Spectrum")
 
@@ -40,7 +40,7 @@ def spectrum(s: Scope) -> Spectrum:
     return Spectrum(S(s))
 
 
-def _largest_first(given: Matrix) -> Matrix:
+def largest_first(given: Matrix) -> Matrix:
     if given.is_symbolic:
         raise Misfit("must be numbers, since symbols cannot be put in order")
     return Matrix.vector(sorted(given.cells, reverse=True))
@@ -48,17 +48,36 @@ def _largest_first(given: Matrix) -> Matrix:
 
 singular_values: Quantity[Matrix] = SPECTRUM.given(
     "singular_values",
-    Vector(None, NOT_NEGATIVE, _largest_first),
+    Vector(None, NOT_NEGATIVE, largest_first),
     "the singular values of the points",
     "sigma",
     "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
     is_ranked=True,
     is_a_set=True,
-    since="0.2",
 )
 
 
+@singular_values.validated
+def require_every_singular_value(s: Scope) -> None:
+    """Those that are left out are 0 only where the givens show it."""
+    count = len(singular_values(s))
+    sizes = [size(s) for size in (n, d_x) if s.has(size)]
+    if s.gives(data, S):
+        return
+    if sizes and count > min(sizes):
+        cause = f"`singular_values` has {count} entries, but these points have at most {min(sizes)}"
+        raise InputError(cause, hint="make them agree")
+    if not s.has(d_x) or count == d_x(s) or singular_values(s).cells[-1].is_plain_zero:
+        return
+    most = n(s) - is_shifted(s) if s.has(n) else d_x(s)
+    if count < (min(most, rank(s)) if s.gives(rank) else most):
+        cause = f"`singular_values` has {counted(count, 'entry', 'entries')}, but there are min(n, d_x) of them"
+        raise InputError(cause, hint="give them all, with any zeros, or give the `rank`")
+
+
 def _from_singular_values(s: Scope) -> Matrix:
+    if s.has(d_x):
+        limits.DIMENSION.enforce(d_x(s), s.place(d_x))
     squares = singular_values(s).times(singular_values(s)) / divisor_value(s)
     return Matrix.vector(squares.cells + [Number.of(0)] * ((d_x(s) if s.has(d_x) else 0) - len(squares)))
 
@@ -69,7 +88,7 @@ def _has_only_singular_values(s: Scope) -> bool:
 
 @SPECTRUM.rule(
     "eigenvalues",
-    Vector("d_x", NOT_NEGATIVE, _largest_first),
+    Vector("d_x", NOT_NEGATIVE, largest_first),
     "the eigenvalues of S",
     "lambda",
     is_ranked=True,
@@ -90,8 +109,8 @@ def has_ties(s: Scope) -> bool:
     return any(larger.compare(smaller) == 0 for larger, smaller in pairwise(eigenvalues(s).cells))
 
 
-def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str = "lambda") -> Working:
-    yield f"Each eigenvalue of ${name}$ is the variance of the points along one principal direction."
+def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str, spread: str) -> Working:
+    yield f"Each eigenvalue of ${name}$ is the {spread} of the points along one principal direction."
     root = f"\\{letter} "
     span = range(min(matrix.rows, 3))
     entries = {f"m{i + 1}{j + 1}": Term(f"{name}_{i + 1}{j + 1}", matrix[i, j]) for i in span for j in span}
@@ -117,7 +136,7 @@ def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str =
 @eigenvalues.worked
 def explain_eigenvalues(s: Scope) -> Working:
     if not _has_only_singular_values(s):
-        yield from finding_eigenvalues("S", S(s), eigenvalues(s))
+        yield from finding_eigenvalues("S", S(s), eigenvalues(s), "lambda", spread_word(s))
         return
     yield r"The squared singular values are the eigenvalues of $X^\top X$, which $S$ divides."
     formula = over_the_divisor(s, "hadamard(sigma, sigma)")
@@ -149,7 +168,7 @@ def count_of_positive_eigenvalues(s: Scope) -> int:
     "the unit eigenvectors of S",
     "u",
     is_ranked=True,
-    choice=freedoms.OUR_SIGNS,
+    choice=our_choices.OUR_SIGNS,
 )
 def eigenvectors(s: Scope) -> Matrix:
     """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
@@ -220,31 +239,11 @@ def comment_on_eigenvectors(s: Scope) -> str | None:
     return "An eigenvalue is repeated, so any orthonormal basis of its eigenspace is right." if has_ties(s) else None
 
 
-@eigenvectors.not_unique
-def other_right_eigenvectors(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    ours, written = eigenvectors(s), sheet[s.key(eigenvectors)]
-    yield freedoms.signs(ours, written) @ ours
-    rows = freedoms.at_face_value(ours, written).each_row()
-    chosen = {i: row for i, row in enumerate(rows) if any(written[i * ours.cols : (i + 1) * ours.cols])}
-    if not has_ties(s):
-        return
-    # A rounded vector stands for the nearest true one: in its eigenspace, and at right angles to those before it.
-    values, nearest = eigenvalues(s).cells, list[Matrix]()
-    for i, row in chosen.items():
-        space = [vector for vector, value in zip(ours.each_row(), values, strict=True) if value.compare(values[i]) == 0]
-        nearest.append(freedoms.within(row, Matrix.stack(space)))
-    basis = linalg.orthogonalised(nearest)
-    if len(basis) == len(chosen):
-        theirs = dict(zip(chosen, map(linalg.unit, basis), strict=True))
-        others = iter(linalg.orthogonalised([*basis, *ours.each_row()])[len(chosen) :])
-        yield Matrix.stack([theirs[i] if i in theirs else linalg.oriented(next(others)) for i in range(ours.rows)])
-
-
 def score_count(s: Scope) -> int:
     return min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows
 
 
-@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=freedoms.OUR_SIGNS)
+@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=our_choices.OUR_SIGNS)
 def scores(s: Scope) -> Matrix:
     """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
     return centred(s) @ leading(s, score_count(s)).T
@@ -256,14 +255,3 @@ def explain_scores(s: Scope) -> Working:
     x = centred_symbol(s)
     yield first_point(n(s))(f"y_p = U * {x}", U=leading(s, scores(s).cols), **{x: centred(s).row(0)})
     yield from for_each_point("y", scores(s))
-
-
-@scores.not_unique
-def other_right_scores(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    ours, written = scores(s), sheet[s.key(scores)]
-    yield ours @ freedoms.signs(ours, written, by_column=True)
-    if s.gives(data) and has_ties(s):
-        # The scores along any orthonormal eigenvectors: they have our Gram matrix, and X Xᵀ scales them by it.
-        given, points, gram = freedoms.at_face_value(ours, written), centred(s), ours.T @ ours
-        if linalg.equal(given.T @ given, gram) and linalg.equal(points @ (points.T @ given), given @ gram):
-            yield given

@@ -1,6 +1,7 @@
 """The shapes that a file may give for the input and the code, and the order that shapes are written in."""
 
 import math
+from functools import partial
 
 from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data import data
@@ -12,8 +13,10 @@ from ae_cli.graph.quantity import Convention, Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Word
 from ae_cli.support.errors import InputError, blaming
+from ae_cli.support.text import counted
 
 DIMENSIONS = Family("Sizes")
+_BEFORE_THE_CODE = ("E", "encoder", "mu_head", "widths")
 _ORDERS = {CHANNELS_LAST: "rows × columns × channels", CHANNELS_FIRST: "channels × rows × columns"}
 
 layout: Convention[str] = Convention(
@@ -22,7 +25,6 @@ layout: Convention[str] = Convention(
     Word(*_ORDERS),
     doc="Whether a shape lists its channels last, as in Keras, or first, as in PyTorch. Several channels need it.",
     in_words=lambda order: f"A shape is {_ORDERS[order]}.",
-    since="0.2",
 )
 input_shape: Quantity[Dims] = DIMENSIONS.given(
     "input_shape",
@@ -30,7 +32,6 @@ input_shape: Quantity[Dims] = DIMENSIONS.given(
     "the shape of the input",
     r"\text{input}",
     "A width, `[rows, columns]` of one channel, or three sizes in the order of `layout`.",
-    since="0.2",
 )
 code_shape: Quantity[Dims] = DIMENSIONS.given(
     "code_shape",
@@ -38,7 +39,7 @@ code_shape: Quantity[Dims] = DIMENSIONS.given(
     "the shape of the code",
     r"\text{code}",
     "The shape of the code. Give it for a decoder that stands alone.",
-    since="0.2",
+    is_open=lambda s: not any(each.name in _BEFORE_THE_CODE for each in s.setup.stated),
 )
 d_z: Quantity[int] = DIMENSIONS.given(
     "d_z", Count(), "the width of the code", "d_z", "The number of entries in the code."
@@ -54,6 +55,18 @@ def given_dims(s: Scope, shape: Quantity[Dims]) -> Dims | None:
         return None
     with blaming(s.place(shape)):
         return layout_of(s).read(shape(s))
+
+
+def _say_what_two_sizes_are(shape: Quantity[Dims], s: Scope) -> str | None:
+    """In Keras they would be the length and the channels of a sequence."""
+    if not s.gives(shape) or len(shape(s)) != 2:
+        return None
+    rows, columns = counted(shape(s)[0], "row"), counted(shape(s)[1], "column")
+    return f"The {shape.name.removesuffix('_shape')} is an image of {rows} and {columns}, with one channel."
+
+
+for _shape in (input_shape, code_shape):
+    _shape.commented(partial(_say_what_two_sizes_are, _shape))
 
 
 @input_shape.validated

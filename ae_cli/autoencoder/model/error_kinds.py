@@ -7,6 +7,7 @@ from typing import ClassVar
 
 from ae_cli.autoencoder.conventions import clamp, factor, log_latex, log_name, log_unit
 from ae_cli.autoencoder.data import d_x, data, n
+from ae_cli.autoencoder.model import distributions
 from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
@@ -137,6 +138,8 @@ class Squared(ErrorKind):
 
     def explain_slopes(self, s: Scope) -> Summand:
         sentence = r"Start at the output. The slope of $(x - \hat{x})^2$ is $-2(x - \hat{x})$."
+        if s.gives(residuals):
+            return Summand("-2 * r_p", {"r_p": residuals(s).row(0)}, [sentence])
         return Summand("-2 * (x_p - xhat_p)", _first_pair(s), [sentence])
 
 
@@ -361,6 +364,10 @@ class CrossEntropy(Logarithmic):
 
     def of_probabilities(self, s: Scope) -> Matrix:
         return _hits_only(s)
+
+    def trait(self, s: Scope) -> Trait:
+        kinds = [distributions.kind_of(data(s)), distributions.kind_of(reconstructions(s))]
+        return Trait("whether the targets are one-hot, and whether they and the outputs add up to 1", kinds)
 
     def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
         shifted = linalg.less_largest(logits)

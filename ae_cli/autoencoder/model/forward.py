@@ -28,7 +28,7 @@ from ae_cli.autoencoder.model.network import (
     require_values,
 )
 from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
-from ae_cli.autoencoder.model.sampling import is_variational, sample
+from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols
 from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input
@@ -297,7 +297,7 @@ def log_variance_from_its_head(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 
 
-@FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code z")
+@FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code z", is_an_input=has_no_encoder)
 def codes(s: Scope) -> Matrix:
     """z = E x, or the encoder's last output; in a variational model, `sample`."""
     if is_variational(s):
@@ -337,7 +337,7 @@ def without_the_mean(s: Scope) -> Matrix | None:
     return out(s, output_node(s).name) if centres(s) else None
 
 
-@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "xhat_raw", since="0.2")
+@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "xhat_raw")
 def restored(s: Scope) -> Matrix:
     """`reconstructions` times `deviations`, plus `mean`, where the problem standardises."""
     rows = reconstructions(s)

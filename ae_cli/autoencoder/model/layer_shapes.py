@@ -42,9 +42,7 @@ def _label(s: Scope, name: Name) -> str:
 SUMMARY = Family("Sizes", row_heading="Layer", row_label=_label)
 
 
-@SUMMARY.rule(
-    "layers[i].shape", Sizes(), "the shape of {layer i}'s output", r"\text{shape}", heading="Output shape", since="0.2"
-)
+@SUMMARY.rule("layers[i].shape", Sizes(), "the shape of {layer i}'s output", r"\text{shape}", heading="Output shape")
 def layer_shape(s: Scope, name: Name) -> Dims:
     """The shape of layer i's output, in the order of `layout`. A flat one is its width."""
     if goes_by_widths(s):
@@ -113,15 +111,15 @@ def flat_code_shape(s: Scope) -> Dims:
     return (d_z(s),)
 
 
-@DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", r"\text{output}", since="0.2")
+@DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", r"\text{output}")
 def output_shape(s: Scope) -> Dims:
     """The shape of the decoder's last output."""
     return layer_shape(s, len(widths(s)) - 1 if goes_by_widths(s) else output_node(s).name)
 
 
-@output_shape.teaches
+@decoder.teaches
 def trait_of_the_output(s: Scope) -> Trait:
-    return Trait("whether the output has the input's shape", output_mismatch(s) is None)
+    return Trait("whether the decoder comes back to the input's shape", output_mismatch(s) is None)
 
 
 def _mismatch(s: Scope) -> str | None:

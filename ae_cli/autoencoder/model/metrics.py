@@ -68,7 +68,7 @@ def mse_rooted(s: Scope) -> Number:
     return functions.sqrt(mse(s))
 
 
-@METRICS.rule("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE", since="0.2")
+@METRICS.rule("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE")
 def rmse(s: Scope) -> Number:
     """The square root of `mse`."""
     return functions.sqrt(mse(s))
@@ -106,7 +106,7 @@ def _explain_mean_cost(s: Scope, kind: ErrorKind, symbol: str) -> Working:
     yield line(f"{symbol} = {formula} / N", N=len(every), **operands)
 
 
-@METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE", since="0.2")
+@METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")
 def mae(s: Scope) -> Number:
     """The mean of |x − x̂| over every entry, whatever `loss` is."""
     return _mean_cost(s, ABSOLUTE)

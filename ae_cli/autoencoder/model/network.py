@@ -21,7 +21,7 @@ from ae_cli.autoencoder.model.specs import (
     writes_a_matrix,
     written_layers,
 )
-from ae_cli.formula.values import Dims
+from ae_cli.formula.values import Dims, dims_in_words
 from ae_cli.graph.quantity import NamedIndex, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import Weights
@@ -66,6 +66,11 @@ class Node(NamedTuple):
         return [name for name in self.layer.parameters if name != WEIGHTS or self.borrows_from is None]
 
 
+def _the_layers_are_built_from_it(s: Scope) -> bool:
+    """Layers that have moved give it afresh, so the given is read only where they have not."""
+    return True
+
+
 E: Quantity[Matrix] = MODEL.given(
     "E",
     Weights(None, "d_x"),
@@ -73,6 +78,7 @@ E: Quantity[Matrix] = MODEL.given(
     "E",
     "d_z × d_x, so that z = E x. Given, it is one bare layer; it also names the W of an encoder of one layer.",
     is_open=lambda s: not s.gives(encoder),
+    is_an_input=_the_layers_are_built_from_it,
 )
 D: Quantity[Matrix] = MODEL.given(
     "D",
@@ -81,6 +87,7 @@ D: Quantity[Matrix] = MODEL.given(
     "D",
     "d_x × d_z, so that x̂ = D z. Given, it is one bare layer; it also names the W of a decoder of one layer.",
     is_open=lambda s: not s.gives(decoder, tied),
+    is_an_input=_the_layers_are_built_from_it,
 )
 
 
@@ -123,6 +130,9 @@ def _chain(
             )
             raise InputError(cause, spec.place, "write it so in `decoder`")
         built = _built(s, spec, first + offset, source, inputs, lender=lender.layer if lender else None)
+        if lender and (theirs := lender.layer.tied_sizes()) != (mine := built.layer.tied_sizes(mirrored=True)):
+            cause = f"layer {built.name} is tied to layer {lender.name}, whose weights are {dims_in_words(theirs)}"
+            raise InputError(f"{cause}, but it needs {dims_in_words(mine)}", spec.place, "make their sizes agree")
         nodes.append(built._replace(borrows_from=lender.name) if lender else built)
         source, inputs = built.name, built.layer.outputs
     return nodes
@@ -173,10 +183,15 @@ def head_nodes(s: Scope) -> tuple[Node, ...]:
     specs = [(name, spec) for name, head in HEADS.items() for spec in head(s)]
     if not specs:
         return ()
-    if not encoder_nodes(s):
-        return tuple(_built(s, spec, name, INPUT, _input_dims(s)) for name, spec in specs)
-    last = encoder_nodes(s)[-1]
-    return tuple(_built(s, spec, name, last.name, last.layer.outputs) for name, spec in specs)
+    last = encoder_nodes(s)[-1] if encoder_nodes(s) else None
+    source, inputs = (last.name, last.layer.outputs) if last else (INPUT, _input_dims(s))
+    heads = tuple(_built(s, spec, name, source, inputs) for name, spec in specs)
+    _refuse_a_codebook(heads)
+    if heads[-1].layer.outputs not in (heads[0].layer.outputs, (1,)):
+        sizes = [layout_of(s).in_words(each.layer.outputs) for each in heads]
+        cause = f"`mu_head` gives {sizes[0]}, but `log_variance_head` gives {sizes[1]}"
+        raise InputError(cause, heads[-1].place, "make them agree, or give one log-variance for all")
+    return heads
 
 
 def code_dims(s: Scope) -> Dims | None:

@@ -40,7 +40,7 @@ def biases(s: Scope) -> bool:
 
 @biases.validated
 def require_layers_for_biases(s: Scope) -> None:
-    if not s.anywhere(widths, E, D, encoder, decoder) and not s.is_mentioned("biases"):
+    if not s.anywhere(widths, E, D, encoder, decoder):
         cause = "`biases` speaks of the layers of `widths`, and there are none"
         raise InputError(cause, hint="add them, or leave it out")
 
@@ -87,7 +87,6 @@ def _counts(s: Scope, name: Name) -> Mapping[str, Number]:
     "the number of trainable parameters in {layer i}",
     "N_{i}",
     heading="Parameters",
-    since="0.2",
 )
 def layer_parameters(s: Scope, name: Name) -> Number:
     """How many numbers layer i trains. A tied matrix counts in the encoder."""
@@ -174,12 +173,12 @@ def _both_halves(s: Scope) -> list[Name]:
     return every_name(s)
 
 
-def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]], since: str) -> Quantity[Number]:
+def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]]) -> Quantity[Number]:
     def add_up(s: Scope) -> Number:
         return total(layer_parameters(s, each) for each in names(s))
 
     symbol = rf"\text{{{name.replace('_', ' ')}}}"
-    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, symbol, doc, derivations=[add_up], since=since)
+    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, symbol, doc, derivations=[add_up])
 
     @quantity.worked
     def explain(s: Scope) -> Working:
@@ -199,17 +198,15 @@ parameters = _total(
     "the number of trainable parameters",
     "How many weights and biases are trained, from the model or from `widths`. A tied matrix counts once.",
     _both_halves,
-    since="0.1",
 )
 encoder_parameters = _total(
     "encoder_parameters",
     "the number of parameters in the encoder",
     "Those of the encoder, with any heads.",
     _encoder_names,
-    "0.2",
 )
 decoder_parameters = _total(
-    "decoder_parameters", "the number of parameters in the decoder", "Those of the decoder.", _decoder_names, "0.2"
+    "decoder_parameters", "the number of parameters in the decoder", "Those of the decoder.", _decoder_names
 )
 
 
@@ -230,7 +227,7 @@ for _quantity in (parameters, encoder_parameters):
     _quantity.slip("counted only one of the two heads")(partial(_with_one_head, _quantity))
 
 
-@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", r"\text{statistics}", since="0.2")
+@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", r"\text{statistics}")
 def running_statistics(s: Scope) -> Number:
     """The means and variances that batch normalisation keeps. They are not trained, but are in Keras's total."""
     names = [] if goes_by_widths(s) else every_name(s)
@@ -258,4 +255,4 @@ def _with_totals(s: Scope) -> list[Key]:
     return _rows(s) + [s.key(quantity) for quantity in totals]
 
 
-SUMMARY.group("summary", "each layer's `shape` and `parameters`", _rows, shown=_with_totals, since="0.2")
+SUMMARY.group("summary", "each layer's `shape` and `parameters`", _rows, shown=_with_totals)

@@ -2,6 +2,7 @@
 
 from ae_cli.autoencoder.model.layers.codebook import Codebook, first_least
 from ae_cli.autoencoder.model.network import Node, encoder_nodes
+from ae_cli.autoencoder.model.specs import encoder, written_layers
 from ae_cli.formula import values
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
@@ -19,12 +20,12 @@ distances: Quantity[Matrix] = QUANTISED.given(
     "the squared distances to the codebook's entries",
     "delta",
     "The squared distance from the encoder's output to each entry of the codebook.",
-    since="0.2",
 )
 
 
 def is_quantised(s: Scope) -> bool:
-    return any(isinstance(each.layer, Codebook) for each in encoder_nodes(s)[-1:])
+    """No layer is built to tell, since the weights may be a formula of the best model's."""
+    return any(Codebook.key in fields for fields in written_layers(s, encoder))
 
 
 def codebook(s: Scope) -> tuple[Node, Codebook]:
@@ -34,7 +35,7 @@ def codebook(s: Scope) -> tuple[Node, Codebook]:
     raise Missing("it needs a codebook", hint="end the encoder with `{codebook: [...]}`")
 
 
-@QUANTISED.rule("nearest", Counts("n"), "the number[s] of the nearest entry", "k", since="0.2")
+@QUANTISED.rule("nearest", Counts("n"), "the number[s] of the nearest entry", "k")
 def nearest(s: Scope) -> Matrix:
     """For each point, which entry is nearest: from 1, and the first of a tie."""
     return Matrix.vector(Number.of(first_least(row) + 1) for row in distances(s).each_row())

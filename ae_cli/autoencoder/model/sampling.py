@@ -20,6 +20,15 @@ _LOG_SIGMA = r"\ln \sigma"
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head", "log_sigma", "code_covariance")
 
+
+def _has_no_mean_head(s: Scope) -> bool:
+    return not s.gives(mu_head)
+
+
+def _has_no_spread_head(s: Scope) -> bool:
+    return not s.gives(log_variance_head)
+
+
 mu: Quantity[Matrix] = SAMPLING.given(
     "mu",
     PerPoint(),
@@ -27,6 +36,7 @@ mu: Quantity[Matrix] = SAMPLING.given(
     "mu",
     "The mean of the code: given, or the output of `mu_head`.",
     replaces=("mu_head",),
+    is_an_input=_has_no_mean_head,
 )
 log_variance: Quantity[Matrix] = SAMPLING.given(
     "log_variance",
@@ -35,6 +45,7 @@ log_variance: Quantity[Matrix] = SAMPLING.given(
     "ell",
     "ln σ². Give the spread in any one of its five forms, or by the layer `log_variance_head`.",
     replaces=_SPREADS,
+    is_an_input=_has_no_spread_head,
 )
 epsilon: Quantity[Matrix] = SAMPLING.given(
     "epsilon",
@@ -49,11 +60,15 @@ def is_variational(s: Scope) -> bool:
     return s.gives(mu, mu_head)
 
 
+def has_no_encoder(s: Scope) -> bool:
+    return not s.gives(E, encoder, mu_head, log_variance_head)
+
+
 def _has_no_written_code(s: Scope) -> bool:
     return not s.gives(mu, mu_head, E, encoder)
 
 
-@SAMPLING.rule("variational", Flag(), "a variational code", is_open=_has_no_written_code, since="0.2")
+@SAMPLING.rule("variational", Flag(), "a variational code", is_open=_has_no_written_code)
 def variational(s: Scope) -> bool:
     """Whether the code has a mean and a spread. Beside `widths`, it counts the layer into the code twice."""
     return is_variational(s)
@@ -72,7 +87,9 @@ def _no_spread() -> Missing:
     return Missing("it needs the spread of the code", hint="add `sigma`, `variance` or `log_variance` under `given`")
 
 
-@SAMPLING.rule("variance", _SPREAD, "the variance of the code", r"\sigma^2", replaces=_SPREADS)
+@SAMPLING.rule(
+    "variance", _SPREAD, "the variance of the code", r"\sigma^2", replaces=_SPREADS, is_an_input=_has_no_spread_head
+)
 def variance(s: Scope) -> Matrix:
     """σ², for each unit of the code."""
     if s.gives(sigma):
@@ -109,7 +126,9 @@ def variance_squared(s: Scope) -> Matrix:
     return variance(s).times(variance(s))
 
 
-@SAMPLING.rule("sigma", _SPREAD, "the standard deviation of the code", "sigma", replaces=_SPREADS)
+@SAMPLING.rule(
+    "sigma", _SPREAD, "the standard deviation of the code", "sigma", replaces=_SPREADS, is_an_input=_has_no_spread_head
+)
 def sigma(s: Scope) -> Matrix:
     """σ, for each unit of the code."""
     return variance(s).map(functions.sqrt)
@@ -165,7 +184,7 @@ def log_sigma_for_log_variance(s: Scope) -> Matrix | None:
     "the logarithm of the code's deviation",
     _LOG_SIGMA,
     replaces=_SPREADS,
-    since="0.2",
+    is_an_input=_has_no_spread_head,
 )
 def log_sigma(s: Scope) -> Matrix:
     """ln σ, for each unit of the code."""
@@ -185,7 +204,7 @@ def explain_log_sigma(s: Scope) -> Working:
     "the covariance of the code",
     "Sigma",
     replaces=_SPREADS,
-    since="0.2",
+    is_an_input=_has_no_spread_head,
 )
 def code_covariance(s: Scope) -> Matrix:
     """The code's spread as a full matrix, the same for every point. It serves `kl`, `reverse_kl` and the ELBO."""
@@ -223,12 +242,12 @@ def require_independent_units(s: Scope, what: str) -> None:
 
 
 def refuse_without_a_mean(piece: Quantity[Any], s: Scope) -> None:
-    """It would change nothing, unless something reads it or another part has one."""
-    readers = _SPREADS if piece.name in _SPREADS else (piece.name,)
-    if not s.anywhere(mu, mu_head) and not s.is_mentioned(*readers):
+    """It would change nothing, unless another form of it is asked for or another part has one."""
+    other_forms = set(_SPREADS) - {each.name for each in s.setup.stated} if piece.name in _SPREADS else ()
+    if not s.anywhere(mu, mu_head) and not s.is_mentioned(*other_forms):
         raise InputError(
             f"`{piece.name}` belongs to a variational code, which needs `mu` or `mu_head`",
-            hint="add that, or give `noise` for the variance of noise on the input",
+            hint="add that, or give `noise` for noise on the input, or put a name of your own under `let`",
         )
 
 
@@ -237,10 +256,12 @@ for _piece in (sigma, variance, log_variance, log_variance_head, log_sigma, code
 
 
 def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
-    """One of the code's matrices at the shape of μ: one number or one row may stand for all."""
+    """One of the code's matrices at the shape of μ: one row may stand for all points, one column for all units."""
     matrix, (rows, cols) = quantity(s), mu(s).shape
     if matrix.shape == (rows, cols) or (matrix.rows == 1 and len(matrix) == rows and cols == 1):
         return matrix.reshaped(rows, cols)
+    if matrix.shape == (rows, 1) and quantity is not epsilon:
+        return Matrix(rows, cols, [cell for cell in matrix.cells for _ in range(cols)])
     if matrix.rows == 1 and matrix.cols in (1, cols):
         return Matrix(rows, cols, matrix.cells * (rows * cols // matrix.cols))
     raise InputError(
@@ -251,7 +272,7 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
     )
 
 
-@SAMPLING.rule("sample", PerPoint(), "the sampled code", "z")
+@SAMPLING.rule("sample", PerPoint(), "the sampled code", "z", is_an_input=has_no_encoder)
 def sample(s: Scope) -> Matrix:
     """μ + σ ε, which feeds the decoder."""
     require_independent_units(s, "a draw of the code")

@@ -78,7 +78,7 @@ def trace_scale(s: Scope) -> Number:
 def explain_trace_scale(s: Scope) -> Working:
     if is_one(trace_scale(s)):
         return
-    yield r"Under these conventions, variance that is lost counts $\kappa$ times in the loss."
+    yield r"Under these conventions, what is lost of $S$ counts $\kappa$ times in the loss."
     if ratio := _RATIOS.get((divisor(s), points(s))):
         yield "That undoes the divisor of $S$, and combines the points as the loss does."
     if not is_one(factor(s)):

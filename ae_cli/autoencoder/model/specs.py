@@ -72,6 +72,9 @@ def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
         # As in {leaky_relu: 0.2}: the activation alone, with its one option.
         if len(nodes) == 1 and _is_an_activation(name):
             options = ACTIVATIONS[OTHER_SPELLINGS.get(name, name)].options
+            if not options and syntax.source(value).casefold() != "true":
+                hint = "write `{dense: …}` for a layer of that many units" if name == Linear.name else "write it alone"
+                raise InputError(f"`{name}` is an activation, and takes no number", node.place, hint)
             return Passage, {"activation": parse(name, node.place)} | dict.fromkeys(options, value)
         if name not in map(str.casefold, DEFAULT_KIND.fields) and (
             hint := suggestion(name, (each.key for each in KINDS))
@@ -83,6 +86,8 @@ def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
 def _spec(node: Node, s: Context) -> Spec:
     kind, nodes = _kind_and_fields(node)
     activation = _activation_kind(nodes.pop("activation", None))
+    if kind is Codebook and not activation.is_linear:
+        raise InputError("a codebook has no `activation`", node.place, "put it on the layer before, or on the next")
     fields = read_fields(nodes, {**kind.fields, "activation": Shape(), **activation.options}, "this layer", s)
     for name in activation.options:
         if name not in fields:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from ae_cli.autoencoder.data import d_x, data
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
@@ -13,7 +13,7 @@ from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_node
 from ae_cli.autoencoder.model.sampling import mu, sample, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
 from ae_cli.graph.working import Operands, Term, Working, line, say
@@ -26,9 +26,9 @@ from ae_cli.support.text import counted
 WIDTHS = Family("Sizes")
 _WHOLE = Bounds("whole numbers, 1 or more", lambda x: x.is_rational and x.value.q == 1 and x > 0)
 _LESSONS = {
-    "undercomplete": "The model must choose what to keep.",
-    "complete": "The model can copy its input, so a low loss shows nothing about the data.",
-    "overcomplete": "The model can copy its input with room to spare, unless a penalty or noise stops it.",
+    "undercomplete": "It has fewer numbers than its input to carry a point in.",
+    "complete": "Its width alone does not force it to leave anything out.",
+    "overcomplete": "It has room to spare, so its width does not force it to leave anything out.",
 }
 
 
@@ -65,6 +65,16 @@ def require_widths_to_fit(s: Scope) -> None:
         if s.gives(code) and len(front) < 2 and not back and code(s).cols != d_z_from_widths(s):
             cause = f"`widths` has a code of width {d_z_from_widths(s)}, but `{code.name}` has {code(s).cols} entries"
             raise InputError(f"{cause} for a point", hint="make them agree")
+
+
+@widths.teaches
+def trait_of_the_widths(s: Scope) -> Trait | None:
+    if widths(s).is_symbolic:
+        return None
+    cells = widths(s).cells
+    steps = [after.compare(before) for before, after in pairwise(cells)]
+    mirrored = [width.compare(other) == 0 for width, other in zip(cells, reversed(cells), strict=True)]
+    return Trait("where `widths` narrows and widens, and which widths mirror each other", (steps, mirrored))
 
 
 def is_symmetric(s: Scope) -> bool:
@@ -205,6 +215,11 @@ def compression(s: Scope) -> Number:
 def explain_compression(s: Scope) -> Working:
     yield "Count how many input numbers share each number of the code."
     yield line(r"\text{compression} = d_x / d_z", d_x=d_x(s), d_z=d_z(s))
+
+
+@compression.teaches
+def trait_of_the_compression(s: Scope) -> Trait:
+    return Trait("whether the code is narrower than the input", compression(s).compare(1))
 
 
 @compression.slip("turned the ratio upside down")

@@ -34,6 +34,7 @@ from ae_cli.autoencoder.model.sampling import (
     epsilon,
     is_variational,
     like_mu,
+    mu,
     require_independent_units,
     sigma,
     variance,
@@ -45,7 +46,7 @@ from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.quantity import Family, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint
-from ae_cli.graph.working import Operands, Summand, Term, Working, first_point, for_each_point, of_any_point, say
+from ae_cli.graph.working import Line, Operands, Summand, Term, Working, first_point, for_each_point, of_any_point, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Missing
@@ -214,12 +215,26 @@ def explain_grad_codes(s: Scope) -> Working:
 )
 def grad_out(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's output, for each point."""
-    return gradient_at(s, node(s, name).name)
+    gradient = gradient_at(s, node(s, name).name)
+    return gradient.row_sums().reshaped(gradient.rows, 1) if serves_every_unit(s, name) else gradient
+
+
+def serves_every_unit(s: Scope, name: Name) -> bool:
+    """Whether it is a head that gives one log-variance for a wider code."""
+    return name == LOG_VARIANCE_HEAD and node(s, name).layer.output_size < mu(s).cols
 
 
 @grad_out.worked
 def explain_grad_out(s: Scope, name: Name) -> Working:
-    return explain_gradient_at(s, name, s.quote(grad_out, name))
+    if not serves_every_unit(s, name):
+        yield from explain_gradient_at(s, name, s.quote(grad_out, name))
+        return
+    yield "One log-variance serves every unit, so its gradient is the sum of theirs, $g$."
+    at, whole = first_point(mu(s).rows), s.quote(grad_out, name)
+    *before, by_unit = at.sum("g", [*filter(None, (reader.explain_share(s, name) for reader in readers(s)[name]))])
+    assert isinstance(by_unit, Line)
+    yield from (*before, by_unit, at(f"{by(s, value_symbol(s, name))} = sum(g)", g=by_unit.result))
+    yield from for_each_point(by(s, "ell"), whole)
 
 
 @grad_out.titled

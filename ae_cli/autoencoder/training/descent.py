@@ -56,8 +56,14 @@ def network_after(s: Scope, t: int) -> Replacements:
     return with_parameters(s, changed)
 
 
+def _require_weights(s: Scope) -> None:
+    if not any(each.own_parameters for each in every_node(s).values()):
+        raise Inapplicable("descent needs weights to move", hint="add `E` and `D` under `given`")
+
+
 @DESCENT.intermediate()
 def work_per_step(s: Scope) -> int:
+    _require_weights(s)
     return sum(each.layer.work for each in every_node(s).values()) * ((n(s) if s.gives(data) else 0) + 10)
 
 
@@ -176,7 +182,6 @@ def _state(state: str, which: str) -> Quantity[Matrix]:
         lambda s, t, name: f"{state_symbol(s, state, name, which)}__{t}",
         f"The optimiser's {state} for layer i's {NOUNS[which]} after t steps, without any bias correction.",
         derivations=[partial(_remembered, state, which)],
-        since="0.2",
     )
 
 
@@ -245,8 +250,7 @@ for _which, _quantity in STEPPED.items():
 
 def moving(s: Scope, t: int) -> list[Key]:
     """The parameters that move, under their short names where they have them."""
-    if not every_node(s):
-        raise Inapplicable("descent needs weights to move", hint="add `E` and `D` under `given`")
+    _require_weights(s)
     keys = []
     for name, each in every_node(s).items():
         for which in each.own_parameters:

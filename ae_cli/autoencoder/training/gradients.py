@@ -212,7 +212,7 @@ for _half, _gradient in GRADIENT_OF_HALF.items():
 
 
 @BY_PARAMETERS.rule(
-    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"W_{codebook(s)[0].name}"), since="0.2"
+    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"W_{codebook(s)[0].name}")
 )
 def grad_codebook(s: Scope) -> Matrix:
     """2(e − z) for each point that chose the entry e, over the points as `points` says. The loss adds nothing."""

@@ -13,7 +13,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.graph.working import Operands, Term, Working, line
 from ae_cli.numeric.number import ZERO, Number, total
-from ae_cli.support.errors import Inapplicable
+from ae_cli.support.errors import Inapplicable, Missing
 
 OBJECTIVE = Family("Regularised", moves=True)
 # What does not change as the weights move is evaluated once for a whole descent.
@@ -32,8 +32,9 @@ def given_as_a_number(s: Scope) -> str | None:
     """The penalty that is given with nothing that it is made of, if there is one."""
     if s.gives(kl) and not is_variational(s):
         return kl.name
-    has_terms = is_variational(s) or is_quantised(s) or s.gives(*(each.weight for each in PENALTIES))
-    return penalty.name if s.gives(penalty) and not has_terms else None
+    if not s.gives(penalty) or is_variational(s) or is_quantised(s):
+        return None
+    return None if s.gives(*(each.weight for each in PENALTIES)) else penalty.name
 
 
 def penalty_names(s: Scope) -> list[str]:
@@ -49,6 +50,8 @@ def _amounts(s: Scope) -> list[tuple[Penalty, Amount]]:
 @OBJECTIVE.rule("penalty", Scalar(EXTENDED), "the penalty", "P", is_open=lambda s: not penalty_names(s))
 def penalty(s: Scope) -> Number:
     """The sum of the weight decay, L1, contraction, sparsity and KL terms that the problem has."""
+    if given_as_a_number(s) == penalty.name:
+        raise Missing("it needs the terms of the penalty", hint="give those instead")
     return total(each.weight(s) * amount.value * point_weight(s, amount.points) for each, amount in _amounts(s))
 
 

@@ -68,6 +68,10 @@ class Optimiser:
     def definition(self) -> str:
         return r"A step moves all weights at once, each by $-\eta$ times its gradient."
 
+    def summary(self) -> str:
+        """Its formula and settings as plain text, where libraries disagree on them."""
+        return ""
+
     def trait(self, gradient: Matrix) -> Trait | None:
         return None
 
@@ -111,6 +115,9 @@ class Momentum(Optimiser):
     def definition(self) -> str:
         share = r"(1 - \beta) g" if self.averaged else "g"
         return rf"From $m = 0$, a step with gradient $g$ sets $m \gets \beta m + {share}$ and $w \gets w - \eta m$."
+
+    def summary(self) -> str:
+        return f"The optimiser is {self.described()}: m ← βm + {'(1 − β)g' if self.averaged else 'g'}, and w ← w − ηm."
 
 
 @dataclass(frozen=True, eq=False)
@@ -164,6 +171,9 @@ class RMSProp(Normalising):
             r"$w \gets w - \eta g / (\sqrt{v} + \varepsilon)$, entry by entry."
         )
 
+    def summary(self) -> str:
+        return f"The optimiser is {self.described()}: v ← βv + (1 − β)g², and w ← w − ηg / (√v + ε)."
+
 
 @dataclass(frozen=True, eq=False)
 class Adam(Normalising):
@@ -208,6 +218,9 @@ class Adam(Normalising):
             r"Then $w \gets w - \eta \hat{m} / (\sqrt{\hat{v}} + \varepsilon)$, "
             r"entry by entry, with $\hat{m} = m / (1 - \beta_1^t)$ and $\hat{v} = v / (1 - \beta_2^t)$."
         )
+
+    def summary(self) -> str:
+        return f"The optimiser is {self.described()}: w ← w − ηm / (√v + ε), with m and v corrected for their start."
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {kind.name: kind for kind in (Optimiser, Momentum, RMSProp, Adam)}

@@ -66,7 +66,6 @@ optimiser: Quantity[Optimiser] = SCHEDULE.given(
     doc=f"{Word(*OPTIMISERS).description}, with its [settings](training.md#optimisers). Also spelled `optimizer`.",
     default=Optimiser(),
     spellings=("optimizer",),
-    since="0.2",
 )
 
 
@@ -84,6 +83,11 @@ def define_optimiser(s: Scope) -> str:
         "The loss after a step is over all the points."
     )
     return optimiser(s).definition() + (batches if optimiser(s).batch_size else "")
+
+
+@optimiser.commented
+def comment_on_optimiser(s: Scope) -> str:
+    return optimiser(s).summary()
 
 
 @optimiser.validated

@@ -5,17 +5,18 @@ from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.loss import require_squared
 from ae_cli.autoencoder.model.sampling import is_variational, variational
-from ae_cli.autoencoder.model.specs import tied
+from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
 from ae_cli.autoencoder.model.widths import narrowest
 from ae_cli.autoencoder.noise import corrupted, is_noisy
 from ae_cli.autoencoder.training.objective import active_penalties
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.ppca import mean_squares
+from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.graph.working import Operands, Term, Working, line, written_sum
-from ae_cli.numeric import functions
+from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, Number, total
 from ae_cli.support.errors import Inapplicable
@@ -35,6 +36,8 @@ def collapse_level(s: Scope) -> Number:
     others += [each.name for each, is_on in ((corrupted, s.gives(corrupted)), (tied, tied(s))) if is_on]
     if others or is_noisy(s):
         raise Inapplicable(f"the best variational model has no closed form under `{(others or ['noise'])[0]}`")
+    if s.gives(prior) and not ends_with_a_bias(s) and not linalg.is_zero(prior_of_width(s, narrowest(s)).mean):
+        raise Inapplicable("with no bias, the best variational model needs a `prior` of mean 0", s.place(prior))
     return kl_weight(s) / (scale.entry_weight(s) * 2 * log_unit(s))
 
 
@@ -102,7 +105,7 @@ def explain_vae_loss(s: Scope) -> Working:
     yield line(f"L_best = {formula}", w=scale.entry_weight(s), **operands, **count)
 
 
-@BEST_VAE.rule("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL_best", since="0.2")
+@BEST_VAE.rule("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL_best")
 def optimum_kl(s: Scope) -> Number:
     """½ ln(sᵢ/s) for each of the code's directions with sᵢ > s, where s is `kl_weight` over twice an entry's weight."""
     if not wants_the_best_vae(s):

@@ -24,7 +24,6 @@ decoder_variance: Quantity[Number] = BOUND.given(
     "the variance of each entry about the decoder's output",
     "s_x",
     "The variance of the Gaussian that the decoder's output is the mean of.",
-    since="0.2",
 )
 
 
@@ -73,7 +72,7 @@ def _points_counted(s: Scope) -> Number:
     return scale.point_weight(s, n(s)) * n(s)
 
 
-@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", LOG_LIKELIHOOD, since="0.2")
+@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", LOG_LIKELIHOOD)
 def log_likelihood(s: Scope) -> Number:
     """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
     errors = entry_errors(s).sum() * scale.point_weight(s, entry_errors(s).rows)
@@ -86,7 +85,7 @@ def explain_log_likelihood(s: Scope) -> Working:
     total, operands = written_sum("q", costs.cells, r"\sum q", spelled_out=costs.rows == 1)
     total, operands = scale.over_points(s, total, costs.rows), operands | {"n": costs.rows, "d_x": d_x(s)}
     if not error_kind(s).is_quadratic:
-        yield "Each entry's cross-entropy is its log-probability, negated, and the entries are independent."
+        yield "The cross-entropy, summed over the entries, is the point's log-probability, negated."
         yield line(f"{LOG_LIKELIHOOD} = -{total}", **operands)
         return
     yield "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant."
@@ -125,7 +124,7 @@ def log_likelihood_negated(s: Scope) -> Number:
     return -log_likelihood(s)
 
 
-@BOUND.rule("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO", since="0.2")
+@BOUND.rule("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO")
 def elbo(s: Scope) -> Number:
     """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
     return log_likelihood(s) - kl(s)

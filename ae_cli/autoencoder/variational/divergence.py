@@ -41,7 +41,7 @@ def define_kl_term(s: Scope) -> str:
 
 @kl_weight.validated
 def require_a_kl_term(s: Scope) -> None:
-    if not s.anywhere(mu, mu_head, kl) and not s.is_mentioned("kl_weight", "optimum"):
+    if not s.anywhere(mu, mu_head, kl) and not s.is_mentioned("optimum"):
         raise InputError("`kl_weight` has no KL term to multiply", hint="add `mu` or `mu_head`, or leave it out")
 
 
@@ -86,7 +86,7 @@ def _first_moments(s: Scope) -> Operands:
     return {"mu_p": mu(s).row(0), "v": spread, "ell_p": logs, "m": means, "t": Term(r"\tau^2", scales)}
 
 
-@DIVERGENCE.rule("kl_terms", PerPoint(bounds=EXTENDED), "the KL divergence of each unit", "k", since="0.2")
+@DIVERGENCE.rule("kl_terms", PerPoint(bounds=EXTENDED), "the KL divergence of each unit", "k")
 def kl_terms(s: Scope) -> Matrix:
     """Each unit's share of `kl`, where the code and the prior are both diagonal."""
     return _terms(s, like_mu(s, log_variance))
@@ -233,7 +233,7 @@ def _reversed_by_matrices(s: Scope) -> Number:
     return summed_over_points(s, lambda point: the_prior(s).divergence_from(code_at(s, point)), mu(s).rows)
 
 
-@DIVERGENCE.rule("reverse_kl", Scalar(EXTENDED), "the KL divergence of the prior from the code", "KL_rev", since="0.2")
+@DIVERGENCE.rule("reverse_kl", Scalar(EXTENDED), "the KL divergence of the prior from the code", "KL_rev")
 def reverse_kl(s: Scope) -> Number:
     """KL(prior ‖ code), which is not `kl`."""
     return _reverse_terms(s).sum() * point_weight(s, mu(s).rows) if goes_unit_by_unit(s) else _reversed_by_matrices(s)

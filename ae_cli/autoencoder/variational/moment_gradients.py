@@ -6,7 +6,7 @@ from ae_cli.autoencoder.model.forward import is_at_a_kink
 from ae_cli.autoencoder.model.loss import error_kind
 from ae_cli.autoencoder.model.network import LOG_VARIANCE_HEAD, MU_HEAD, Name, decoder_nodes, head_nodes
 from ae_cli.autoencoder.model.sampling import has_independent_units, like_mu, log_variance, mu, sigma, variance
-from ae_cli.autoencoder.training.backward import explain_gradient_at, grad_out, gradient_at
+from ae_cli.autoencoder.training.backward import explain_gradient_at, grad_out, gradient_at, serves_every_unit
 from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences
 from ae_cli.autoencoder.training.objective import by, objective
 from ae_cli.autoencoder.training.penalties.kl_term import KLTerm
@@ -22,7 +22,8 @@ MOMENT_GRADIENTS = Family("Variational", moves=True)
 
 
 def _has_head(s: Scope, name: Name) -> bool:
-    return any(each.name == name for each in head_nodes(s))
+    """With an output for each unit."""
+    return any(each.name == name for each in head_nodes(s)) and not serves_every_unit(s, name)
 
 
 def _by_moment(s: Scope, name: Name) -> Matrix:
@@ -35,14 +36,14 @@ def _explain(name: Name, quantity: Quantity[Matrix], s: Scope) -> Working:
         yield from explain_gradient_at(s, name, s.quote(quantity))
 
 
-@MOMENT_GRADIENTS.rule("grad_mu", PerPoint(), "the gradient at the code's mean", lambda s: by(s, "mu"), since="0.2")
+@MOMENT_GRADIENTS.rule("grad_mu", PerPoint(), "the gradient at the code's mean", lambda s: by(s, "mu"))
 def grad_mu(s: Scope) -> Matrix:
     """The gradient of `objective` by μ, for each point."""
     return _by_moment(s, MU_HEAD)
 
 
 @MOMENT_GRADIENTS.rule(
-    "grad_log_variance", PerPoint(), "the gradient at the code's log-variance", lambda s: by(s, "ell"), since="0.2"
+    "grad_log_variance", PerPoint(), "the gradient at the code's log-variance", lambda s: by(s, "ell")
 )
 def grad_log_variance(s: Scope) -> Matrix:
     """The gradient of `objective` by ln σ², for each point."""
@@ -50,7 +51,7 @@ def grad_log_variance(s: Scope) -> Matrix:
 
 
 @MOMENT_GRADIENTS.rule(
-    "grad_sigma", PerPoint(), "the gradient at the code's standard deviation", lambda s: by(s, "sigma"), since="0.2"
+    "grad_sigma", PerPoint(), "the gradient at the code's standard deviation", lambda s: by(s, "sigma")
 )
 def grad_sigma(s: Scope) -> Matrix:
     """The gradient of `objective` by σ, for each point."""

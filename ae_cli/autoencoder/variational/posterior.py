@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
-from ae_cli.autoencoder.data import mean, n
+from ae_cli.autoencoder.data import data, mean, n
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.loss import require_squared
 from ae_cli.autoencoder.model.network import decoder_nodes, require_comparable
@@ -57,7 +57,8 @@ def _operands(s: Scope) -> Operands:
     model = model_of(s)
     identities: Operands = {"I": Matrix.identity(model.D.cols), "I_x": Term("I", Matrix.identity(model.D.rows))}
     named: Operands = {"D": model.D, "b": model.offset, "s_x": model.variance}
-    return identities | named | {"m": model.prior.mean, "Pi": model.prior.covariance, "x_p": seen_points(s).row(0)}
+    point: Operands = {"x_p": seen_points(s).row(0)} if s.gives(data) else {}
+    return identities | named | point | {"m": model.prior.mean, "Pi": model.prior.covariance}
 
 
 def _setting(s: Scope) -> str:
@@ -70,7 +71,7 @@ def _less_the_offset(s: Scope) -> str:
     return "x_p" if linalg.is_zero(model_of(s).offset) else "(x_p - b)"
 
 
-@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "Sigma_post", since="0.2")
+@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "Sigma_post")
 def posterior_covariance(s: Scope) -> Matrix:
     """The covariance of p(z | x) for a linear Gaussian decoder. It is the same for every point."""
     model = model_of(s)
@@ -98,7 +99,7 @@ def precision_for_covariance(s: Scope) -> Matrix:
     return linalg.inverse(posterior_covariance(s))
 
 
-@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu_post", since="0.2")
+@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu_post")
 def posterior_mu(s: Scope) -> Matrix:
     """The mean of p(z | x), for each point."""
     model, count = model_of(s), seen_points(s).rows
@@ -124,7 +125,7 @@ def posterior_at(s: Scope, point: int) -> Gaussian:
     return Gaussian(posterior_mu(s).row(point), posterior_covariance(s))
 
 
-@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", LOG_EVIDENCE, since="0.2")
+@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", LOG_EVIDENCE)
 def log_evidence(s: Scope) -> Number:
     """log p(x) for a linear Gaussian decoder, over the points as `points` says."""
     evidence = model_of(s).evidence
@@ -175,9 +176,7 @@ def evidence_without_the_determinant(s: Scope) -> Number:
     return log_evidence(s) + summed_over_points(s, lambda point: model_of(s).evidence.log_determinant / 2, n(s))
 
 
-@POSTERIOR.rule(
-    "elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", r"\text{gap}", since="0.2"
-)
+@POSTERIOR.rule("elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", r"\text{gap}")
 def elbo_gap(s: Scope) -> Number:
     """KL(code ‖ posterior): how far the exact ELBO lies below `log_evidence`."""
     return summed_over_points(s, lambda point: code_at(s, point).divergence_from(posterior_at(s, point)), n(s))
@@ -215,6 +214,4 @@ def elbo_is_a_bound(s: Scope) -> bool | None:
     return gap.is_negligible() or gap > 0
 
 
-POSTERIOR.group(
-    "posterior", "its `mu` and `covariance`", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)], since="0.2"
-)
+POSTERIOR.group("posterior", "its `mu` and `covariance`", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)])

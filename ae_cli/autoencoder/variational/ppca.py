@@ -1,14 +1,12 @@
 """Probabilistic PCA: the likeliest linear Gaussian model of the points."""
 
-from collections.abc import Iterator
-
 from ae_cli.autoencoder.conventions import divisor
 from ae_cli.autoencoder.data import d_x, n
-from ae_cli.autoencoder.linear import freedoms
 from ae_cli.autoencoder.linear.best_moments import directions, moments, variance_letter, variances
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.moments import divisor_value
-from ae_cli.graph.quantity import Family, Sheet
+from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Weights
 from ae_cli.graph.working import Operands, Term, Working, line, written_sum
@@ -30,10 +28,10 @@ def mean_squares(s: Scope) -> Matrix:
 def explain_mean_squares(s: Scope) -> Working:
     values = Term(variance_letter(s), variances(s))
     if divisor(s) == "n":
-        yield "Call the variance along each principal direction $s_i$."
+        yield "Call the eigenvalues $s_i$."
         yield line("s = values", values=values)
     else:
-        yield "A likelihood counts each of the $n$ points once, so take the variances $s_i$ over $n$."
+        yield "A likelihood counts each of the $n$ points once, so take the eigenvalues $s_i$ over $n$."
         yield line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values, n=n(s))
 
 
@@ -48,7 +46,7 @@ def _width(s: Scope) -> int:
     return d_z(s)
 
 
-@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_best", since="0.2")
+@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_best")
 def ppca_variance(s: Scope) -> Number:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
     dropped = mean_squares(s).cells[_width(s) :]
@@ -81,11 +79,12 @@ def _columns(s: Scope, squared_lengths: Matrix) -> Matrix:
     Weights("d_x", None, upright=True),
     "the decoder of probabilistic PCA",
     "D_best",
-    since="0.2",
     choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
 )
 def ppca_D(s: Scope) -> Matrix:
     """Column i is √(sᵢ − `ppca.variance`) times eigenvector i. Any rotation of the code is as good."""
+    if s.gives(prior) and not linalg.equal(prior_of_width(s, _width(s)).covariance, Matrix.identity(_width(s))):
+        raise Inapplicable("`ppca.D` is for a code of variance 1, and this `prior` has another", s.place(prior))
     return _columns(s, _kept(s).map(lambda value: value - ppca_variance(s)))
 
 
@@ -108,13 +107,4 @@ def with_the_noise_left_in(s: Scope) -> Matrix:
     return _columns(s, _kept(s))
 
 
-@ppca_D.not_unique
-def other_right_ppca_D(s: Scope, sheet: Sheet) -> Iterator[Matrix]:
-    ours, written = ppca_D(s), sheet[s.key(ppca_D)]
-    yield ours @ freedoms.signs(ours, written, by_column=True)
-    given = freedoms.at_face_value(ours, written)
-    if linalg.equal(given @ given.T, ours @ ours.T):
-        yield given
-
-
-PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)], since="0.2")
+PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)])

@@ -14,6 +14,7 @@ from ae_cli.graph.working import Stated, Statement
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO
+from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Misfit
 
 PRIOR = Family("Variational")
@@ -39,6 +40,7 @@ class Prior(NamedTuple):
     fields: Mapping[str, Matrix] = {}
 
     def of_width(self, width: int) -> Gaussian:
+        limits.DIMENSION.enforce(width)
         for name, value in self.fields.items():
             if value.cols != width and (value.cols > 1 or name == "covariance"):
                 cause = f"the prior's `{name}` is {value.size_in_words}, but the code has width {width}"
@@ -70,7 +72,6 @@ prior: Quantity[Prior] = PRIOR.given(
     "the prior",
     doc="N(0, I) if absent. One number stands for every unit.",
     default=Prior(),
-    since="0.2",
 )
 
 

@@ -7,14 +7,15 @@ from itertools import combinations, islice
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
-from ae_cli.graph import answers
+from ae_cli.graph.answers import Claim
+from ae_cli.graph.choices import Choices
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import TOP, Target
 from ae_cli.judging.mistakes import Mistakes, is_by_hand
 from ae_cli.judging.resemblance import resemblances, wrong_entries
 from ae_cli.judging.tolerance import Precision
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import CannotTell, InputError
 from ae_cli.support.text import listed
 
 _MOST_CAUSES = 2
@@ -26,6 +27,7 @@ def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric)
         return [*resemblances(written, true)]
     mistakes = Mistakes(graph)
     searches = (
+        _another_choice(graph, target, written),
         _other_conventions(mistakes, target, written),
         _slips(mistakes, target, written),
         resemblances(written, true),
@@ -33,7 +35,10 @@ def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric)
         _early_rounding(graph, target, written),
         _last_digit(written, true),
     )
-    return list(islice((cause for search in searches for cause in islice(search, 1)), _MOST_CAUSES))
+    causes: list[str] = []
+    with suppress(CannotTell):
+        causes += islice((cause for search in searches for cause in islice(search, 1)), _MOST_CAUSES)
+    return causes
 
 
 def _holds(written: Written, value: Value | None) -> bool:
@@ -42,9 +47,13 @@ def _holds(written: Written, value: Value | None) -> bool:
 
 def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
     with suppress(InputError):
-        sheet = answers.sheet_of(graph, [answers.Claim(target, written)])
-        return written.holds(answers.portion(target, answers.meant(graph, target.key, sheet)))
+        return _holds(written, Choices(graph, [Claim(target, written)]).graph_for(target.key).value(target))
     return False
+
+
+def _another_choice(graph: Graph, target: Target, written: Written) -> Iterator[str]:
+    if _holds_in(graph, target, written):
+        yield "it would hold alone, but another printed answer chooses another sign, basis or minimiser"
 
 
 def _other_conventions(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:

@@ -1,21 +1,21 @@
 """Whether each printed answer holds."""
 
 from collections.abc import Iterator
-from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
 from ae_cli.commands.check.causes import likely_causes
 from ae_cli.formula import syntax, values
-from ae_cli.formula.syntax import Node
-from ae_cli.formula.values import Numeric
-from ae_cli.formula.written import Written
+from ae_cli.formula.syntax import Listing, Node
+from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.written import Entry, Written
 from ae_cli.graph import answers
+from ae_cli.graph.choices import Choices
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Key
-from ae_cli.judging.pins import pins_for
-from ae_cli.numeric import spelling
+from ae_cli.graph.scope import Target
+from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, at_the_limit, per_precision, proved
 from ae_cli.problem.solution import Question
@@ -56,7 +56,7 @@ class _Claims:
     def __init__(self, graph: Graph, printed: list[tuple[Question, Node]]) -> None:
         self.graph, self.printed = graph, printed
         self.read = per_precision(self._read)
-        self._by_choice = answers.by_choice({at: question.target.key for at, (question, _) in enumerate(printed)})
+        self._choices = per_precision(self._chosen)
 
     def _read(self, at: int) -> answers.Claim | None:
         """None if the answer is a word."""
@@ -70,30 +70,19 @@ class _Claims:
             raise InputError(cause, node.place, hint="write its value")
         return answers.Claim(question.target, written)
 
-    def meant(self, graph: Graph, key: Key) -> Numeric:
-        if not key.quantity.choices:
-            return answers.whole(graph, key)
-        return answers.meant(graph, key, answers.sheet_of(graph, self.judged_with(key)))
+    def _chosen(self, _: None) -> Choices:
+        free = [at for at, (question, _) in enumerate(self.printed) if question.target.key.quantity.freedom]
+        return Choices(self.graph, filter(None, map(self.read, free)))
 
-    def after_own_choices(self, key: Key) -> Graph:
-        """The graph in which each earlier step that was not unique went the way that is printed for it."""
-        graph, printed = self.graph, {question.target.key for question, _ in self.printed}
-        steps = [
-            each for each in graph.closure([key])[1:] if each in printed and each.indices and each.quantity.choices
-        ]
-        for step in sorted(steps, key=lambda each: each.indices):
-            if not values.same(chosen := self.meant(graph, step), answers.whole(graph, step)):
-                graph = graph.pinned(pins_for(graph, {step: chosen}))
-        return graph
-
-    def judged_with(self, key: Key) -> Iterator[answers.Claim]:
-        return filter(None, map(self.read, self._by_choice[answers.choice_in(key)]))
+    def true_value(self, target: Target) -> Value:
+        """After the free choices that the printed answers make."""
+        return self._choices(None).graph_for(target.key).value(target)
 
 
 def _finding(claims: _Claims, at: int) -> Finding:
     graph, (question, node) = claims.graph, claims.printed[at]
     target = question.target
-    value, claim = graph.value(target), claims.read(at)
+    value, claim = claims.true_value(target), claims.read(at)
     held = Finding(question.full_address, question.place, True, is_assumed=_rests_on_an_assumption(graph, target.key))
 
     def failed(true: str, *causes: str) -> Finding:
@@ -105,23 +94,43 @@ def _finding(claims: _Claims, at: int) -> Finding:
     if claim is None:
         word = values.word(value) or ""
         return held if syntax.source(node).casefold() == word else failed(word)
-    written, true = claim.written, answers.portion(target, claims.meant(graph, target.key))
+    written, true, assumptions = claim.written, values.numeric(value), Tally.assumptions
     try:
-        for right in _right_values(claims, claim, true):
-            assumptions = Tally.assumptions
-            if not written.holds(right):
-                continue
-            if Tally.assumptions != assumptions and any(entry.is_exact for entry in written.entries):
-                held = held._replace(is_assumed=True)
-            if cause := target.shape.too_coarse(written.value, right):
-                return failed(_true_text(written, values.numeric(value)), cause)
-            return held
+        holds = written.holds(_as_we_print_it(node, written, true))
     except CannotTell as doubt:
         return failed(_true_text(written, true), doubt.message)
-    causes: list[str] = []
-    with suppress(CannotTell):
-        causes = likely_causes(graph, target, written, true)
-    return failed(_true_text(written, true), *causes)
+    if not holds:
+        return failed(_true_text(written, true), *likely_causes(graph, target, written, true))
+    if Tally.assumptions != assumptions and any(entry.is_exact for entry in written.entries):
+        held = held._replace(is_assumed=True)
+    if cause := target.shape.too_coarse(written.value, true):
+        return failed(_true_text(written, values.numeric(graph.value(target))), cause)
+    return held
+
+
+def _as_we_print_it(node: Node, written: Written, true: Numeric) -> Numeric:
+    """The true value, with each entry that is written just as `ae solve` spells it left as it is written.
+
+    To prove such an entry again, from its text, can take more algebra than the limits allow.
+    """
+    items = _items(node)
+    if not written.fits(true) or len(items) != len(written.entries):
+        return true
+
+    def is_ours(item: Node, entry: Entry, cell: Number) -> bool:
+        if entry.digits or cell.is_rational or symbolic.plainly_differ(entry.value, cell):
+            return False
+        ours = spelling.exact(spelling.recognised(cell))
+        return ours is not None and "".join(ours.split()) == "".join(syntax.source(item).split())
+
+    triples = zip(items, written.entries, values.cells(true), strict=True)
+    return values.with_cells(
+        true, [entry.value if is_ours(item, entry, cell) else cell for item, entry, cell in triples]
+    )
+
+
+def _items(node: Node) -> list[Node]:
+    return [each for item in node.items for each in _items(item)] if isinstance(node, Listing) else [node]
 
 
 def _rests_on_an_assumption(graph: Graph, key: Key) -> bool:
@@ -129,13 +138,6 @@ def _rests_on_an_assumption(graph: Graph, key: Key) -> bool:
     if not any(setup.own for setup in graph.setups.values()):
         return False
     return graph.records.assumed_equal(each for each in graph.closure([key]) if each.quantity.family is OWN)
-
-
-def _right_values(claims: _Claims, claim: answers.Claim, true: Numeric) -> Iterator[Numeric]:
-    yield true
-    own = claims.after_own_choices(claim.target.key)
-    if own is not claims.graph:
-        yield answers.portion(claim.target, claims.meant(own, claim.target.key))
 
 
 def _true_text(written: Written, true: Numeric) -> str:

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from ae_cli.commands.check.findings import Finding
 from ae_cli.commands.check.report import Report
-from ae_cli.problem.parts import FORMAT
+from ae_cli.problem.solution import JSON_FORMAT
 from ae_cli.support.errors import Place
 from ae_cli.support.text import counted, printable
 
@@ -45,7 +45,7 @@ def as_json(reports: Sequence[Report]) -> str:
         }
         for report in reports
     ]
-    return json.dumps({"format": FORMAT, "holds": not any(report.status for report in reports), "files": files})
+    return json.dumps({"format": JSON_FORMAT, "holds": not any(report.status for report in reports), "files": files})
 
 
 def as_junit(reports: Sequence[Report]) -> str:

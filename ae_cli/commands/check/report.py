@@ -57,7 +57,7 @@ def check_file(path: Path, with_notes: bool = False) -> Report:
         report.warnings = _about_the_givens(solution)
         # A variant has its source's text, and was drawn so that no slip is near its answers.
         if not solution.problem.variant:
-            report.warnings += [*hidden_slips(solution), *unprintable(solution)]
+            report.warnings += [*solution.problem.notes, *hidden_slips(solution), *unprintable(solution)]
         return report
     except InputError as error:
         return Report(path, error=error.at(Place(str(path))))

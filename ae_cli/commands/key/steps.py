@@ -10,7 +10,7 @@ from ae_cli.commands.key.author import Author
 from ae_cli.commands.key.equations import two_to_a_line
 from ae_cli.commands.key.notation import symbol_maths
 from ae_cli.commands.key.numerals import as_list, in_a_sentence, in_a_table
-from ae_cli.commands.key.walk import UNWORKED, Step, if_possible
+from ae_cli.commands.key.walk import Step, or_why_not
 from ae_cli.graph.own import PUT_IN
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
@@ -47,14 +47,15 @@ def blocks_of_each(author: Author, part: str, steps: list[Step], told: Told, unt
     last_to_add = {table: position for position, tables in enumerate(tables_of) for table in tables}
     found: list[list[Block]] = []
     for position, step in enumerate(steps):
-        found.append(blocks := [])
+        found.append(blocks := list[Block]())
         if step.items:
             words = capitalised(proved(author.described, Target(step.key))) + author.elsewhere(step.key, part)
             title = "" if step.key in untitled else words
-            worked = if_possible(partial(_step_blocks, author, title, step, told))
-            blocks += worked or [Paragraph([*_run_in(title), Run(UNWORKED)])]
+            worked = or_why_not(partial(_step_blocks, author, title, step, told))
+            blocks += [Paragraph([*_run_in(title), Run(worked)])] if isinstance(worked, str) else worked
             told.reasons.add(_reason(step.items))
-            told.derivations.update(item for item in step.items if worked and isinstance(item, Derivation))
+            if not isinstance(worked, str):
+                told.derivations.update(item for item in step.items if isinstance(item, Derivation))
         for table in tables_of[position]:
             open_tables.setdefault(table, []).append(step)
         following = tables_of[position + 1] if position + 1 < len(steps) else {}
@@ -63,8 +64,8 @@ def blocks_of_each(author: Author, part: str, steps: list[Step], told: Told, unt
             # A table of points is closed by the first step that does not add to it, since that one may need it.
             if table not in following and (series.counts_points or last_to_add[table] == position):
                 blocks.append(Paragraph([*_run_in("" if step.items else series.title), Run(series.sentence)]))
-                tables = if_possible(partial(_shared_tables, author, series, open_tables.pop(table)))
-                blocks += tables or [Paragraph(plain(UNWORKED))]
+                tables = or_why_not(partial(_shared_tables, author, series, open_tables.pop(table)))
+                blocks += [Paragraph(plain(tables))] if isinstance(tables, str) else tables
     return found
 
 

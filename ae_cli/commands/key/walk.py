@@ -13,7 +13,7 @@ from ae_cli.numeric.precision import if_affordable, proved, working_bits
 from ae_cli.support.errors import InputError
 
 T = TypeVar("T")
-UNWORKED = "This working is left out, since not all of its values can be proved. The answers do not rest on them."
+UNWORKED = "This working is left out"
 _MOST_LINES_IN_A_ROW = 4
 
 
@@ -46,12 +46,24 @@ class Step:
         return [item for item in self.said if isinstance(item, Cell) and item.series.title and _is_low(item)]
 
 
-def if_possible(work: Callable[[], T]) -> T | None:
-    """Working may rest on a sign or a limit that the answer does not, and must not cost the answer its key."""
+def or_why_not(work: Callable[[], T]) -> T | str:
+    """Working may rest on a sign or a limit that the answer does not, and must not cost the answer its key.
+
+    In its place comes a sentence that says why it is left out.
+    """
     try:
-        return if_affordable(work)
-    except InputError:
-        return None
+        found = if_affordable(work)
+    except InputError as obstacle:
+        return f"{UNWORKED}: {obstacle.cause}. The answers do not rest on it."
+    if found is None:
+        return f"{UNWORKED}, since not all of its values can be proved. The answers do not rest on them."
+    return found
+
+
+def if_possible(work: Callable[[], T]) -> T | None:
+    """For an extra, which goes without a word."""
+    found = or_why_not(work)
+    return None if isinstance(found, str) else found
 
 
 class Walk:
@@ -87,8 +99,8 @@ class Walk:
         if not has_working:
             return None, self.graph.records.needs(key)
         step = Step(self.graph, key)
-        if not if_possible(step.refreshed):
-            step.said = [UNWORKED]
+        if isinstance(excuse := or_why_not(step.refreshed), str):
+            step.said = [excuse]
             return step, self.graph.records.needs(key)
         return (step, step.read) if step.said else (None, step.read + self.graph.records.needs(key))
 

@@ -22,7 +22,6 @@ from ae_cli.commands.mark.wrappings import EMPTY_BOX, UNCLEAR, is_no_answer, unm
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Written
-from ae_cli.graph import answers
 from ae_cli.graph.answers import Claim
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.on_paper import habits, writing_with
@@ -123,7 +122,7 @@ class _Paper:
             return Judgement(Verdict.correct)
         if isinstance(claim, str):
             return self._explained(address) or Judgement(Verdict.wrong)
-        written, true = claim.written, answers.portion(question.target, self.script.chosen(address))
+        written, true = claim.written, values.numeric(self.script.chosen(address))
         if not written.fits(true):
             return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
         could_be = could_be_rounding(written, true, question.standard(self.graph))

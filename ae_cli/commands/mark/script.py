@@ -9,10 +9,11 @@ from ae_cli.commands.mark import no_work
 from ae_cli.commands.mark.set_problem import SetProblem
 from ae_cli.commands.mark.typed_answers import Unreadable, read_numbers, read_word
 from ae_cli.formula import values
-from ae_cli.formula.values import Numeric
+from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.answers import Claim
+from ae_cli.graph.choices import Choices
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.shapes import Word
@@ -40,7 +41,6 @@ class Script:
         self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
         self.claim = per_precision(self._read)
         self.chosen = per_precision(partial(self._meant, self.graph))
-        self._chose_another = per_precision(self._is_another_choice)
 
     def _read(self, address: str) -> Claim | str:
         target = self.problem.questions[address].target
@@ -58,18 +58,16 @@ class Script:
         return Claim(target, written)
 
     def _is_right_alone(self, address: str, written: Written) -> bool:
-        question = self.problem.questions[address]
-        standard, sheet = (
-            question.standard(self.graph),
-            answers.sheet_of(self.graph, [Claim(question.target, written)]),
-        )
-        return standard.accepts(written, answers.meant(self.graph, question.target.key, sheet, standard.accepts_entry))
+        target = self.problem.questions[address].target
+        judge = partial(self._passes, self.graph)
+        chosen = Choices(self.graph, [Claim(target, written)], judge).graph_for(target.key)
+        return judge(Claim(target, written), values.numeric(chosen.value(target)))
 
     def _as_typed(self, address: str) -> Written:
         target = self.problem.questions[address].target
         true, symbols = values.numeric(self.graph.value(target)), self.graph.setups[target.key.part].symbols
         text = self.responses[address]
-        if target.key.quantity.choices:
+        if target.key.quantity.freedom:
             text = re.sub(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])", "", text, count=1)
         return self._readings.get(address) or read_numbers(text, true, symbols, target.shape.is_count)
 
@@ -87,33 +85,34 @@ class Script:
                     )
         return orders
 
-    def _related(self, question: Question) -> Iterator[Claim]:
-        """The answers that may share a free choice with this one."""
-        for address in self.problem.by_choice[answers.choice_in(question.target.key)]:
-            if self.responses.get(address):
+    def _choosing(self, address: str) -> Iterator[Claim]:
+        """The answers that show a free choice which bears on this one."""
+        for other in self.problem.choosing[address]:
+            if self.responses.get(other):
                 with suppress(Unreadable, InputError):
-                    if isinstance(claim := self.claim(address), Claim):
+                    if isinstance(claim := self.claim(other), Claim):
                         yield claim
 
-    def _meant(self, graph: Graph, address: str) -> Numeric:
-        """The whole right value that the student evidently went for."""
-        question = self.problem.questions[address]
-        key = question.target.key
-        if not key.quantity.choices:
-            return answers.whole(graph, key)
-        standard, whole = question.standard(graph), values.cells(answers.whole(graph, key))
-        agrees = partial(standard.accepts_entry, whole=whole)
-        return answers.meant(graph, key, answers.sheet_of(graph, self._related(question)), agrees)
+    def _passes(self, graph: Graph, claim: Claim, true: Numeric) -> bool:
+        standard = self.problem.by_target[claim.target].standard(graph)
+        return standard.accepts(claim.written, true) and not claim.target.shape.too_coarse(claim.written.value, true)
+
+    def _meant(self, graph: Graph, address: str) -> Value:
+        """The right value, after the student's own free choices."""
+        target = self.problem.questions[address].target
+        if self.problem.choosing[address]:
+            graph = Choices(graph, self._choosing(address), partial(self._passes, graph)).graph_for(target.key)
+        return graph.value(target)
 
     def accepted(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
-        target = question.target
+        address, target = question.full_address, question.target
+        rights = [self.chosen(address) if graph is self.graph else self._meant(graph, address)]
+        # Where a given is a formula of a free choice, the worksheet says to take ours.
+        if self.problem.choosing[address] and not target.key.quantity.freedom:
+            rights.append(graph.value(target))
         if isinstance(claim, str):
-            return values.word(graph.value(target)) == claim
-        address = question.full_address
-        true = answers.portion(target, self.chosen(address) if graph is self.graph else self._meant(graph, address))
-        return question.standard(graph).accepts(claim.written, true) and not target.shape.too_coarse(
-            claim.written.value, true
-        )
+            return claim in map(values.word, rights)
+        return any(self._passes(graph, claim, values.numeric(true)) for true in rights)
 
     def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
         """Whether it follows by the formula that the key shows, or by a second route."""
@@ -146,18 +145,11 @@ class Script:
             target, claim = self.problem.questions[address].target, self.claim(address)
             if isinstance(claim, str):
                 continue
-            if address in as_written:
-                value = self._with_theirs_put_in(claim, held.get(target.key))
-            else:
-                value = self.chosen(address) if self._chose_another(address) else None
+            value = self._with_theirs_put_in(claim, held.get(target.key)) if address in as_written else None
             if value is not None:
                 held[target.key] = value
                 sources.append(address)
         return pins_for(self.graph, held), sources
-
-    def _is_another_choice(self, address: str) -> bool:
-        key = self.problem.questions[address].target.key
-        return bool(key.quantity.choices) and not values.same(self.chosen(address), answers.whole(self.graph, key))
 
     def _with_theirs_put_in(self, claim: Claim, so_far: Numeric | None) -> Numeric | None:
         """None if the claim changes nothing, or nothing can follow from it."""

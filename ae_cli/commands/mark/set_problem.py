@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ae_cli.commands.mark.rounding import RoundedWork
 from ae_cli.formula.values import Numeric
-from ae_cli.graph import answers
+from ae_cli.graph.choices import choice_in
 from ae_cli.graph.quantity import Convention
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistakes
@@ -20,9 +20,14 @@ class SetProblem:
         self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
         self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
         self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
-        self.by_choice = answers.by_choice({address: each.target.key for address, each in self.questions.items()})
+        self.by_target = {each.target: each for each in self.questions.values()}
         solution.work_out(self.questions.values())
         self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
+        self.choosing = {address: self._showing_the_choices_behind(address) for address in self.questions}
+
+    def _showing_the_choices_behind(self, address: str) -> list[str]:
+        behind = set(filter(None, map(choice_in, self.closures[address])))
+        return [other for other, each in self.questions.items() if choice_in(each.target.key) in behind]
 
     def takes_any_order(self, address: str) -> bool:
         item = next(each for each in self.items if each.address == address)

@@ -16,7 +16,7 @@ from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.files import is_hidden
 from ae_cli.support.progress import tracked
-from ae_cli.support.saving import distinct_names, safe_name
+from ae_cli.support.saving import distinct_names, is_read_only, safe_name
 from ae_cli.support.tables import heading
 from ae_cli.support.text import listed, quoted
 
@@ -91,13 +91,18 @@ def _refresh(drawing: Drawing, variants: list[Problem], everybody: Directory, ch
     for variant, its_outline in tracked(list(zip(variants, outlines, strict=True)), "variants kept"):
         assert variant.variant
         text = drawing.keep(variant, everybody[variant.variant.student.id])
-        if text == variant.text.replace("\r\n", "\n"):
+        if text == variant.text.replace("\r\n", "\n") or _can_stay_locked(variant, text):
             changes.kept += 1
         elif its_outline != usual[0][0] and outline(text) != outline(variant.text):
             hint = "make the edit in the source, or move this file away while the others are refreshed"
             raise InputError("this variant was edited by hand, and refreshing it would undo that", variant.place, hint)
         else:
             changes.refreshed[variant.path] = text.encode()
+
+
+def _can_stay_locked(variant: Problem, text: str) -> bool:
+    """Whether it is read-only, and differs only in how the file is written."""
+    return is_read_only(variant.path) and outline(text, with_answers=True) == outline(variant.text, with_answers=True)
 
 
 def _handed_out(folder: Path) -> list[Problem]:

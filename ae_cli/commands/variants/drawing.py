@@ -9,12 +9,11 @@ from typing import NamedTuple, TypeAlias
 from ae_cli.commands.variants.hardness import decimals_in, is_as_hard, longest_answer
 from ae_cli.commands.variants.issuing import Issuer
 from ae_cli.commands.variants.lesson import Lesson, Unmet
-from ae_cli.commands.variants.stale_prose import refuse_stale_prose
+from ae_cli.commands.variants.stale_prose import StaleProse
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Convention, Key
-from ae_cli.graph.scope import TOP, Target
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.teaching import Tier
 from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
@@ -94,12 +93,10 @@ class Drawing:
         self.taken = {self._original_answers}
         self._known: dict[str, Candidate] = {}
         self._found_free: list[Signature] = []
-        self._is_first = True
+        self._stale_prose = StaleProse(original)
         self._stages = _stages(
             decimals_in(self.problem.setups[each.key.part].givens[each.key].node for each in self.varied)
         )
-        for each in self.varied:
-            proved(self._refuse_stale, Target(each.key), is_given=True)
 
     def keep(self, variant: Problem, student: Person) -> str:
         """Takes note of a variant that has been handed out, and returns it as the source now has it."""
@@ -213,9 +210,7 @@ class Drawing:
         return hardness > self.hardness and not is_as_hard(self.hardness, hardness, slack)
 
     def _take(self, graph: Graph, signature: Signature) -> None:
-        if self._is_first and self.varied:
-            proved(self._refuse_stale_results, graph)
-        self._is_first = False
+        proved(self._stale_prose.require_fresh, graph)
         self.taken.add(signature)
 
     def _candidate(self, graph: Graph, slack: int) -> Candidate:
@@ -230,27 +225,6 @@ class Drawing:
     def _signature(self, graph: Graph) -> Signature:
         return tuple(values.as_text(graph.value(question.target)) for question in self.lesson.questions)
 
-    def _refuse_stale(self, target: Target, is_given: bool) -> None:
-        key = target.key
-        if not target.shape.is_value or isinstance(key.quantity, Convention):
-            return
-        for part in self.problem.parts:
-            inheritors = [each for each, given in self.problem.setups[part.name].givens.items() if given.inherited]
-            is_near = part.name == key.part or (
-                not key.part and key.local_address in [each.local_address for each in inheritors]
-            )
-            if is_near or not is_given:
-                name = key.local_address if is_near else f"{key.part or TOP}.{key.local_address}"
-                refuse_stale_prose(part, name + target.suffix, self.original.graph.value(target), is_given)
-
-    def _refuse_stale_results(self, graph: Graph) -> None:
-        """Answers, and givens that are formulas of what varies, go stale as surely as what is drawn."""
-        setups = self.original.graph.setups.values()
-        givens = [Target(key) for setup in setups for key, given in setup.givens.items() if not given.inherited]
-        for target in (*givens, *(question.target for question in self.lesson.questions)):
-            if _changes(self.original.graph, graph, target):
-                self._refuse_stale(target, is_given=target in givens)
-
     def _refusal(self, failures: Counter[Failure]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
         loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
@@ -261,10 +235,3 @@ class Drawing:
             place or self.varied[0].place,
             hint=f"let more change under `vary`{loosen}",
         )
-
-
-def _changes(before: Graph, after: Graph, target: Target) -> bool:
-    try:
-        return not values.same(before.value(target), after.value(target))
-    except InputError:
-        return False

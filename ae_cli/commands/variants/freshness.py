@@ -1,6 +1,7 @@
 """Whether variants still say what their source does."""
 
 import os
+import re
 import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -26,12 +27,15 @@ def _with_its_options_sorted(question: Any) -> Any:
     return {name: sorted(value) if name.casefold() == "options" else value for name, value in question.items()}
 
 
-def outline(text: str, with_givens: bool = True) -> Any:
-    """What a variant says, less whose it is, the order of its options, and how its answers are spelled."""
+def outline(text: str, with_givens: bool = True, with_answers: bool = False) -> Any:
+    """What a variant says, less whose it is, its format, the order of its options, and as a rule its answers' values."""
 
     def of_a_part(part: dict[str, Any]) -> dict[str, Any]:
-        kept = {name: value for name, value in part.items() if name != "variant" and (with_givens or name != "given")}
-        kept["answers"] = list(part.get("answers") or ())
+        kept = {name: value for name, value in part.items() if name not in ("variant", "format", "let", "given")}
+        if with_givens:
+            symbols = {name: name for name in re.findall(r"\w+", str(part.get("symbols", "")))}
+            kept["given"] = symbols | part.get("let", {}) | part.get("given", {})
+        kept["answers"] = part.get("answers", {}) if with_answers else list(part.get("answers") or ())
         if isinstance(kept.get("discuss"), list):
             kept["discuss"] = [*map(_with_its_options_sorted, kept["discuss"])]
         return kept

@@ -6,7 +6,7 @@ from urllib.parse import unquote
 
 from ae_cli.commands.variants.plan import plan, with_givens
 from ae_cli.commands.variants.writing import Plain, plain_node, variant_text
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
 from ae_cli.formula.printed import printed_entry
 from ae_cli.formula.syntax import Node
 from ae_cli.graph.graph import Graph
@@ -15,6 +15,7 @@ from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.attachments import picture_at
+from ae_cli.problem.load import read_problem
 from ae_cli.problem.parts import Problem, Variant
 from ae_cli.problem.solution import Solution
 from ae_cli.render.document import Picture
@@ -88,8 +89,26 @@ class Issuer:
         drawn, student = self.drawn_in(variant), student or variant.variant.student
         try:
             graph = self.graph_with(drawn)
-            return self.text(self.origin(variant.variant.seed, student), drawn, graph, variant), graph
+            text = self.text(self.origin(variant.variant.seed, student), drawn, graph, variant)
         except InputError as error:
             theirs = f"the numbers that student {quoted(student.id)} was given"
             cause = f"the problem cannot be solved with {theirs}: {error.cause}"
             raise InputError(cause, self.problem.place, _WAYS_OUT) from None
+        if self.problem.format == 1:
+            self._require_the_same_meaning(variant, text)
+        return text, graph
+
+    def _require_the_same_meaning(self, variant: Problem, text: str) -> None:
+        """A source that does not say whose a name is must not change an issued variant's answers by it."""
+        ours, theirs = (
+            {name for setup in each.setups.values() for name in setup.own} for each in (self.problem, variant)
+        )
+        changed = [*filter(self.original.graph.catalogue.head, sorted(ours ^ theirs))]
+        if changed and _printed_answers(read_problem(text, variant.path)) != _printed_answers(variant):
+            name = quoted(changed[0])
+            cause = f"{name} may be your own name or the quantity, and students' variants took it the other way"
+            raise InputError(cause, self.problem.place, "put it under `let` if it is your own, or add `format: 2`")
+
+
+def _printed_answers(problem: Problem) -> dict[str, str]:
+    return {part.prefixed(ask.text): syntax.source(node) for part in problem.parts for ask, node in part.answers}

@@ -9,6 +9,7 @@ from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Trait
+from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric import forms
 from ae_cli.numeric.number import Number
@@ -69,7 +70,11 @@ class Lesson:
         self.questions = original.all_questions
         found = [original.value(question) for question in self.questions]
         self.characters = [_character(graph, question) for question in self.questions]
-        teaching = [key for key in reversed(original.needed_by(self.questions)) if key.quantity.lesson]
+        givens = [key for part in self.parts if part.find for key in graph.setups[part.name].givens]
+        needed = original.needed_by(self.questions)
+        # A model stays an autoencoder whether or not the questions pass through all of it.
+        structures = [key for key in givens if not Target(key).shape.is_value]
+        teaching = [key for key in (*structures, *reversed(needed)) if key.quantity.lesson]
         self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
         standards = [question.standard(graph) for question in self.questions]
         self.apart = [

@@ -1,11 +1,11 @@
 """What `vary` says: which givens change, and how each is drawn."""
 
 import random
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
 from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Listing, Node, Record
 from ae_cli.graph.quantity import Key
@@ -15,6 +15,7 @@ from ae_cli.graph.teaching import Tier
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
+from ae_cli.problem.declarations import names_in
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree
@@ -55,6 +56,8 @@ def _followers(solution: Solution, varied: list[Varied]) -> Iterator[Varied]:
     for name, setup in solution.problem.setups.items():
         s = solution.graph.scope(name)
         drawn = {key.quantity for key, given in setup.givens.items() if id(given.node) in nodes}
+        names = {quantity.name for quantity in drawn}
+        drawn |= {key.quantity for key, given in setup.givens.items() if syntax.bare_name(given.node) in names}
         for quantity, formula in proved(solution.graph.catalogue.subject.teaching().followers, s, drawn).items():
             yield Varied(s.key(quantity), setup.givens[s.key(quantity)].place, _always(formula))
 
@@ -77,11 +80,42 @@ def _named(part: Part, name: Text, stated: Mapping[str, Key]) -> Key:
 
 def _varied(solution: Solution, key: Key, how: Tree) -> Varied:
     s, node = solution.graph.scope(key.part), solution.problem.setups[key.part].givens[key].node
+    source = _source(solution, key)
     with blaming(how.place):
         if isinstance(how, Items) and how.items:
             options = [keys.formula(item) for item in how.items]
-            return Varied(key, how.place, lambda draw, tier: draw.choice(options))
-        return Varied(key, how.place, proved(_entrywise, s, key, node, how))
+            return Varied(source, how.place, lambda draw, tier: draw.choice(options))
+        return Varied(source, how.place, proved(_entrywise, s, key, node, how))
+
+
+def _source(solution: Solution, key: Key) -> Key:
+    """The given to draw for this one: the author's own name for it, if it is just that.
+
+    To draw it in place of a formula would leave the text showing names that it is no longer made of.
+    """
+    setup = solution.problem.setups[key.part]
+    given = setup.givens[key]
+    alias = setup.own.get(syntax.bare_name(given.node) or "")
+    if alias and Key(key.part, alias) in setup.shown:
+        return _source(solution, Key(key.part, alias))
+    slots = (slot for part in solution.problem.parts for prose in part.all_prose() for slot in prose.slots())
+    if name := min(
+        _own_names_in(setup, [given.node]) & (_own_names_in(setup, slots) - {key.local_address}), default=""
+    ):
+        cause = f"`{key.local_address}` is made from `{name}`, which the text shows"
+        raise InputError(cause, given.place, hint=f"put `{name}` under `vary` in its place")
+    return key
+
+
+def _own_names_in(setup: Setup, nodes: Iterable[Node]) -> set[str]:
+    """Those that the nodes read, and those that these are made from."""
+    found, pending = set[str](), list(nodes)
+    while pending:
+        for name in names_in(syntax.addresses(pending.pop())) - found:
+            if name in setup.own and (given := setup.givens.get(Key(setup.name, setup.own[name]))):
+                found.add(name)
+                pending.append(given.node)
+    return found
 
 
 def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:

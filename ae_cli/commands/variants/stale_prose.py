@@ -1,90 +1,182 @@
-"""Prose that types out a number which variants will change."""
+"""Prose that types out a number which variants change."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
 from ae_cli.formula.literals import read_digits
-from ae_cli.formula.syntax import Digits
 from ae_cli.formula.values import Value
 from ae_cli.formula.written import Entry
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.scope import TOP, Target
+from ae_cli.graph.structures import fields_of
 from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import SLOT, Part, Prose
-from ae_cli.support.errors import InputError
+from ae_cli.problem.solution import Solution
+from ae_cli.support.errors import InputError, PastLimit
 
-# Not a subscript, an exponent, or a piece of a name or a section number.
+_DECIMAL = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+)(?:e-?[0-9]+)?(?: ?\\?%)?(?!\.?[0-9])"
+# Not a subscript, an exponent, or a piece of a name or a section number. The 28 of 3x28 is one.
 _NUMBER = re.compile(
-    r"(?<![\w^.])(?<![_^]\{)(?<![_^]\{\()"
-    r"[-−]?(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+)(?:e-?[0-9]+)?(?: ?\\?%)?(?!\.?[0-9])"
+    r"(?:(?<![\w^.])|(?<=[0-9]x))(?<![_^]\{)(?<![_^]\{\()(?P<minus>[-−])?(?:"
+    r"\\[dt]?frac *(?P<latex>\{[0-9]+\} *\{[0-9]+\}|[0-9] ?[0-9])|(?P<slash>[0-9]+ ?/ ?[0-9]+)(?!\.?[0-9])"
+    rf"|(?P<sign>[¼-¾⅐-⅞])|(?P<decimal>{_DECIMAL}))"
 )
 _REFERENCE = re.compile(
     r"(?i)\b(?:layer|step|repair|part|figure|chapter|section|problem|"
-    r"exercise|question|lecture|week|homework|table|page)s? [0-9.]+|^ *[0-9]+\.",
+    r"exercise|question|lecture|week|homework|table|page)s? [0-9.]+|^ *[0-9]+\.(?![0-9])",
     re.M,
 )
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$]|\\[\\,; ])+")
+_BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$x×*-]|\\[\\,; ]|\\times|by|and)+")
+_STATES_IT = re.compile(r"(?i)\b(show|prove|verify|confirm|check)\b")
 
 
 class Typed(NamedTuple):
-    digits: Digits
+    entry: Entry
     start: int
     end: int
+
+    def is_among(self, cells: list[Number], exactly: bool) -> bool:
+        return any((Entry(self.entry.value) if exactly else self.entry).holds(cell) for cell in cells)
+
+
+class Changing(NamedTuple):
+    """A value that a variant may change. `name` is how a part would write its slot."""
+
+    name: str
+    value: Value
+    is_given: bool
+    is_count: bool
+
+
+def _entry(match: re.Match[str]) -> Entry | None:
+    if match["decimal"]:
+        digits = read_digits(re.sub(r"[,\\]", "", match[0]))
+        return digits and Entry(digits.value, digits)
+    text = match["latex"] or match["slash"] or unicodedata.normalize("NFKD", match["sign"])
+    top, bottom = map(int, re.findall("[0-9]" if text.isdigit() else "[0-9]+", text[:200]))
+    return Entry(Number.of(-top if match["minus"] else top, bottom)) if bottom else None
 
 
 def _numbers(text: str) -> Iterator[Typed]:
     for pattern in (SLOT, _REFERENCE):
         text = pattern.sub(lambda match: "#" * len(match[0]), text)
     for match in _NUMBER.finditer(text):
-        with suppress(InputError):
-            if digits := read_digits(re.sub(r"[,\\]", "", match[0])):
-                yield Typed(digits, *match.span())
+        with suppress(PastLimit, ValueError):
+            if entry := _entry(match):
+                yield Typed(entry, *match.span())
 
 
-def _offset_of(prose: Prose, name: str, value: Value, is_given: bool) -> int | None:
-    """Where the prose spells out the value: whole, a row of it, or one entry with digits enough to be no accident."""
-    if isinstance(value, str | bool | tuple):
+def _is_telling(number: Typed, changing: Changing, is_alone: bool) -> bool:
+    """Whether one number has digits enough to be no accident."""
+    digits = number.entry.digits
+    if digits is None:
+        return is_alone or number.entry.value.value.q > 2
+    is_distinct = is_alone or changing.is_count or not digits.is_whole
+    return is_distinct and digits.significant >= (2 if changing.is_given or changing.is_count else 3)
+
+
+def _offset_of(prose: Prose, changing: Changing, is_about_it: bool) -> int | None:
+    """Where the prose spells out the value: whole, a row of it, or one telling entry."""
+    if isinstance(changing.value, str | bool):
         return None
-    matrix, typed = values.as_matrix(value), list(_numbers(prose.text))
+    matrix, typed = values.as_table(changing.value), list(_numbers(prose.text))
     cells = [cell for cell in matrix.cells if cell.value is not None]
     if not cells:
         return None
     for number in typed:
-        is_telling = number.digits.significant >= (2 if is_given else 3) and (
-            len(cells) == 1 or not number.digits.is_whole
-        )
-        if (is_telling or (is_given and len(cells) == 1)) and _is_among(number, cells, is_given):
+        is_telling = _is_telling(number, changing, len(cells) == 1) or (is_about_it and len(cells) == 1)
+        if is_telling and number.is_among(cells, changing.is_given):
             return number.start
     if len(cells) == 1:
         spelled = [word for count, word in enumerate(_WORDS) if cells[0].compare(count) == 0]
-        match = re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(name)}\b", prose.text) if spelled else None
+        match = spelled and re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(changing.name)}\b", prose.text)
         return match.start() if match else None
-    for row in (matrix.flattened() if matrix.is_vector else matrix).each_row():
+    rows = [row.cells for row in (matrix.flattened() if matrix.is_vector else matrix).each_row()]
+    # The sides of an image are often said without its channels.
+    for row in [*rows, cells[:2], cells[1:]] if changing.is_count and len(cells) == 3 else rows:
         for at in range(len(typed) - len(row) + 1):
             run = typed[at : at + len(row)]
             gaps = [prose.text[first.end : second.start] for first, second in pairwise(run)]
             if all(map(_BETWEEN_ENTRIES.fullmatch, gaps)) and all(
-                _is_among(each, [cell], is_given) for each, cell in zip(run, row.cells, strict=True)
+                each.is_among([cell], changing.is_given) for each, cell in zip(run, row, strict=True)
             ):
                 return run[0].start
     return None
 
 
-def _is_among(number: Typed, cells: list[Number], exactly: bool) -> bool:
-    entry = Entry(number.digits.value, None if exactly else number.digits)
-    return any(cell.value is not None and entry.holds(cell) for cell in cells)
+def _speaking_of(part: Part, name: str) -> list[Prose]:
+    """The text in which even a short number is likely to be that answer: its wording, and options that are numbers."""
+    right = [each.options[at] for each in part.discuss for at in each.right]
+    numbers = [option for option in right if not re.search(r"(?<![\\a-zA-Z])[a-zA-Z]{2}", option.text)]
+    return numbers + [words for key, words in part.wordings if key.text == name and _STATES_IT.search(words.text)]
 
 
-def refuse_stale_prose(part: Part, name: str, value: Value, is_given: bool) -> None:
-    """`name` is how this part would write the value's slot. An answer can only be typed out in text for the key."""
+def _stale_prose(part: Part, changing: Changing) -> InputError | None:
+    """The error to raise once a variant does change the value."""
+    about_it, shown = _speaking_of(part, changing.name), part.shown_to_students()
     for prose in part.all_prose():
-        may_hold_it = is_given or prose not in part.shown_to_students()
-        if prose is not part.source and may_hold_it and (at := _offset_of(prose, name, value, is_given)) is not None:
-            raise InputError(
-                f"this text types out the value of `{name}`, which the variants change",
-                prose.place_of(at),
-                hint=f"write {{{{{name}}}}} instead (or, if that number is something else, write it in words)",
+        if (
+            prose is not part.source
+            and (at := _offset_of(prose, changing, changing.is_given or prose in about_it)) is not None
+        ):
+            typed = _NUMBER.match(prose.text, at) or re.compile(r"\w+").match(prose.text, at)
+            mend = (
+                "leave it out" if prose in shown and not changing.is_given else f"write {{{{{changing.name}}}}} instead"
             )
+            return InputError(
+                f"this text types out the value of `{changing.name}` ({typed and typed[0]}), which the variants change",
+                prose.place_of(at),
+                hint=f"{mend} (or, if that number is something else, write it in words)",
+            )
+    return None
+
+
+def _written_values(graph: Graph, target: Target) -> list[Value]:
+    """Its value, or for a structure such as a list of layers the fields that are drawn."""
+    if target.shape.is_value:
+        return [graph.value(target)]
+    s = graph.scope(target.key.part)
+    records = [each for each in syntax.walk(s.setup.givens[target.key].node) if isinstance(each, syntax.Record)]
+    fields = (pair for record in records for pair in fields_of(record).items())
+    return [s.evaluate(node) for name, node in fields if name in target.shape.drawn_fields]
+
+
+class StaleProse:
+    """The values that the text types out. Each is an error as soon as a variant changes it."""
+
+    def __init__(self, original: Solution) -> None:
+        self._original, self._typed = original, list[tuple[Target, int, InputError]]()
+        graph, questions = original.graph, original.all_questions
+        givens = [Target(key) for setup in graph.setups.values() for key in setup.shown]
+        sizes = [Target(key) for key in original.needed_by(questions) if Target(key).shape.is_count]
+        for target in dict.fromkeys([*givens, *(question.target for question in questions), *sizes]):
+            # The top may use a name that only its parts give.
+            with suppress(InputError):
+                self._typed += proved(self._typed_out, target, target in givens)
+
+    def _typed_out(self, target: Target, is_given: bool) -> list[tuple[Target, int, InputError]]:
+        key, found = target.key, []
+        for at, value in enumerate(_written_values(self._original.graph, target)):
+            for part in self._original.problem.parts:
+                inherited = self._original.problem.setups[part.name].givens.items()
+                is_near = part.name == key.part or (
+                    not key.part
+                    and any(it.inherited and each.local_address == key.local_address for each, it in inherited)
+                )
+                name = (key.local_address if is_near else f"{key.part or TOP}.{key.local_address}") + target.suffix
+                changing = Changing(name, value, is_given, target.shape.is_count)
+                if (is_near or not is_given) and (error := _stale_prose(part, changing)):
+                    found.append((target, at, error))
+        return found
+
+    def require_fresh(self, variant: Graph) -> None:
+        for target, at, error in self._typed:
+            if not values.same(*(_written_values(graph, target)[at] for graph in (self._original.graph, variant))):
+                raise error

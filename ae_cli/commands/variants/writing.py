@@ -11,6 +11,7 @@ import yaml
 from ae_cli.formula import syntax
 from ae_cli.formula.printed import as_node
 from ae_cli.formula.syntax import Constant, Listing, Node, Record
+from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.problem import keys
 from ae_cli.problem.parts import FORMAT, Discussion, Part, Problem, Variant
@@ -21,7 +22,8 @@ Plain: TypeAlias = "str | list[Plain] | dict[str, Plain] | None"
 _SPEAKS_OF_THE_OTHERS = re.compile(r"(?i)\b(all|none|both|neither|any) of (the above|these|them)\b")
 _NAMES_LETTERS = re.compile(r"(?i)^(both |only )?\(?[a-z]\)?(, \(?[a-z]\)?)*,? (and|or) \(?[a-z]\)?\.?$")
 _IMAGE = re.compile(r"(\]\(\s*)(<[^<>\n]*>|(?:[^\s()]|\([^\s()]*\))+)")
-_DROPPED = ("format", "id", "variant", "macros", "vary", "require", "answers", "parts")
+_DROPPED = ("format", "id", "variant", "macros", "conventions", "let", "given", "vary", "require", "answers", "parts")
+_BEFORE_THE_GIVENS = ("title", "source", "statement", "symbols")
 
 
 def _plain_tree(tree: Tree) -> Plain:
@@ -65,6 +67,12 @@ def _discussions(problem: Problem | None, part: str) -> list[Discussion]:
     return [each for other in problem.parts if other.name == part for each in other.discuss]
 
 
+def _heading(key: Key) -> str:
+    if isinstance(key.quantity, Convention):
+        return "conventions"
+    return "let" if key.quantity.family is OWN else "given"
+
+
 def _section(
     problem: Problem,
     part: Part,
@@ -85,16 +93,15 @@ def _section(
             )
             for each, tree in zip(part.discuss, keys.items(part.fields["discuss"]), strict=True)
         ]
-    stated: dict[str, dict[str, Plain]] = {"conventions": {}, "given": {}}
+    stated: dict[str, dict[str, Plain]] = {"conventions": {}, "let": {}, "given": {}}
     setup = problem.setups[part.name]
     for key, given in setup.givens.items():
-        if not given.inherited and key.local_address not in setup.symbols:
+        if not given.inherited:
             # Data from a CSV file are written in, so that the variant stands alone.
-            heading = "conventions" if isinstance(key.quantity, Convention) else "given"
-            stated[heading][key.local_address] = plain_node(drawn.get(key, given.node))
-    stated["given"] |= dict.fromkeys(sorted(setup.withdrawn))
-    section |= {**stated, "answers": dict(answers)}
-    return {name: value for name, value in section.items() if value}
+            stated[_heading(key)][key.local_address] = plain_node(drawn.get(key, given.node))
+    stated["given"] = dict.fromkeys(sorted(setup.withdrawn)) | stated["given"]
+    words = {name: value for name, value in section.items() if name in _BEFORE_THE_GIVENS}
+    return {name: value for name, value in (words | stated | section | {"answers": dict(answers)}).items() if value}
 
 
 def variant_text(

@@ -82,7 +82,7 @@ class Padding(BothWays):
     def read(self, node: Node, s: Context) -> Any:
         word = (syntax.bare_name(node) or "").casefold()
         if word in (SAME, VALID):
-            return SAME if word == SAME else (0, 0)
+            return word
         return super().read(node, s)
 
 

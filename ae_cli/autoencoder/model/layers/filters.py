@@ -113,7 +113,10 @@ class Filters(Layer):
         image, count, lender = setting.image(), fields[cls.key], setting.lender
         channels, kernel, weights = cls.in_stored_order(image[0], count), fields.get("kernel"), fields.get(WEIGHTS)
         if isinstance(lender, Filters):
-            kernel = kernel or lender.kernel
+            if kernel not in (None, lender.kernel):
+                cause = f"its `kernel` must be {dims_in_words(lender.kernel)}, as in the layer that it is tied to"
+                raise InputError(cause, hint="leave it out")
+            kernel = lender.kernel
             if weights is None and lender.has_values:
                 weights = lender.shown(WEIGHTS, Symbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
         if weights is None and kernel is None:
@@ -125,9 +128,14 @@ class Filters(Layer):
             if adds_a_bias:
                 parameters[BIAS] = one_bias_each(fields[BIAS], count, "channel")
         assert kernel
-        slides, extra = windows.slides_of(fields, kernel), fields.get("output_padding", (0, 0))
+        slides, extra = cls.movement(fields, kernel, has_values=weights is not None)
         unsized = cls(image, (count,), parameters, slides, adds_a_bias, extra)
         return replace(unsized, outputs=unsized.outputs_for(image))
+
+    @staticmethod
+    def movement(fields: Mapping[str, Any], kernel: Pair, has_values: bool) -> tuple[tuple[Slide, ...], Pair]:
+        """The slides, and the output padding."""
+        return windows.slides_of(fields, kernel), (0, 0)
 
     @property
     def kernel(self) -> Grid:

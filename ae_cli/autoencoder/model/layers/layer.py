@@ -255,6 +255,11 @@ class Layer(ABC):
         """Turns a value of the weights' shape into the shape of `matrix()`, or back."""
         raise Inapplicable("this layer is not one matrix, so it has no `E` or `D`", hint="use `layers[i]` for it")
 
+    def tied_sizes(self, mirrored: bool = False) -> Dims:
+        """The sizes of its weights, or of those of the layer that it mirrors."""
+        ends = (self.outputs[0], self.inputs[0])
+        return *(ends[::-1] if mirrored else ends), *(self.weight_dims or ())[1:]
+
     def mirrored(self, weights: Matrix) -> Matrix:
         """Turns a value of the weights' shape into that of the layer tied to this one, or back."""
         return weights

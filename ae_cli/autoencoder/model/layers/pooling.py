@@ -161,20 +161,36 @@ class AveragePool(Pool):
     def title(self) -> str:
         return "average pooling"
 
+    @property
+    def counts_the_padding(self) -> bool:
+        """A number of padding is PyTorch's, which counts it, and `same` is Keras's, which does not."""
+        return self.slides[0].padding is not None
+
     def definition(self) -> str:
-        return "Average pooling counts the zeros of the padding." if self.is_padded else ""
+        if not self.is_padded:
+            return ""
+        return f"Average pooling {'counts the zeros of' if self.counts_the_padding else 'leaves out'} the padding."
 
     def action(self) -> str:
         return "takes the mean of the $m$ entries of each window"
 
+    @cached_property
+    def _counts(self) -> list[int]:
+        """How many entries each window's mean is over."""
+        return [len(each) - (0 if self.counts_the_padding else each.count(None)) for each in self.windows.covered]
+
+    def _averaged(self, sums: Matrix) -> Matrix:
+        shares = Matrix.vector([Number.of(1, count) for count in self._counts] * self.outputs[0])
+        return sums.times(shares.repeated(sums.rows))
+
     def forward(self, x: Matrix) -> Matrix:
-        return self.summed(x) / self.windows.kernel.area
+        return self._averaged(self.summed(x))
 
     def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
-        return self.spread(gradient) / self.windows.kernel.area
+        return self.spread(self._averaged(gradient))
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield line(r"\text{entry }(1, 1) = sum(window) / m", window=self.first_window(x), m=self.windows.kernel.area)
+        yield line(r"\text{entry }(1, 1) = sum(window) / m", window=self.first_window(x), m=self._counts[0])
         yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:

@@ -1,13 +1,15 @@
 """The transposed convolution."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from ae_cli.autoencoder.model.layers import windows
 from ae_cli.autoencoder.model.layers.fields import (
     SAME,
     SIZE,
+    VALID,
     BothWays,
     Pair,
 )
@@ -53,6 +55,20 @@ class TransposedConvolution(Filters):
     def in_stored_order(inputs: int, outputs: int) -> Pair:
         return inputs, outputs
 
+    @staticmethod
+    def movement(fields: Mapping[str, Any], kernel: Pair, has_values: bool) -> tuple[tuple[Slide, ...], Pair]:
+        """`same` and `valid` are Keras's words, and give its sizes."""
+        slides, padding = windows.slides_of(fields, kernel), fields.get("padding")
+        if "output_padding" not in fields:
+            down, across = (max(slide.stride - slide.reach, 0) if padding == VALID else 0 for slide in slides)
+            return slides, (down, across)
+        if padding == SAME:
+            if has_values and any(fields["output_padding"]):
+                cause = f"under `{SAME}`, Keras's backends disagree on the side that gets the `output_padding`"
+                raise InputError(cause, hint="write `padding` as a number, as in PyTorch")
+            slides = tuple(replace(slide, padding=slide.reach // 2) for slide in slides)
+        return slides, fields["output_padding"]
+
     @cached_property
     def windows(self) -> Windows:
         return Windows(self.slides, Grid(*self.outputs[1:]), Grid(*self.inputs[1:]))
@@ -60,8 +76,6 @@ class TransposedConvolution(Filters):
     def outputs_for(self, inputs: Dims) -> Dims:
         windows.require_an_image(inputs)
         for slide, extra in zip(self.slides, self.extra, strict=True):
-            if extra and slide.padding is None:
-                raise InputError(f"`{SAME}` padding settles the size", hint="leave `output_padding` out")
             if extra >= max(slide.stride, slide.dilation):
                 raise InputError("`output_padding` must be less than the stride", hint="make it smaller")
         sides = tuple(map(_grown, self.slides, inputs[1:], self.extra))

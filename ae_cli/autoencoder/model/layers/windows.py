@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ae_cli.autoencoder.model.layers.fields import SAME, Pair
+from ae_cli.autoencoder.model.layers.fields import SAME, VALID, Pair
 from ae_cli.autoencoder.model.layers.layer import SizeSlip
 from ae_cli.formula.values import Dims, dims_in_words
 from ae_cli.graph.quantity import Trait
@@ -66,7 +66,7 @@ class Slide:
 
 def slides_of(fields: Mapping[str, Any], kernel: Pair, stride: Pair = (1, 1)) -> tuple[Slide, ...]:
     padding = fields.get("padding", (0, 0))
-    paddings = (None, None) if padding == SAME else padding
+    paddings = {SAME: (None, None), VALID: (0, 0)}.get(padding, padding)
     return tuple(map(Slide, kernel, fields.get("stride", stride), paddings, fields.get("dilation", (1, 1))))
 
 

@@ -2,6 +2,7 @@
 
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.network import Node, every_node, node, require_values
+from ae_cli.autoencoder.model.scale import is_on
 from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight
@@ -17,6 +18,12 @@ weight_decay = penalty_weight(
     "Multiplies the sum of the squared weights.",
     r"$\lambda_w$ times the sum of the squared weights (not the biases)",
 )
+
+
+@weight_decay.commented
+def comment_on_decay(s: Scope) -> str | None:
+    formula = "Weight decay λ adds λΣw² to the objective, and so 2λw to a weight's gradient. Biases go free."
+    return formula if is_on(s, weight_decay) else None
 
 
 def _is_decayed(this: Node) -> bool:

@@ -1,20 +1,16 @@
-"""The ways in which an answer can differ from ours and still be right."""
+"""Reading a choice from the entries that somebody wrote."""
 
 from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypeAlias
 
-from ae_cli.formula.values import as_matrix
 from ae_cli.formula.written import Entry
 from ae_cli.graph import answers
-from ae_cli.graph.quantity import Quantity, Sheet
-from ae_cli.graph.scope import Scope
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
-OUR_SIGNS = "Take unit eigenvectors by falling eigenvalue, each with its first entry of largest size positive."
-OUR_OPTIMUM = f"Of the best linear models, take the one with E = Dᵀ, each row along an eigenvector. {OUR_SIGNS}"
-
-Entries = Sequence[Entry | None]
+Entries: TypeAlias = Sequence[Entry | None]
 
 
 def signs(ours: Matrix, written: Entries, by_column: bool = False) -> Matrix:
@@ -22,7 +18,7 @@ def signs(ours: Matrix, written: Entries, by_column: bool = False) -> Matrix:
     lines, step = (ours.cols, 1) if by_column else (ours.rows, ours.cols)
     agreement = [0.0] * lines
     for position, (entry, cell) in enumerate(zip(written, ours.cells, strict=True)):
-        if entry:
+        if entry and entry.value.value is not None:
             agreement[position // step % lines] += float(entry.value) * float(cell)
     return Matrix.diagonal([-ONE if amount < 0 else ONE for amount in agreement])
 
@@ -52,13 +48,16 @@ def within(rows: Matrix, space: Matrix) -> Matrix:
     return (rows @ linalg.pseudo_inverse(space) @ space).reshaped(*rows.shape, rows.flat)
 
 
-def as_entries(matrix: Matrix) -> list[Entry | None]:
-    return [*map(Entry, matrix.cells)]
+def ties(values: Matrix) -> list[list[int]]:
+    """The positions of falling values, with those of equal ones together."""
+    runs = [[0]]
+    for at, (larger, smaller) in enumerate(pairwise(values.cells), 1):
+        if larger.compare(smaller):
+            runs.append([])
+        runs[-1].append(at)
+    return runs
 
 
-def meant(s: Scope, quantity: Quantity[Matrix], sheet: Sheet) -> Matrix:
-    """Of the quantity's right values, the one nearest to what is written for it."""
-    assert quantity.choices
-    written = [(at, float(entry.value)) for at, entry in enumerate(sheet[s.key(quantity)]) if entry]
-    choices = [as_matrix(choice) for choice in quantity.choices(s, sheet)]
-    return min(choices, key=lambda choice: sum(abs(float(choice.cells[at]) - value) for at, value in written))
+def completed(vectors: Sequence[Matrix], space: Sequence[Matrix]) -> list[Matrix]:
+    """Unit vectors that make these perpendicular ones up to a basis of the space."""
+    return [*map(linalg.oriented, linalg.orthogonalised([*vectors, *space])[len(vectors) :])]
