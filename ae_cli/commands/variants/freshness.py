@@ -28,7 +28,7 @@ def _with_its_options_sorted(question: Any) -> Any:
 
 
 def outline(text: str, with_givens: bool = True, with_answers: bool = False) -> Any:
-    """What a variant says, less whose it is, its format, the order of its options, and as a rule its answers' values."""
+    """What a variant says, less whose it is, its format, the order of its options, and as a rule its answers."""
 
     def of_a_part(part: dict[str, Any]) -> dict[str, Any]:
         kept = {name: value for name, value in part.items() if name not in ("variant", "format", "let", "given")}
