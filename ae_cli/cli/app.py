@@ -137,22 +137,26 @@ def variants(
 def mark(
     problems: Class,
     responses: Annotated[
-        list[Path],
+        list[Path] | None,
         Argument(
-            metavar="RESPONSES...", help="Your own sheets or a system's downloads, the latest last.", readable=False
+            metavar="[RESPONSES]...",
+            help="Your own sheets or a system's downloads, the latest last, and markers' copies of the marks file.",
+            readable=False,
         ),
-    ],
+    ] = None,
     output: Annotated[Path | None, Option("--output", "-o", help="A .csv file for the marks.", readable=False)] = None,
     id_title: IdColumn = None,
-    attempt: Annotated[Attempt | None, Option(help="Which counts, of a student's several rows.")] = None,
+    attempt: Annotated[
+        Attempt | None, Option(help="Which counts, of a student's several rows. It is remembered.")
+    ] = None,
     format: Format = Format.table,
 ) -> None:
     """Mark students' answers, with errors carried forward and slips named."""
+    from ae_cli.classroom.marked_class import Sources
     from ae_cli.cli.mark import run_mark
-    from ae_cli.commands.mark.sheet import Sources
 
     with command():
-        run_mark(problems, Sources(responses, None, id_title, attempt), output, format)
+        run_mark(problems, Sources(responses or [], output, id_title, attempt), format)
 
 
 @app.command()
@@ -176,12 +180,13 @@ def quiz(
     choices: Annotated[
         int | None, Option(min=2, max=limits.OPTIONS.most, metavar="N", help="Drop-downs of N options, not boxes.")
     ] = None,
+    solutions: Annotated[bool, Option("--solutions", help="Add the worked solutions, as feedback.")] = False,
 ) -> None:
     """Write problems, or a pool of variants, as a quiz for Moodle or Canvas."""
     from ae_cli.cli.quiz import run_quiz
 
     with command():
-        raise typer.Exit(run_quiz(paths, output, choices))
+        raise typer.Exit(run_quiz(paths, output, choices, solutions))
 
 
 @app.command()
@@ -195,8 +200,8 @@ def grades(
     force: Annotated[bool, Option("--force", help="Go on, though answers await review.")] = False,
 ) -> None:
     """Fill one column of a gradebook with the scores, ready to import."""
+    from ae_cli.classroom.grades import Request
     from ae_cli.cli.grades import run_grades
-    from ae_cli.commands.grades import Request
 
     with command():
         run_grades(Request(marks, gradebook, column, points, id_title, force), output)

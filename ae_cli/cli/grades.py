@@ -3,7 +3,7 @@
 import operator
 from pathlib import Path
 
-from ae_cli.commands.grades import Request, upload
+from ae_cli.classroom.grades import Request, upload
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.saving import write_files
 from ae_cli.support.tables import read_table

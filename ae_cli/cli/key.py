@@ -6,7 +6,7 @@ from ae_cli.cli.console import refuse_failures, working
 from ae_cli.commands.check.report import check
 from ae_cli.commands.key.compose import Design, Kind
 from ae_cli.commands.key.output import documents, refuse_unknown_format
-from ae_cli.commands.variants.freshness import require_fresh
+from ae_cli.commands.variants.freshness import fresh_sources
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
@@ -35,7 +35,7 @@ def run_key(paths: list[Path], output: Path, design: Design, split: bool) -> int
                 solutions.append(solution := Solution(load(path)))
                 solution.require_questions()
                 failures += check(solution).failures
-        require_fresh([solution.problem for solution in solutions])
+        fresh_sources([solution.problem for solution in solutions])
         contents = {} if failures else documents(solutions, design, output, split)
     if failures:
         return refuse_failures(failures)

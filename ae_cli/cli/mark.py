@@ -2,51 +2,42 @@
 
 from pathlib import Path
 
+from ae_cli.classroom import changes, report
+from ae_cli.classroom.marked_class import Sources, mark_class
 from ae_cli.cli.console import complain, show, working
-from ae_cli.commands.mark import marks_file
-from ae_cli.commands.mark.earlier import is_marks_file
-from ae_cli.commands.mark.sheet import Sources, mark_class
-from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.saving import is_read_only, write_files
-from ae_cli.support.tables import read_table
 from ae_cli.support.text import quoted
 from ae_cli.terminal.marked import marked
 
 
-def _with_the_marks_apart(sources: Sources, output: Path | None) -> Sources:
-    """The marks that there are: the output if it exists, or else a marks file that is given as the first responses."""
-    responses = [path for path in sources.responses if not (output and path.resolve() == output.resolve())]
-    if output and output.is_file() and output.stat().st_size:
-        if len(responses) < len(sources.responses) and not is_marks_file(read_table(output)):
-            raise InputError(
-                "this would write over the responses", Place(str(output)), "choose another name for the marks"
-            )
-        return sources._replace(responses=responses, marks=output)
-    first, *rest = sources.responses
-    is_marks = first.suffix.lower() != ".xlsx" and is_marks_file(read_table(first, limits.RESPONSE_BYTES))
-    return sources._replace(responses=rest, marks=first) if is_marks else sources
+def _contents(path: Path | None) -> bytes | None:
+    return path.read_bytes() if path and path.is_file() else None
 
 
-def run_mark(problems: Path, sources: Sources, output: Path | None, format: str) -> None:
+def run_mark(problems: Path, sources: Sources, format: str) -> None:
+    output = sources.marks
     if output:
-        marks_file.require_writable(output)
-    sources = _with_the_marks_apart(sources, output)
+        report.require_writable(output)
+    before = _contents(output)
     with working():
-        sheet = mark_class(problems, sources)
-    if output and sources.marks == output and is_read_only(output) and marks_file.has_the_same_scores(sheet):
+        result = mark_class(problems, sources)
+        table = report.marks_as_csv(result) if output else b""
+    if output and before and is_read_only(output) and not changes.first_outdated(result):
         complain(f"{output} is read-only, and is left as it is: no score has changed.")
     elif output:
-        write_files({output: marks_file.marks_as_csv(sheet)})
-        if notice := marks_file.notice_of_typing_over(sheet):
-            complain(notice)
+        report.require_writable(output)
+        if _contents(output) != before:
+            raise InputError("this file was saved while it was being marked", Place(str(output)), "run this again")
+        write_files({output: table})
+    said = [*changes.typed_over(result), *changes.falls(result)]
     if format == "json":
-        print(marks_file.marks_as_json(sheet))
-        for name, wording, by in sheet.matching:
+        print(report.marks_as_json(result))
+        for name, wording, by in result.matching:
             complain(f"`{name}` is taken from {quoted(wording)}, by {by}.")
-        for notice in sheet.notices:
-            complain(notice)
-        for student in (each for each in sheet.everybody if each.is_unknown):
+        for student in (each for each in result.everybody if each.is_unknown):
             complain(f"Student {quoted(student.id)}: {student.flags[0]}")
+        for notice in (*result.notices, *said):
+            complain(notice)
     else:
-        show(marked(sheet))
+        show(marked(result, said))

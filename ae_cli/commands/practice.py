@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from ae_cli.commands.feedback import verdict_in_words
 from ae_cli.commands.key.section import Section
 from ae_cli.commands.key.walk import Walk
-from ae_cli.commands.mark.paper import Marker
-from ae_cli.commands.mark.verdicts import Judgement, Verdict
 from ae_cli.commands.variants.drawing import Drawing
+from ae_cli.commands.variants.issuing import Issuer
 from ae_cli.lms.people import Person
+from ae_cli.marking.paper import Marker
+from ae_cli.marking.verdicts import Judgement, Verdict, verdict_in_words
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question, Solution
@@ -27,7 +27,7 @@ class Sitting:
         solution.require_questions()
         self.notice = f"These numbers are those of `--seed {seed}`."
         try:
-            solution = Solution(read_problem(Drawing(solution, seed).text_for(Person("practice")), path))
+            solution = Solution(read_problem(Drawing(Issuer(solution), seed).text_for(Person("practice")), path))
         except InputError as error:
             self.notice = f"These are the problem's own numbers, since no others can be drawn: {error.cause}."
         self.marker, self.section = Marker(solution), Section(solution, for_students=True)

@@ -65,5 +65,12 @@ class Written(NamedTuple):
             return self.value.shape == true.shape
         return values.extents(self.value) == values.extents(true)
 
+    def transposed(self) -> "Written":
+        """Only a matrix shows it."""
+        if not isinstance(self.value, Matrix) or len(values.extents(self.value)) != 2:
+            return self
+        width = self.value.cols
+        return Written(self.value.T, [entry for column in range(width) for entry in self.entries[column::width]])
+
     def holds(self, true: Numeric) -> bool:
         return self.fits(true) and all(map(Entry.holds, self.entries, values.cells(true)))

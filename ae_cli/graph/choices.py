@@ -10,7 +10,7 @@ from ae_cli.formula.values import Numeric
 from ae_cli.graph.answers import Claim, sheet_of
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Freedom, Key
-from ae_cli.graph.scope import Scope
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.support.errors import InputError
 
 Judge: TypeAlias = Callable[[Claim, Numeric], bool]
@@ -27,6 +27,11 @@ class Choice(NamedTuple):
 
 def choice_in(key: Key) -> Choice | None:
     return Choice(key.part, key.quantity.freedom, key.indices) if key.quantity.freedom else None
+
+
+def is_of_rows_or_columns(target: Target) -> bool:
+    """Whether it is a set of vectors, which we write as rows and most books as columns."""
+    return bool(target.key.quantity.freedom and target.key.quantity.is_ranked and not target.picks)
 
 
 def holds_as_printed(claim: Claim, true: Numeric) -> bool:

@@ -60,3 +60,10 @@ def labelled_in_canvas(cell: str, labels: Sequence[str]) -> list[Typed]:
     """Drop-downs whose options each start with their question's label, since those left alone are dropped."""
     chosen = dict(piece.partition(": ")[::2] for piece in _between_commas(cell))
     return [Typed(chosen.get(label, "")) for label in labels]
+
+
+def one_box_only(cell: str, labels: Sequence[str]) -> list[Typed]:
+    """For a system that joins several boxes in a way that is not known."""
+    if len(labels) == 1:
+        return [Typed(cell.removeprefix(f"{labels[0]}: "))]
+    return [Typed(cell, is_certain=not cell)] * len(labels)

@@ -33,6 +33,10 @@ class Attempt(NamedTuple):
     row: Row
     slots: list[Slot]
     is_finished: bool
+    moment: str = ""
+    """Its number or its time, in a form that sorts; empty if the file leaves that in doubt."""
+    stamp: str = ""
+    """Its number or its time of day, which is the same however the file spells its dates."""
 
 
 def _slots(export: Export, answers: Answers, row: Row, columns: dict[int, int | None]) -> Iterator[Slot]:
@@ -50,7 +54,8 @@ def _answer_columns(export: Export, answers: Answers) -> dict[int, int | None]:
     """Each with the column of its wording."""
     columns = {}
     for at, title in enumerate(export.headings):
-        if at not in export.identity_columns and (match := re.fullmatch(answers.column, title)):
+        is_in_its_place = not answers.follows or (at > 0 and export.headings[at - 1] == answers.follows)
+        if is_in_its_place and at not in export.identity_columns and (match := re.fullmatch(answers.column, title)):
             columns[at] = export.column(answers.wording.format(*match.groups()))
     return columns
 
@@ -70,9 +75,18 @@ def _oldest_first(export: Export, attempts: list[Attempt], answers: Answers) -> 
     attempts = attempts[::-1] if answers.is_newest_first else attempts
     numbered, timed = (export.column(export.layout.heading_for(field)) for field in ("attempt", "time"))
     if numbered is not None and all(each.row.cell(numbered).isdecimal() for each in attempts):
-        return sorted(attempts, key=lambda each: int(each.row.cell(numbered)[:9]))
+        numbers = [each.row.cell(numbered)[:9].zfill(9) for each in attempts]
+        attempts = [each._replace(moment=number, stamp=number) for each, number in zip(attempts, numbers, strict=True)]
+        return sorted(attempts, key=lambda each: each.moment)
     readings = [] if timed is None else list(_moments([each.row.cell(timed) for each in attempts]))
-    if not readings or any(moments == sorted(moments) for moments in readings):
+    if not readings:
+        return attempts
+    is_sure = all(moments == readings[0] for moments in readings)
+    attempts = [
+        each._replace(moment=moment.isoformat() if is_sure else "", stamp=f"{moment:%H:%M}")
+        for each, moment in zip(attempts, readings[0], strict=True)
+    ]
+    if any(moments == sorted(moments) for moments in readings):
         return attempts
     return [attempts[at] for at in sorted(range(len(attempts)), key=readings[0].__getitem__)]
 

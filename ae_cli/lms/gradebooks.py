@@ -70,6 +70,9 @@ class GradeColumn:
     def has_a_grade(self, row: Row) -> bool:
         return row.cell(self.at) not in ("", "-")
 
+    def is_excused(self, row: Row) -> bool:
+        return heading(row.cell(self.at)) in ("ex", "excused", "exempt", "excluded")
+
     def _line(self, row: Row, cell: str) -> list[str]:
         return [cell if at == self.at else row.cell(at) for at in self._kept]
 
@@ -79,7 +82,7 @@ class GradeColumn:
         return self._line(self.export.header, re.sub(self.grades.dropped_from_heading, "", self.title))
 
     def filled(self, scores: Mapping[Person, Fraction], encoding: str) -> bytes:
-        """It has no other column of grades, and no row that would clear a grade, so it cannot change one."""
+        """It has no other column of grades, and no empty cell, which Moodle would store as a grade."""
         export = self.export
         has_commas = re.fullmatch(r"[0-9]+,[0-9]{2}", self._points_as_written(export.students[0][1]) or "")
         rows = [self.headings]
@@ -88,8 +91,7 @@ class GradeColumn:
         for person, row in export.students:
             if person in scores:
                 rows.append(self._line(row, _to_two_places(scores[person]).replace(".", "," if has_commas else ".")))
-            elif not self.has_a_grade(row):
-                rows.append(self._line(row, ""))
+        encoding = encoding if self.grades.takes_a_byte_order_mark else "utf-8"
         return as_csv(rows, export.table.delimiter if export.table.delimiter == ";" else ",", encoding)
 
 

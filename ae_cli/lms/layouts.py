@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ae_cli.lms.boxes import Cutter, in_canvas, in_moodle, labelled_in_canvas
+from ae_cli.lms.boxes import Cutter, in_canvas, in_moodle, labelled_in_canvas, one_box_only
 
 
 class Answers(NamedTuple):
@@ -15,6 +15,8 @@ class Answers(NamedTuple):
     """The column that has the question's text, if the heading does not."""
     prefix: str = ""
     """What the heading has before that text."""
+    follows: str = ""
+    """The heading of the column before each, where its own says nothing."""
     has_points_beside: bool = False
     """Whether the next column has points, which are empty for a question that the student was not set."""
     is_newest_first: bool = False
@@ -34,6 +36,7 @@ class Grades(NamedTuple):
     points_in_row: str = ""
     """The first cell of the row that has each column's points."""
     dropped_from_heading: str = ""
+    takes_a_byte_order_mark: bool = True
 
 
 class Layout(NamedTuple):
@@ -47,7 +50,7 @@ class Layout(NamedTuple):
     answers: Answers | None = None
     grades: Grades | None = None
     caution: str = ""
-    """For an instructor who takes it as a roster."""
+    """What an instructor who uses it should know."""
     id_prefix: str = ""
     has_last_name_first: bool = False
 
@@ -80,6 +83,7 @@ LAYOUTS = (
             r"(.+) \([0-9]+\)",
             "student|lastname|firstname|id|sis user id|sis login id|integration id|root account|section",
             points_in_row="points possible",
+            takes_a_byte_order_mark=False,
         ),
         has_last_name_first=True,
     ),
@@ -97,6 +101,17 @@ LAYOUTS = (
             boxes=in_canvas,
             drop_downs=labelled_in_canvas,
         ),
+    ),
+    Layout(
+        "Canvas's report of a New Quiz",
+        ("sisid", "submitted", "itemid", "itemtype", "earnedpoints"),
+        {"id_number": "sisid", "canvas_id": "id", "attempt": "attempt", "time": "submitted"},
+        not_students=(("name", "test student"),),
+        answers=Answers(
+            "(?s).+", follows="itemtype", has_points_beside=True, boxes=one_box_only, drop_downs=one_box_only
+        ),
+        caution="New Quizzes does not publish how it joins the boxes of one question, so a question of several boxes "
+        "is left for review. Look over the rest, as this layout is known only from other people's readers.",
     ),
     Layout(
         "Moodle's responses",
@@ -118,7 +133,8 @@ LAYOUTS = (
         (*_MOODLE_NAMES, "last downloaded from this course"),
         not_students=(("suspended", "yes"),),
         grades=Grades(
-            r"(?!.* total \()(?:[^:]+: )?(.+) \(real\)", "first name|last name|surname|id number|username|email address"
+            r"(?!.* total \()(?:[^:]+: )?(.+) \(real\)",
+            "first name|last name|surname|id number|username|email address|last downloaded from this course",
         ),
     ),
     Layout(

@@ -15,6 +15,9 @@ _TOTAL = re.compile(r"(?i)(grand |class |overall )?(totals?|sum|averages?|avg|me
 _STATISTIC = re.compile(r"(?i)(min(imum)?|max(imum)?|count|std?\.? ?(dev)?|standard deviation)\.?:?")
 
 
+_LOGIN = re.compile(r"[a-z][a-z0-9._-]*")
+
+
 def unguarded(cell: str) -> str:
     """Less the apostrophe that keeps a spreadsheet from taking the cell for a formula."""
     return re.sub(r"^'(?=[-=+@])", "", cell)
@@ -25,10 +28,16 @@ def id_in(row: Row, column: int) -> str:
 
 
 def without_totals(rows: list[Row], column: int) -> list[Row]:
+    """Among ids that are logins, `sum` and `max` are logins too."""
+    labels = [id_in(row, column) or next(cell for cell in row.cells if cell) for row in rows]
+    has_logins = any(
+        _LOGIN.fullmatch(each) and not (_TOTAL.fullmatch(each) or _STATISTIC.fullmatch(each)) for each in labels
+    )
     kept, is_under_a_total = [], False
-    for row in rows:
-        label = id_in(row, column) or next(cell for cell in row.cells if cell)
-        is_under_a_total = bool(_TOTAL.fullmatch(label) or (is_under_a_total and _STATISTIC.fullmatch(label)))
+    for row, label in zip(rows, labels, strict=True):
+        is_a_login = has_logins and _LOGIN.fullmatch(id_in(row, column)) and not label.startswith(("total", "average"))
+        is_a_total = _TOTAL.fullmatch(label) or (is_under_a_total and _STATISTIC.fullmatch(label))
+        is_under_a_total = bool(is_a_total) and not is_a_login
         if not is_under_a_total:
             kept.append(row)
     return kept

@@ -1,6 +1,7 @@
 """Reading a problem file: its keys, its parts and its questions."""
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -56,6 +57,7 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
     data_files = [file for each in declared.values() for file in each.data_files]
     macros = macros_of(fields.get("macros"), path, (prose for part in parts for prose in part.all_prose()))
 
+    variant, labels = _variant(fields.get("variant"))
     read = all_that_is_read(parts, declared)
     if find:
         asks = [_question(Text(tree.place, 0, 0, 0, text=printable(item)), declared[""].formulas) for item in find]
@@ -66,7 +68,7 @@ def read_problem(text: str, path: Path, find: Sequence[str] = ()) -> Problem:
         setups = setups_of(parts, declared, read)
         for part in parts:
             _refuse_answers_in_questions(part, setups[part.name])
-        return Problem(path, known_as, parts, setups, _variant(fields.get("variant")), data_files, text, tree, macros)
+        return Problem(path, known_as, parts, setups, variant, data_files, text, tree, macros, labels)
 
     if stated_format == FORMAT or any("let" in part.fields for part in parts):
         return replace(problem_with(declared), notes=_idle_names(declared, names_in(read)))
@@ -115,11 +117,15 @@ def _part_name(name: Text) -> str:
     return name.text
 
 
-def _variant(tree: Tree | None) -> Variant | None:
-    fields = keys.known_keys(tree, "`variant`", (*Variant._fields, *DETAILS))
-    texts = {name: keys.text(value, f"`{name}`").text for name, value in fields.items()}
-    student = Person(texts.get("student", ""), *(texts.get(detail, "") for detail in DETAILS))
-    return Variant(texts.get("source", ""), texts.get("seed", ""), student) if fields else None
+def _variant(tree: Tree | None) -> tuple[Variant | None, dict[str, str]]:
+    """With any labels that it keeps from when it was handed out."""
+    fields = keys.known_keys(tree, "`variant`", (*Variant._fields, *DETAILS, "labels"))
+    labels = {
+        key.text: keys.text(label, "a label").text for key, label in keys.pairs(fields.pop("labels", None), "`labels`")
+    }
+    texts = defaultdict(str, {name: keys.text(value, f"`{name}`").text for name, value in fields.items()})
+    student = Person(texts["student"], *(texts[detail] for detail in DETAILS))
+    return Variant(texts["source"], texts["seed"], student, texts["path"]) if fields else None, labels
 
 
 def _ask(key: Text) -> Ask:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from string import ascii_uppercase
 from typing import NamedTuple
@@ -67,6 +67,8 @@ class Variant(NamedTuple):
     source: str
     seed: str
     student: Person
+    path: str = ""
+    """Of the source, from the variant's folder. Variants of 0.2.0 and before have none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,6 +116,8 @@ class Problem:
     text: str
     tree: Fields
     macros: Macros
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """By address, those that were handed out, where the questions have changed since."""
     format: int = FORMAT
     """That of the file as it is written."""
     notes: Sequence[tuple[Place, str]] = ()

@@ -76,7 +76,16 @@ def worksheet_questions(solution: Solution) -> list[Item]:
             used.update(owners)
             worth = marks[max(owners, key=len)][1] if owners else ONE
             worded = wordings.pop(name, None) if isinstance(question, Question) else None
-            items.append(Item(f"{letter}{number}", address, worth, part, question, worded[1] if worded else None))
+            items.append(
+                Item(
+                    problem.labels.get(address, f"{letter}{number}"),
+                    address,
+                    worth,
+                    part,
+                    question,
+                    worded[1] if worded else None,
+                )
+            )
     for name, (key, _) in wordings.items():
         hint = suggestion(name, [item.address for item in items], "add it to `find`, by itself and not as a group")
         raise InputError(f"`ask` has words for {quoted(key.text)}, which is not a question", key.place, hint)

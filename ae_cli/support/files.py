@@ -1,9 +1,11 @@
 """Reading users' files."""
 
+import os
 from pathlib import Path
 
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.limits import Limit
+from ae_cli.support.text import printable
 
 
 def read_bytes(path: Path, limit: Limit) -> bytes:
@@ -32,3 +34,11 @@ def read_text(path: Path, limit: Limit) -> str:
 def is_hidden(path: Path) -> bool:
     """As our temporary files are, and the `._` files that macOS leaves beside every other."""
     return any(part.startswith(".") for part in path.parts)
+
+
+def relative_path(path: Path, folder: Path) -> str:
+    """From the folder, to record in a file there. Empty on another drive of Windows, from which there is none."""
+    try:
+        return printable(Path(os.path.relpath(path.resolve(), folder.resolve())).as_posix())
+    except ValueError:
+        return ""

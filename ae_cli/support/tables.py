@@ -63,6 +63,11 @@ def column_of(header: Row, name: str) -> int:
     return found[0]
 
 
+def as_a_cell(text: str) -> str:
+    """Text that is pasted may bring marks of direction with it, which nobody can see."""
+    return printable(re.sub("[\u202a-\u202e\u2066-\u2069]", "", text))
+
+
 def trimmed(record: Iterable[str]) -> list[str]:
     cells = [cell.strip() for cell in record]
     while cells and not cells[-1]:
@@ -86,7 +91,7 @@ def _regular_rows(sample: str, delimiter: str) -> int:
 
 
 def read_table(path: Path, limit: limits.Limit = limits.TABLE_BYTES) -> Table:
-    text, place = printable(re.sub("\r\n?", "\n", read_text(path, limit))), Place(str(path))
+    text, place = as_a_cell(re.sub("\r\n?", "\n", read_text(path, limit))), Place(str(path))
     csv.field_size_limit(limit.most)
     sample = _QUOTED_CELL.sub("x", text[:_SAMPLE])
     delimiter = max(_DELIMITERS, key=lambda each: _regular_rows(sample, each))

@@ -9,8 +9,8 @@ import openpyxl
 
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
-from ae_cli.support.tables import Row, Table, heading, trimmed
-from ae_cli.support.text import listed, printable, quoted
+from ae_cli.support.tables import Row, Table, as_a_cell, heading, trimmed
+from ae_cli.support.text import listed, quoted
 
 # Excel keeps fifteen figures, so 0.1 + 0.2 is shown, and meant, as 0.3.
 _FIGURES = 15
@@ -78,4 +78,4 @@ def _text(cell: Any, as_typed: Any) -> str:
         return _UNCALCULATED
     if isinstance(value, float):
         return f"{value:.{_FIGURES}g}"
-    return "" if value is None else printable(str(value))
+    return "" if value is None else as_a_cell(str(value))

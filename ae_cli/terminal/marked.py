@@ -1,13 +1,14 @@
 """`ae mark` for a person."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from rich.console import RenderableType
 from rich.text import Text
 
-from ae_cli.commands.mark.sheet import NOT_HANDED_IN, MarkedSheet
-from ae_cli.commands.mark.verdicts import Verdict
+from ae_cli.classroom.marked_class import MarkedClass
+from ae_cli.classroom.scoring import NOT_HANDED_IN
+from ae_cli.marking.verdicts import Verdict
 from ae_cli.numeric import spelling
 from ae_cli.support.text import counted, quoted
 from ae_cli.terminal.grid import add_row, plain_table
@@ -15,7 +16,8 @@ from ae_cli.terminal.grid import add_row, plain_table
 _SIGNS = dict(zip(Verdict, "+csx.?m", strict=True))
 
 
-def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
+def marked(sheet: MarkedClass, changes: Sequence[str]) -> Iterator[RenderableType]:
+    """`changes` come last, where they cannot be missed."""
     if sheet.matching:
         matching = plain_table("Question", "Is taken from", "By")
         for name, wording, by in sheet.matching:
@@ -36,7 +38,7 @@ def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
     answers = [answer for student in sheet.students for answer in student.answers.values()]
     verdicts = [verdict for verdict in Verdict if any(answer.judgement.verdict is verdict for answer in answers)]
     questions = plain_table("Question", *(_SIGNS[verdict] for verdict in verdicts), "Commonest slip")
-    for name in sheet.questions:
+    for name in sheet.homework.worths:
         judgements = [student.answers[name].judgement for student in sheet.students]
         counts = Counter(judgement.verdict for judgement in judgements)
         slips = Counter(judgement.note for judgement in judgements if judgement.verdict is Verdict.slip)
@@ -44,12 +46,19 @@ def marked(sheet: MarkedSheet) -> Iterator[RenderableType]:
         add_row(questions, name, *(str(counts[verdict] or "") for verdict in verdicts), commonest)
     yield questions
     yield from _for_the_instructor(sheet)
-    if sheet.conventions:
-        yield Text.assemble(("Conventions. ", "bold"), " ".join(sheet.conventions))
+    if sheet.homework.conventions:
+        yield Text.assemble(("Conventions. ", "bold"), " ".join(sheet.homework.conventions))
+    if changes:
+        yield Text("\n".join(changes), "bold")
 
 
-def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
-    waiting = [(student, name, student.answers[name]) for student in sheet.students for name in student.to_review]
+def _for_the_instructor(sheet: MarkedClass) -> Iterator[RenderableType]:
+    waiting = [
+        (student, name, student.answers[name])
+        for student in sheet.students
+        for name in student.to_review
+        if name in student.answers
+    ]
     unsure = plain_table("Student", "Question", "Answer", title="To review, and scored 0 until you mark them")
     for student, name, answer in waiting:
         judgement = answer.judgement
@@ -70,4 +79,4 @@ def _for_the_instructor(sheet: MarkedSheet) -> Iterator[RenderableType]:
             f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`."
         )
     if absent := [each.id for each in sheet.everybody if each.is_absent]:
-        yield Text(f"No row for: {', '.join(absent)}.")
+        yield Text(f"Nothing from: {', '.join(absent)}.")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 
-from ae_cli.commands.mark.sheet import Sources, mark_class
+from ae_cli.classroom.marked_class import Sources, mark_class
 
 from helpers.common import as_yaml
 
@@ -30,11 +30,11 @@ def repairs(draw):
     half = nonzero_tenths(draw, 2, 2, reach=30) + np.diag([4, 0])
     X = np.vstack([half, -half]).round(1)
 
-    def work(r):
-        S = r(X.T @ X / 4)
+    def work(r, dot=np.matmul, first=np.asarray):
+        S = first(r(dot(X.T, X) / 4))
         D = r(S[0] / S[0, 0])
         loss = r(S[1, 1] - r(D[1] * S[0, 1]))
-        return {"S": S, "repairs[1].D": D, "repairs[1].loss": loss, "repairs[2].E": r(D / r(D @ D))}
+        return {"S": S, "repairs[1].D": D, "repairs[1].loss": loss, "repairs[2].E": r(D / r(dot(D, D)))}
 
     return {"given": {"data": X, "E": [1, 0], "D": [1, 0]}}, work
 
@@ -42,12 +42,18 @@ def repairs(draw):
 def backpropagation(draw):
     x, E, D = nonzero_tenths(draw, 3, 2)
 
-    def work(r):
-        z = r(sigmoid(r(E @ x)))
+    def work(r, dot=np.matmul, first=np.asarray):
+        z = first(r(sigmoid(r(dot(E, x)))))
         rebuilt = r(D * z)
         missed = r(rebuilt - x)
-        grad_D, grad_E = r(2 * missed * z), r(r(r(2 * missed @ D) * r(z * (1 - z))) * x)
-        found = {"codes": z, "reconstructions": rebuilt, "loss": r(missed @ missed), "grad_D": grad_D, "grad_E": grad_E}
+        grad_D, grad_E = r(2 * missed * z), r(r(r(dot(2 * missed, D)) * r(z * (1 - z))) * x)
+        found = {
+            "codes": z,
+            "reconstructions": rebuilt,
+            "loss": r(dot(missed, missed)),
+            "grad_D": grad_D,
+            "grad_E": grad_E,
+        }
         return found | {"descent[1].D": r(D - 0.5 * grad_D)}
 
     return {"given": {"data": x, "encoder": [{"W": E, "activation": "sigmoid"}], "D": D, "learning_rate": 0.5}}, work
@@ -57,9 +63,9 @@ def cross_entropy(draw):
     x, E, D = np.array([1, 0, 1]), *nonzero_tenths(draw, 2, 3)
     E[2] = abs(E[2]) + 2
 
-    def work(r):
-        z = r(E @ x)
-        p = r(sigmoid(r(D * z)))
+    def work(r, dot=np.matmul, first=np.asarray):
+        z = r(dot(E, x))
+        p = first(r(sigmoid(r(D * z))))
         loss = r(r(-np.log(np.where(x, p, 1 - p))).sum())
         return {"reconstructions": p, "loss": loss, "grad_D": r((p - x) * z)}
 
@@ -70,11 +76,11 @@ def cross_entropy(draw):
 def variational(draw):
     x, mu, log_variance, epsilon, D = nonzero_tenths(draw, 5, 2)
 
-    def work(r):
-        sigma = r(np.exp(log_variance / 2))
+    def work(r, dot=np.matmul, first=np.asarray):
+        sigma = first(r(np.exp(log_variance / 2)))
         z = r(mu + sigma * epsilon)
         missed = r(r(D * z) - x)
-        loss, kl = r(missed @ missed), r((r(np.exp(log_variance)) + mu**2 - 1 - log_variance).sum() / 2)
+        loss, kl = r(dot(missed, missed)), r((r(np.exp(log_variance)) + mu**2 - 1 - log_variance).sum() / 2)
         return {"sigma": sigma, "sample": z, "loss": loss, "kl": kl, "objective": r(loss + kl)}
 
     return {"given": {"data": x, "mu": mu, "log_variance": log_variance, "epsilon": epsilon, "D": np.diag(D)}}, work
@@ -84,13 +90,13 @@ def components(draw):
     (a, c), b = draw.integers(3, 10, 2), draw.integers(1, 3)
     point = nonzero_tenths(draw, 2, reach=30)
 
-    def work(r):
+    def work(r, dot=np.matmul, first=np.asarray):
         root = r(math.sqrt((a - c) ** 2 + 4 * b * b))
-        values = r(np.array([a + c + root, a + c - root]) / 2)
+        values = first(r(np.array([a + c + root, a + c - root]) / 2))
         v = np.array([b, r(values[0] - a)])
         u = r(v / r(np.linalg.norm(v)))
         found = {"eigenvalues": values, "explained[1]": r(values[0] / (a + c)), "eigenvectors[1]": u}
-        return found | {"new.scores": r(u @ point)}
+        return found | {"new.scores": r(dot(u, point))}
 
     return {"given": {"S": [[a, b], [b, c]], "d_z": 1, "new_data": point}}, work
 
@@ -99,12 +105,14 @@ def convolution(draw):
     image, kernel = draw.integers(1, 10, (3, 3)) / 10, nonzero_tenths(draw, 2, 2)
     back = nonzero_tenths(draw, 2, 2)
 
-    def work(r):
-        z = r(np.tanh([[(image[i : i + 2, j : j + 2] * kernel).sum() for j in range(2)] for i in range(2)]))
+    def work(r, dot=np.matmul, first=np.asarray):
+        windows = [[image[i : i + 2, j : j + 2].ravel() for j in range(2)] for i in range(2)]
+        z = first(r(np.tanh([[dot(window, kernel.ravel()) for window in row] for row in windows])))
         rebuilt = np.zeros((3, 3))
         for i, j in np.ndindex(2, 2):
             rebuilt[i : i + 2, j : j + 2] += z[i, j] * back
-        return {"codes": z, "reconstructions": r(rebuilt), "loss": r(((r(rebuilt) - image) ** 2).sum())}
+        missed = (r(rebuilt) - image).ravel()
+        return {"codes": z, "reconstructions": r(rebuilt), "loss": r(dot(missed, missed))}
 
     layers = {
         "encoder": [{"conv": 1, "W": kernel, "activation": "tanh"}],
@@ -122,6 +130,18 @@ def to_decimals(x):
 
 def to_figures(x):
     return np.vectorize(lambda entry: float(f"{entry:.3g}"))(x)
+
+
+def with_each_product_rounded(left, right):
+    left = np.asarray(left)
+    return to_figures(left[..., None] * right).sum(-2) if np.ndim(right) == 2 else to_figures(left * right).sum(-1)
+
+
+def with_an_error(value):
+    """Its first entry is a tenth too small."""
+    wrong = np.array(value, dtype=float)
+    wrong.flat[0] = to_figures(wrong.flat[0] * 0.9)
+    return wrong
 
 
 def cut_at_three_figures(entry):
@@ -151,6 +171,8 @@ def papers(problem, work, draw):
     return {
         "rounds to three decimals": [*map(typed, work(to_decimals).values())],
         "rounds to three figures": [*map(typed, work(to_figures).values())],
+        "rounds every product": [*map(typed, work(to_figures, with_each_product_rounded).values())],
+        "errs, and goes on rightly": [*map(typed, work(to_figures, first=with_an_error).values())],
         "truncates": written(np.asarray, cut_at_three_figures),
         "copies the givens": written(copied),
         "writes ones": written(lambda value: np.eye(len(value)) if np.ndim(value) == 2 else np.ones(np.shape(value))),
@@ -160,11 +182,29 @@ def papers(problem, work, draw):
     }
 
 
-RIGHT = ("rounds to three decimals", "rounds to three figures", "truncates")
+RIGHT = (
+    "rounds to three decimals",
+    "rounds to three figures",
+    "rounds every product",
+    "errs, and goes on rightly",
+    "truncates",
+)
+
+
+def outcome(answer, deserves_marks):
+    if answer.judgement.verdict.earns_marks == deserves_marks:
+        return "fair"
+    return "review" if answer.waits else "unfair"
+
+
+def marked(problem, header, rows, folder):
+    with (folder / "r.csv").open("w", newline="") as sheet:
+        csv.writer(sheet).writerows([["student", *header], *rows])
+    return mark_class(problem, Sources([folder / "r.csv"])).students
 
 
 def verdicts(folder, seeds):
-    """How often each habit got each verdict, and the cases in which that was not the fair one."""
+    """How often each habit had each outcome, and the cases in which that was not the fair one."""
     counts, unfair = Counter(), []
     for family in FAMILIES:
         for seed in seeds:
@@ -172,17 +212,14 @@ def verdicts(folder, seeds):
             problem, work = family(draw)
             true = work(np.asarray)
             (folder / "p.yaml").write_text(as_yaml(problem | {"find": [*true]}))
-            with (folder / "r.csv").open("w", newline="") as sheet:
-                rows = [[habit, *paper] for habit, paper in papers(problem, work, draw).items()]
-                csv.writer(sheet).writerows([["student", *true], *rows])
-            for student in mark_class(folder / "p.yaml", Sources([folder / "r.csv"])).students:
-                for name, answer in student.answers.items():
-                    verdict = answer.judgement.verdict
-                    counts[student.id, verdict.value] += 1
-                    if verdict.earns_marks != (student.id in RIGHT):
-                        unfair.append(
-                            (student.id, verdict.value, family.__name__, seed, name, answer.response, typed(true[name]))
-                        )
+            rows = [[habit, *paper] for habit, paper in papers(problem, work, draw).items()]
+            for student in marked(folder / "p.yaml", true, rows, folder):
+                # The answer with the error in it is the first.
+                for name, answer in list(student.answers.items())[student.id.startswith("errs") :]:
+                    found = outcome(answer, student.id in RIGHT) if answer.response else "blank"
+                    counts[student.id, found] += 1
+                    if found == "unfair":
+                        unfair.append((student.id, family.__name__, seed, name, answer.response, typed(true[name])))
     return counts, unfair
 
 

@@ -121,7 +121,11 @@ def uploaded(ae, write):
     ("system", "header", "grades"),
     [
         ("canvas", "Student,ID,SIS User ID,SIS Login ID,Section,HW 1 (12)", ["12.00", "12.00", "4.00"]),
-        ("moodle", "First name,Last name,ID number,Email address,Quiz: HW 1 (Real)", ["3.00", "1.00"]),
+        (
+            "moodle",
+            "First name,Last name,ID number,Email address,Quiz: HW 1 (Real),Last downloaded from this course",
+            ["3.00", "1.00"],
+        ),
         ("blackboard", "Last Name,First Name,Username,Student ID,HW 1 [Total Pts: 12 Score] |9", ["12.00", "4.00"]),
         ("brightspace", "OrgDefinedId,Username,HW 1 Points Grade,End-of-Line Indicator", ["12.00", "4.00"]),
     ],
@@ -144,13 +148,13 @@ def test_an_upload_is_written_over_though_its_column_has_a_comma(uploaded):
     assert uploaded(renamed, "--column", "again")[0][0][-1] == "HW 1, again (12)"
 
 
-def test_a_worksheet_leaves_the_absent_empty_and_clears_nothing(uploaded):
+def test_a_worksheet_leaves_the_absent_out_and_clears_nothing(uploaded):
     worksheet = """Identifier,Full name,Email address,Grade,Maximum Grade,Last modified (grade),Feedback comments
         Participant 1,Ida Sample,ida@example.org,,10.00,-,Well done
         Participant 2,Kit Sample,kit@example.org,,10.00,-,
         Participant 3,Lou Sample,lou@example.org,8.00,10.00,-,"""
     rows, said = uploaded(worksheet)
-    assert [row[3:] for row in rows[1:]] == [["10.00", "10.00", "-"], ["", "10.00", "-"]]
+    assert [row[3:] for row in rows[1:]] == [["10.00", "10.00", "-"]]
     assert "not in the gradebook: Jon Señal" in said and "grade stays: Lou Sample" in said
 
 
@@ -224,12 +228,12 @@ def test_of_two_equal_attempts_the_best_is_the_one_that_awaits_review(ae, write)
     assert marks_of(ae, write(PROBLEM), sheet, "--attempt", "best")["ida"]["to_review"] == ["repairs[1].loss"]
 
 
-@pytest.mark.parametrize("typed", [b"2.08", b"3 sqrt(2)"])
-def test_an_answer_typed_over_in_the_marks_file_is_kept(ae, write, typed):
+@pytest.mark.parametrize(("typed", "score"), [(b"2.08", 1), (b"3 sqrt(2)", 0)])
+def test_an_answer_typed_over_in_the_marks_file_counts(ae, write, typed, score):
     marks_of(ae, write(PROBLEM), write(MOODLE + IDA_WRONG, "r.csv"), "-o", "m.csv")
     Path("m.csv").write_bytes(Path("m.csv").read_bytes().replace(b'"7"', b'"%s"' % typed))
-    marks_of(ae, "p.yaml", "r.csv", "-o", "m.csv")
-    assert b"loss: " + typed in Path("m.csv").read_bytes()
+    assert marks_of(ae, "p.yaml", "r.csv", "-o", "m.csv")["41"]["score"] == score
+    assert b"loss: corrected from `7`" in Path("m.csv").read_bytes()
 
 
 def test_an_upload_is_written_only_over_another(ae, write):

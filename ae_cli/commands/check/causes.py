@@ -25,9 +25,10 @@ _NEARBY_STEPS = 5
 def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric) -> list[str]:
     if not written.fits(true):
         return [*resemblances(written, true)]
+    if _holds_in(graph, target, written):
+        return ["it would hold alone, but another printed answer chooses another sign, basis or minimiser"]
     mistakes = Mistakes(graph)
     searches = (
-        _another_choice(graph, target, written),
         _other_conventions(mistakes, target, written),
         _slips(mistakes, target, written),
         resemblances(written, true),
@@ -49,11 +50,6 @@ def _holds_in(graph: Graph, target: Target, written: Written) -> bool:
     with suppress(InputError):
         return _holds(written, Choices(graph, [Claim(target, written)]).graph_for(target.key).value(target))
     return False
-
-
-def _another_choice(graph: Graph, target: Target, written: Written) -> Iterator[str]:
-    if _holds_in(graph, target, written):
-        yield "it would hold alone, but another printed answer chooses another sign, basis or minimiser"
 
 
 def _other_conventions(mistakes: Mistakes, target: Target, written: Written) -> Iterator[str]:

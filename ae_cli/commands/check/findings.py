@@ -1,16 +1,17 @@
 """Whether each printed answer holds."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
 from ae_cli.commands.check.causes import likely_causes
 from ae_cli.formula import syntax, values
-from ae_cli.formula.syntax import Listing, Node
+from ae_cli.formula.syntax import Call, Listing, Node
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Entry, Written
 from ae_cli.graph import answers
-from ae_cli.graph.choices import Choices
+from ae_cli.graph.choices import Choices, is_of_rows_or_columns
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Key
@@ -41,7 +42,29 @@ class Finding(NamedTuple):
         return f"{self.address} is printed as {self.printed}, but is {self.true}{why}"
 
 
-def findings(graph: Graph, printed: list[tuple[Question, Node]]) -> Iterator[Finding]:
+def findings(graph: Graph, printed: list[tuple[Question, Node]]) -> list[Finding]:
+    """Sets of vectors are taken as rows, unless they all hold as columns and more holds that way."""
+    in_rows = list(_findings(graph, printed))
+    sets = {at for at, (question, _) in enumerate(printed) if is_of_rows_or_columns(question.target)}
+    if not sets or all(each.holds for each in in_rows):
+        return in_rows
+    turned = [(question, _transposed(node) if at in sets else node) for at, (question, node) in enumerate(printed)]
+    in_columns = list(_findings(graph, turned))
+    is_better = sum(each.holds for each in in_columns) > sum(each.holds for each in in_rows)
+    return in_columns if is_better and all(in_columns[at].holds for at in sets) else in_rows
+
+
+def _transposed(node: Node) -> Node:
+    """A matrix that is written out keeps the digits that its entries show."""
+    if not isinstance(node, Listing):
+        return Call("transpose", (node,), place=node.place)
+    rows = [row.items for row in node.items if isinstance(row, Listing)]
+    if len(rows) < len(node.items) or len(set(map(len, rows))) != 1:
+        return node
+    return replace(node, items=tuple(replace(node, items=column) for column in zip(*rows, strict=True)))
+
+
+def _findings(graph: Graph, printed: list[tuple[Question, Node]]) -> Iterator[Finding]:
     claims = _Claims(graph, printed)
     afresh = _Claims(Graph(graph.catalogue, graph.setups), printed)
     for at, (question, _) in enumerate(printed):

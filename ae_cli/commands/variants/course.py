@@ -1,12 +1,13 @@
 """A class's variants: who gets one, where it is written, and what must not change."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ae_cli.commands.variants.drawing import Drawing
 from ae_cli.commands.variants.freshness import outline
+from ae_cli.commands.variants.issuing import Issuer
 from ae_cli.lms.people import Directory, Person, weak_matches
 from ae_cli.problem.discover import SUFFIXES
 from ae_cli.problem.load import load
@@ -54,11 +55,11 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[P
                 raise InputError(
                     "this is itself a variant", hint="draw from its source, and keep variants in a folder apart"
                 )
-            drawing = Drawing(original, seed)
-            changes.images |= {folder / name: content for name, content in drawing.issuer.image_files().items()}
             existing = {
                 heading(each.variant.student.id): each for each in handed_out if each.variant and each.id == problem.id
             }
+            drawing = Drawing(Issuer(original, folder, next(iter(existing.values()), None)), seed)
+            changes.images |= {folder / name: content for name, content in drawing.issuer.image_files().items()}
             _refresh(drawing, list(existing.values()), everybody, changes)
             new = [each for each in students if heading(each.id) not in existing]
             label = f"variants of {problem.id}, problem {number} of {len(originals)}" if originals[1:] else "variants"
@@ -69,11 +70,17 @@ def changes_to(folder: Path, originals: Sequence[Solution], students: Sequence[P
                         "this file is in the way of a variant", Place(str(path)), "move it, or use another folder"
                     )
                 changes.added[path] = text.encode()
-            if same := drawing.same_for_all():
-                verb = "has" if len(same) == 1 else "have"
-                names = listed([quoted(address) for address in same])
-                changes.notes.append(f"In {problem.id}, {names} {verb} the same answer for every student.")
+            changes.notes += _shared_answers(drawing)
     return changes
+
+
+def _shared_answers(drawing: Drawing) -> Iterator[str]:
+    shared, name = list(drawing.shared_answers()), drawing.problem.id
+    if same := [quoted(address) for address, most, size in shared if most == size]:
+        yield f"In {name}, {listed(same)} {'have' if same[1:] else 'has'} the same answer for every student."
+    for address, most, size in shared:
+        if most < size:
+            yield f"In {name}, {quoted(address)} has the same answer for {most:,} of the {size:,} students."
 
 
 def _under_their_first_ids(roster: Sequence[Person], known: Directory, changes: Changes) -> list[Person]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple, TypeAlias
 
+from ae_cli.commands.variants.forms import Form, form_of
 from ae_cli.commands.variants.hardness import decimals_in, is_as_hard, longest_answer
 from ae_cli.commands.variants.issuing import Issuer
 from ae_cli.commands.variants.lesson import Lesson, Unmet
@@ -18,7 +19,6 @@ from ae_cli.graph.teaching import Tier
 from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Problem, Variant
-from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.parallel import cores, on_every_core
 from ae_cli.support.text import counted, quoted
@@ -31,6 +31,7 @@ _DRAWS_AT_THE_LAST = 400
 _DRAWN_ALONE = 2
 _WORTH_SHARING = 16
 _NEWS_FOR_A_CORE = 3
+_FEWEST_THAT_SHARE = 5
 _SLACK, _ANY_HARDNESS = 2, 1000
 _DIFFER = "differ from the original and from the other variants, in givens and in answers"
 _FRIENDLY = "be friendly numbers of at most two decimals"
@@ -38,22 +39,28 @@ _AS_HARD = "have answers about as long as the original's"
 
 
 class Stage(NamedTuple):
-    tier: Tier
+    tiers: Sequence[Tier]
     slack: int
     """How many digits longer or shorter than the original's the longest answer may be."""
+    draws: int = _DRAWS_AT_A_STAGE
+    needs_a_new_form: bool = False
 
 
 def _stages(decimals: int) -> list[Stage]:
     """From numbers like the original's to any that will do, for a class that has used the others up."""
     near = [tier for tier in TIERS if tier.decimals <= decimals]
-    stages = [Stage(tier, _SLACK) for tier in sorted(near, key=lambda tier: (tier.growth, -tier.decimals))]
+    stages = [Stage(near, _SLACK, needs_a_new_form=True)]
+    stages += [Stage([tier], _SLACK) for tier in sorted(near, key=lambda tier: (tier.growth, -tier.decimals))]
     wider = [tier for tier in TIERS if tier.decimals >= min(decimals, 1)]
-    stages += [Stage(tier, _SLACK + 2 + step) for step, tier in enumerate(wider)]
-    return [*stages, Stage(TIERS[-1], _ANY_HARDNESS)]
+    stages += [Stage([tier], _SLACK + 2 + step) for step, tier in enumerate(wider)]
+    # The last stage draws at every size, since some lessons hold only for whole numbers.
+    return [*stages, Stage(TIERS, _ANY_HARDNESS, _DRAWS_AT_THE_LAST)]
 
 
 Signature: TypeAlias = tuple[str, ...]
 """A draw's answers, as text."""
+Taken: TypeAlias = Signature | Form
+"""What one student's variant takes from those that can still be drawn."""
 Failure: TypeAlias = tuple[str, Place | None]
 
 
@@ -66,9 +73,9 @@ class Candidate(NamedTuple):
 
 
 class News(NamedTuple):
-    """The answers that one student has taken, and what was learnt in drawing for them."""
+    """What one student has taken, and what was learnt in drawing for them."""
 
-    taken: Signature
+    taken: set[Taken]
     known: dict[str, Candidate]
 
 
@@ -76,23 +83,24 @@ class Forecast(NamedTuple):
     """A variant drawn while others were. It stands if nobody has taken any answers that it found free."""
 
     text: str
-    found_free: list[Signature]
+    found_free: list[Taken]
     news: News
 
 
 class Drawing:
     """A student's numbers depend only on the seed, their id, and the answers that others already have."""
 
-    def __init__(self, original: Solution, seed: str) -> None:
-        self.issuer, self.original, self.problem, self.seed = Issuer(original), original, original.problem, seed
+    def __init__(self, issuer: Issuer, seed: str) -> None:
+        original = issuer.original
+        self.issuer, self.original, self.problem, self.seed = issuer, original, original.problem, seed
         self.varied, self.lesson = self.issuer.varied, proved(Lesson, original)
         questions = self.lesson.questions
         self._hardest_first = sorted(questions, key=lambda each: -longest_answer([original.value(each)]))
         self.hardness = longest_answer(map(original.value, questions))
         self._original_answers = proved(self._signature, original.graph)
-        self.taken = {self._original_answers}
+        self.taken: set[Taken] = {self._original_answers, self._form_in(original.graph)}
         self._known: dict[str, Candidate] = {}
-        self._found_free: list[Signature] = []
+        self._found_free: list[Taken] = []
         self._stale_prose = StaleProse(original)
         self._stages = _stages(
             decimals_in(self.problem.setups[each.key.part].givens[each.key].node for each in self.varied)
@@ -108,12 +116,18 @@ class Drawing:
         self._take(graph, proved(self._signature, graph))
         return text
 
-    def same_for_all(self) -> list[str]:
-        """The questions whose number is the same in every variant. A word is meant to be."""
-        signatures = self.taken - {self._original_answers}
-        columns = zip(self.lesson.questions, zip(*signatures, strict=True), strict=True) if len(signatures) > 1 else ()
-        same = [question for question, answers in columns if len(set(answers)) == 1]
-        return [each.full_address for each in same if not values.word(self.original.value(each))]
+    @property
+    def _signatures(self) -> list[Signature]:
+        return [each for each in self.taken if isinstance(each, tuple) and each != self._original_answers]
+
+    def shared_answers(self) -> Iterator[tuple[str, int, int]]:
+        """Each question whose number is the same for most, for how many, and of how many. A word is meant to be."""
+        size = len(signatures := self._signatures)
+        for question, answers in zip(self.lesson.questions, zip(*signatures, strict=True), strict=False):
+            most = max(Counter(answers).values())
+            is_shared = most == size > 1 or (most >= _FEWEST_THAT_SHARE and 2 * most > size)
+            if is_shared and not values.word(self.original.value(question)):
+                yield question.full_address, most, size
 
     def texts_for(self, students: Sequence[Person]) -> Iterator[str]:
         """The same as drawing for each in turn."""
@@ -130,18 +144,18 @@ class Drawing:
             self._known |= learnt
             if not self.taken.isdisjoint(forecast.found_free):
                 forecast = self._forecast((student, []))
-            self.taken.add(forecast.news.taken)
+            self.taken |= forecast.news.taken
             recent.append(forecast.news._replace(known=learnt | forecast.news.known))
             yield forecast.text
 
     def _forecast(self, task: tuple[Person, list[News]]) -> Forecast:
         student, recent = task
         for news in recent:
-            self.taken.add(news.taken)
+            self.taken |= news.taken
             self._known |= news.known
-        self._found_free, known_before = [], len(self._known)
+        self._found_free, known_before, taken_before = [], len(self._known), set(self.taken)
         text = self.text_for(student)
-        self.taken.remove(taken := self._found_free[-1])
+        taken, self.taken = self.taken - taken_before, taken_before
         return Forecast(text, self._found_free, News(taken, dict(islice(self._known.items(), known_before, None))))
 
     def text_for(self, student: Person) -> str:
@@ -151,15 +165,14 @@ class Drawing:
         draw = random.Random(f"{self.seed}\n{self.problem.id}\n{student.id}")
         for stage in self._stages:
             failures: Counter[Failure] = Counter()
-            for _ in range(_DRAWS_AT_THE_LAST if stage is self._stages[-1] else _DRAWS_AT_A_STAGE):
-                # The last stage draws at every size, since some lessons hold only for whole numbers.
-                tier = draw.choice(TIERS) if stage is self._stages[-1] else stage.tier
+            for _ in range(stage.draws):
+                tier = draw.choice(stage.tiers)
                 nodes = [each.draw(draw, tier) for each in self.varied]
                 drawn = {each.key: node for each, node in zip(self.varied, nodes, strict=True) if node}
                 try:
                     if not all(nodes):
                         raise Unmet(_FRIENDLY)
-                    return self._accepted(origin, drawn, stage.slack)
+                    return self._accepted(origin, drawn, stage)
                 except Unmet as unmet:
                     failures[unmet.condition, unmet.place] += 1
                 is_used_up = failures[_DIFFER, None] >= _REPEATS_AT_A_STAGE or failures[_FRIENDLY, None]
@@ -167,9 +180,11 @@ class Drawing:
                     break
         raise self._refusal(failures)
 
-    def _accepted(self, origin: Variant, drawn: Mapping[Key, Node], slack: int) -> str:
+    def _accepted(self, origin: Variant, drawn: Mapping[Key, Node], stage: Stage) -> str:
         """What is remembered only saves time: a draw fails for the same reason, whether or not it was met before."""
-        name = "; ".join(map(syntax.source, drawn.values()))
+        name, slack = "; ".join(map(syntax.source, drawn.values())), stage.slack
+        if stage.needs_a_new_form:
+            self._require_a_new_form(drawn)
         if name in self._known:
             self._require_free(self._known[name], slack)
         try:
@@ -187,6 +202,17 @@ class Drawing:
         assert candidate.signature is not None
         self._take(graph, candidate.signature)
         return text
+
+    def _require_a_new_form(self, drawn: Mapping[Key, Node]) -> None:
+        if form := form_of(drawn.values()):
+            if form in self.taken:
+                raise Unmet(_DIFFER)
+            self._found_free.append(form)
+
+    def _form_in(self, graph: Graph) -> Form:
+        return form_of(
+            given.node for each in self.varied if (given := graph.setups[each.key.part].givens.get(each.key))
+        )
 
     def _ruled_out(self, name: str, candidate: Candidate, failure: Unmet | InputError) -> Unmet:
         if isinstance(failure, InputError):
@@ -211,7 +237,7 @@ class Drawing:
 
     def _take(self, graph: Graph, signature: Signature) -> None:
         proved(self._stale_prose.require_fresh, graph)
-        self.taken.add(signature)
+        self.taken |= {signature, self._form_in(graph)}
 
     def _candidate(self, graph: Graph, slack: int) -> Candidate:
         """Most draws that are too hard show it in the answers that are longest in the original."""
@@ -228,7 +254,7 @@ class Drawing:
     def _refusal(self, failures: Counter[Failure]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
         loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
-        made = f"after {counted(len(self.taken) - 1, 'variant')}, " if len(self.taken) > 1 else ""
+        made = f"after {counted(len(self._signatures), 'variant')}, " if self._signatures else ""
         percent = round(100 * count / failures.total())
         return InputError(
             f"{made}no further one can be drawn: {percent}% of the draws fail to {condition}",

@@ -11,6 +11,7 @@ from typing import Any
 import yaml
 
 from ae_cli.commands.variants.issuing import Issuer
+from ae_cli.problem.discover import SUFFIXES
 from ae_cli.problem.load import load
 from ae_cli.problem.parts import Problem
 from ae_cli.problem.solution import Solution
@@ -21,10 +22,11 @@ _VARIANTS_COMPARED = 3
 _FOLDERS_SEARCHED = ("", "*/", "*/*/")
 
 
-def _with_its_options_sorted(question: Any) -> Any:
+def _with_its_options_sorted(question: Any, keeps_them: bool) -> Any:
     if not isinstance(question, dict):
         return question
-    return {name: sorted(value) if name.casefold() == "options" else value for name, value in question.items()}
+    options = {name: sorted(value) for name, value in question.items() if name.casefold() == "options"}
+    return question | (options if keeps_them else {name: [] for name in options})
 
 
 def outline(text: str, with_givens: bool = True, with_answers: bool = False) -> Any:
@@ -37,43 +39,58 @@ def outline(text: str, with_givens: bool = True, with_answers: bool = False) -> 
             kept["given"] = symbols | part.get("let", {}) | part.get("given", {})
         kept["answers"] = part.get("answers", {}) if with_answers else list(part.get("answers") or ())
         if isinstance(kept.get("discuss"), list):
-            kept["discuss"] = [*map(_with_its_options_sorted, kept["discuss"])]
+            kept["discuss"] = [_with_its_options_sorted(each, with_givens) for each in kept["discuss"]]
         return kept
 
     top = of_a_part(yaml.load(text, yaml.CBaseLoader))
     return top | {"parts": {name: of_a_part(part or {}) for name, part in (top.get("parts") or {}).items()}}
 
 
-def _sources(variant: Problem) -> Iterator[Problem]:
-    """A variant names only its source's file, so that is looked for in and beside the variants' folder."""
+def _places(variant: Problem) -> Iterator[Path]:
+    """Where it says that its source is. A variant with no path, or one that was moved, has only the file's name."""
     assert variant.variant
-    around, name = variant.path.resolve().parent.parent, Path(variant.variant.source).name
-    for folder in (each for pattern in _FOLDERS_SEARCHED for each in (around.glob(pattern) if pattern else [around])):
+    folder, name = variant.path.resolve().parent, Path(variant.variant.source).name
+    if Path(variant.variant.path).suffix.lower() in SUFFIXES and (folder / variant.variant.path).is_file():
+        yield folder / variant.variant.path
+        return
+    around = folder.parent
+    for near in (each for pattern in _FOLDERS_SEARCHED for each in (around.glob(pattern) if pattern else [around])):
+        if name and not is_hidden(near.relative_to(around)):
+            yield near / name
+
+
+def _sources(variant: Problem) -> Iterator[Problem]:
+    for path in _places(variant):
         with suppress(InputError, OSError):
-            if name and not is_hidden(folder.relative_to(around)) and (folder / name).is_file():
-                source = load(folder / name)
-                if source.id == variant.id and not source.variant:
-                    yield source
+            if path.is_file() and (source := load(path)).id == variant.id and not source.variant:
+                yield source
 
 
-def _is_from(source: Problem, variants: Sequence[Problem]) -> bool:
+def _solved_if_fresh(source: Problem, variants: Sequence[Problem]) -> Solution | None:
     with suppress(InputError):
         issuer = Issuer(Solution(source))
-        return any(outline(issuer.refreshed(each)[0]) == outline(each.text) for each in variants)
-    return False
+        if any(outline(issuer.refreshed(each)[0]) == outline(each.text) for each in variants):
+            return issuer.original
+    return None
 
 
-def require_fresh(problems: Sequence[Problem]) -> None:
-    """Raises InputError if the source of some variants can be found, and has been edited since they were written."""
+def fresh_sources(problems: Sequence[Problem]) -> dict[str, Solution]:
+    """By id, those that can be found. Raises InputError if one has been edited since its variants were written."""
+    found: dict[str, Solution] = {}
     classes: dict[tuple[Path, str], list[Problem]] = {}
     for problem in problems:
         if problem.variant:
             classes.setdefault((problem.path.parent, problem.id), []).append(problem)
     for (folder, _), variants in classes.items():
         sources = list(_sources(variants[0]))
-        if sources and not any(_is_from(source, variants[:_VARIANTS_COMPARED]) for source in sources):
+        if fresh := next(
+            filter(None, (_solved_if_fresh(each, variants[:_VARIANTS_COMPARED]) for each in sources)), None
+        ):
+            found[variants[0].id] = fresh
+        elif sources:
             assert variants[0].variant
             source = os.path.relpath(sources[0].path)
             command = shlex.join(["ae", "variants", source, "--seed", variants[0].variant.seed, "-o", str(folder)])
             hint = f"run `{command}`, which keeps every student's numbers"
             raise InputError(f"{source} has changed since this variant was written", variants[0].place, hint)
+    return found

@@ -1,6 +1,7 @@
 """A student's file from their numbers, and those numbers from a file that has been handed out."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
@@ -15,11 +16,14 @@ from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.attachments import picture_at
+from ae_cli.problem.issued import labels_kept
 from ae_cli.problem.load import read_problem
 from ae_cli.problem.parts import Problem, Variant
+from ae_cli.problem.questions import worksheet_questions
 from ae_cli.problem.solution import Solution
 from ae_cli.render.document import Picture
 from ae_cli.support.errors import InputError
+from ae_cli.support.files import relative_path
 from ae_cli.support.text import printable, quoted
 
 _IMAGES = "images"
@@ -27,11 +31,20 @@ _WAYS_OUT = "undo that edit, or draw a new class in another folder"
 
 
 class Issuer:
-    def __init__(self, original: Solution) -> None:
+    def __init__(self, original: Solution, folder: Path | None = None, issued: Problem | None = None) -> None:
+        """`folder` is where the variants go, and `issued` one that is there already."""
         original.require_questions()
         self.original, self.problem, self.varied = original, original.problem, plan(original)
+        self._path = relative_path(self.problem.path, folder) if folder else ""
+        self._labels = self._labels_after(issued) if issued else {}
         self._pictures = self._read_pictures()
         self.images = {target: f"{_IMAGES}/{each.name}" for target, each in self._pictures.items()}
+
+    def _labels_after(self, issued: Problem) -> dict[str, str]:
+        """None unless the class's labels are not those that the source has now."""
+        before = {item.address: item.label for item in worksheet_questions(Solution(issued))}
+        labels = labels_kept(self.original, {**issued.labels, **before}, list(before))
+        return {} if labels == {item.address: item.label for item in worksheet_questions(self.original)} else labels
 
     def _read_pictures(self) -> dict[str, Picture]:
         with_images = [prose for part in self.problem.parts for prose in part.all_prose() if "![" in prose.text]
@@ -50,10 +63,12 @@ class Issuer:
         return Graph(self.original.graph.catalogue, reconciled(with_givens(self.problem.setups, drawn)))
 
     def text(self, origin: Variant, drawn: Mapping[Key, Node], graph: Graph, issued: Problem | None = None) -> str:
-        return variant_text(self.problem, origin, drawn, proved(self._printed, graph), issued, self.images)
+        return variant_text(
+            self.problem, origin, drawn, proved(self._printed, graph), issued, self.images, self._labels
+        )
 
     def origin(self, seed: str, student: Person) -> Variant:
-        return Variant(printable(self.problem.path.name), seed, student)
+        return Variant(printable(self.problem.path.name), seed, student, self._path)
 
     def _printed(self, graph: Graph) -> dict[str, dict[str, Plain]]:
         answers: dict[str, dict[str, Plain]] = {part.name: {} for part in self.problem.parts}

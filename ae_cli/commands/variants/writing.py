@@ -14,6 +14,7 @@ from ae_cli.formula.syntax import Constant, Listing, Node, Record
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.problem import keys
+from ae_cli.problem.issued import options_in_place
 from ae_cli.problem.parts import FORMAT, Discussion, Part, Problem, Variant
 from ae_cli.problem.yaml_tree import NULLS, Items, Text, Tree
 
@@ -48,15 +49,12 @@ def plain_node(node: Node) -> Plain:
 def _shuffled(discussion: Discussion, tree: Tree, draw: random.Random, issued: Sequence[str]) -> Plain:
     """An option that speaks of the others, such as `all of the above`, stays where it is."""
     item, texts = _plain_tree(tree), [option.text for option in discussion.options]
-    if not texts or not isinstance(item, dict) or any(map(_NAMES_LETTERS.search, texts)):
+    if not texts or not isinstance(item, dict):
         return item
-    free = [at for at, text in enumerate(texts) if not _SPEAKS_OF_THE_OTHERS.search(text)]
+    is_fixed = any(map(_NAMES_LETTERS.search, texts))
+    free = [at for at, text in enumerate(texts) if not (is_fixed or _SPEAKS_OF_THE_OTHERS.search(text))]
     moves = dict(zip(free, draw.sample(free, len(free)), strict=True))
-    order = [texts[moves.get(at, at)] for at in range(len(texts))]
-    if issued:
-        # Students answer by letter, so each option that they were given keeps its place.
-        others = iter([text for text in order if text not in issued])
-        order = [*filter(None, (text if text in texts else next(others, "") for text in issued)), *others]
+    order = options_in_place([texts[moves.get(at, at)] for at in range(len(texts))], issued)
     options: Plain = [*order]
     return {name: options if name.casefold() == "options" else value for name, value in item.items()}
 
@@ -83,7 +81,14 @@ def _section(
 ) -> dict[str, Plain]:
     section = {name: _plain_tree(tree) for name, tree in part.fields.items() if name not in _DROPPED}
     if any(each.options for each in part.discuss):
-        before = {each.id: [option.text for option in each.options] for each in _discussions(issued, part.name)}
+        earlier = _discussions(issued, part.name)
+        before = {each.id: [option.text for option in each.options] for each in earlier}
+        if len(earlier) == len(part.discuss):
+            # One that stands where another stood may be that one renamed.
+            gone = before.keys() - {each.id for each in part.discuss}
+            before = {
+                new.id: before[old.id] for old, new in zip(earlier, part.discuss, strict=True) if old.id in gone
+            } | before
         section["discuss"] = [
             _shuffled(
                 each,
@@ -111,15 +116,18 @@ def variant_text(
     answers: Mapping[str, Mapping[str, Plain]],
     issued: Problem | None,
     images: Mapping[str, str],
+    labels: Mapping[str, str],
 ) -> str:
     """`answers` holds each part's by address. `issued` is the student's earlier file, if they have one.
-    `images` has the path that each image is to go by."""
+    `images` has the path that each image is to go by, and `labels` any that are not those of the source."""
     top, *rest = (_section(problem, part, origin, drawn, answers[part.name], issued) for part in problem.parts)
     whose: Plain = {
         "source": origin.source,
+        **({"path": origin.path} if origin.path else {}),
         "seed": origin.seed,
         "student": origin.student.id,
         **origin.student.details,
+        **({"labels": dict(labels)} if labels else {}),
     }
     document: dict[str, Plain] = {"format": str(FORMAT), "id": problem.id, "variant": whose, **top}
     if problem.macros.source:

@@ -1,0 +1,1 @@
+"""A class: the record of what was handed in and typed, and the scores, feedback, quizzes and uploads made from it."""

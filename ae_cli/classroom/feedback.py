@@ -1,0 +1,90 @@
+"""What each student is told of their marks. A document holds nothing about any other student."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from ae_cli.classroom.columns_of_marks import commented_on
+from ae_cli.classroom.marked_class import MarkedClass
+from ae_cli.classroom.record import Record
+from ae_cli.classroom.scoring import Marked, Student
+from ae_cli.commands.key.output import manifest, rendered, split_paths, written_files
+from ae_cli.commands.key.section import Section
+from ae_cli.marking.paper import Marker
+from ae_cli.marking.verdicts import Verdict, verdict_in_words
+from ae_cli.marking.wrappings import unmarked
+from ae_cli.numeric import spelling
+from ae_cli.numeric.number import Number
+from ae_cli.problem.questions import Item
+from ae_cli.problem.solution import Question
+from ae_cli.render.document import Block, Box, Document, Heading, Paragraph, Run, plain
+from ae_cli.support import limits
+
+
+def _out_of(score: Number, most: Number) -> str:
+    return f"{spelling.brief(score)} of {spelling.brief(most)}"
+
+
+def _comments(record: Record, question: str = "") -> Iterator[Block]:
+    for column in dict.fromkeys(each.column for each in record.edits):
+        if commented_on(column) == question:
+            yield from (Paragraph([Run("Comment: ", bold=True), Run(text)]) for text in record.texts(column))
+
+
+def _answer(section: Section, item: Item, answer: Marked) -> Iterator[Block]:
+    yield section.asked(item)
+    is_a_value = isinstance(item.question, Question)
+    typed = unmarked(answer.response[: limits.RESPONSE_LENGTH.most]) if is_a_value else answer.response
+    if typed and answer.judgement.verdict is not Verdict.blank:
+        yield Paragraph([Run("You wrote: "), Run(typed, code=is_a_value)])
+    said = "Marked by hand." if answer.is_by_hand else verdict_in_words(answer.judgement, section.items)
+    is_open = answer.waits and answer.judgement.verdict in (Verdict.unreadable, Verdict.manual)
+    marks = "It is not marked yet." if is_open else f"Marks: {_out_of(answer.score, answer.out_of)}."
+    yield Paragraph([Run(f"{said} "), Run(marks, bold=True)])
+    if right := [section.answer(item)] if isinstance(item.question, Question) else section.model_answer(item):
+        yield Box(right)
+
+
+def _problem(marker: Marker, answers: Mapping[str, tuple[str, Marked]], record: Record) -> Iterator[Block]:
+    section = Section(marker.solution, for_students=True)
+    yield section.title()
+    numeric = [item for item in section.items if isinstance(item.question, Question)]
+    lost = [item for item in numeric if answers[item.address][1].score < item.marks]
+    tried = [item for item in lost if answers[item.address][1].judgement.verdict is not Verdict.blank]
+    first_wrong = next(iter(tried or lost), None)
+    yield from section.setting(marker.solution.problem.top)
+    for part in section.parts:
+        if part.name:
+            yield from section.setting(part)
+        for item in section.of(part):
+            name, answer = answers[item.address]
+            yield from _answer(section, item, answer)
+            yield from _comments(record, name)
+            if first_wrong and item.address == first_wrong.address and (steps := list(section.steps_for(item))):
+                yield Heading(3, plain(f"How to work {item.label}"))
+                yield from steps
+
+
+def _document(sheet: MarkedClass, student: Student) -> Document:
+    record, markers = student.record, sheet.homework.markers(student.id, student.counted.drawn)
+    blocks: list[Block] = [
+        Paragraph(plain(f"For {student.person.in_words}. Marks: {_out_of(student.score, student.out_of)}.", True))
+    ]
+    if not student.adjustment.is_plain_zero:
+        blocks.append(Paragraph(plain(f"That includes an adjustment of {spelling.brief(student.adjustment)}.")))
+    blocks += _comments(record)
+    for marker in markers:
+        names = {item.address: sheet.homework.name(marker.solution.problem.id, item.address) for item in marker.items}
+        blocks += _problem(marker, {address: (name, student.answers[name]) for address, name in names.items()}, record)
+    return Document(f"Feedback: {', '.join(sheet.homework.ids[:6])}", blocks)
+
+
+def feedback_files(sheet: MarkedClass, output: Path, paper: str) -> dict[Path, bytes]:
+    """For those who handed something in, and a manifest of who gets which."""
+    students = dict(zip(split_paths(output, [each.id for each in sheet.students]), sheet.students, strict=True))
+
+    def written(path: Path) -> dict[Path, bytes]:
+        return rendered(_document(sheet, students[path])._replace(paper=paper), path)
+
+    return written_files(written, list(students)) | manifest(
+        output, ((each.id, path) for path, each in students.items())
+    )

@@ -1,0 +1,192 @@
+"""One student's answers as values: what each says, and which free choices they made."""
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property, partial
+
+from ae_cli.formula import values
+from ae_cli.formula.values import Numeric, Value
+from ae_cli.formula.written import Written
+from ae_cli.graph import answers
+from ae_cli.graph.answers import Claim
+from ae_cli.graph.choices import Choices
+from ae_cli.graph.graph import Graph, Pin
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Word
+from ae_cli.graph.working import Line, Notation, notation_of
+from ae_cli.judging.pins import patched, pins_for
+from ae_cli.marking import no_work
+from ae_cli.marking.set_problem import SetProblem
+from ae_cli.marking.typed_answers import Unreadable, Wanted, read_numbers, read_word
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import per_precision
+from ae_cli.problem.solution import Question
+from ae_cli.support.errors import InputError
+
+
+def _in_order(written: Written, order: list[int]) -> Written:
+    """With its entries, or its rows, taken in that order."""
+    size = len(written.entries) // len(order)
+    entries = [entry for at in order for entry in written.entries[at * size : (at + 1) * size]]
+    return Written(values.with_cells(written.value, [entry.value for entry in entries]), entries)
+
+
+def _vectors_in(lines: Mapping[Notation, Value], s: Scope, claim: Claim) -> list[Matrix]:
+    """A set of vectors is worked one to a line. Each is turned to point as it was written."""
+    target, written = claim.target, claim.written.value
+    if len(target.picks) > 1 or not isinstance(written, Matrix):
+        return []
+    stated, vectors = [written.flattened()] if target.picks else written.each_row(), []
+    for at, row in enumerate(stated, 1):
+        ours = lines.get(Notation(f"{s.symbol(target).name}_{target.picks[0] if target.picks else at}"))
+        if not isinstance(ours, Matrix) or len(ours.cells) != len(row.cells):
+            return []
+        vectors.append(-ours.flattened() if ours.flattened().dot(row) < 0 else ours.flattened())
+    return [vectors[0] if target.picks else Matrix.stack(vectors)]
+
+
+class Script:
+    def __init__(
+        self,
+        problem: SetProblem,
+        responses: Mapping[str, str],
+        in_columns: Collection[str],
+        readings: Mapping[str, Written] | None = None,
+    ) -> None:
+        """`in_columns` has the answers whose vectors are read downwards. `readings` settles ambiguous ones."""
+        self._in_columns = in_columns
+        self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
+        self.claim = per_precision(self._read)
+        self.chosen = per_precision(partial(self.meant, self.graph))
+
+    def _read(self, address: str) -> Claim | str:
+        target = self.problem.questions[address].target
+        true, text = self.graph.value(target), self.responses[address]
+        if isinstance(true, str | bool):
+            return read_word(text, target.shape.options if isinstance(target.shape, Word) else ("true", "false"))
+        written = self._as_typed(address)
+        if written.fits(true) and target.key.quantity.is_ranked and not target.picks:
+            order = self._own_order.get((target.key.part, target.key.quantity.family.name))
+            if order and values.extents(true)[:1] == (len(order),):
+                in_order = _in_order(written, order)
+                # Vectors may follow the student's own order of the values, or ours.
+                is_as_typed = not target.key.quantity.is_a_set and self._is_right_alone(address, written)
+                written = written if is_as_typed else in_order
+        return Claim(target, written)
+
+    def _is_right_alone(self, address: str, written: Written) -> bool:
+        target = self.problem.questions[address].target
+        judge = partial(self._passes, self.graph)
+        chosen = Choices(self.graph, [Claim(target, written)], judge).graph_for(target.key)
+        return judge(Claim(target, written), values.numeric(chosen.value(target)))
+
+    def _as_typed(self, address: str) -> Written:
+        target = self.problem.questions[address].target
+        if address in self._readings:
+            return self._readings[address]
+        text = self.responses[address]
+        if target.key.quantity.freedom:
+            text = re.sub(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])", "", text)
+        true, symbols = values.numeric(self.graph.value(target)), self.graph.setups[target.key.part].symbols
+        wanted = Wanted(true, symbols, target.shape.is_count, self.problem.log_base(target.key.part))
+        if address in self._in_columns:
+            return read_numbers(text, wanted.transposed()).transposed()
+        return read_numbers(text, wanted)
+
+    @cached_property
+    def _own_order(self) -> dict[tuple[str, str], list[int]]:
+        """Where the student has listed values of any order, their positions from the largest down."""
+        orders = {}
+        for address, question in self.problem.questions.items():
+            key = question.target.key
+            if key.quantity.is_a_set and self.responses.get(address) and self.problem.takes_any_order(address):
+                with suppress(Unreadable, InputError):
+                    cells = values.cells(self._as_typed(address).value)
+                    orders[key.part, key.quantity.family.name] = sorted(
+                        range(len(cells)), key=lambda at: -abs(float(cells[at]))
+                    )
+        return orders
+
+    def _choosing(self, address: str) -> Iterator[Claim]:
+        """The answers that show a free choice which bears on this one."""
+        for other in self.problem.choosing[address]:
+            if self.responses.get(other):
+                with suppress(Unreadable, InputError):
+                    if isinstance(claim := self.claim(other), Claim):
+                        yield claim
+
+    def _passes(self, graph: Graph, claim: Claim, true: Numeric) -> bool:
+        standard = self.problem.by_target[claim.target].standard(graph)
+        return standard.accepts(claim.written, true) and not claim.target.shape.too_coarse(claim.written.value, true)
+
+    def meant(self, graph: Graph, address: str) -> Value:
+        """The right value, after the student's own free choices."""
+        target = self.problem.questions[address].target
+        if self.problem.choosing[address]:
+            graph = Choices(graph, self._choosing(address), partial(self._passes, graph)).graph_for(target.key)
+        return graph.value(target)
+
+    def accepted(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
+        address, target = question.full_address, question.target
+        rights = [self.chosen(address) if graph is self.graph else self.meant(graph, address)]
+        # Where a given is a formula of a free choice, the worksheet says to take ours.
+        if self.problem.choosing[address] and not target.key.quantity.freedom:
+            rights.append(graph.value(target))
+        if isinstance(claim, str):
+            return claim in map(values.word, rights)
+        return any(self._passes(graph, claim, values.numeric(true)) for true in rights)
+
+    def by_other_formulas(self, graph: Graph, claim: Claim) -> list[Numeric]:
+        """The value by the formula that the key shows, and by each second route."""
+        target, key = claim.target, claim.target.key
+        s, found = graph.scope(key.part), list[object]()
+        for route in () if target.picks else key.quantity.routes:
+            with suppress(InputError):
+                found.append(route.function(s, *key.indices))
+        with suppress(InputError):
+            steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
+            lines = [(notation_of(step.symbol), step.result) for step in steps if isinstance(step, Line)]
+            if key.quantity.is_ranked and key.quantity.freedom:
+                found += _vectors_in(dict(lines), s, claim)
+            elif not target.picks:
+                found += [result for symbol, result in lines if symbol == s.symbol(target)]
+        return [value for value in found if isinstance(value, Number | Matrix)]
+
+    def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
+        if isinstance(claim, str):
+            return False
+        standard = question.standard(graph)
+        return any(standard.accepts(claim.written, value) for value in self.by_other_formulas(graph, claim))
+
+    def follows(self, graph: Graph, address: str) -> bool:
+        """Whether the answer is right in a graph that has other values in it."""
+        question, claim = self.problem.questions[address], self.claim(address)
+        with suppress(InputError):
+            return self.accepted(graph, question, claim) or self._by_another_formula(graph, question, claim)
+        return False
+
+    def pins(self, earlier: list[str], as_written: set[str]) -> tuple[dict[Key, Pin], list[str]]:
+        """The student's own values, to put in place of ours, and the questions that they come from."""
+        held: dict[Key, Numeric] = {}
+        sources = []
+        for address in earlier:
+            target, claim = self.problem.questions[address].target, self.claim(address)
+            if isinstance(claim, str):
+                continue
+            value = self._with_theirs_put_in(claim, held.get(target.key)) if address in as_written else None
+            if value is not None:
+                held[target.key] = value
+                sources.append(address)
+        return pins_for(self.graph, held), sources
+
+    def _with_theirs_put_in(self, claim: Claim, so_far: Numeric | None) -> Numeric | None:
+        """None if the claim changes nothing, or nothing can follow from it."""
+        key = claim.target.key
+        true = answers.whole(self.graph, key)
+        if not claim.written.fits(answers.portion(claim.target, true)) or no_work.is_all_zero(claim.written.value):
+            return None
+        value = patched(true if so_far is None else so_far, true, answers.sheet_of(self.graph, [claim])[key])
+        return None if values.same(value, true) else value

@@ -1,0 +1,167 @@
+"""A class through a term: regrades, late students, resubmissions, feedback and practice."""
+
+import csv
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+import yaml
+
+from helpers.common import AE, GIVEN
+
+QUESTIONS = ["loss", "S", "repairs[1].D", "repairs[1].loss"]
+PROBLEM = GIVEN + f"find: {json.dumps(QUESTIONS)}\ndiscuss: [{{id: why, ask: Why?}}]\n"
+DRAW = ("variants", "p.yaml", "--seed", 1, "-o", "class")
+MARK = ("mark", "class", "r.csv", "-o", "marks.csv")
+
+
+def variant(student):
+    return yaml.load(Path(f"class/{student}-p.yaml").read_text("utf-8"), yaml.BaseLoader)
+
+
+def right_answers(student):
+    return [str(variant(student)["answers"][name]).replace("'", "") for name in QUESTIONS]
+
+
+def hand_in(rows, name="r.csv"):
+    with Path(name).open("w", newline="", encoding="utf-8") as file:
+        csv.writer(file).writerows([["student", *QUESTIONS, "why"], *rows])
+
+
+def marks():
+    with Path("marks.csv").open(newline="", encoding="utf-8-sig") as file:
+        return {row["student"]: row for row in csv.DictReader(file)}
+
+
+def save_marks(rows, encoding="utf-8"):
+    with Path("marks.csv").open("w", newline="", encoding=encoding) as file:
+        writer = csv.DictWriter(file, list({title: None for row in rows for title in row}))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+@pytest.fixture
+def term(ae, write):
+    """Three students, of whom 003 is absent and 002 has the loss wrong. 001 has a mark by hand."""
+    write(PROBLEM)
+    ae(*DRAW, "-n", 3)
+    hand_in([["001", *right_answers("001"), "Because."], ["002", "999", *right_answers("002")[1:], ""]])
+    assert ae(*MARK).status == 0
+    rows = marks()
+    rows["001"] |= {"why.marks": "1", "comments": "Well argued."}
+    save_marks(rows.values())
+
+
+def scores():
+    return {student: row["score"] for student, row in marks().items()}
+
+
+def test_a_regrade_changes_nobodys_numbers(ae, write, term):
+    before = [variant(student)["given"] for student in ("001", "002", "003")]
+    write(PROBLEM + "tolerance: 2%\nmarks: {loss: 3}\n")
+    for command in (MARK, ("key", "class", "-o", "key.md")):
+        stopped = ae(*command)
+        assert stopped.status == 2 and "ae variants p.yaml --seed 1 -o class" in stopped.err
+    assert ae(*DRAW).status == 0
+    assert [variant(student)["given"] for student in ("001", "002", "003")] == before
+    ae(*MARK)
+    assert scores() == {"001": "7", "002": "3", "003": ""}
+
+
+def test_an_edit_that_cannot_keep_the_numbers_is_refused_by_name(ae, write, term):
+    before = variant("001")
+    write(PROBLEM.replace("D: [1, 0]", "D: [2, 0]"))
+    assert "`D` has changed" in ae(*DRAW).err
+    assert variant("001") == before
+
+
+def test_a_late_batch_is_added_to_the_marks(ae, term):
+    ae(*DRAW, "-n", 4)
+    hand_in([["004", *right_answers("004"), ""]], "late.csv")
+    assert ae("mark", "class", "late.csv", "-o", "marks.csv").status == 0
+    assert scores() == {"001": "5", "002": "3", "003": "", "004": "4"}
+
+
+def test_a_hand_mark_does_not_stand_on_a_new_answer(ae, term):
+    hand_in([["001", *right_answers("001"), "No idea."]], "again.csv")
+    ae("mark", "class", "r.csv", "again.csv", "-o", "marks.csv")
+    row = marks()["001"]
+    assert (row["score"], row["why.marks"]) == ("4", "was 1 for: Because.") and "has changed" in row["flags"]
+    ae(*MARK)
+    assert marks()["001"]["why"] == "No idea."
+
+
+def test_what_the_instructor_and_a_spreadsheet_do_survives(ae, term):
+    rows = [row | {"student": row["student"].lstrip("0"), "Seat": "é1"} for row in marks().values()]
+    rows[1]["notes"] = "Ask them about this."
+    save_marks([*rows, {"student": "Average", "score": "3.5"}])
+    for _ in range(2):
+        assert ae(*MARK).status == 0
+        assert scores() == {"001": "5", "002": "3", "003": "", "Average": "3.5"}
+        assert (marks()["001"]["Seat"], marks()["001"]["comments"]) == ("é1", "Well argued.")
+        assert "Ask them about this." in marks()["002"]["kept"]
+
+
+@pytest.mark.parametrize("mishap", ["open", "encoding"])
+def test_a_marks_file_that_cannot_be_trusted_is_left_alone(ae, term, mishap):
+    if mishap == "open":
+        Path("~$marks.csv").touch()
+    else:
+        save_marks([row | {"Seat": "é1"} for row in marks().values()], "cp1252")
+    before, run = Path("marks.csv").read_bytes(), ae(*MARK)
+    assert run.status == 2 and {"open": "close it", "encoding": "UTF-8"}[mishap] in run.err
+    assert Path("marks.csv").read_bytes() == before
+
+
+def test_a_stranger_or_a_total_stops_nobody(ae, term):
+    hand_in([["099", "1", "", "", "", ""], ["003", *right_answers("003"), ""], ["Total", "7", "", "", "", ""]])
+    found = json.loads(ae("mark", "class", "r.csv", "--format", "json").out)
+    assert ({name: each["score"] for name, each in found["students"].items()}, found["unknown"]) == (
+        {"003": 4},
+        ["099"],
+    )
+
+
+@pytest.mark.parametrize(("attempt", "score"), [("first", 0), ("best", 4), ("last", 3)])
+def test_which_attempt_counts(ae, term, attempt, score):
+    right = right_answers("003")
+    hand_in([["003", "999", "", "", "", ""], ["003", *right, ""], ["003", "998", *right[1:], ""]])
+    run = ae("mark", "class", "r.csv", "--attempt", attempt, "--format", "json")
+    assert json.loads(run.out)["students"]["003"]["score"] == score
+
+
+def test_a_friends_answers_are_flagged_and_carry_nothing(ae, term):
+    hand_in([["003", *right_answers("001"), ""]])
+    student = json.loads(ae("mark", "class", "r.csv", "--format", "json").out)["students"]["003"]
+    assert student["score"] == 0 and "`001`" in student["flags"][0]
+
+
+def test_feedback_is_a_students_own(ae, term):
+    hand_in([["003", *right_answers("001"), ""]], "late.csv")
+    ae("mark", "class", "late.csv", "-o", "marks.csv")
+    assert ae("feedback", "class", "marks.csv", "-o", "out/hw.md").status == 0
+    texts = {student: Path(f"out/hw-{student}.md").read_text("utf-8") for student in ("001", "002", "003")}
+    assert "Well argued." in texts["001"] and "5 of 5" in texts["001"] and "How to work" not in texts["001"]
+    assert "999" in texts["002"] and "How to work 1" in texts["002"] and "Well argued." not in texts["002"]
+    assert "001" not in texts["003"]
+    assert '"002","hw-002.md"' in Path("out/hw-manifest.csv").read_text("utf-8")
+
+
+def practise(typed):
+    run = subprocess.run([*AE, "practice", "p.yaml", "--seed", "5"], input=typed, capture_output=True, encoding="utf-8")
+    assert (run.returncode, run.stderr) == (0, "")
+    return " ".join(run.stdout.split())
+
+
+def test_practice_names_the_slip_and_ends_with_the_input(write):
+    """With only one learning rate to draw, the gradient is −0.5 and the step 0.1."""
+    write("""
+        given: {data: 1, E: 1, D: 0.5, learning_rate: 0.1}
+        find: [grad_E, "descent[1].E", loss]
+        vary: {learning_rate: [0.2]}
+    """)
+    said = practise("hint\none or two\n0.5\n0.9\n")
+    for words in ("Hint:", "Type it again", "lost the sign of the gradient", "follows from your answer to 1", "1 of 2"):
+        assert words in said
+    assert "You got 1 of 2" in practise("step\n-0.5\n1.1\nquit\n")
