@@ -16,7 +16,7 @@ from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Word
 from ae_cli.numeric.precision import per_precision, proved
-from ae_cli.support.errors import Circular, Inapplicable, InputError, Missing, blaming
+from ae_cli.support.errors import Circular, Contradicted, Inapplicable, InputError, Missing, blaming
 
 Setups: TypeAlias = Mapping[str, Setup]
 
@@ -81,7 +81,11 @@ def _held(key: Key, setups: Setups) -> Setup:
         if pins and _determines(graph := Graph(CATALOGUE, without, pins), key):
             _is_exact(key, graph, stated)
         return setup
-    is_exact, held = _is_exact(key, graph, stated), setup.held | {key}
+    try:
+        is_exact, held = _is_exact(key, graph, stated), setup.held | {key}
+    except Contradicted as contradiction:
+        contradiction.outright = key.quantity.name
+        raise
     if key.quantity.freedom is None:
         return replace(setup if is_exact else without[key.part], held=held)
 
@@ -120,10 +124,8 @@ def _is_exact(key: Key, graph: Graph, stated: Graph) -> bool:
         if _is_same_when_read(stated, target, right):
             return True
     where = f" in part `{key.part}`" if key.part else ""
-    raise InputError(
-        f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}",
-        hint="correct it, or leave it out",
-    )
+    cause = f"`{key.local_address}` is given, but the other givens{where} make it {values.as_text(derived, most=6)}"
+    raise Contradicted(cause, hint="correct it, or leave it out")
 
 
 def _is_same_when_read(graph: Graph, target: Target, right: values.Numeric) -> bool:

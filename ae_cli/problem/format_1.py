@@ -18,7 +18,7 @@ from ae_cli.problem.declarations import Declared, likely_meant, names_in, stated
 from ae_cli.problem.parts import Problem
 from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Text
-from ae_cli.support.errors import InputError, PastLimit
+from ae_cli.support.errors import Contradicted, InputError, PastLimit
 from ae_cli.support.text import quoted
 
 NAMES_OF_0_1 = frozenset(
@@ -133,16 +133,36 @@ def _reading(names: _Names, problem_with: Callable[[Names], Problem]) -> tuple[N
     fitting, cause = list[Names](), ""
     for own in _readings(names.contested):
         solution = _solved(own, problem_with)
+        # No release has let such a given pass, and that a formula reads it is no excuse.
+        if isinstance(solution, Contradicted) and solution.outright in NAMES_OF_0_1.difference(_LOOSE) and not own:
+            return own, cause
         if isinstance(solution, InputError):
             cause = cause or f", since otherwise {solution.cause}"
         elif not solution.problem.variant:
             _refuse_a_second_reading(names, own, solution, problem_with)
+            if varied := _varied_though_determined(names, own, solution, problem_with):
+                return own | varied, ", since the variants change it apart from the quantity"
             return own, cause
         elif proved(_has_its_own_answers, solution):
             return own, cause or ", as it was when this variant was drawn"
         else:
             fitting.append(own)
     return fitting[0] if fitting else frozenset(), cause
+
+
+def _varied_though_determined(
+    names: _Names, own: Names, solution: Solution, problem_with: Callable[[Names], Problem]
+) -> Names:
+    """Such as an `n` that is an entry of the data, and only by chance the number of points."""
+
+    def is_determined(name: str) -> bool:
+        quantity, rival = CATALOGUE.quantity(name), _solved(own | {name}, problem_with)
+        if not (quantity and quantity.derivations and isinstance(rival, Solution)):
+            return False
+        return any(proved(rival.graph.scope(part).has, quantity) for part in rival.graph.setups)
+
+    varied = {key.text for part in solution.problem.parts for key, _ in part.vary}
+    return frozenset(filter(is_determined, (varied & names.in_givens & set(names.contested)) - own))
 
 
 def _has_its_own_answers(solution: Solution) -> bool:

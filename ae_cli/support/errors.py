@@ -1,5 +1,6 @@
 """What goes wrong with a user's input, and where."""
 
+import copy
 from typing import NamedTuple, Self
 
 
@@ -24,7 +25,11 @@ class InputError(Exception):
 
     def at(self, place: Place | None) -> Self:
         """This error, blamed on `place` unless a nearer place is already known."""
-        return self if self.place else type(self)(self.cause, place, self.hint)
+        if self.place:
+            return self
+        located = copy.copy(self)
+        located.place = place
+        return located
 
     def after(self, words: str) -> Self:
         """This error, with words before its cause."""
@@ -51,6 +56,13 @@ class Inapplicable(InputError):
 
 class Circular(InputError):
     """A quantity is defined through itself."""
+
+
+class Contradicted(InputError):
+    """A given is not what the others make it."""
+
+    outright = ""
+    """Its name, if they make it so without reading it."""
 
 
 class Undefined(InputError):

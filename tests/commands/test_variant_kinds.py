@@ -104,3 +104,41 @@ def test_a_read_only_variant_of_format_1_stays_as_it_is_when_a_student_is_added(
     issued.chmod(0o444)
     assert ae("variants", source, "-n", 2, "--seed", 1, "-o", "class").status == 0
     assert issued.read_text() == text
+
+
+def test_a_unit_vector_keeps_its_length(drawn):
+    given = MODEL | {"E": [0.6, 0.8], "D": "transpose(E)"}
+    for (E,) in drawn({"given": given, "find": ["loss"], "vary": {"E": "friendly"}}, "E"):
+        assert np.linalg.norm(E) == pytest.approx(1, abs=1e-5)
+
+
+def test_a_varied_name_that_is_a_quantity_only_by_chance_is_the_authors(drawn):
+    given = {"n": 2, "data": [["n", 1], [1, 3]], "E": [1, 0], "D": [1, 1]}
+    found = drawn({"given": given, "find": ["loss"], "vary": {"n": [3, 4, 5, 6, 7]}}, "data")
+    assert len({points[0, 0] for (points,) in found} - {2}) == 4
+
+
+@pytest.mark.parametrize(
+    ("given", "vary", "statement"),
+    [
+        ({"data": [[1, 2], [3, 1]]}, {"data": "friendly"}, "| a | b |\n|--|--|\n| 1 | 2 |\n| 3 | 1 |"),
+        ({"d_x": 12, "d_z": 3}, {"d_z": [2, 4, 6]}, "The code has three units."),
+    ],
+)
+def test_numbers_in_a_table_or_in_words_are_seen(ae, write, given, vary, statement):
+    find = ["mean"] if "data" in given else ["compression"]
+    path = write({"statement": statement, "given": given, "find": find, "vary": vary})
+    assert "types out the value" in ae("variants", path, "-n", 2, "--seed", 1, "-o", "class").err
+
+
+def test_variants_differ_in_more_than_scale(ae, drawn):
+    shapes = {tuple(np.round(abs(S) / S.trace(), 4).flat) for (S,) in drawn({"given": MODEL, "find": ["S"]}, "S")}
+    assert len(shapes) == 4
+
+
+def test_an_answer_that_most_share_is_pointed_out(ae, write):
+    vary = {"side": {"from": 12, "to": 80}}
+    problem = {"let": {"side": 30}, "given": {"d_x": "side"}, "find": ["d_x", {"big": "min(side, 20)"}], "vary": vary}
+    said = ae("variants", write(problem), "-n", 30, "--seed", 1, "-o", "class").out
+    sharing = sum("big: 20\n" in path.read_text() for path in Path("class").iterdir())
+    assert f"`big` has the same answer for {sharing} of the 30 students" in said

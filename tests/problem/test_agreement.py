@@ -1,5 +1,7 @@
 """A given that the others determine is held to them, and none is passed over."""
 
+import math
+
 import pytest
 
 from helpers.common import assert_close
@@ -111,3 +113,35 @@ def test_a_code_with_no_encoder_stays_as_given(solve):
     """D moves to (1.4, 1.8), which leaves the residual (0.2, 0.4)."""
     given = STEP | {"data": [3, 4], "codes": 2}
     assert_close(solve(problem(given, "descent[1].loss"))["descent[1].loss"], 0.2)
+
+
+@pytest.mark.parametrize(
+    ("given", "name", "value"),
+    [
+        ({"data": [[1, 2], [3, 1]], "map": [[1, 0], [0, 0]]}, "loss", 2.5),
+        ({"errors": [2, 4], "d_x": 2}, "mse", 1.5),
+        ({"kl_terms": [1, 2]}, "kl", 3),
+    ],
+)
+def test_a_given_from_further_on_determines_what_follows(solve, refusal, given, name, value):
+    assert_close(solve(problem(given, name))[name], value)
+    assert f"`{name}` is given, but" in refusal(problem(given | {name: 7}, name))
+
+
+@pytest.mark.parametrize("spread", [{"sigma": 1}, {"code_covariance": [[1]]}])
+def test_a_spread_that_repeats_its_head_moves_with_it(solve, spread):
+    heads = {"mu_head": {"W": [[1, 0]]}, "log_variance_head": {"W": [[0, 0]]}}
+    given = {"data": [1, 2], "D": [1, 1], "epsilon": 0.5, "learning_rate": 0.1} | heads
+    asked = ("kl", "descent[1].loss")
+    assert solve(problem(given | spread, *asked)) == solve(problem(given, *asked))
+
+
+def test_one_log_variance_serves_every_unit_of_a_given_mean(solve):
+    """With ln σ² = 1 in both units, the divergence is ½ (1 + 2 (e − 2))."""
+    given = {"data": [1, 2], "mu": [1, 0], "log_variance_head": {"W": [[1, 0]]}, "D": [[1, 0], [1, 1]]}
+    assert_close(solve(problem(given, "kl"))["kl"], math.e - 1.5)
+
+
+def test_in_format_1_being_read_does_not_excuse_a_wrong_given(refusal):
+    given = {"S": [[5, 2], [2, 2]], "eigenvectors": [[1, 0], [0, 1]], "E": "eigenvectors[1]", "D": "transpose(E)"}
+    assert "`eigenvectors` is given, but" in refusal({"given": given, "find": ["loss"]})

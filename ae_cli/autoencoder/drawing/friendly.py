@@ -9,7 +9,12 @@ from typing import Any, NamedTuple
 
 from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.drawing.images import other_image, other_sides
-from ae_cli.autoencoder.drawing.kinds import other_distributions, other_widths
+from ae_cli.autoencoder.drawing.kinds import (
+    is_a_slanted_unit_vector,
+    other_distributions,
+    other_unit_vector,
+    other_widths,
+)
 from ae_cli.autoencoder.drawing.lattice import (
     Rows,
     dot,
@@ -108,6 +113,8 @@ def friendly(s: Scope, quantity: Quantity[Any], original: Matrix) -> MatrixDrawe
         return partial(other_widths, original)
     if _is_of_probabilities(s, quantity) and distributions.kind_of(original):
         return partial(other_distributions, original)
+    if quantity is not data and is_a_slanted_unit_vector(original):
+        return partial(other_unit_vector, original)
     if quantity is data and has_images(s):
         return partial(other_image, Friendly(original.flattened()).draw, original)
     return Friendly(original, quantity is data, is_shifted(s), quantity in (S, code_covariance)).draw

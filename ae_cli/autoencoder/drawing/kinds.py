@@ -1,8 +1,10 @@
 """Other numbers for givens whose kind is more than their signs: probabilities of classes, and widths."""
 
+import math
 import random
 from itertools import pairwise
 
+from ae_cli.autoencoder.drawing.lattice import rotation
 from ae_cli.formula import values
 from ae_cli.graph.teaching import Tier
 from ae_cli.numeric.matrix import Matrix
@@ -30,3 +32,16 @@ def other_widths(original: Matrix, draw: random.Random, tier: Tier) -> Matrix:
         least = max(below + 1, width // 2)
         new[width] = below = draw.randint(least, max(least, int(width * reach)))
     return Matrix.vector(Number.of(new[width]) for width in old)
+
+
+def is_a_slanted_unit_vector(original: Matrix) -> bool:
+    """One such as (0.6, 0.8), whose length can be no accident."""
+    if not original.is_vector or original.is_symbolic or sum(not cell.is_plain_zero for cell in original.cells) < 2:
+        return False
+    return (original.squared_norm() - 1).is_negligible()
+
+
+def other_unit_vector(original: Matrix, draw: random.Random, tier: Tier) -> Matrix:
+    row = next(filter(all, rotation(draw, len(original), 2 + math.ceil(tier.growth))))
+    length = math.isqrt(sum(entry * entry for entry in row))
+    return values.as_matrix(values.with_cells(original, [Number.of(entry, length) for entry in row]))

@@ -30,7 +30,7 @@ from ae_cli.autoencoder.model.network import (
 from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
-from ae_cli.autoencoder.model.weights import short_name, weight_symbols
+from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
 from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input
 from ae_cli.autoencoder.standardising import (
     centres,
@@ -310,10 +310,14 @@ def codes(s: Scope) -> Matrix:
     return sample(s)
 
 
+def _has_only_its_map(s: Scope) -> bool:
+    return s.gives(whole_map) and not every_node(s)
+
+
 @FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "xhat", heading="reconstruction")
 def reconstructions(s: Scope) -> Matrix:
     """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
-    outputs = out(s, output_node(s).name)
+    outputs = model_input(s) @ whole_map(s).T if _has_only_its_map(s) else out(s, output_node(s).name)
     if not centres(s):
         return outputs
     require_comparable(s)
@@ -325,7 +329,13 @@ reconstructions.defined(state_the_units)
 
 @reconstructions.worked
 def explain_reconstructions(s: Scope) -> Working:
-    if centres(s):
+    if _has_only_its_map(s):
+        at, formula = first_point(model_input(s).rows), "M * x + xbar" if centres(s) else "M * x"
+        shift: Operands = {"xbar": mean(s)} if centres(s) else {}
+        yield "The whole model is one matrix."
+        yield at(f"xhat_p = {formula}", M=whole_map(s), x=at.term(input_symbol(s), model_input(s).row(0)), **shift)
+        yield from for_each_point("xhat", reconstructions(s))
+    elif centres(s):
         name = output_node(s).name
         yield "Add the mean back."
         yield first_point(out(s, name).rows)("xhat_p = h + xbar", h=output_term(s, name), xbar=mean(s))

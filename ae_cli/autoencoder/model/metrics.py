@@ -1,13 +1,13 @@
 """Means over every entry, which do not depend on what the loss is."""
 
 from ae_cli.autoencoder.conventions import log_unit
-from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import reconstructions
-from ae_cli.autoencoder.model.loss import costs
+from ae_cli.autoencoder.model.loss import costs, entry_errors, error_kind, errors
 from ae_cli.autoencoder.model.residuals import is_an_expectation, output_variances, residuals
-from ae_cli.autoencoder.model.scale import is_one
+from ae_cli.autoencoder.model.scale import entry_weight, is_one
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.autoencoder.standardising import seen_points
@@ -22,15 +22,26 @@ METRICS = Family("Errors", moves=True)
 _MOST_ENTRIES_WORKED = 4
 
 
+def _has_only_errors(s: Scope) -> bool:
+    return s.gives(errors, entry_errors) and error_kind(s).is_quadratic and not s.has(residuals)
+
+
 @METRICS.rule("mse", Scalar(), "the mean squared error", "MSE")
 def mse(s: Scope) -> Number:
     """The mean of the squared residuals over every entry, whatever `loss` is."""
+    if _has_only_errors(s):
+        return errors(s).sum() / entry_weight(s) / (len(errors(s)) * d_x(s))
     clean = residuals(s).squared_norm() / len(residuals(s))
     return clean + output_variances(s).sum() / len(residuals(s)) if is_an_expectation(s) else clean
 
 
 @mse.worked
 def explain_mse(s: Scope) -> Working:
+    if _has_only_errors(s):
+        yield "Average the squared errors of all $N$ entries."
+        squares = Term(r"\sum r^2", errors(s).sum() / entry_weight(s))
+        yield line("MSE = squares / N", squares=squares, N=len(errors(s)) * d_x(s))
+        return
     yield "Square every entry of the residual, and average over all $N$ of them."
     count, squares = len(residuals(s)), Term(r"\sum r^2", residuals(s).squared_norm())
     if is_an_expectation(s):

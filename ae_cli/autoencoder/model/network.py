@@ -197,6 +197,8 @@ def head_nodes(s: Scope) -> tuple[Node, ...]:
 def code_dims(s: Scope) -> Dims | None:
     """As the layers before the code make it."""
     last = head_nodes(s) or encoder_nodes(s)[-1:]
+    if last and last[0].name == LOG_VARIANCE_HEAD and last[0].layer.outputs == (1,):
+        return None  # One log-variance may serve any number of units.
     return last[0].layer.outputs if last else None
 
 

@@ -3,7 +3,8 @@
 from functools import partial
 from typing import Any
 
-from ae_cli.autoencoder.model.network import E
+from ae_cli.autoencoder.data import data
+from ae_cli.autoencoder.model.network import E, head_nodes
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
 from ae_cli.autoencoder.moments import as_a_covariance
 from ae_cli.graph.quantity import Family, Quantity
@@ -83,6 +84,11 @@ def refuse_an_idle_encoder(s: Scope) -> None:
         raise InputError(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
 
 
+def _is_from_its_head(s: Scope) -> bool:
+    """A spread that is given beside such a head only repeats what the head gives at the start."""
+    return s.gives(log_variance_head) and s.has(data) and head_nodes(s)[-1].layer.has_values
+
+
 def _no_spread() -> Missing:
     return Missing("it needs the spread of the code", hint="add `sigma`, `variance` or `log_variance` under `given`")
 
@@ -92,7 +98,7 @@ def _no_spread() -> Missing:
 )
 def variance(s: Scope) -> Matrix:
     """σ², for each unit of the code."""
-    if s.gives(sigma):
+    if s.gives(sigma) and not _is_from_its_head(s):
         return sigma(s).times(sigma(s))
     if s.gives(log_variance, log_variance_head, log_sigma):
         return log_variance(s).map(functions.exp)
@@ -104,10 +110,10 @@ def variance(s: Scope) -> Matrix:
 @variance.worked
 def explain_variance(s: Scope) -> Working:
     at, shown = first_point(variance(s).rows), r"\sigma_1^2" if variance(s).rows > 1 else r"\sigma^2"
-    if s.gives(sigma):
+    if s.gives(sigma) and not _is_from_its_head(s):
         yield "The variance is the square of the standard deviation."
         yield at(f"{shown} = hadamard(sigma_p, sigma_p)", sigma_p=sigma(s).row(0))
-    elif s.gives(code_covariance):
+    elif s.gives(code_covariance) and not _is_from_its_head(s):
         yield "The variances are on the diagonal of the covariance."
         yield at(f"{shown} = diag(Sigma)", Sigma=code_covariance(s))
     else:
@@ -152,6 +158,8 @@ def variance_for_deviation(s: Scope) -> Matrix:
 
 
 def log_of_the_variance(s: Scope) -> Matrix:
+    if _is_from_its_head(s):
+        raise _no_spread()
     if s.gives(log_sigma):
         return log_sigma(s) * 2
     if not s.gives(sigma, variance, code_covariance):

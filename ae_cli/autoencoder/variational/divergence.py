@@ -172,7 +172,7 @@ def _by_matrices(s: Scope) -> Number:
 @DIVERGENCE.rule("kl", Scalar(EXTENDED), "the KL divergence from N(0, I)", "KL")
 def kl(s: Scope) -> Number:
     """KL(code ‖ prior), combined over the points as `points` says. From N(0, I) it is ½ Σ (μ² + σ² − 1 − ln σ²)."""
-    return kl_terms(s).sum() * point_weight(s, mu(s).rows) if goes_unit_by_unit(s) else _by_matrices(s)
+    return kl_terms(s).sum() * point_weight(s, kl_terms(s).rows) if goes_unit_by_unit(s) else _by_matrices(s)
 
 
 @kl.titled

@@ -33,7 +33,8 @@ _REFERENCE = re.compile(
     re.M,
 )
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
-_BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$x×*-]|\\[\\,; ]|\\times|by|and)+")
+_BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$x×*|-]|\\[\\,; ]|\\times|by|and)+")
+_COUNTED = "|units?|neurons?|components?|dimensions?|dimensional"
 _STATES_IT = re.compile(r"(?i)\b(show|prove|verify|confirm|check)\b")
 
 
@@ -96,7 +97,8 @@ def _offset_of(prose: Prose, changing: Changing, is_about_it: bool) -> int | Non
             return number.start
     if len(cells) == 1:
         spelled = [word for count, word in enumerate(_WORDS) if cells[0].compare(count) == 0]
-        match = spelled and re.search(rf"(?i)\b{spelled[0]} (?:\w+ )?{re.escape(changing.name)}\b", prose.text)
+        counted = re.escape(changing.name) + (_COUNTED if changing.is_count and changing.is_given else "")
+        match = spelled and re.search(rf"(?i)\b{spelled[0]}[ -](?:\w+ )?(?:{counted})\b", prose.text)
         return match.start() if match else None
     rows = [row.cells for row in (matrix.flattened() if matrix.is_vector else matrix).each_row()]
     # The sides of an image are often said without its channels.
