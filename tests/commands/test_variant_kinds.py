@@ -137,8 +137,8 @@ def test_variants_differ_in_more_than_scale(ae, drawn):
 
 
 def test_an_answer_that_most_share_is_pointed_out(ae, write):
-    vary = {"side": {"from": 12, "to": 80}}
-    problem = {"let": {"side": 30}, "given": {"d_x": "side"}, "find": ["d_x", {"big": "min(side, 20)"}], "vary": vary}
-    said = ae("variants", write(problem), "-n", 30, "--seed", 1, "-o", "class").out
-    sharing = sum("big: 20\n" in path.read_text() for path in Path("class").iterdir())
-    assert f"`big` has the same answer for {sharing} of the 30 students" in said
+    vary = {"side": {"from": 20, "to": 49}}
+    problem = {"let": {"side": 30}, "given": {"d_x": "side"}, "find": ["d_x", {"big": "floor(side / 20)"}], "vary": vary}
+    said = ae("variants", write(problem), "-n", 24, "--seed", 1, "-o", "class").out
+    sharing = sum("big: 1\n" in path.read_text() for path in Path("class").iterdir())
+    assert f"`big` has the same answer for {sharing} of the 24 students" in said
