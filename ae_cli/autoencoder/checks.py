@@ -11,8 +11,7 @@ from ae_cli.autoencoder.linear.repair_limit import limit_loss
 from ae_cli.autoencoder.linear.repairs import best_encoder, repair_D, repair_E, repair_loss
 from ae_cli.autoencoder.linear.spectrum import eigenvalues, eigenvectors, scores, singular_values
 from ae_cli.autoencoder.model import scale
-from ae_cli.autoencoder.model.capacity import code_bits, input_bits, min_d_z
-from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.model.capacity import input_bits, min_d_z
 from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.loss import error_kind, errors, loss
@@ -26,14 +25,14 @@ from ae_cli.autoencoder.moments import S, total_variance
 from ae_cli.autoencoder.standardising import centred, standardised
 from ae_cli.autoencoder.training.descent import descent_loss
 from ae_cli.autoencoder.training.gradients import grad_W
-from ae_cli.autoencoder.training.objective import by, objective, penalty_names
-from ae_cli.autoencoder.variational.bound import elbo
+from ae_cli.autoencoder.training.objective import by, objective, what_is_lowered
 from ae_cli.autoencoder.variational.divergence import kl
 from ae_cli.autoencoder.variational.posterior import elbo_gap, log_evidence
 from ae_cli.autoencoder.variational.prior import prior
 from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.references import Notation
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Check, Line, Notation, Operand, Term, first_point, line
+from ae_cli.graph.working import Check, Line, Term, line, numbered_terms, total_of, written_sum
 from ae_cli.numeric import forms
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -41,43 +40,41 @@ from ae_cli.numeric.number import ONE, ZERO, Number
 _MOST_TERMS = 6
 _MOST_WEIGHTS = 200
 _NUDGE = Number.of(1, 100)
-_TRACE = r"\operatorname{tr} S"
 
 
-def _worked(formula: str, **operands: Operand) -> Line:
-    return line(f" = {formula}", **operands)
-
-
-def _sum(name: str, entries: list[Number], each: str = "{}") -> tuple[str, dict[str, Operand]]:
-    operands: dict[str, Operand] = {f"{name}_{at}": entry for at, entry in enumerate(entries, 1)}
-    return " + ".join(map(each.format, operands)), operands
+def _sum(symbol: str, entries: list[Number], each: str = "{}") -> Line:
+    operands = numbered_terms(symbol, entries)
+    return line(f" = {' + '.join(map(each.format, operands))}", **operands)
 
 
 def _added_up(entries: list[Number], each: str = "{}") -> Line:
     """With the numbers alone, which have no symbols."""
-    formula, operands = _sum("entry", entries, each)
-    return _worked(formula, **{name: Term("", entry) for name, entry in zip(operands, entries, strict=True)})
+    return _sum("", entries, each)
 
 
 def _by_the_trace(s: Scope) -> Check | None:
     if not 1 < len(eigenvalues(s)) <= _MOST_TERMS or s.gives(eigenvalues):
         return None
-    formula, operands = _sum("lambda", eigenvalues(s).cells)
-    return Check("The eigenvalues add up to the trace", _worked(formula, **operands), "=", Term(_TRACE, S(s).trace()))
+    return Check(
+        "The eigenvalues add up to the trace",
+        _sum("eigenvalues", eigenvalues(s).cells),
+        "=",
+        Term("total_variance", S(s).trace()),
+    )
 
 
 def _by_multiplying_back(s: Scope) -> Check:
-    first = eigenvectors(s).row(0)
-    stretched = Term(r"\lambda_1 u_1", first * eigenvalues(s).cells[0])
-    return Check("$S$ only stretches an eigenvector", _worked("S * u_1", S=S(s), u_1=first), "=", stretched)
+    stretched = Term("eigenvalues[1] * eigenvectors[1]", eigenvectors(s).row(0) * eigenvalues(s).cells[0])
+    return Check("{S} only stretches an eigenvector", s.line(" = S * eigenvectors[1]"), "=", stretched)
 
 
 def _by_the_entries(s: Scope) -> Check | None:
     if len(singular_values(s)) > _MOST_TERMS:
         return None
-    formula, operands = _sum("sigma", singular_values(s).cells, "{}^2")
-    squares = Term(r"\sum x^2", centred(s).squared_norm())
-    return Check("Their squares add up to those of the entries", _worked(formula, **operands), "=", squares)
+    squares = _sum("singular_values", singular_values(s).cells, "{}^2")
+    return Check(
+        "Their squares add up to those of the entries", squares, "=", total_of("data^2", centred(s).squared_norm())
+    )
 
 
 def _shares_add_up(s: Scope) -> Check | None:
@@ -93,10 +90,10 @@ def _column_adds_up_to_zero(s: Scope) -> Check | None:
 
 
 def _scores_keep_the_length(s: Scope) -> Check:
-    at, point = first_point(n(s)), centred(s).row(0)
-    length = Term(r"\text{the point's}", point.squared_norm())
+    at, point = s.first_point(n(s)), centred(s).row(0)
+    length = Term("that_of_the_point", point.squared_norm())
     relation = "=" if scores(s).cols == len(point) else "<="
-    squared = at(" = norm(y_p)^2", y_p=scores(s).row(0))
+    squared = at(" = norm(scores[p])^2")
     return Check("Scores cannot have a greater squared length than their point", squared, relation, length)
 
 
@@ -104,47 +101,53 @@ def _scaling_is_undone(s: Scope, t: int) -> Check | None:
     if t != 1 or len(power.vector(s, t)) > _MOST_TERMS:
         return None
     if not power.goes_by_length(s):
-        back = _worked("r_1 * v_1", r_1=power.value(s, t), v_1=power.vector(s, t))
-        return Check("Undoing the scaling gives the product back", back, "=", Term("w_1", power.product(s, t)))
+        back = s.line(" = power[1].value * power[1].vector")
+        return Check(
+            "Undoing the scaling gives the product back", back, "=", Term("power[1].product", power.product(s, t))
+        )
     length = _added_up(power.vector(s, t).cells, "{}^2")
-    return Check("The squared entries of $v_1$ add up to 1", length, "=", Term("", ONE))
+    return Check("The squared entries of {power[1].vector} add up to 1", length, "=", Term("", ONE))
 
 
 def _point_by_point(s: Scope, t: int) -> Check | None:
     if t != 1 or not s.gives(data) or n(s) > _MOST_TERMS:
         return None
     missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
-    formula, operands = _sum("e", [row.squared_norm() * scale.entry_weight(s) for row in missed.each_row()])
-    again = _worked(scale.over_points(s, f"({formula})", n(s)), n=n(s), **operands)
-    return Check("The points' errors after repair 1 give the same loss", again, "=", Term("L_1", repair_loss(s, t)))
+    formula, operands = written_sum("errors", [row.squared_norm() * scale.entry_weight(s) for row in missed.each_row()])
+    again = s.line(f" = {scale.over_points(s, formula, n(s))}", **operands)
+    return Check(
+        "The points' errors after repair 1 give the same loss", again, "=", Term("repairs[1].loss", repair_loss(s, t))
+    )
 
 
 def _undoes_the_decoder(s: Scope) -> Check:
-    product = _worked("E_new * D", E_new=best_encoder(s), D=D(s))
+    product = s.line(" = best_encoder * D")
     return Check("The best encoder undoes the decoder", product, "=", Term("I", Matrix.identity(D(s).cols)))
 
 
 def _limit_is_no_higher(s: Scope) -> Check:
-    first = Term("L_1", repair_loss(s, 1))
-    return Check("No repair raises the loss", _worked("limit", limit=Term(r"L_\infty", limit_loss(s))), "<=", first)
+    first = Term("repairs[1].loss", repair_loss(s, 1))
+    return Check("No repair raises the loss", s.line(" = limit.loss"), "<=", first)
 
 
 def _lost_and_kept(s: Scope) -> Check | None:
     if narrowest(s) > _MOST_TERMS or not scale.is_one(scale.trace_scale(s)):
         return None
-    formula, operands = _sum("lambda", eigenvalues(s).cells[: narrowest(s)])
-    whole = _worked(f"L_best + {formula}", L_best=optimum_loss(s), **operands)
-    return Check("What is lost and what is kept make up the total", whole, "=", Term(_TRACE, total_variance(s)))
+    kept = " + ".join(f"eigenvalues[{i}]" for i in range(1, min(narrowest(s), len(eigenvalues(s))) + 1))
+    whole = s.line(f" = optimum.loss + {kept}")
+    return Check(
+        "What is lost and what is kept make up the total", whole, "=", Term("total_variance", total_variance(s))
+    )
 
 
 def _multiplied_out(s: Scope) -> Check | None:
     if not error_kind(s).is_quadratic and not s.asks("mse"):
         return None
     x, guess = data(s).row(0), reconstructions(s).row(0)
-    parts = {"a": Term(r"\|x\|^2", x.squared_norm()), "c": Term(r"\|\hat{x}\|^2", guess.squared_norm())}
-    square = _worked("a - 2 * b + c", b=Term(r"(x \cdot \hat{x})", x.dot(guess)), **parts)
+    parts = {"a": Term("norm(data)^2", x.squared_norm()), "c": Term("norm(reconstructions)^2", guess.squared_norm())}
+    square = line(" = a - 2 * b + c", b=Term("[dot(data, reconstructions)]", x.dot(guess)), **parts)
     whose = "first point's" if n(s) > 1 else "point's"
-    residual = Term(r"\|r\|^2", residuals(s).row(0).squared_norm())
+    residual = Term("norm(residuals)^2", residuals(s).row(0).squared_norm())
     return Check(f"Multiplied out, the {whose} squared error is the same", square, "=", residual)
 
 
@@ -153,20 +156,20 @@ def _by_the_likelihood(s: Scope, total: Term) -> Check | None:
     pairs = list(zip(data(s).row(0).cells, reconstructions(s).row(0).cells, strict=True))
     if len(pairs) > _MOST_TERMS or not all(x.is_plain_zero or scale.is_one(x) for x, _ in pairs):
         return None
-    chances = {f"p_{at}": 1 - guess if x.is_plain_zero else guess for at, (x, guess) in enumerate(pairs, 1)}
-    product = _worked(f"-ln({' * '.join(chances)})", **chances)
-    return Check("Multiply the probabilities $p$ that the model gives to the true entries", product, "=", total)
+    chances = numbered_terms("literal(p)", [1 - guess if x.is_plain_zero else guess for x, guess in pairs])
+    product = line(f" = -ln({' * '.join(chances)})", **chances)
+    return Check("Multiply the probabilities {p} that the model gives to the true entries", product, "=", total)
 
 
 def _error_another_way(s: Scope) -> Check | None:
     if error_kind(s).is_quadratic:
         return _multiplied_out(s)
-    return _by_the_likelihood(s, Term("e_1" if n(s) > 1 else "L", errors(s).cells[0]))
+    return _by_the_likelihood(s, Term("errors[point(1)]" if n(s) > 1 else "loss", errors(s).cells[0]))
 
 
 def _mean_by_the_likelihood(s: Scope) -> Check | None:
-    times = rf"{d_x(s)} \cdot " if d_x(s) > 1 else ""
-    return _by_the_likelihood(s, Term(rf"{times}\text{{BCE}}", bce(s) * d_x(s))) if n(s) == 1 else None
+    symbol = f"{d_x(s)} * bce" if d_x(s) > 1 else "bce"
+    return _by_the_likelihood(s, Term(symbol, bce(s) * d_x(s))) if n(s) == 1 else None
 
 
 def _by_a_nudge(s: Scope, name: Name) -> Check | None:
@@ -181,10 +184,10 @@ def _by_a_nudge(s: Scope, name: Name) -> Check | None:
         with forms.left_out():
             return objective(s.moved(with_parameters(s, {name: {WEIGHTS: Matrix(*gradient.shape, moved)}})))
 
-    letter, is_turned = "J" if penalty_names(s) else "L", short_name(s, name) and multiplies_rows(s)
-    above = Term(rf"{letter}_{{\text{{up}}}}", objective_after(_NUDGE))
-    below = Term(rf"{letter}_{{\text{{down}}}}", objective_after(-_NUDGE))
-    slope = _worked("(above - below) / 0.02", above=above, below=below)
+    lowered, is_turned = what_is_lowered(s), short_name(s, name) and multiplies_rows(s)
+    above = Term(f"{lowered}[up]", objective_after(_NUDGE))
+    below = Term(f"{lowered}[down]", objective_after(-_NUDGE))
+    slope = line(" = (above - below) / 0.02", above=above, below=below)
     entry = Notation(by(s, weights_symbol(s, name)), (column + 1, row + 1) if is_turned else (row + 1, column + 1))
     return Check("Move one weight up and down by 0.01, and take the slope", slope, "~", Term(entry, gradient.cells[at]))
 
@@ -192,39 +195,37 @@ def _by_a_nudge(s: Scope, name: Name) -> Check | None:
 def _step_goes_down(s: Scope, t: int) -> Check | None:
     if t != 1:
         return None
-    after = _worked("after", after=Term("L__1", descent_loss(s, 1)))
-    return Check("A small step down the gradient lowers the loss", after, "<=", Term("L", loss(s)))
+    after = s.line(" = descent[1].loss")
+    return Check("A small step down the gradient lowers the loss", after, "<=", Term("loss", loss(s)))
 
 
 def _draw_comes_back(s: Scope) -> Check:
-    at = first_point(mu(s).rows)
-    undone = at(
-        " = divide(z_p - mu_p, sigma_p)", z_p=sample(s).row(0), mu_p=mu(s).row(0), sigma_p=like_mu(s, sigma).row(0)
-    )
+    at = s.first_point(mu(s).rows)
+    undone = at(" = divide(sample[p] - mu[p], sigma[p])", sigma=like_mu(s, sigma).row(0))
     return Check(
-        "Standardising the sample gives the draw back", undone, "=", at.term("epsilon_p", like_mu(s, epsilon).row(0))
+        "Standardising the sample gives the draw back", undone, "=", at.term("epsilon[p]", like_mu(s, epsilon).row(0))
     )
 
 
 def _at_least_the_means(s: Scope) -> Check | None:
     if mu(s).rows > 1 or s.gives(prior):
         return None
-    means = _worked("norm(mu)^2 / 2", mu=mu(s).row(0))
-    return Check("The variances can only add to what the means cost", means, "<=", Term("KL", kl(s)))
+    means = s.line(" = norm(mu)^2 / 2", mu=mu(s).row(0))
+    return Check("The variances can only add to what the means cost", means, "<=", Term("kl", kl(s)))
 
 
 def _bound_and_gap(s: Scope) -> Check:
-    both = _worked("bound + gap", bound=Term(r"\text{ELBO}", elbo(s)), gap=Term(r"\text{gap}", elbo_gap(s)))
-    return Check("The bound and its gap make up the log-evidence", both, "=", Term(r"\ln p(x)", log_evidence(s)))
+    both = s.line(" = elbo + elbo_gap")
+    return Check("The bound and its gap make up the log-evidence", both, "=", Term("log_evidence", log_evidence(s)))
 
 
 def _holds_enough_bits(s: Scope) -> Check:
-    bits = _worked("d_min * B_z", d_min=min_d_z(s), B_z=code_bits(s))
-    return Check("That many slots hold the input's bits", bits, ">=", Term("B_x", input_bits(s)))
+    bits = s.line(" = min_d_z * code_bits")
+    return Check("That many slots hold the input's bits", bits, ">=", Term("input_bits", input_bits(s)))
 
 
 def _gives_the_input_back(s: Scope) -> Check:
-    width = _worked("ratio * d_z", ratio=Term(r"\text{ratio}", compression(s)), d_z=d_z(s))
+    width = s.line(" = compression * d_z")
     return Check("The code's width times the ratio is the input's", width, "=", Term("d_x", Number.of(d_x(s))))
 
 

@@ -4,12 +4,15 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from ae_cli.graph.quantity import Convention, Family
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Bounds, Scalar, Word
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.number import HALF, ONE, Number
 
 CONVENTIONS = Family("Conventions")
+_GRAM = slot("transpose(stacked(data)) * stacked(data)")
+_TRANSPOSED = "multiplied by the transpose of {layers.W}"
 
 
 class Option(NamedTuple):
@@ -52,9 +55,9 @@ divisor = _choice(
     "divisor",
     "S = XᵀX / divisor. No loss depends on it when the data are given.",
     {
-        "n": Option("S is XᵀX divided by n.", "divided by n in S"),
-        "n-1": Option("S is XᵀX divided by n − 1.", "divided by n − 1 in S"),
-        "1": Option("S is XᵀX, with no divisor.", "left out the division in S"),
+        "n": Option(f"{{S}} is {_GRAM} divided by {{n}}.", "divided by {n} in {S}"),
+        "n-1": Option(f"{{S}} is {_GRAM} divided by {{n}} − 1.", "divided by {n} − 1 in {S}"),
+        "1": Option(f"{{S}} is {_GRAM}, with no divisor.", "left out the division in {S}"),
     },
 )
 log = _choice(
@@ -70,8 +73,8 @@ product = _choice(
     "product",
     "How a layer's `W`, and its gradient, is written. `E` and `D` are always `Wx`.",
     {
-        "Wx": Option("A layer computes Wx + b, with x a column.", "multiplied by the transpose of W"),
-        "xW": Option("A layer computes xW + b, with x a row.", "multiplied by the transpose of W"),
+        "Wx": Option("A layer computes {layers.W * data + layers.b}, with {data} a column.", _TRANSPOSED),
+        "xW": Option("A layer computes {data * layers.W + layers.b}, with {data} a row.", _TRANSPOSED),
     },
 )
 
@@ -116,10 +119,6 @@ def log_unit(s: Scope) -> Number:
 
 def log_name(s: Scope) -> str:
     return "ln" if log(s) == "e" else f"log{log(s)}"
-
-
-def log_latex(s: Scope) -> str:
-    return r"\ln" if log(s) == "e" else rf"\log_{{{log(s)}}}"
 
 
 def in_log_unit(s: Scope, formula: str) -> str:

@@ -3,7 +3,7 @@
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Vector
-from ae_cli.graph.working import Term, Working, line
+from ae_cli.graph.working import Working, total_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Missing
 
@@ -13,9 +13,10 @@ data: Quantity[Matrix] = DATA.given(
     "data",
     Grid("n", "d_x"),
     "the point[s]",
-    lambda s: "X" if _size(s, "n") > 1 else "x",
+    lambda s: "stacked(data)" if _size(s, "n") > 1 else "data",
     "The points, one a row; a flat list is one point. Or `{file: name.csv}`.",
-    heading="x",
+    usual_symbol="x",
+    heading="{data}",
 )
 
 
@@ -32,7 +33,7 @@ def n(s: Scope) -> int:
 
 
 d_x: Quantity[int] = DATA.given(
-    "d_x", Count(), "the number of entries in a point", "d_x", "The number of entries in a point."
+    "d_x", Count(), "the number of entries in a point", "d[data]", "The number of entries in a point."
 )
 
 
@@ -40,7 +41,7 @@ def d_x_from_the_givens(s: Scope) -> int:
     return _size(s, "d_x")
 
 
-@DATA.rule("mean", Vector("d_x"), "the mean of the points", "xbar")
+@DATA.rule("mean", Vector("d_x"), "the mean of the points", "bar(data)")
 def mean(s: Scope) -> Matrix:
     """The mean of the points."""
     return data(s).column_sums() / data(s).rows
@@ -49,4 +50,4 @@ def mean(s: Scope) -> Matrix:
 @mean.worked
 def explain_mean(s: Scope) -> Working:
     yield "Add the points, entry by entry, and divide by how many there are."
-    yield line("xbar = total / n", total=Term(r"\sum_i x_i", data(s).column_sums()), n=n(s))
+    yield s.line("mean = total / n", total=total_of("data", data(s).column_sums(), "i"))

@@ -18,7 +18,7 @@ from ae_cli.autoencoder.standardising import (
 from ae_cli.graph.quantity import Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
-from ae_cli.graph.working import Operands, Term, Working, line, written_sum
+from ae_cli.graph.working import Operands, Term, Working, line
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
@@ -26,6 +26,7 @@ from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import InputError, Misfit, Missing
 
 _MOST_ENTRIES_MULTIPLIED_OUT = 12
+_MOST_ENTRIES_ADDED = 6
 
 
 def divisor_value(s: Scope) -> Number:
@@ -67,7 +68,7 @@ def as_a_covariance(matrix: Matrix) -> Matrix:
 S: Quantity[Matrix] = DATA.given(
     "S",
     Grid("d_x", "d_x", check=as_a_covariance),
-    "the matrix S of second moments",
+    "the matrix {S} of second moments",
     "S",
     "XᵀX / `divisor`, with the points as the rows of X: the covariance matrix, if they are centred.",
 )
@@ -92,28 +93,35 @@ def S_from_the_points(s: Scope) -> Matrix:
 @S.worked
 def explain_S(s: Scope) -> Working:
     if not s.gives(data):
-        yield r"Rebuild $S$ from its eigenvalues and eigenvectors, as the sum of $\lambda_i u_i u_i^\top$."
+        yield (
+            "Rebuild {S} from its eigenvalues and eigenvectors, as the sum of "
+            "{eigenvalues[i] * eigenvectors[i] * transpose(eigenvectors[i])}."
+        )
         yield line.state("S", S(s))
         return
     rows = "centred points" if is_shifted(s) else "points"
     yield (
-        f"Put the {rows} in the rows of $X$. Entry $(j, k)$ of $X^\\top X$ adds "
-        "up coordinate $j$ times coordinate $k$ over the points."
+        f"Put the {rows} in the rows of {{stacked(data)}}. Entry {{(j, k)}} of "
+        f"{{transpose(stacked(data)) * stacked(data)}} adds "
+        "up coordinate {j} times coordinate {k} over the points."
     )
     points = centred(s)
     if standardises(s):
         yield "They are in standard units, so no column counts for more than another."
     if len(points) <= _MOST_ENTRIES_MULTIPLIED_OUT:
-        yield line(f"S = {over_the_divisor(s, 'transpose(X) * X')}", X=points, n=n(s))
+        yield s.line(f"S = {over_the_divisor(s, 'transpose(X) * X')}", X=Term("stacked(data)", points))
     else:
-        yield line(f"S = {over_the_divisor(s, 'gram')}", gram=Term(r"X^\top X", points.T @ points), n=n(s))
+        yield s.line(
+            f"S = {over_the_divisor(s, 'gram')}",
+            gram=Term("transpose(stacked(data)) * stacked(data)", points.T @ points),
+        )
 
 
 @S.titled
 def title_S(s: Scope) -> str | None:
     if standardises(s):
-        return "the correlation matrix S" if standardise(s) == divisor(s) else None
-    return "the covariance matrix S" if s.gives(data) and centre(s) and divisor(s) != "1" else None
+        return "the correlation matrix {S}" if standardise(s) == divisor(s) else None
+    return "the covariance matrix {S}" if s.gives(data) and centre(s) and divisor(s) != "1" else None
 
 
 @S.teaches
@@ -130,7 +138,7 @@ total_variance: Quantity[Number] = DATA.given(
     "total_variance",
     Scalar(NOT_NEGATIVE),
     "the total variance",
-    r"\operatorname{tr} S",
+    "trace(S)",
     "tr S, which is also the sum of the eigenvalues.",
 )
 
@@ -163,24 +171,25 @@ def trace_of_S(s: Scope) -> Number:
 
 @total_variance.titled
 def title_total_variance(s: Scope) -> str | None:
-    return None if is_a_covariance(s) else "the trace of S"
+    return None if is_a_covariance(s) else "the trace of {S}"
 
 
 @total_variance.worked
 def explain_total_variance(s: Scope) -> Working:
     if not s.has(S):
-        yield "The trace of $S$ is the sum of its eigenvalues."
-        yield line.state(r"\operatorname{tr} S", total_variance(s))
+        yield "The trace of {S} is the sum of its eigenvalues."
+        yield line.state("total_variance", total_variance(s))
         return
-    yield f"The total {spread_word(s)} is the sum of the diagonal of $S$."
+    yield f"The total {spread_word(s)} is the sum of the diagonal of {{S}}."
     diagonal = S(s).cells[:: d_x(s) + 1]
-    formula, operands = written_sum("S", diagonal, r"\sum_j S_{jj}")
-    entries: Operands = {f"S_{j}": Term(f"S_{j}{j}", entry) for j, entry in enumerate(diagonal, 1)}
-    yield line(rf"\operatorname{{tr}} S = {formula}", **operands | entries)
+    entries: Operands = {f"S_{j}": Term(f"S[entry({j}, {j})]", entry) for j, entry in enumerate(diagonal, 1)}
+    if len(diagonal) > _MOST_ENTRIES_ADDED:
+        entries = {"total": Term("sum_of(S[entry(j, j)], j)", S(s).trace())}
+    yield s.line(f"total_variance = {' + '.join(entries)}", **entries)
 
 
 rank: Quantity[int] = DATA.given(
-    "rank", Count(0), "the rank of S", r"\operatorname{rank} S", "The rank of S: how many directions the points span."
+    "rank", Count(0), "the rank of {S}", "rank(S)", "The rank of S: how many directions the points span."
 )
 
 
@@ -193,6 +202,6 @@ def explain_rank(s: Scope) -> Working:
     spans = {0: "The points have no spread at all", 1: "Every point lies on one line"}
     ending = ", so a linear code of that width need lose nothing." if s.has(d_x) and 0 < rank(s) < d_x(s) else "."
     span = spans.get(rank(s), f"The points span {rank(s)} directions")
-    counts = "independent rows of $S$" if s.has(S) else "eigenvalues that are not 0"
+    counts = "independent rows of {S}" if s.has(S) else "eigenvalues that are not 0"
     yield f"The rank counts the {counts}. {span}{ending}"
-    yield line.state(r"\operatorname{rank} S", rank(s))
+    yield line.state("rank", rank(s))

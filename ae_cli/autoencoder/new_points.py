@@ -7,7 +7,7 @@ from ae_cli.autoencoder import data as old
 from ae_cli.autoencoder import standardising
 from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E
-from ae_cli.autoencoder.linear.spectrum import leading, score_count
+from ae_cli.autoencoder.linear.spectrum import eigenvector_rows, leading, score_count
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.loss import costs, error_kind, errors
 from ae_cli.autoencoder.model.network import bare_network, decoder_nodes, encoder_nodes
@@ -19,7 +19,7 @@ from ae_cli.autoencoder.noise import corrupted_input, noise
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Counts, Grid, Scalar, Vector
-from ae_cli.graph.working import Series, Working, first_point, for_each_point, line, say
+from ae_cli.graph.working import Series, Term, Working, for_each_point, line, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import Inapplicable
@@ -32,7 +32,7 @@ new_data: Quantity[Matrix] = NEW.given(
     "new_data",
     Grid(None, "d_x"),
     "the new points",
-    "X_new",
+    "stacked(data)[new]",
     "Points that the model was not built on, one a row.",
 )
 threshold: Quantity[Number] = NEW.given(
@@ -48,7 +48,7 @@ def _centres(s: Scope) -> bool:
     return is_there_for_this or standardising.centres(s)
 
 
-@NEW.intermediate("the new points, as the model sees them")
+@NEW.intermediate("the new points, as the model sees them", symbol="check(data)")
 def new_inputs(s: Scope) -> Matrix:
     if standardising.standardises(s):
         return standardising.in_standard_units(s, new_data(s))
@@ -59,13 +59,13 @@ def new_inputs(s: Scope) -> Matrix:
 def explain_new_inputs(s: Scope) -> Working:
     if standardising.standardises(s):
         yield "A new point gets the mean and the deviations of the old ones."
-        yield from standardising.explain_standardising(s, "xcheck_p", "x_p", new_data(s))
+        yield from standardising.explain_standardising(s, "check(data)[p]", "data[p]", new_data(s))
     elif _centres(s):
         yield "A new point is centred on the mean of the old ones."
-        yield first_point(new_data(s).rows)("xcheck_p = x_p - xbar", x_p=new_data(s).row(0), xbar=old.mean(s))
+        yield s.first_point(new_data(s).rows)("check(data)[p] = data[p] - mean", data=new_data(s).row(0))
     else:
         return
-    yield from for_each_point("xcheck", new_inputs(s), _NEW_POINTS)
+    yield from for_each_point("check(data)", new_inputs(s), _NEW_POINTS)
 
 
 @new_inputs.defined
@@ -87,7 +87,7 @@ def new_inputs_uncentred(s: Scope) -> Matrix | None:
     "new.scores",
     Grid(),
     "the new points' scores along the leading eigenvectors",
-    "y_new",
+    "scores[new]",
     choice=our_choices.OUR_SIGNS,
 )
 def new_scores(s: Scope) -> Matrix:
@@ -97,10 +97,14 @@ def new_scores(s: Scope) -> Matrix:
 
 @new_scores.worked
 def explain_new_scores(s: Scope) -> Working:
-    x = "xcheck_p" if _centres(s) or standardising.standardises(s) else "x_p"
-    yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
-    yield first_point(new_data(s).rows)(f"y_new_p = U * {x}", U=leading(s, score_count(s)), **{x: new_inputs(s).row(0)})
-    yield from for_each_point("y_new", new_scores(s), _NEW_POINTS)
+    symbol = "check(data)[p]" if _centres(s) or standardising.standardises(s) else "data[p]"
+    yield (
+        "A score is the dot product of a point with an eigenvector. The rows of {stacked(eigenvectors)} are the "
+        "eigenvectors kept."
+    )
+    kept = eigenvector_rows(leading(s, score_count(s)))
+    yield s.first_point(new_data(s).rows)("new.scores[p] = U * x", U=kept, x=Term(symbol, new_inputs(s).row(0)))
+    yield from for_each_point("new.scores", new_scores(s), _NEW_POINTS)
 
 
 def has_a_model(s: Scope) -> bool:
@@ -128,7 +132,7 @@ def _afresh(now: Scope, quantity: Quantity[Matrix]) -> Matrix:
     return value
 
 
-@NEW.rule("new.codes", Grid(), "the new points' codes", "z_new", choice=our_choices.OUR_OPTIMUM)
+@NEW.rule("new.codes", Grid(), "the new points' codes", "codes[new]", choice=our_choices.OUR_OPTIMUM)
 def new_codes(s: Scope) -> Matrix:
     """`codes`, for `new_data`. With no model written, that is the best linear one."""
     return _afresh(_with_new_points(s), codes)
@@ -137,12 +141,12 @@ def new_codes(s: Scope) -> Matrix:
 @new_codes.worked
 def explain_new_codes(s: Scope) -> Working:
     now = _with_new_points(s)
-    yield "Pass the new points through the " + ("same encoder." if has_a_model(s) else "best linear encoder, $E$.")
+    yield "Pass the new points through the " + ("same encoder." if has_a_model(s) else "best linear encoder, {E}.")
     for each in encoder_nodes(now):
         yield from told_layer(now, _NEW_POINTS, each.name)
 
 
-@NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "xhat_new")
+@NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "reconstructions[new]")
 def new_reconstructions(s: Scope) -> Matrix:
     """`reconstructions`, for `new_data`."""
     return _afresh(_with_new_points(s, (codes, new_codes(s))), reconstructions)
@@ -151,7 +155,7 @@ def new_reconstructions(s: Scope) -> Matrix:
 @new_reconstructions.worked
 def explain_new_reconstructions(s: Scope) -> Working:
     now = _with_new_points(s, (codes, new_codes(s)))
-    yield "Pass their codes through the " + ("same decoder." if has_a_model(s) else "best linear decoder, $D$.")
+    yield "Pass their codes through the " + ("same decoder." if has_a_model(s) else "best linear decoder, {D}.")
     for each in decoder_nodes(now):
         yield from told_layer(now, _NEW_POINTS, each.name)
     yield from told(now, _NEW_POINTS, reconstructions)
@@ -169,7 +173,7 @@ new_reconstructions.defined(standardising.state_the_units)
     "new.restored",
     Grid(None, "d_x"),
     "the new points' reconstructions in the data's units",
-    "xhat_raw_new",
+    "restored[new]",
 )
 def new_restored(s: Scope) -> Matrix:
     """`restored`, for `new_data`."""
@@ -183,14 +187,14 @@ def new_restored(s: Scope) -> Matrix:
 def explain_new_restored(s: Scope) -> Working:
     if standardising.standardises(s):
         yield from standardising.explain_restoring(s, new_reconstructions(s))
-        yield from for_each_point("xhat_raw", new_restored(s), _NEW_POINTS)
+        yield from for_each_point("restored", new_restored(s), _NEW_POINTS)
 
 
 def _with_new_reconstructions(s: Scope) -> Scope:
     return _with_new_points(s, (reconstructions, new_reconstructions(s)))
 
 
-@NEW.rule("new.errors", Vector(bounds=EXTENDED), "the new points' errors", "e_new")
+@NEW.rule("new.errors", Vector(bounds=EXTENDED), "the new points' errors", "errors[new]")
 def new_errors(s: Scope) -> Matrix:
     """`errors`, for `new_data`."""
     return _afresh(_with_new_reconstructions(s), errors)
@@ -244,14 +248,14 @@ def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str,
         derivations=[partial(_flags, of=of)],
         may_be_zero=True,
     )
-    quantity.worked(partial(_explain_flags, of, symbol))
+    quantity.worked(partial(_explain_flags, of, name))
     quantity.defined(lambda s: "An anomaly has an error strictly above the threshold, and is flagged 1; others get 0.")
     quantity.slip("flagged an error that only equals the threshold")(partial(_with_equals_flagged, of))
     return quantity
 
 
 anomalies = _anomalies("anomalies", errors, "n", "the anomaly flag[s]", "f")
-new_anomalies = _anomalies("new.anomalies", new_errors, None, "the new points' anomaly flags", "f_new")
+new_anomalies = _anomalies("new.anomalies", new_errors, None, "the new points' anomaly flags", "anomalies[new]")
 
 NEW.group(
     "new",

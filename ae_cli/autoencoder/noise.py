@@ -1,6 +1,6 @@
 """What a denoising model is given in place of the clean points."""
 
-from ae_cli.autoencoder.data import data, mean
+from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.standardising import (
     centred,
     centred_symbol,
@@ -13,7 +13,7 @@ from ae_cli.autoencoder.standardising import (
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Working, first_point, for_each_point
+from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -22,7 +22,7 @@ from ae_cli.support.errors import InputError
 NOISE = Family("Regularised", moves=True)
 
 corrupted: Quantity[Matrix] = NOISE.given(
-    "corrupted", PerPoint("d_x"), "the corrupted input[s]", "xtilde", "Noisy inputs. The target stays `data`."
+    "corrupted", PerPoint("d_x"), "the corrupted input[s]", "tilde(data)", "Noisy inputs. The target stays `data`."
 )
 noise: Quantity[Number] = NOISE.given(
     "noise",
@@ -59,7 +59,7 @@ def refuse_if_of_other_points(s: Scope) -> None:
         )
 
 
-@NOISE.intermediate("the centred corrupted inputs")
+@NOISE.intermediate("the centred corrupted inputs", symbol="check(y)")
 def corrupted_input(s: Scope) -> Matrix:
     return less_mean(s, corrupted(s))
 
@@ -67,12 +67,12 @@ def corrupted_input(s: Scope) -> Matrix:
 @corrupted_input.worked
 def explain_corrupted_input(s: Scope) -> Working:
     if standardises(s):
-        yield from explain_standardising(s, "ycheck_p", "xtilde_p", corrupted(s))
-        yield from for_each_point("ycheck", corrupted_input(s))
+        yield from explain_standardising(s, "check(y)[p]", "corrupted[p]", corrupted(s))
+        yield from for_each_point("check(y)", corrupted_input(s))
     elif centres(s):
         yield "The encoder works on the corrupted input's offset from the mean of the clean points."
-        yield first_point(corrupted(s).rows)("ycheck_p = xtilde_p - xbar", xtilde_p=corrupted(s).row(0), xbar=mean(s))
-        yield from for_each_point("ycheck", corrupted_input(s))
+        yield s.first_point(corrupted(s).rows)("check(y)[p] = corrupted[p] - mean")
+        yield from for_each_point("check(y)", corrupted_input(s))
 
 
 def model_input(s: Scope) -> Matrix:
@@ -82,4 +82,4 @@ def model_input(s: Scope) -> Matrix:
 def input_symbol(s: Scope) -> str:
     if not s.gives(corrupted):
         return centred_symbol(s)
-    return "ycheck_p" if is_shifted(s) else "xtilde_p"
+    return "check(y)[p]" if is_shifted(s) else "corrupted[p]"

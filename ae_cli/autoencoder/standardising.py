@@ -10,7 +10,7 @@ from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Convention
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Flag, PerPoint, Vector, Word
-from ae_cli.graph.working import Operands, Term, Working, first_point, for_each_point, line
+from ae_cli.graph.working import Term, Working, for_each_point
 from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
@@ -48,12 +48,12 @@ class _Standardising(Word):
 
 
 def _state_standardising(setting: str) -> str:
-    over = {"false": "", "n": "n", "n-1": "n − 1"}[setting]
+    over = {"false": "", "n": "{n}", "n-1": "{n} − 1"}[setting]
     return over and f"Each column is centred and divided by its standard deviation, taken over {over}."
 
 
 def _standardising_mistakes(s: Scope) -> Mapping[str, str]:
-    return {"n": "took the deviations over n, not n − 1", "n-1": "took the deviations over n − 1, not n"}
+    return {"n": "took the deviations over {n}, not {n} − 1", "n-1": "took the deviations over {n} − 1, not {n}"}
 
 
 standardise: Convention[str] = Convention(
@@ -94,7 +94,7 @@ def offsets(s: Scope) -> Matrix:
     return data(s) - mean(s).repeated(n(s))
 
 
-@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "sigma_x")
+@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "literal(sigma)[data]")
 def deviations(s: Scope) -> Matrix:
     """Each column's standard deviation, over the divisor that `standardise` names."""
     count, squares = deviation_divisor(s), offsets(s).times(offsets(s)).column_sums()
@@ -115,8 +115,8 @@ def refuse_deviations_that_divide_nothing(s: Scope) -> None:
 @deviations.worked
 def explain_deviations(s: Scope) -> Working:
     yield "In each column, add up the squared offsets from the mean, divide, and take the root."
-    squares = Term(r"\sum_i (x_i - \bar{x})^2", offsets(s).times(offsets(s)).column_sums())
-    yield line(f"sigma_x = sqrt(squares / {'n' if standardise(s) == 'n' else '(n - 1)'})", squares=squares, n=n(s))
+    squares = Term("sum_of((data[i] - mean)^2, i)", offsets(s).times(offsets(s)).column_sums())
+    yield s.line(f"deviations = sqrt(squares / {'n' if standardise(s) == 'n' else '(n - 1)'})", squares=squares)
 
 
 @deviations.slip("gave the variances, not their roots")
@@ -129,7 +129,7 @@ def in_standard_units(s: Scope, points: Matrix) -> Matrix:
     return (points - mean(s).repeated(points.rows)).times(scales)
 
 
-@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "xcheck")
+@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "check(data)")
 def standardised(s: Scope) -> Matrix:
     """The points in standard units: each less `mean`, over `deviations`."""
     return in_standard_units(s, data(s))
@@ -137,8 +137,7 @@ def standardised(s: Scope) -> Matrix:
 
 def explain_standardising(s: Scope, symbol: str, source: str, points: Matrix) -> Working:
     yield "Take off the mean, and divide each entry by its column's deviation."
-    operands: Operands = {source: points.row(0), "xbar": mean(s), "sigma_x": deviations(s)}
-    yield first_point(points.rows)(f"{symbol} = divide({source} - xbar, sigma_x)", **operands)
+    yield s.first_point(points.rows)(f"{symbol} = divide(x - mean, deviations)", x=Term(source, points.row(0)))
 
 
 def in_the_datas_units(s: Scope, points: Matrix) -> Matrix:
@@ -147,8 +146,8 @@ def in_the_datas_units(s: Scope, points: Matrix) -> Matrix:
 
 def explain_restoring(s: Scope, points: Matrix) -> Working:
     yield "Undo the standardising: multiply by each column's deviation, and add its mean."
-    operands: Operands = {"xhat_p": points.row(0), "sigma_x": deviations(s), "xbar": mean(s)}
-    yield first_point(points.rows)("xhat_raw_p = hadamard(xhat_p, sigma_x) + xbar", **operands)
+    formula = "restored[p] = hadamard(reconstructions[p], deviations) + mean"
+    yield s.first_point(points.rows)(formula, reconstructions=points.row(0))
 
 
 def state_the_units(s: Scope) -> str | None:
@@ -157,8 +156,8 @@ def state_the_units(s: Scope) -> str | None:
 
 @standardised.worked
 def explain_standardised(s: Scope) -> Working:
-    yield from explain_standardising(s, "xcheck_p", "x_p", data(s))
-    yield from for_each_point("xcheck", standardised(s))
+    yield from explain_standardising(s, "standardised[p]", "data[p]", data(s))
+    yield from for_each_point("standardised", standardised(s))
 
 
 @standardised.route("each standardised column has mean 0 and variance 1")
@@ -175,7 +174,7 @@ def seen_points(s: Scope) -> Matrix:
 
 
 def target_symbol(s: Scope) -> str:
-    return "xcheck_p" if standardises(s) else "x_p"
+    return "standardised[p]" if standardises(s) else "data[p]"
 
 
 def less_mean(s: Scope, points: Matrix) -> Matrix:
@@ -187,7 +186,7 @@ def less_mean(s: Scope, points: Matrix) -> Matrix:
     return points - Matrix.filled(points.rows, 1, ONE) @ mean(s).reshaped(1, points.cols)
 
 
-@DATA.intermediate("the centred points")
+@DATA.intermediate("the centred points", symbol="check(data)")
 def centred(s: Scope) -> Matrix:
     if standardises(s):
         return standardised(s)
@@ -201,8 +200,8 @@ def centred(s: Scope) -> Matrix:
 def explain_centring(s: Scope) -> Working:
     if centres(s):
         yield "The model works on each point's offset from the mean."
-        yield first_point(n(s))("xcheck_p = x_p - xbar", x_p=data(s).row(0), xbar=mean(s))
-        yield from for_each_point("xcheck", centred(s))
+        yield s.first_point(n(s))("check(data)[p] = data[p] - mean")
+        yield from for_each_point("check(data)", centred(s))
 
 
 def is_shifted(s: Scope) -> bool:
@@ -211,4 +210,4 @@ def is_shifted(s: Scope) -> bool:
 
 
 def centred_symbol(s: Scope) -> str:
-    return "xcheck_p" if is_shifted(s) else "x_p"
+    return "check(data)[p]" if centres(s) else target_symbol(s)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import values
+from ae_cli.graph.letters import Letters
 from ae_cli.graph.quantity import NO_DEFAULT, Quantity
 from ae_cli.graph.shapes import Shape
 from ae_cli.support.errors import InputError
@@ -13,6 +14,7 @@ from ae_cli.support.text import listed, quoted, suggestion
 
 _GROUPS = "Groups"
 _WIDTH = 120
+_LETTERS = Letters(CATALOGUE, {})
 
 
 class Article(NamedTuple):
@@ -30,7 +32,7 @@ def _article(quantity: Quantity[Any]) -> Article:
         default = shape.present(quantity.default)
         sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")
     checks = list(dict.fromkeys(route.words for route in quantity.routes))
-    slips = list(dict.fromkeys(slip.words for slip in (*quantity.slips, *quantity.possible_slips)))
+    slips = list(dict.fromkeys(_LETTERS.in_words(slip.words) for slip in (*quantity.slips, *quantity.possible_slips)))
     return Article(quantity.name, quantity.family.name, shape.description, " ".join(sentences), checks, slips)
 
 

@@ -4,9 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ae_cli.formula.syntax import Node, Segment
+from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Convention, Family, Freedom, Group, NamedIndex, Quantity
+from ae_cli.graph.references import name_of
 from ae_cli.graph.working import Working
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
@@ -40,6 +41,14 @@ def _head(name: str) -> str:
     return re.split(r"\W", name)[0]
 
 
+class Referent(NamedTuple):
+    """What a reference names. It may leave out the quantity's own indices, as `layers.W` does."""
+
+    quantity: Quantity[Any]
+    indices: list[Node]
+    picks: list[Node]
+
+
 class Catalogue:
     def __init__(
         self,
@@ -69,6 +78,7 @@ class Catalogue:
         groups = [group for family in families for group in family.groups]
         self._targets: dict[str, Quantity[Any] | Group] = {_pattern(target.name): target for target in self.quantities}
         self._targets |= {_pattern(group.name): group for group in groups}
+        self._by_bare_name = {_pattern(each.name).replace("[]", ""): each for each in self.quantities}
         self._named = {index.word: (series, index) for series, index in named_indices}
         words = {word for pattern in self._targets for word in re.findall(r"\w+", pattern)} | set(self._named)
         self._by_lower_case = {word.casefold(): word for word in words}
@@ -90,6 +100,15 @@ class Catalogue:
         """The quantity that this one word names."""
         target = self._targets.get(self.head(name) or "")
         return target if isinstance(target, Quantity) else None
+
+    def referred_to(self, address: Address) -> Referent | None:
+        if (quantity := self._by_bare_name.get(name_of(address))) is None:
+            return None
+        return Referent(
+            quantity,
+            [each for segment in address.segments[:-1] for each in segment.indices],
+            [*address.segments[-1].indices],
+        )
 
     def find(self, segments: Sequence[Segment], integers: Callable[[tuple[Node, ...]], tuple[int, ...]]) -> Match:
         steps = tuple([(name, integers(nodes) if nodes else ()) for name, nodes in segments])

@@ -6,9 +6,10 @@ from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.references import Notation, Symbol
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import Line, Notation, Symbol, Term, Working
+from ae_cli.graph.working import Line, Term, Working
 
 OWN = Family("Formulas")
 PUT_IN = "Put the values found so far into the formula."

@@ -11,6 +11,7 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims
 from ae_cli.formula.written import Entry
+from ae_cli.graph.references import bound
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Statement, Working
 
@@ -49,6 +50,14 @@ class Key(NamedTuple):
         return address
 
     @property
+    def reference(self) -> str:
+        """How a symbol refers to it. One that has no address can only be spelled out."""
+        indices = tuple(zip(self.quantity.index_letters, map(str, self.indices), strict=True))
+        return self.quantity.letter and bound(
+            self.quantity.name if self.quantity.shape else self.quantity.letter, indices
+        )
+
+    @property
     def address(self) -> str:
         return f"{self.part}.{self.local_address}" if self.part else self.local_address
 
@@ -58,15 +67,11 @@ class Key(NamedTuple):
 
     def filled(self, template: str) -> str:
         """`template` with `{t}` and the like replaced by this key's indices. `{layer i}` is `layer 2`, or a name."""
-        for letter, index in zip(_INDEX.findall(self.quantity.name), self.indices, strict=True):
+        for letter, index in zip(self.quantity.index_letters, self.indices, strict=True):
             if "{" in template:
                 words = f"the {index.word.replace('_', ' ')}" if isinstance(index, NamedIndex) else rf"\1 {index}"
                 template = re.sub(rf"\{{(\w+) {letter}\}}", words, template).replace(f"{{{letter}}}", str(index))
         return template
-
-    @property
-    def phrase(self) -> str:
-        return of_several(self.filled(self.quantity.phrase))
 
 
 def of_several(phrase: str) -> str:
@@ -129,8 +134,11 @@ class Quantity(Generic[T]):
     """None for an intermediate value, which has no address."""
     phrase: str = ""
     symbol: str | Callable[..., str] = ""
+    """In references, such as `z` or `hat(data)`. A function gives the one that suits this problem."""
     doc: str = ""
     default: T = NO_DEFAULT
+    usual_symbol: str = ""
+    """What a reference to it shows, if `symbol` is a function."""
     spellings: tuple[str, ...] = ()
     heading: str = ""
     """What its column is called in a table of points or of steps, if not by its address."""
@@ -186,6 +194,14 @@ class Quantity(Generic[T]):
 
     def __repr__(self) -> str:
         return self.name
+
+    @property
+    def letter(self) -> str:
+        return self.symbol if isinstance(self.symbol, str) else self.usual_symbol
+
+    @property
+    def index_letters(self) -> list[str]:
+        return _INDEX.findall(self.name)
 
     @property
     def is_stepped(self) -> bool:

@@ -10,11 +10,12 @@ from ae_cli.formula.evaluate import CONSTANTS, among, evaluate, integers
 from ae_cli.formula.syntax import Address, Listing, Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.catalogue import Catalogue, Match
-from ae_cli.graph.quantity import NO_DEFAULT, Group, Key, Quantity
+from ae_cli.graph.quantity import NO_DEFAULT, Group, Key, Quantity, of_several
 from ae_cli.graph.records import Records, Watch
+from ae_cli.graph.references import POINT, Notation, bound
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape
-from ae_cli.graph.working import Notation
+from ae_cli.graph.working import Line, Lines, Operand, as_value, point_index
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import working_bits
 from ae_cli.support.errors import Circular, InputError, Missing, Place
@@ -99,7 +100,9 @@ class Scope:
                 first_lack = first_lack or lack
         if quantity.default is not NO_DEFAULT:
             return quantity.default
-        raise first_lack or Missing(f"it needs `{key.local_address}` ({key.phrase})", hint="add that under `given`")
+        raise first_lack or Missing(
+            f"it needs `{key.local_address}` ({self.usual_phrase(key)})", hint="add that under `given`"
+        )
 
     def remembered(self, lookup: Callable[[Scope, Any], T], argument: object) -> T:
         """For a lookup that a long descent repeats many times in each step."""
@@ -195,15 +198,49 @@ class Scope:
     def phrase(self, key: Key) -> str:
         """What the quantity is called in this problem, with the square brackets that `of_several` takes."""
         title = key.quantity.title
-        return (title and title(self.graph.scope(key.part), *key.indices)) or key.filled(key.quantity.phrase)
+        return self.in_words(
+            (title and title(self.graph.scope(key.part), *key.indices)) or key.filled(key.quantity.phrase)
+        )
+
+    def usual_phrase(self, key: Key) -> str:
+        return of_several(self.in_words(key.filled(key.quantity.phrase)))
+
+    def in_words(self, sentence: str) -> str:
+        """With its mathematics as plain text."""
+        if "{" not in sentence:
+            return sentence
+        from ae_cli.graph.letters import Letters  # Many solves show no symbol, and are spared loading the typesetter.
+
+        return Letters(self.graph.catalogue, self.setup.notation).in_words(sentence)
 
     def symbol(self, target: Target) -> Notation:
         """How the target is written in a formula of this part."""
-        key, scope = target.key, self.graph.scope(target.key.part)
-        symbol = key.quantity.symbol(scope, *key.indices) if callable(key.quantity.symbol) else key.quantity.symbol
+        key, scope, symbol = target.key, self.graph.scope(target.key.part), target.key.quantity.symbol
         part = "" if key.part == self.part else key.part or TOP
-        is_authors = scope.setup.own.get(key.quantity.name) is key.quantity
-        return Notation(key.filled(symbol), target.picks, part, is_authors)
+        if scope.setup.own.get(key.quantity.name) is key.quantity:
+            return Notation(key.quantity.letter, target.picks, part, is_authors=True)
+        return Notation(bound(symbol(scope, *key.indices)) if callable(symbol) else key.reference, target.picks, part)
+
+    def lines(self, **indices: int | str) -> Lines:
+        """Lines of working, whose formulas read this scope."""
+        return Lines(self._referred_to, **indices)
+
+    def line(self, equation: str, /, **operands: Operand) -> Line:
+        return self.lines()(equation, **operands)
+
+    def first_point(self, count: int, **indices: int | str) -> Lines:
+        """Lines for the first of that many points."""
+        return self.lines(p=point_index(count), **indices)
+
+    def _referred_to(self, address: Address) -> Value:
+        referent = self.graph.catalogue.referred_to(address)
+        assert referent, f"{syntax.source(address)} is neither a quantity nor an operand"
+        value = referent.quantity(self, *integers(tuple(referent.indices), among({})))
+        for pick in referent.picks:
+            (position,) = (1,) if syntax.bare_name(pick) == POINT else integers((pick,), among({}))
+            is_a_row = syntax.bare_name(pick) == POINT or not value.flat
+            value = value.row(position - 1) if is_a_row else value.cells[position - 1]
+        return as_value(value)
 
     def evaluate(self, node: Node) -> Value:
         return evaluate(node, self.resolve)

@@ -35,6 +35,8 @@ class Setup:
     """The exact values that follow from a free choice which a given makes, such as its sign."""
     held: frozenset[Key] = frozenset()
     """The givens that the others determine too."""
+    notation: Mapping[str, str] = field(default_factory=dict)
+    """LaTeX in place of some quantities' own symbols, by their names without indices."""
 
     @property
     def shown(self) -> dict[Key, Given]:

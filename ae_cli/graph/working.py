@@ -1,41 +1,24 @@
 """What a rule says when it shows its work: sentences, lines of calculation and table cells."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
-from ae_cli.formula import values
-from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.formula import syntax, values
+from ae_cli.formula.evaluate import CONSTANTS, among, evaluate
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Node
+from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.on_paper import result_of
+from ae_cli.graph.references import POINT, Symbol, bound, name_of, with_indices
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support.errors import InputError
 
 _LONGEST_WRITTEN_SUM = 6
-
-
-class Notation(NamedTuple):
-    """A symbol, with the entry that it picks and the other part that it belongs to.
-
-    `name` is LaTeX if it has a backslash, and else a code such as `xhat_1`, `W_2__1` (after one step) or `dL_dE`.
-    An author's name is shown as it is spelled.
-    """
-
-    name: str
-    picks: tuple[int, ...] = ()
-    part: str = ""
-    is_authors: bool = False
-
-
-Symbol: TypeAlias = str | Notation
-
-
-def notation_of(symbol: Symbol) -> Notation:
-    return Notation(symbol) if isinstance(symbol, str) else symbol
 
 
 class Term(NamedTuple):
@@ -53,23 +36,31 @@ class Line(NamedTuple):
     result: Value
     formula: Node | None = None
     terms: Mapping[str, Term] = {}
+    expected: Value | None = None
+    """What the result must be, for a line whose symbol is neither its step's nor used again."""
+
+    def held_to(self, value: Value | int) -> "Line":
+        return self._replace(expected=as_value(value))
 
     def as_term(self) -> Term:
         return Term(self.symbol, self.result)
 
 
 class Say(NamedTuple):
-    """A sentence in Markdown. Each `@` stands for the next value."""
+    """A sentence in Markdown, with its mathematics in braces. Each `@` stands for the next value."""
 
     text: str
     values: Sequence[Value] = ()
 
 
 class Derivation(NamedTuple):
-    """Where a formula comes from, which a document shows once. `lines` are LaTeX."""
+    """Where a formula comes from, which a document shows once."""
 
     sentence: str
-    lines: tuple[str, ...]
+    identities: tuple[str, ...]
+    """Chains of equations that hold for any values."""
+    zero_where: str = ""
+    """The equation under which the last of them is 0."""
 
 
 class Check(NamedTuple):
@@ -138,43 +129,65 @@ class Statement(NamedTuple):
     fields: Sequence[Stated] = ()
 
 
-def _value(operand: Value | int) -> Value:
+def as_value(operand: Value | int) -> Value:
     return Number.of(operand) if isinstance(operand, int) and not isinstance(operand, bool) else operand
 
 
 def say(text: str, *values: Value | int) -> Say:
-    return Say(text, [*map(_value, values)])
+    return Say(text, [*map(as_value, values)])
+
+
+@lru_cache(maxsize=2_000)
+def _with_aliases(formula: str) -> tuple[Node, Mapping[str, Address]]:
+    """The formula with a plain name in place of each address, and the address that each stands for."""
+    addresses: dict[str, Address] = {}
+
+    def renamed(node: Node) -> Node:
+        if not isinstance(node, Address) or name_of(node) in CONSTANTS:
+            return syntax.rebuilt(node, renamed)
+        addresses[alias := f"term{len(addresses)}"] = node
+        return Address((Segment(alias),))
+
+    return renamed(parse(formula)), addresses
 
 
 class Lines:
-    """Writes lines. `Lines(t=2)` shows the name `E_t` as E₂; an empty index drops the subscript."""
+    """Writes lines in references. With `t=2`, `repairs[t].E` is the encoder after repair 2.
 
-    def __init__(self, **indices: int | str) -> None:
-        self._indices = indices
+    A quantity in a formula has the value that `lookup` gives it. An operand of the same name stands in for that, and
+    gives any other name its value. One that is a Term also has its own symbol.
+    """
 
-    def symbol(self, name: str) -> str:
-        if "\\" in name:
-            return name
-        base, *scripts = name.split("_")
-        kept = [str(self._indices.get(script, script)) for script in scripts if self._indices.get(script) != ""]
-        return "_".join([base, *kept]).rstrip("_")
+    def __init__(self, lookup: Callable[[Address], Value] | None = None, /, **indices: int | str) -> None:
+        self._lookup = lookup or among({})
+        self._indices = tuple((letter, str(index)) for letter, index in indices.items())
 
-    def term(self, name: str, value: Value) -> Term:
-        return Term(self.symbol(name), value)
+    def symbol(self, symbol: str) -> str:
+        return bound(symbol, self._indices)
 
-    def __call__(self, equation: str, **operands: Operand) -> Line:
+    def term(self, symbol: str, value: Value) -> Term:
+        return Term(self.symbol(symbol), value)
+
+    def __call__(self, equation: str, /, **operands: Operand) -> Line:
         """The line for `symbol = formula`. Its result is the formula's own value, so its equals signs are true."""
         symbol, formula = equation.rsplit(" = ", 1)
-        terms = {
-            name: operand if isinstance(operand, Term) else self.term(name, _value(operand))
-            for name, operand in operands.items()
-        }
-        node = parse(formula)
+        node, addresses = _with_aliases(formula)
+        terms = {alias: self._operand(address, operands) for alias, address in addresses.items()}
         result = result_of(node, among({name: term.value for name, term in terms.items()}))
         return Line(self.symbol(symbol), result, node, terms)
 
+    def _operand(self, address: Address, operands: Operands) -> Term:
+        operand = operands.get(name_of(address))
+        if isinstance(operand, Term):
+            return operand._replace(symbol=self.symbol(operand.symbol)) if isinstance(operand.symbol, str) else operand
+        if operand is None:
+            numbered = with_indices(address, {letter: index for letter, index in self._indices if letter != POINT})
+            assert isinstance(numbered, Address)
+            operand = self._lookup(numbered)
+        return self.term(syntax.source(address), as_value(operand))
+
     def state(self, symbol: str, value: Value | int) -> Line:
-        return Line(self.symbol(symbol), _value(value))
+        return Line(self.symbol(symbol), as_value(value))
 
     def sum(self, symbol: str, summands: Sequence[Summand]) -> Working:
         operands: Operands = {}
@@ -189,24 +202,38 @@ class Lines:
 line = Lines()
 
 
-def written_sum(
-    name: str, entries: Sequence[Number], long: str, first: int = 1, spelled_out: bool = True
-) -> tuple[str, Operands]:
-    """A sum as a formula with its operands: `(e_1 + e_2)`, or one term with the symbol `long` if it has many."""
-    if not spelled_out or not 0 < len(entries) <= _LONGEST_WRITTEN_SUM:
-        return "total", {"total": Term(long, total(entries))}
-    operands: Operands = {f"{name}_{i}": entry for i, entry in enumerate(entries, first)}
-    return f"({' + '.join(operands)})", operands
+def numbered_terms(symbol: str, entries: Sequence[Number], first: int = 1) -> Operands:
+    """The entries of a quantity, each under its own symbol."""
+    name = re.sub(r"\W", "", symbol)
+    return {f"{name}_{i}": Term(symbol and f"{symbol}[{i}]", entry) for i, entry in enumerate(entries, first)}
 
 
-def first_point(count: int, **indices: int | str) -> Lines:
-    """Lines in which the subscript `p` is the first point, and is left out if there is only one."""
-    return Lines(p=1 if count > 1 else "", **indices)
+def written_sum(symbol: str, entries: Sequence[Number], index: str = "", first: int = 1) -> tuple[str, Operands]:
+    """A sum as a formula with its operands: term by term, or if they are many as one sum over the `index`."""
+    if 0 < len(entries) <= _LONGEST_WRITTEN_SUM:
+        operands = numbered_terms(symbol, entries, first)
+        return f"({' + '.join(operands)})", operands
+    return "total", {"total": total_of(symbol, total(entries), index, first)}
 
 
-def of_any_point(name: str) -> str:
-    """The symbol without its subscript `p`."""
-    return first_point(1).symbol(name)
+def total_of(symbol: str, value: Value, index: str = "", first: int = 1) -> Term:
+    if not index:
+        return Term(f"sum_of({symbol})", value)
+    return Term(f"sum_of({symbol}[{index}], {index if first == 1 else f'{index} > {first - 1}'})", value)
+
+
+def sum_of_every_entry(symbol: str, rows: Matrix) -> tuple[str, Operands]:
+    """Only those of a single point are written out."""
+    return written_sum(symbol, rows.cells) if rows.rows == 1 else ("total", {"total": total_of(symbol, rows.sum())})
+
+
+def point_index(count: int) -> int | str:
+    """What `p` stands for among that many points."""
+    return 1 if count > 1 else ""
+
+
+def of_any_point(symbol: str) -> str:
+    return bound(symbol, ((POINT, ""),))
 
 
 def for_each_point(symbol: str, rows: Matrix, series: Series = POINTS) -> Iterator[Cell]:

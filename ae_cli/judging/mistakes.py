@@ -95,10 +95,10 @@ def _known_at(graph: Graph, key: Key) -> list[Mistake]:
     known, slips = [], list(quantity.slips)
     with suppress(InputError):
         if isinstance(quantity, Convention):
-            known = [Mistake(key, words, option=option) for option, words in quantity.mistakes(s).items()]
+            known = [Mistake(key, s.in_words(words), option=option) for option, words in quantity.mistakes(s).items()]
         if quantity.slip_source:
             slips += quantity.slip_source(s, *key.indices)
-    return known + [Mistake(key, slip.words, slip) for slip in slips]
+    return known + [Mistake(key, s.in_words(slip.words), slip) for slip in slips]
 
 
 def is_by_hand(graph: Graph, closure: list[Key]) -> bool:

@@ -13,9 +13,10 @@ from ae_cli.graph.answers import Claim
 from ae_cli.graph.choices import Choices
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
+from ae_cli.graph.references import Notation, notation_of
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import Line, Notation, notation_of
+from ae_cli.graph.working import Line
 from ae_cli.judging.pins import patched, pins_for
 from ae_cli.marking import no_work
 from ae_cli.marking.set_problem import SetProblem
@@ -41,7 +42,7 @@ def _vectors_in(lines: Mapping[Notation, Value], s: Scope, claim: Claim) -> list
         return []
     stated, vectors = [written.flattened()] if target.picks else written.each_row(), []
     for at, row in enumerate(stated, 1):
-        ours = lines.get(Notation(f"{s.symbol(target).name}_{target.picks[0] if target.picks else at}"))
+        ours = lines.get(Notation(f"{s.symbol(target).name}[{target.picks[0] if target.picks else at}]"))
         if not isinstance(ours, Matrix) or len(ours.cells) != len(row.cells):
             return []
         vectors.append(-ours.flattened() if ours.flattened().dot(row) < 0 else ours.flattened())

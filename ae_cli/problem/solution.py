@@ -180,7 +180,7 @@ class Solution:
         """The conventions that these answers depend on, in words. `labels` renames the parts."""
         used = set(self.needed_by(questions))
         sentences = {
-            key: proved(convention.in_words, proved(self.graph.get, key))
+            key: self.graph.scope(part).in_words(proved(convention.in_words, proved(self.graph.get, key)))
             for convention in CATALOGUE.conventions
             for part in self.graph.setups
             if (key := Key(part, convention)) in used
@@ -200,7 +200,8 @@ class Solution:
             stands_in = key.quantity.derivations and self.graph.is_given(key)
             if (comment := key.quantity.comment) and not stands_in:
                 with suppress(InputError):
-                    said.append(proved(comment, self.graph.scope(key.part), *key.indices))
+                    s = self.graph.scope(key.part)
+                    said.append(s.in_words(proved(comment, s, *key.indices) or ""))
         if self.assumes_an_equality(closure):
             said.append(EQUALITY_NOTE)
         return list(dict.fromkeys(filter(None, said)))

@@ -159,14 +159,15 @@ def _values(heading: str, results: list[Result], width: int) -> RenderableType:
     return table
 
 
-def _column_heading(question: Question, otherwise: str) -> str:
+def _column_heading(solution: Solution, question: Question, otherwise: str) -> str:
     key = question.target.key
-    return (key.part == question.part.name and key.quantity.heading) or otherwise
+    heading = solution.graph.scope(key.part).in_words(key.quantity.heading)
+    return (key.part == question.part.name and heading) or otherwise
 
 
 def _points(solution: Solution, results: list[Result], places: int, width: int) -> Iterator[RenderableType]:
     by_point = {
-        _column_heading(result.question, result.question.address): result.spelled
+        _column_heading(solution, result.question, result.question.address): result.spelled
         for result in results
         if isinstance(result.spelled, list)
     }
@@ -175,7 +176,7 @@ def _points(solution: Solution, results: list[Result], places: int, width: int) 
     scope = solution.graph.scope(results[0].question.target.key.part)
     if (
         (source := proved(scope.axis_source, POINT_AXIS))
-        and (heading := source.quantity.heading)
+        and (heading := scope.in_words(source.quantity.heading))
         and heading not in by_point
         and not proved(solution.graph.row_dims, scope.key(source.quantity))
     ):

@@ -94,7 +94,7 @@ def test_working_that_cannot_be_proved_does_not_stop_a_key(ae, write):
 def test_a_worksheet_states_the_slopes_at_zero_where_they_matter(ae, write, find, stated):
     given = {"data": [1, 1], "encoder": [{"W": [[1, -1]], "activation": "relu"}], "D": [1, 2], "l1": 1}
     sheet = document(ae, write({"given": given, "find": [find]}), "--worksheet")
-    assert sorted(re.findall(r"(ReLU|sign)[^`(]{0,30}\(0\)=0", sheet)) == stated
+    assert sorted(re.findall(r"(ReLU|sign)(?: at 0 to be 0|[^`(]{0,30}\(0\)=0)", sheet)) == stated
 
 
 def test_an_authors_symbol_is_not_taken_for_an_operand(ae, write):

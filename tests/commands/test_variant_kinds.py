@@ -138,7 +138,18 @@ def test_variants_differ_in_more_than_scale(ae, drawn):
 
 def test_an_answer_that_most_share_is_pointed_out(ae, write):
     vary = {"side": {"from": 20, "to": 49}}
-    problem = {"let": {"side": 30}, "given": {"d_x": "side"}, "find": ["d_x", {"big": "floor(side / 20)"}], "vary": vary}
+    problem = {
+        "let": {"side": 30},
+        "given": {"d_x": "side"},
+        "find": ["d_x", {"big": "floor(side / 20)"}],
+        "vary": vary,
+    }
     said = ae("variants", write(problem), "-n", 24, "--seed", 1, "-o", "class").out
     sharing = sum("big: 1\n" in path.read_text() for path in Path("class").iterdir())
     assert f"`big` has the same answer for {sharing} of the 24 students" in said
+
+
+def test_no_slip_lands_on_the_answer(drawn):
+    """With a rate of 1, to leave the rate out would be right."""
+    problem = STEP | {"find": ["descent[1].D"], "vary": {"learning_rate": [1, 1, 1, 1, 0.15, 0.35, 0.45, 0.75]}}
+    assert 1 not in [rate for (rate,) in drawn(problem, "learning_rate")]

@@ -1,12 +1,16 @@
 """What many test files share."""
 
+import importlib
 import json
+import pkgutil
 import sys
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+
+import ae_cli.autoencoder
 
 ROOT = Path(__file__).parents[2]
 PROBLEMS = ROOT / "problems"
@@ -39,3 +43,8 @@ def assert_close(result, expected, tolerance=1e-6):
 
 def tenths(draw, *shape, reach=20):
     return draw.integers(-reach, reach + 1, shape) / 10
+
+
+def every_module_of_rules():
+    found = pkgutil.walk_packages(ae_cli.autoencoder.__path__, "ae_cli.autoencoder.")
+    return [importlib.import_module(each.name) for each in found]

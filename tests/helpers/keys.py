@@ -5,14 +5,17 @@ from pathlib import Path
 
 import pytest
 
+from ae_cli.autoencoder import CATALOGUE
 from ae_cli.commands.key.equations import numbers_put_in
-from ae_cli.commands.key.notation import symbol_maths
+from ae_cli.commands.key.truth import verdicts
 from ae_cli.commands.key.walk import UNWORKED, Walk
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
+from ae_cli.graph.letters import Letters
+from ae_cli.graph.own import OWN
+from ae_cli.graph.references import SLOT, Notation, notation_of
 from ae_cli.graph.scope import Target
-from ae_cli.graph.working import Cell, Line, Say, notation_of
-from ae_cli.numeric import spelling
+from ae_cli.graph.working import Cell, Line, Say
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.load import load
@@ -20,12 +23,12 @@ from ae_cli.problem.solution import Solution
 from ae_cli.render.maths.to_latex import to_latex
 
 ACCENTS = "hat|check|tilde|bar"
-NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf|mathop|nolimits|vert|le|ln|log|mid"
+NOT_LETTERS = r"frac|partial|sum|top|left|right|star|prime|infty|tan|mathbf|mathop|nolimits|[lr]?vert|le|ln|log|mid"
 UNIVERSAL = {"n", "d", "I", "p"}
 
 
 def latex_of(symbol):
-    return to_latex(symbol_maths(symbol, {}))
+    return to_latex(Letters(CATALOGUE, {}).of(symbol))
 
 
 def as_floats(value):
@@ -47,17 +50,12 @@ def assert_steps_are_true(path):
                     assert values.same(found, line.result), syntax.source(numbers.node)
                 else:
                     assert as_floats(found) == pytest.approx(as_floats(line.result), abs=1e-5, rel=1e-5)
-        if lines and step.key.quantity.name not in ("survivors", "costs[k]", "batch_gradients[t]"):
-            assert_ends_at_its_value(lines, solution.graph.value(Target(step.key)), step.key)
+        assert not any(isinstance(item, str) and UNWORKED in item for item in step.said), step.said
+        # A batch retells steps that are held to their values elsewhere, and an author's formula is its own value.
+        if step.key.quantity.name != "batch_gradients[t]" and step.key.quantity.family is not OWN:
+            said = list(step.working())
+            assert not [line for line, is_true in verdicts(said, step.found) if line.formula and not is_true]
     return count
-
-
-def assert_ends_at_its_value(lines, value, key):
-    """A step's last line is the value that the rule gave, or a point or an entry of it."""
-    stated, true = (
-        [spelling.decimal(x) or spelling.brief(x) for x in values.cells(each)] for each in (lines[-1].result, value)
-    )
-    assert set(stated) <= set(true), key.address
 
 
 def document(ae, path, *options):
@@ -79,12 +77,12 @@ def undefined_symbols(path):
     for part, setup in graph.setups.items():
         for key in setup.givens:
             symbol = graph.scope(part).symbol(Target(key))
-            known |= letters(latex_of(symbol)) | ({"x"} if symbol.name.startswith("X") else set())
+            known |= letters(latex_of(symbol)) | ({"x"} if "X" in latex_of(symbol) else set())
             known |= set() if Target(key).shape.is_value else {*"WbEDm", r"\beta", r"\varepsilon", r"\tau", r"\Pi"}
-        known |= {letter for name in setup.symbols for letter in letters(latex_of(name))}
+        known |= {letter for name in setup.symbols for letter in letters(latex_of(Notation(name, is_authors=True)))}
     for step in Walk(graph).steps_to(question.target.key for question in solution.all_questions):
         said = [item.text if isinstance(item, Say) else item for item in step.said if isinstance(item, str | Say)]
-        local = {letter for maths in re.findall(r"\$(.*?)\$", " ".join(said)) for letter in letters(maths)}
+        local = {letter for maths in SLOT.findall(" ".join(said)) for letter in letters(latex_of(maths))}
         for item in step.said:
             if isinstance(item, Line) and item.formula:
                 used = [item.terms.get(syntax.source(address)) for address in syntax.addresses(item.formula)]
@@ -93,7 +91,9 @@ def undefined_symbols(path):
                     lacking = letters(latex_of(term.symbol)) - known - local
                     undefined += [f"{letter} in {step.key.address}" for letter in lacking]
                     assert not (
-                        syntax.bare_name(item.formula) and notation_of(term.symbol).name.startswith(r"\text")
+                        syntax.bare_name(item.formula)
+                        and not notation_of(term.symbol).is_authors
+                        and Letters(CATALOGUE, {}).is_spelled_out(term.symbol)
                     ), step.key.address
             if isinstance(item, Line | Cell):
                 known |= letters(latex_of(item.symbol))

@@ -21,7 +21,10 @@ def _stages(s: Scope) -> list[tuple[str, Dims]]:
     if goes_by_widths(s):
         return [("dense" if at else "input", (as_count(s, width),)) for at, width in enumerate(widths(s).cells)]
     nodes = [each for each in every_node(s).values() if each.name != LOG_VARIANCE_HEAD]
-    names = ["μ and ln σ²" if each.name == MU_HEAD else f"{each.name} {each.short_title}" for each in nodes]
+    names = [
+        s.in_words("{mu} and {ln(variance)}") if each.name == MU_HEAD else f"{each.name} {each.short_title}"
+        for each in nodes
+    ]
     return [("input", nodes[0].layer.inputs), *zip(names, (each.layer.outputs for each in nodes), strict=True)]
 
 

@@ -10,7 +10,7 @@ from ae_cli.autoencoder.standardising import centred, centred_symbol, centres, s
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Operands, Working, first_point, for_each_point
+from ae_cli.graph.working import Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
@@ -33,7 +33,7 @@ def _decoded(s: Scope, codes: Matrix, D: Matrix) -> Matrix:
     "optimum.codes",
     PerPoint(),
     "the code[s] of a best linear model",
-    "z_best",
+    "codes[best]",
     choice=our_choices.OUR_OPTIMUM,
 )
 def optimum_codes(s: Scope) -> Matrix:
@@ -43,17 +43,14 @@ def optimum_codes(s: Scope) -> Matrix:
 
 @optimum_codes.worked
 def explain_optimum_codes(s: Scope) -> Working:
-    x = centred_symbol(s)
-    operands: Operands = {x: centred(s).row(0), "E_best": optimum_E(s)}
-    if bias_takes_the_mean(s):
-        x, operands = f"({x} - xbar)", operands | {"xbar": mean(s)}
+    at, offset = s.first_point(n(s)), "(x - mean)" if bias_takes_the_mean(s) else "x"
     yield "Pass each point through the best linear encoder."
-    yield first_point(n(s))(f"z_best_p = E_best * {x}", **operands)
-    yield from for_each_point("z_best", optimum_codes(s))
+    yield at(f"optimum.codes[p] = optimum.E * {offset}", x=Term(centred_symbol(s), centred(s).row(0)))
+    yield from for_each_point("optimum.codes", optimum_codes(s))
 
 
 @BEST_CODES.rule(
-    "optimum.reconstructions", PerPoint("d_x"), "the reconstruction[s] of a best linear model", "xhat_best"
+    "optimum.reconstructions", PerPoint("d_x"), "the reconstruction[s] of a best linear model", "reconstructions[best]"
 )
 def optimum_reconstructions(s: Scope) -> Matrix:
     """`optimum.codes` under `optimum.D`, with the mean added back. Together they are the best fit of that rank."""
@@ -62,14 +59,10 @@ def optimum_reconstructions(s: Scope) -> Matrix:
 
 @optimum_reconstructions.worked
 def explain_optimum_reconstructions(s: Scope) -> Working:
-    operands: Operands = {"D_best": optimum_D(s), "z_best_p": optimum_codes(s).row(0)}
-    if _adds_the_mean(s):
-        yield "Decode each code, and add the mean back."
-        yield first_point(n(s))("xhat_best_p = D_best * z_best_p + xbar", xbar=mean(s), **operands)
-    else:
-        yield "Decode each code."
-        yield first_point(n(s))("xhat_best_p = D_best * z_best_p", **operands)
-    yield from for_each_point("xhat_best", optimum_reconstructions(s))
+    yield "Decode each code, and add the mean back." if _adds_the_mean(s) else "Decode each code."
+    back = " + mean" if _adds_the_mean(s) else ""
+    yield s.first_point(n(s))(f"optimum.reconstructions[p] = optimum.D * optimum.codes[p]{back}")
+    yield from for_each_point("optimum.reconstructions", optimum_reconstructions(s))
 
 
 @optimum_reconstructions.route("the best reconstructions have the best loss")

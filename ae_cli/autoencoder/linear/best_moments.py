@@ -32,7 +32,7 @@ def bias_takes_the_mean(s: Scope) -> bool:
     return not linalg.is_zero(mean(s))
 
 
-@BEST_MODEL.intermediate("the moments about the mean")
+@BEST_MODEL.intermediate("the moments about the mean", symbol="C")
 def central_moments(s: Scope) -> Matrix:
     if s.gives(data):
         offsets = data(s) - mean(s).repeated(n(s))
@@ -46,12 +46,11 @@ def explain_central_moments(s: Scope) -> Working:
     yield "The decoder's bias can carry the mean, so the best model only has to pass each point's offset from it."
     if s.gives(data):
         offsets = data(s) - mean(s).repeated(n(s))
-        total = Term(r"\sum_i (x_i - \bar{x})(x_i - \bar{x})^\top", offsets.T @ offsets)
-        yield line(f"C = {over_the_divisor(s, 'total')}", total=total, n=n(s))
+        total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", offsets.T @ offsets)
+        yield s.line(f"C = {over_the_divisor(s, 'total')}", total=total)
     else:
         share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
-        count = n(s) if share else 1
-        yield line(f"C = S - {share}xbar * transpose(xbar)", S=S(s), xbar=mean(s), n=count)
+        yield s.line(f"C = S - {share}mean * transpose(mean)")
 
 
 @BEST_MODEL.intermediate()
@@ -63,7 +62,7 @@ def central_spectrum(s: Scope) -> Spectrum:
     return spectrum
 
 
-@BEST_MODEL.intermediate("the eigenvalues about the mean")
+@BEST_MODEL.intermediate("the eigenvalues about the mean", symbol="gamma")
 def central_eigenvalues(s: Scope) -> Matrix:
     return Matrix.vector(central_spectrum(s).values)
 
@@ -82,9 +81,9 @@ def central_eigenvectors(s: Scope) -> Matrix:
 @central_eigenvectors.worked
 def explain_central_eigenvectors(s: Scope) -> Working:
     count = min(len(central_eigenvalues(s)), _MOST_DIRECTIONS_SHOWN)
-    yield r"Solve $(C - \gamma I)w = 0$ for each eigenvalue, and scale to length 1. Either sign is right."
+    yield "Solve {(C - gamma * I) * w = 0} for each eigenvalue, and scale to length 1. Either sign is right."
     for i in range(count):
-        yield line.state(f"w_{i + 1}", central_eigenvectors(s).row(i))
+        yield line.state(f"w[{i + 1}]", central_eigenvectors(s).row(i))
 
 
 def moments(s: Scope) -> Matrix:
@@ -97,7 +96,7 @@ def variances(s: Scope) -> Matrix:
 
 def variance_letter(s: Scope) -> str:
     """Those about the mean have their own, since a problem may ask for the eigenvalues of S too."""
-    return "gamma" if bias_takes_the_mean(s) else "lambda"
+    return "gamma" if bias_takes_the_mean(s) else "eigenvalues"
 
 
 def directions(s: Scope, count: int) -> Matrix:

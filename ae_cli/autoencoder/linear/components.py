@@ -9,14 +9,14 @@ from ae_cli.formula.written import Written
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
-from ae_cli.graph.working import Term, Working, first_point, for_each_point, line, say
+from ae_cli.graph.working import Term, Working, for_each_point, line, say
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number, total
 from ae_cli.support.errors import InputError, Misfit, Undefined
 
 COMPONENTS = Family("Spectrum")
-_SHARES, _RUNNING = r"\text{shares}", r"\text{running shares}"
+
 
 _SHARE = Bounds("shares from 0 to 1, as in 0.5 or 50%", lambda x: x >= 0 and x <= 1)
 
@@ -24,7 +24,7 @@ explained_target: Quantity[Number] = COMPONENTS.given(
     "explained_target",
     Scalar(Bounds("above 0 and at most 1, as in 0.95 or 95%", lambda x: x > 0 and x <= 1)),
     "the share of the variance to keep",
-    r"\text{target}",
+    "target",
     "The share of the variance that `min_components` must reach.",
 )
 
@@ -37,7 +37,7 @@ def _squares(s: Scope) -> Matrix:
     return singular_values(s).times(singular_values(s))
 
 
-@COMPONENTS.rule("explained", Vector("d_x", _SHARE, largest_first), "the eigenvalues' shares of the variance", _SHARES)
+@COMPONENTS.rule("explained", Vector("d_x", _SHARE, largest_first), "the eigenvalues' shares of the variance", "shares")
 def explained(s: Scope) -> Matrix:
     """Each eigenvalue's share of their sum, or each squared singular value's."""
     return _squares(s) / _squares(s).sum() if _goes_by_singular_values(s) else eigenvalues(s) / total_variance(s)
@@ -63,11 +63,10 @@ def title_explained(s: Scope) -> str | None:
 def explain_explained(s: Scope) -> Working:
     if _goes_by_singular_values(s):
         yield "What a direction holds of the points goes as the square of its singular value."
-        yield line(f"{_SHARES} = hadamard(sigma, sigma) / norm(sigma)^2", sigma=singular_values(s))
+        yield s.line("explained = hadamard(singular_values, singular_values) / norm(singular_values)^2")
         return
     yield f"A direction's share is its eigenvalue over the total {spread_word(s)}."
-    trace = Term(r"\operatorname{tr} S", total_variance(s))
-    yield line(f"{_SHARES} = values / trace", values=Term("lambda", eigenvalues(s)), trace=trace)
+    yield s.line("explained = eigenvalues / total_variance")
 
 
 @explained.route("the shares add up to 1")
@@ -89,7 +88,7 @@ def _rising(totals: Matrix) -> Matrix:
 
 
 @COMPONENTS.rule(
-    "cumulative", Vector("d_x", _SHARE, _rising), "the running totals of the shares of the variance", _RUNNING
+    "cumulative", Vector("d_x", _SHARE, _rising), "the running totals of the shares of the variance", "running_shares"
 )
 def cumulative(s: Scope) -> Matrix:
     """The running sums of `explained`."""
@@ -110,8 +109,8 @@ def explain_cumulative(s: Scope) -> Working:
     yield "Add each share to those before it."
     if len(explained(s)) > 1:
         first, second = (Term("", share) for share in explained(s).cells[:2])
-        yield line(r"\text{first two} = first + second", first=first, second=second)
-    yield line.state(_RUNNING, cumulative(s))
+        yield s.line("first_two = first + second", first=first, second=second).held_to(cumulative(s).cells[1])
+    yield line.state("cumulative", cumulative(s))
 
 
 @COMPONENTS.rule("min_components", Count(), "the fewest components that reach the target", "k")
@@ -129,7 +128,7 @@ def explain_min_components(s: Scope) -> Working:
     yield say("The first running total to reach @ is number @, at @.", explained_target(s), count, totals[count - 1])
     if count > 1:
         yield say("One component fewer keeps only @.", totals[count - 2])
-    yield line.state("k", count)
+    yield line.state("min_components", count)
 
 
 @min_components.slip("stopped one component short of the target")
@@ -150,7 +149,7 @@ def _over(rows: Matrix, scales: Matrix) -> Matrix:
     return rows.times(scales.map(Number.reciprocal).repeated(rows.rows))
 
 
-@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "ytilde", choice=our_choices.OUR_SIGNS)
+@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "tilde(scores)", choice=our_choices.OUR_SIGNS)
 def whitened(s: Scope) -> Matrix:
     """`scores`, with each column over the root of its eigenvalue."""
     return _over(scores(s), _spreads(s).map(functions.sqrt))
@@ -159,10 +158,8 @@ def whitened(s: Scope) -> Matrix:
 @whitened.worked
 def explain_whitened(s: Scope) -> Working:
     yield f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that."
-    yield first_point(scores(s).rows)(
-        "ytilde_p = divide(y_p, sqrt(values))", y_p=scores(s).row(0), values=Term("lambda", _spreads(s))
-    )
-    yield from for_each_point("ytilde", whitened(s))
+    yield s.first_point(scores(s).rows)("whitened[p] = divide(scores[p], sqrt(eigenvalues))", eigenvalues=_spreads(s))
+    yield from for_each_point("whitened", whitened(s))
 
 
 @whitened.route("the whitened scores have the identity as their S")

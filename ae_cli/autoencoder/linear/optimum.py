@@ -12,7 +12,7 @@ from ae_cli.autoencoder.linear.best_moments import (
     variance_letter,
     variances,
 )
-from ae_cli.autoencoder.linear.spectrum import SPECTRUM, eigenvalues
+from ae_cli.autoencoder.linear.spectrum import SPECTRUM, eigenvalues, eigenvector_rows
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.loss import loss, require_squared
@@ -35,7 +35,7 @@ from ae_cli.autoencoder.variational.best_vae import (
 from ae_cli.graph.quantity import Family, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
-from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, line, written_sum
+from ae_cli.graph.working import Cell, Operands, Series, Term, Working, line, total_of, written_sum
 from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number, total
@@ -75,7 +75,7 @@ def _is_shrunk(s: Scope) -> bool:
     return is_noisy(s) or is_on(s, weight_decay)
 
 
-@OPTIMUM.intermediate("how much of each direction is kept")
+@OPTIMUM.intermediate("how much of each direction is kept", symbol="m")
 def gains(s: Scope) -> Matrix:
     _require_closed_form(s, "`optimum`")
     if wants_the_best_vae(s):
@@ -92,22 +92,24 @@ def gains(s: Scope) -> Matrix:
 def explain_gains(s: Scope) -> Working:
     if not _is_shrunk(s):
         return
-    yield "The best linear model treats each eigenvector separately, and passes a fraction $m$ of it."
+    yield "The best linear model treats each eigenvector separately, and passes a fraction {m} of it."
     if is_noisy(s):
         yield "Noise makes a weak direction less worth trusting."
     if is_on(s, weight_decay):
         yield "Decay charges for every direction, and one that cannot pay is dropped."
     yield from scale.explain_noise_weight(s)
-    variance = f"{variance_letter(s)}_i"
+    variance = f"{variance_letter(s)}[i]"
     signal = variance if scale.is_one(trace_scale(s)) else f"kappa * {variance}"
     weighted, operands = scale.weighted_noise(s) if is_noisy(s) else ("", {})
     below = f"({signal} + {weighted})" if weighted else f"({signal})"
-    decay = "lambda_w / 2" if tied(s) else "lambda_w"
+    decay = "weight_decay / 2" if tied(s) else "weight_decay"
     formula = f"max(0, ({signal} - {decay}) / {below})" if is_on(s, weight_decay) else f"{signal} / {below}"
-    operands |= {"kappa": trace_scale(s), "lambda_w": weight_decay(s)}
+    operands |= {"kappa": trace_scale(s)}
     for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
         yield (
-            Lines(i=i)(f"m_i = {formula}", **operands | {variance: value}) if value > 0 else line.state(f"m_{i}", ZERO)
+            s.lines(i=i)(f"m[i] = {formula}", **operands | {variance_letter(s): value})
+            if value > 0
+            else line.state(f"m[{i}]", ZERO)
         )
     if len(gains(s)) > _MOST_GAINS_WORKED:
         yield line.state("m", gains(s))
@@ -119,7 +121,7 @@ def trait_of_gains(s: Scope) -> Trait:
 
 
 @OPTIMUM.rule(
-    "optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E_best", choice=our_choices.OUR_OPTIMUM
+    "optimum.E", Weights(None, "d_x"), "the encoder of a best linear model", "E[best]", choice=our_choices.OUR_OPTIMUM
 )
 def optimum_E(s: Scope) -> Matrix:
     """The transpose of `optimum.D`."""
@@ -132,19 +134,22 @@ def optimum_E(s: Scope) -> Matrix:
 def explain_optimum_E(s: Scope) -> Working:
     rows = directions(s, len(gains(s)))
     if _is_shrunk(s) and narrowest(s) <= d_x(s):
-        yield "With the leading eigenvectors as the rows of $U$, each half takes the root of each fraction."
-        yield line("E_best = diag(sqrt(m)) * U", m=gains(s), U=rows)
+        yield (
+            "With the leading eigenvectors as the rows of {stacked(eigenvectors)}, each half takes the root of each "
+            "fraction."
+        )
+        yield s.line("optimum.E = diag(sqrt(m)) * U", m=gains(s), U=eigenvector_rows(rows))
         return
     spare = " The code is wider than the input, so the spare rows are 0." if narrowest(s) > d_x(s) else ""
     yield f"The best linear code measures a point along the leading eigenvectors, the encoder's rows.{spare}"
-    yield line.state("E_best", optimum_E(s))
+    yield line.state("optimum.E", optimum_E(s))
 
 
 @OPTIMUM.rule(
     "optimum.D",
     Weights("d_x", None, upright=True),
     "the decoder of a best linear model",
-    "D_best",
+    "D[best]",
     choice=our_choices.OUR_OPTIMUM,
 )
 def optimum_D(s: Scope) -> Matrix:
@@ -156,10 +161,10 @@ def optimum_D(s: Scope) -> Matrix:
 @optimum_D.worked
 def explain_optimum_D(s: Scope) -> Working:
     yield "The decoder puts each number back along the direction that it was measured on."
-    yield line("D_best = transpose(E_best)", E_best=optimum_E(s))
+    yield s.line("optimum.D = transpose(optimum.E)")
 
 
-@OPTIMUM.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "M_best")
+@OPTIMUM.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "map[best]")
 def optimum_map(s: Scope) -> Matrix:
     """`optimum.D` times `optimum.E`."""
     rows = directions(s, len(gains(s)))
@@ -170,14 +175,14 @@ def optimum_map(s: Scope) -> Matrix:
 def explain_optimum_map(s: Scope) -> Working:
     rows = directions(s, len(gains(s)))
     if _is_shrunk(s):
-        yield "With the leading eigenvectors as the rows of $U$, project onto them and shrink."
-        yield line("M_best = transpose(U) * diag(m) * U", U=rows, m=gains(s))
+        yield "With the leading eigenvectors as the rows of {stacked(eigenvectors)}, project onto them and shrink."
+        yield s.line("optimum.map = transpose(U) * diag(m) * U", U=eigenvector_rows(rows), m=gains(s))
     else:
-        yield "With the leading eigenvectors as the rows of $U$, project onto them."
-        yield line("M_best = transpose(U) * U", U=rows)
+        yield "With the leading eigenvectors as the rows of {stacked(eigenvectors)}, project onto them."
+        yield s.line("optimum.map = transpose(U) * U", U=eigenvector_rows(rows))
 
 
-@OPTIMUM.rule("optimum.loss", Scalar(), "the loss of a best linear model", "L_best")
+@OPTIMUM.rule("optimum.loss", Scalar(), "the loss of a best linear model", "loss[best]")
 def optimum_loss(s: Scope) -> Number:
     """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
     or decay, the sum of the eigenvalues that are dropped. With `kl_weight`, or a variational model, that is a VAE."""
@@ -188,8 +193,7 @@ def optimum_loss(s: Scope) -> Number:
 
 
 def _dropped_beyond(s: Scope, width: int) -> tuple[str, Operands]:
-    letter = variance_letter(s)
-    return written_sum(letter, variances(s).cells[width:], rf"\sum_{{i > {width}}} \{letter}_i", width + 1)
+    return written_sum(variance_letter(s), variances(s).cells[width:], "i", width + 1)
 
 
 def _explain_shrunk_loss(s: Scope) -> Working:
@@ -202,10 +206,10 @@ def _explain_shrunk_loss(s: Scope) -> Working:
         yield "Each direction loses the part that is not passed, and lets in some noise."
         yield from scale.explain_noise_weight(s)
         weighted, more = scale.weighted_noise(s)
-        yield line(f"L_best = {formula} + {weighted} * norm(m)^2", **operands, **more)
+        yield s.line(f"optimum.loss = {formula} + {weighted} * norm(m)^2", **operands, **more)
     else:
         yield "Each direction loses the part that is not passed."
-        yield line(f"L_best = {formula}", **operands)
+        yield s.line(f"optimum.loss = {formula}", **operands)
 
 
 @optimum_loss.worked
@@ -218,7 +222,7 @@ def explain_optimum_loss(s: Scope) -> Working:
         yield from _explain_shrunk_loss(s)
     elif width == len(values):
         yield "The code is at least as wide as the input, so it can copy every point and nothing is lost."
-        yield line.state("L_best", ZERO)
+        yield line.state("optimum.loss", ZERO)
     else:
         kept = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
         yield f"The best linear code of width {width} keeps the {kept} and loses the rest."
@@ -226,7 +230,7 @@ def explain_optimum_loss(s: Scope) -> Working:
             yield "Here the cut falls in a tie, so more than one choice is best."
         dropped, operands = _dropped_beyond(s, width)
         formula, units = scale.in_loss_units(s, dropped)
-        yield line(f"L_best = {formula}", **operands, **units)
+        yield s.line(f"optimum.loss = {formula}", **operands, **units)
 
 
 @gains.commented
@@ -265,7 +269,7 @@ def kept_for_dropped(s: Scope) -> Number:
     return total(variances(s).cells[: narrowest(s)]) * trace_scale(s)
 
 
-@OPTIMUM.rule("optimum.objective", Scalar(), "the least objective of a linear model", "J_best")
+@OPTIMUM.rule("optimum.objective", Scalar(), "the least objective of a linear model", "objective[best]")
 def optimum_objective(s: Scope) -> Number:
     """`optimum.loss` with the best model's weight decay, or its KL term."""
     if wants_the_best_vae(s):
@@ -281,9 +285,8 @@ def explain_optimum_objective(s: Scope) -> Working:
     yield "The squared weights of a half add up to the sum of the fractions, and decay is charged on " + (
         "the one tied matrix." if tied(s) else "both halves."
     )
-    formula = f"L_best + {'' if tied(s) else '2 * '}lambda_w * total"
-    fractions = Term(r"\sum m", gains(s).sum())
-    yield line(f"J_best = {formula}", L_best=optimum_loss(s), lambda_w=weight_decay(s), total=fractions)
+    formula = f"optimum.loss + {'' if tied(s) else '2 * '}weight_decay * total"
+    yield s.line(f"optimum.objective = {formula}", total=total_of("m", gains(s).sum()))
 
 
 @loss.route("the objective is not below the best linear model's")
@@ -302,7 +305,7 @@ def is_best(s: Scope, D: Matrix, E: Matrix) -> bool:
     return symbolic.equal(scale.linear_loss(s, D, E, moments(s)) + decay, optimum_objective(s))
 
 
-@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss of a linear model at each width", r"\text{least loss}")
+@SPECTRUM.rule("elbow", Vector("d_x"), "the least loss of a linear model at each width", "least_loss")
 def elbow(s: Scope) -> Matrix:
     """The least loss of a linear model at widths 1 to d_x."""
     _require_closed_form(s, "`elbow`")
@@ -321,8 +324,8 @@ def explain_elbow(s: Scope) -> Working:
         yield "At each width the least loss is the sum of the eigenvalues left out; at full width that is none."
         dropped, operands = _dropped_beyond(s, 1)
         formula, units = scale.in_loss_units(s, dropped)
-        yield line(f"L_best_1 = {formula}", **operands, **units)
-    yield from (Cell(_WIDTHS, i, r"\text{least loss}", each) for i, each in enumerate(elbow(s).cells, 1))
+        yield s.line(f"optimum.loss[1] = {formula}", **operands, **units).held_to(elbow(s).cells[0])
+    yield from (Cell(_WIDTHS, i, "elbow", each) for i, each in enumerate(elbow(s).cells, 1))
 
 
 OPTIMUM.group(

@@ -7,7 +7,7 @@ from ae_cli.autoencoder.moments import S
 from ae_cli.graph.quantity import Convention, Family, Key, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word
-from ae_cli.graph.working import Cell, Lines, Operands, Series, Working
+from ae_cli.graph.working import Cell, Series, Working
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -43,7 +43,7 @@ def _square(matrix: Matrix) -> Matrix:
 
 
 power_start: Quantity[Matrix] = POWER.given(
-    "power_start", Vector(), "the vector that the power method starts from", "v_0", "`power[0].vector`."
+    "power_start", Vector(), "the vector that the power method starts from", "power[0].vector", "`power[0].vector`."
 )
 power_matrix: Quantity[Matrix] = POWER.given(
     "power_matrix",
@@ -80,7 +80,7 @@ def goes_by_length(s: Scope) -> bool:
     return normalise(s) == _BY_LENGTH
 
 
-@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w_{t}", heading="Product")
+@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w[t]", heading="Product")
 def product(s: Scope, t: int) -> Matrix:
     """The matrix times the vector of the step before."""
     if t == 0:
@@ -96,7 +96,7 @@ def _largest(entries: Matrix) -> Number:
     "power[t].vector",
     Vector(),
     "the vector after step {t}",
-    "v_{t}",
+    "v[t]",
     heading="Vector",
     steps="steps of the power method",
 )
@@ -112,7 +112,7 @@ def vector(s: Scope, t: int) -> Matrix:
     return linalg.unit(product(s, t)) if goes_by_length(s) else product(s, t) / value(s, t)
 
 
-@POWER.rule("power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r_{t}", heading="Value")
+@POWER.rule("power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r[t]", heading="Value")
 def value(s: Scope, t: int) -> Number:
     """The new vector's Rayleigh quotient, or under `normalise: largest` the product's entry of largest size."""
     if not goes_by_length(s):
@@ -120,49 +120,48 @@ def value(s: Scope, t: int) -> Number:
     return vector(s, t).dot(_times(s, vector(s, t))) / vector(s, t).squared_norm()
 
 
-def _operands(s: Scope) -> tuple[str, Operands]:
-    name = "A" if s.gives(power_matrix) else "S"
-    return name, {name: _matrix(s)}
+def _matrix_name(s: Scope) -> str:
+    return "power_matrix" if s.gives(power_matrix) else "S"
 
 
-def _in_the_table(s: Scope, quantity: Quantity[Any], t: int, symbol: str) -> Working:
+def _in_the_table(s: Scope, quantity: Quantity[Any], t: int) -> Working:
     s.require(vector, t if quantity is value and goes_by_length(s) else _STEPS_WORKED)
-    yield Cell(_STEPS, t, symbol, s.quote(quantity, t), is_outcome=quantity is value)
+    yield Cell(_STEPS, t, quantity.name.replace("[t]", ""), s.quote(quantity, t), is_outcome=quantity is value)
 
 
 @product.worked
 def explain_product(s: Scope, t: int) -> Working:
     if t > _STEPS_WORKED:
-        yield from _in_the_table(s, product, t, "w")
+        yield from _in_the_table(s, product, t)
         return
-    name, operands = _operands(s)
+
     yield "Multiplying stretches the vector most along the eigenvector whose eigenvalue is largest in size."
-    yield Lines(t=t, u=t - 1)(f"w_t = {name} * v_u", v_u=vector(s, t - 1), **operands)
+    yield s.lines(t=t, u=t - 1)(f"power[t].product = {_matrix_name(s)} * power[u].vector")
 
 
 @vector.worked
 def explain_vector(s: Scope, t: int) -> Working:
     if t > _STEPS_WORKED:
-        yield from _in_the_table(s, vector, t, "v")
+        yield from _in_the_table(s, vector, t)
     elif t and goes_by_length(s):
         yield "Scale the product to length 1."
-        yield Lines(t=t)("v_t = w_t / norm(w_t)", w_t=product(s, t))
+        yield s.lines(t=t)("power[t].vector = power[t].product / norm(power[t].product)")
     elif t:
         yield "Divide by that entry, so that it becomes 1."
-        yield Lines(t=t)("v_t = w_t / r_t", w_t=product(s, t), r_t=value(s, t))
+        yield s.lines(t=t)("power[t].vector = power[t].product / power[t].value")
 
 
 @value.worked
 def explain_value(s: Scope, t: int) -> Working:
     if t > _STEPS_WORKED:
-        yield from _in_the_table(s, value, t, "r")
+        yield from _in_the_table(s, value, t)
     elif goes_by_length(s):
-        name, operands = _operands(s)
         yield "The Rayleigh quotient says how much the matrix stretches the vector along itself."
-        yield Lines(t=t)(f"r_t = dot(v_t, {name} * v_t){'' if t else ' / norm(v_t)^2'}", v_t=vector(s, t), **operands)
+        length = "" if t else " / norm(power[t].vector)^2"
+        yield s.lines(t=t)(f"power[t].value = dot(power[t].vector, {_matrix_name(s)} * power[t].vector){length}")
     else:
         yield "Take the product's entry of largest size, with its sign."
-        yield Lines(t=t).state("r_t", _largest(product(s, t)))
+        yield s.lines(t=t).state("power[t].value", _largest(product(s, t)))
 
 
 @vector.route("the vector lies along the start times a power of the matrix")

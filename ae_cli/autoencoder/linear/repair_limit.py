@@ -15,23 +15,25 @@ from ae_cli.autoencoder.linear.repairs import (
     repair_loss,
     repair_steps,
 )
-from ae_cli.autoencoder.linear.spectrum import eigenvalues, full_basis
+from ae_cli.autoencoder.linear.spectrum import eigenvalues, eigenvector_rows, full_basis
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.moments import S, total_variance
 from ae_cli.graph.quantity import Family, Key, Trait
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
-from ae_cli.graph.working import Cell, Lines, Operands, Term, Working, line, say, written_sum
+from ae_cli.graph.working import Cell, Operands, Term, Working, line, numbered_terms, say
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support.errors import Inapplicable
-from ae_cli.support.text import listed, subscript
+from ae_cli.support.text import listed
 
 LIMIT = Family("Limit")
 
 _MOST_TERMS_WRITTEN = 4
+_MOST_DROPPED_WRITTEN = 6
 _TANGENTS_WORKED = 1
 _KIND_OF_LIMIT = "whether the limit is a minimum or a saddle"
 
@@ -95,8 +97,8 @@ def _require_direction(s: Scope, what: str) -> None:
         raise Inapplicable(f"there is no {what}: the start sees none of the variance, so the repairs give the zero map")
 
 
-def _named(positions: list[int], letter: str) -> str:
-    return listed([f"${letter}_{{{i + 1}}}$" for i in positions])
+def _named(positions: list[int], symbol: str) -> str:
+    return listed([slot(f"{symbol}[{i + 1}]") for i in positions])
 
 
 @survivors.worked
@@ -104,32 +106,39 @@ def explain_survivors(s: Scope) -> Working:
     start, kept = _start(s), [each.position for each in survivors(s)]
     half = "encoder" if moves_decoder(s, 1) else "decoder"
     yield (
-        "The decoder's repair multiplies the code's direction by $S$, and the encoder's copies the result. So a sweep "
+        "The decoder's repair multiplies the code's direction by {S}, and the encoder's copies the result. So a sweep "
         "of two repairs is one step of the power method: it scales the part along each eigenvector by its eigenvalue."
     )
     if start.rows == 1 and d_x(s) <= _MOST_TERMS_WRITTEN:
-        yield f"Write the starting {half} $v$ in the eigenvectors, with $c_i = v \\cdot u_i$."
-        operands: Operands = {}
-        for i, (amount, vector) in enumerate(zip(coordinates(s).cells, full_basis(s).each_row(), strict=True), 1):
-            operands |= {f"c_{i}": amount, f"u_{i}": Term(f"u_{i}", vector, stays_symbol=True)}
-        yield line("v = " + " + ".join(f"c_{i} * u_{i}" for i in range(1, d_x(s) + 1)), **operands)
+        yield f"Write the starting {half} {{v}} in the eigenvectors, with {{c[i] = dot(v, eigenvectors[i])}}."
+        operands, terms = numbered_terms("c", coordinates(s).cells), []
+        for i, vector in enumerate(full_basis(s).each_row(), 1):
+            operands[f"u_{i}"] = Term(f"eigenvectors[{i}]", vector, stays_symbol=True)
+            terms.append(f"c_{i} * u_{i}")
+        yield s.line(f"v = {' + '.join(terms)}", **operands).held_to(start)
     else:
-        yield f"Write the starting {half}'s directions, the rows of $V$, in the eigenvectors, the rows of $U$."
-        yield line("C = V * transpose(U)", V=start, U=full_basis(s))
+        yield (
+            f"Write the starting {half}'s directions, the rows of {{V}}, in the eigenvectors, the rows of "
+            f"{{stacked(eigenvectors)}}."
+        )
+        yield s.line("C = V * transpose(U)", V=start, U=eigenvector_rows(full_basis(s))).held_to(coordinates(s))
     if not kept:
         yield "The start has no part along any direction in which the points vary, so the repairs give the zero map."
     elif start.rows > 1:
-        names = _named(kept, r"\lambda")
-        yield f"Put $C$ in echelon form. Each row's leading part outgrows the rest; they belong to {names}."
+        names = _named(kept, "eigenvalues")
+        yield f"Put {{C}} in echelon form. Each row's leading part outgrows the rest; they belong to {names}."
     else:
         yield from _one_survivor(s)
 
 
 def _one_survivor(s: Scope) -> Working:
     first, *others = _present(s)
-    values, name = eigenvalues(s).cells, f"$u_{{{first + 1}}}$"
+    values, name = eigenvalues(s).cells, _named([first], "eigenvectors")
     if first:
-        yield f"The start has no part along {_named(list(range(first)), 'u')}, and scaling can never create one."
+        yield (
+            f"The start has no part along {_named(list(range(first)), 'eigenvectors')}, and scaling can never create "
+            "one."
+        )
     if not others:
         yield "It already lies in one eigenspace, so a sweep changes its length and never its direction."
         return
@@ -152,7 +161,7 @@ def _dropped(s: Scope) -> list[int]:
     return [i for i in range(d_x(s)) if i not in kept]
 
 
-@LIMIT.rule("limit.loss", Scalar(), "the loss that the repairs tend to", r"L_\infty")
+@LIMIT.rule("limit.loss", Scalar(), "the loss that the repairs tend to", "loss[inf]")
 def limit_loss(s: Scope) -> Number:
     """The loss that the repairs tend to: the sum of the eigenvalues that do not survive."""
     return total(eigenvalues(s).cells[i] for i in _dropped(s)) * scale.trace_scale(s)
@@ -163,15 +172,14 @@ def explain_limit_loss(s: Scope) -> Working:
     values, dropped = eigenvalues(s).cells, _dropped(s)
     if not dropped:
         yield "Every direction survives, so nothing is lost."
-        yield line.state(r"L_\infty", ZERO)
+        yield line.state("limit.loss", ZERO)
         return
     yield "In the limit the model projects onto what survives, and loses the eigenvalue of every other direction."
-    formula, operands = written_sum("", [values[i] for i in dropped], r"\sum_{\text{dropped}} \lambda_i")
-    if "total" not in operands:
-        operands = {f"lambda_{i + 1}": values[i] for i in dropped}
-        formula = " + ".join(operands)
+    formula, operands = " + ".join(f"eigenvalues[{i + 1}]" for i in dropped), Operands()
+    if len(dropped) > _MOST_DROPPED_WRITTEN:
+        formula, operands["total"] = "total", Term("sum_of(eigenvalues[i], dropped)", total(values[i] for i in dropped))
     formula, units = scale.in_loss_units(s, formula)
-    yield line(rf"L_\infty = {formula}", **operands, **units)
+    yield s.line(f"limit.loss = {formula}", **operands, **units)
 
 
 @limit_loss.route("the limit's loss equals the trace formula at its map")
@@ -190,7 +198,7 @@ def kept_for_dropped(s: Scope) -> Number:
     return total(eigenvalues(s).cells[each.position] for each in survivors(s)) * scale.trace_scale(s)
 
 
-@LIMIT.rule("limit.map", Grid("d_x", "d_x"), "the matrix that the repairs tend to", r"M_\infty")
+@LIMIT.rule("limit.map", Grid("d_x", "d_x"), "the matrix that the repairs tend to", "map[inf]")
 def limit_map(s: Scope) -> Matrix:
     """The projection onto the directions that [survive](conventions.md#repairs-and-their-limit)."""
     if not survivors(s):
@@ -202,11 +210,14 @@ def limit_map(s: Scope) -> Matrix:
 @limit_map.worked
 def explain_limit_map(s: Scope) -> Working:
     if survivors(s):
-        yield "With the surviving unit directions as the rows of $U$, the limit projects onto them."
-        yield line(r"M_\infty = transpose(U) * U", U=Matrix.stack([linalg.unit(each.vector) for each in survivors(s)]))
+        yield "With the surviving unit directions as the rows of {stacked(eigenvectors)}, the limit projects onto them."
+        yield s.line(
+            "limit.map = transpose(U) * U",
+            U=eigenvector_rows(Matrix.stack([linalg.unit(each.vector) for each in survivors(s)])),
+        )
     else:
         yield "Nothing survives."
-        yield line.state(r"M_\infty", limit_map(s))
+        yield line.state("limit.map", limit_map(s))
 
 
 def _first_missed(s: Scope) -> int | None:
@@ -215,7 +226,7 @@ def _first_missed(s: Scope) -> int | None:
     return next((i for i in range(min(_start(s).rows, d_x(s))) if i not in kept and values[i] > 0), None)
 
 
-@LIMIT.rule("limit.kind", Word("minimum", "saddle"), _KIND_OF_LIMIT, r"\text{the limit}", question=_KIND_OF_LIMIT)
+@LIMIT.rule("limit.kind", Word("minimum", "saddle"), _KIND_OF_LIMIT, "the_limit", question=_KIND_OF_LIMIT)
 def limit_kind(s: Scope) -> str:
     """`minimum` when the limit's loss is the least possible at this width."""
     return "minimum" if _first_missed(s) is None else "saddle"
@@ -224,23 +235,26 @@ def limit_kind(s: Scope) -> str:
 @limit_kind.worked
 def explain_limit_kind(s: Scope) -> Working:
     if (missed := _first_missed(s)) is None:
-        yield "The limit keeps the largest eigenvalues that its width allows, so no E and D do better: a **minimum**."
+        yield (
+            "The limit keeps the largest eigenvalues that its width allows, so no {E} and {D} do better: a **minimum**."
+        )
     else:
         yield (
-            f"The limit misses $\\lambda_{{{missed + 1}}}$, so it is a **saddle**: neither half can improve alone, yet "
-            f"the least nudge towards $u_{{{missed + 1}}}$ would grow at every sweep and lower the loss."
+            f"The limit misses {_named([missed], 'eigenvalues')}, so it is a **saddle**: neither half can improve "
+            "alone, yet "
+            f"the least nudge towards {_named([missed], 'eigenvectors')} would grow at every sweep and lower the loss."
         )
 
 
 def _valued(s: Scope, position: int) -> str:
     value = spelling.recognised(eigenvalues(s).cells[position])
     relation = "=" if spelling.terminating(value, 12) else "≈"
-    return f"λ{subscript(position + 1)} {relation} {spelling.brief(value)}"
+    return f"{_named([position], 'eigenvalues')} {relation} {spelling.brief(value)}"
 
 
 @limit_kind.commented
 def comment_on_limit_kind(s: Scope) -> str:
-    sweep = "Each sweep multiplies the code's subspace by S"
+    sweep = "Each sweep multiplies the code's subspace by {S}"
     if (missed := _first_missed(s)) is not None:
         return f"{sweep}, which cannot bring in a direction that the start lacks, so {_valued(s, missed)} is missed."
     kept = [_valued(s, each.position) for each in survivors(s)]
@@ -253,7 +267,7 @@ def comment_on_limit_kind(s: Scope) -> str:
     "limit.direction",
     Direction("d_x"),
     "the direction that the repairs tend to",
-    r"u_\infty",
+    "eigenvectors[inf]",
     choice="Take it of unit length, with its first entry of largest size positive.",
 )
 def direction(s: Scope) -> Matrix:
@@ -266,10 +280,10 @@ def direction(s: Scope) -> Matrix:
 def explain_direction(s: Scope) -> Working:
     _require_direction(s, "`limit.direction`")
     yield "The direction is that of the surviving part; any multiple of it names the same line."
-    yield line.state(r"u_\infty", s.quote(direction))
+    yield line.state("limit.direction", s.quote(direction))
 
 
-@LIMIT.rule("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", r"\text{rate}")
+@LIMIT.rule("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", "rate")
 def rate(s: Scope) -> Number:
     """At width one, the second-largest eigenvalue present in the start over the largest; 0 if only one is."""
     _require_direction(s, "`limit.rate`")
@@ -280,13 +294,13 @@ def rate(s: Scope) -> Number:
 @rate.worked
 def explain_rate(s: Scope) -> Working:
     _require_direction(s, "`limit.rate`")
-    present = {f"lambda_{i + 1}": eigenvalues(s).cells[i] for i in _present(s)[:2]}
+    present = [f"eigenvalues[{i + 1}]" for i in _present(s)[:2]]
     if len(present) == 1:
         yield "Only one positive eigenvalue is present in the start, so nothing is left to die away."
-        yield line.state(r"\text{rate}", ZERO)
+        yield line.state("limit.rate", ZERO)
     else:
         yield "The slowest part to die away is that of the next eigenvalue present in the start."
-        yield line(rf"\text{{rate}} = {' / '.join(reversed(present))}", **present)
+        yield s.line(f"limit.rate = {' / '.join(reversed(present))}")
 
 
 @rate.slip("turned the ratio upside down")
@@ -308,7 +322,7 @@ def heading(s: Scope, t: int) -> Matrix:
     "repairs[t].tangent",
     Scalar(),
     "the tangent of the angle to the limit after repair {t}",
-    r"\tan\theta_{{t}}",
+    "tan(theta[t])",
     heading="Tangent",
 )
 def tangent(s: Scope, t: int) -> Number:
@@ -324,12 +338,15 @@ def tangent(s: Scope, t: int) -> Number:
 def explain_tangent(s: Scope, t: int) -> Working:
     if t > _TANGENTS_WORKED:
         s.require(tangent, 0)
-        yield Cell(LATER_REPAIRS, t, r"\tan\theta", s.quote(tangent, t))
+        yield Cell(LATER_REPAIRS, t, "repairs.tangent", s.quote(tangent, t))
         return
-    half = f"{'D' if moves_decoder(s, t) else 'E'}_{t}".removesuffix("_0")
+    half = "D" if moves_decoder(s, t) else "E"
     yield "Split the direction into its part along the limit and the rest. The tangent is the rest over that part."
-    operands = {"v": Term(half, heading(s, t)), "u": Term(r"u_\infty", direction(s))}
-    yield Lines()(rf"\tan\theta_{t} = norm(v - dot(v, u) * u) / abs(dot(v, u))", **operands)
+    operands = {
+        "v": Term(f"repairs[{t}].{half}" if t else half, heading(s, t)),
+        "u": Term("limit.direction", direction(s)),
+    }
+    yield s.line(f"repairs[{t}].tangent = norm(v - dot(v, u) * u) / abs(dot(v, u))", **operands)
 
 
 def _members(s: Scope, t: int) -> list[Key]:

@@ -15,9 +15,10 @@ from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Value
 from ae_cli.graph.on_paper import result_of
 from ae_cli.graph.quantity import Family, Key, Quantity
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
-from ae_cli.graph.working import Cell, Derivation, Lines, Operands, Series, Term, Working
+from ae_cli.graph.working import Cell, Derivation, Operands, Series, Term, Working
 from ae_cli.numeric import forms, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -28,6 +29,8 @@ LATER_REPAIRS = Series(
     "repair", "The later repairs", "Each later repair is done in the same way, from the half before it:"
 )
 _REPAIRS_WORKED = 2
+_OWN_MOMENT, _GRAM = "E * S * transpose(E)", "transpose(D) * D"
+_SPACED_MOMENT = "{E} {S} {transpose(E)}"
 _SETTLED_AFTER = 2
 _MOST_ENTRIES_RECHECKED = 5_000
 
@@ -90,63 +93,69 @@ def _is_singular(matrix: Matrix) -> bool:
 
 
 _WHY_THIS_DECODER = Derivation(
-    "Up to a constant factor, the loss is a quadratic in $D$, which is least where its gradient is 0.",
+    "Up to a constant factor, the loss is a quadratic in {D}, which is least where its gradient is 0.",
     (
-        r"L = \operatorname{tr} S - 2 \operatorname{tr}(D E S) + \operatorname{tr}(D\, E S E^\top D^\top)",
-        r"\partial L / \partial D = -2\, S E^\top + 2\, D\, E S E^\top = 0, \text{ so } D\, (E S E^\top) = S E^\top",
+        "loss = trace(S) - 2 * trace(D * E * S) + trace(D * E * S * transpose(E) * transpose(D))",
+        "gradient(loss, D) = -2 * S * transpose(E) + 2 * D * E * S * transpose(E)",
     ),
+    zero_where="D * [E * S * transpose(E)] = S * transpose(E)",
 )
 _WHY_THIS_ENCODER = Derivation(
-    "A point's error is a quadratic in its code $z$, which is least where its gradient is 0.",
+    "A point's error is a quadratic in its code {codes}, which is {E * data}. It is least where its gradient is 0.",
     (
-        r"\|x - D z\|^2 = x^\top x - 2\, z^\top D^\top x + z^\top D^\top D\, z",
-        r"-2\, D^\top x + 2\, D^\top D\, z = 0 \text{ for } z = E x \text{ and every } x, "
-        r"\text{ so } (D^\top D)\, E = D^\top",
+        "norm(data - D * codes)^2 = transpose(data) * data - 2 * transpose(codes) * transpose(D) * data"
+        " + transpose(codes) * transpose(D) * D * codes",
+        "gradient(errors, codes) = -2 * transpose(D) * data + 2 * transpose(D) * D * codes",
     ),
+    zero_where="[transpose(D) * D] * E = transpose(D)",
 )
 
 
-def _decoder_working(s: Scope, at: Lines, E: Matrix) -> Working:
+def _decoder_working(s: Scope, symbol: str, kept: Term) -> Working:
     yield (
         "With the encoder fixed, this is least squares: fit the points by their codes. It needs the codes' own "
         "second moment, and their moment with the points."
     )
     yield _WHY_THIS_DECODER
-    yield (own := at(r"E S E^\top = E_p * S * transpose(E_p)", E_p=E, S=S(s)))
-    yield (cross := at(r"S E^\top = S * transpose(E_p)", E_p=E, S=S(s)))
-    terms = {"own": Term(own.symbol, own.result), "cross": Term(cross.symbol, cross.result)}
+    E = values.as_matrix(kept.value)
+    yield (own := s.line(f"{_OWN_MOMENT} = E * S * transpose(E)", E=kept))
+    yield (cross := s.line("S * transpose(E) = S * transpose(E)", E=kept))
+    terms = {"own": own.as_term(), "cross": cross.as_term()}
     if _is_singular(E @ S(s) @ E.T):
         yield "Some of the code never varies, so many decoders are equally good. The pseudo-inverse picks the smallest."
-        yield at("D_t = cross * pinv(own)", **terms)
+        yield s.line(f"{symbol} = cross * pinv(own)", **terms)
     else:
-        yield at("D_t = cross / own" if E.rows == 1 else "D_t = cross * inv(own)", **terms)
+        yield s.line(f"{symbol} = {'cross / own' if E.rows == 1 else 'cross * inv(own)'}", **terms)
 
 
-def _encoder_working(s: Scope, at: Lines, D: Matrix) -> Working:
+def _encoder_working(s: Scope, symbol: str, kept: Term) -> Working:
+    D = values.as_matrix(kept.value)
     yield (
         "With the decoder fixed, the best code is the one whose reconstruction is nearest the point: "
         f"the foot of the perpendicular on the decoder's {'line' if D.cols == 1 else 'span'}."
     )
     yield _WHY_THIS_ENCODER
-    yield (gram := at(r"D^\top D = transpose(D_p) * D_p", D_p=D))
-    terms: Operands = {"gram": Term(gram.symbol, gram.result), "D_p": D}
+    yield (gram := s.line(f"{_GRAM} = transpose(D) * D", D=kept))
+    terms: Operands = {"gram": gram.as_term(), "D": kept}
     if _is_singular(D.T @ D):
         yield "The decoder's columns are not independent, so many encoders tie. The pseudo-inverse picks the smallest."
-        yield at("E_t = pinv(gram) * transpose(D_p)", **terms)
+        yield s.line(f"{symbol} = pinv(gram) * transpose(D)", **terms)
     else:
-        yield at("E_t = transpose(D_p) / gram" if D.cols == 1 else "E_t = inv(gram) * transpose(D_p)", **terms)
+        yield s.line(f"{symbol} = {'transpose(D) / gram' if D.cols == 1 else 'inv(gram) * transpose(D)'}", **terms)
 
 
 def _decoder_comment(s: Scope, E: Matrix) -> str | None:
     singular = _is_singular(E @ S(s) @ E.T)
-    return "E S Eᵀ is singular, so the best decoder is not unique; the pseudo-inverse is used." if singular else None
+    if not singular:
+        return None
+    return f"{_SPACED_MOMENT} is singular, so the best decoder is not unique; the pseudo-inverse is used."
 
 
 def _encoder_comment(s: Scope, D: Matrix) -> str | None:
     if _is_singular(D.T @ D):
-        return "DᵀD is singular, so the best encoder is not unique; the pseudo-inverse is used."
+        return f"{slot(_GRAM)} is singular, so the best encoder is not unique; the pseudo-inverse is used."
     if s.gives(data, S) and _spans_less(s):
-        return "S is singular, so the best encoder is not unique; the pseudo-inverse is used."
+        return "{S} is singular, so the best encoder is not unique; the pseudo-inverse is used."
     return None
 
 
@@ -157,16 +166,16 @@ def _spans_less(s: Scope) -> bool:
         return False  # The best encoder does not need S, so it must not fail for want of it.
 
 
-@REPAIR.rule("best_decoder", Weights("d_x", None, upright=True), "the best decoder for the given encoder", "D_new")
+@REPAIR.rule("best_decoder", Weights("d_x", None, upright=True), "the best decoder for the given encoder", "D[new]")
 def best_decoder(s: Scope) -> Matrix:
     """The best decoder for the given encoder: S Eᵀ (E S Eᵀ)⁺."""
     s.require(repairable)
     return _decoder_for(s, E(s))
 
 
-best_decoder.worked(lambda s: _decoder_working(s, Lines(t="new", p=""), E(s)))
+best_decoder.worked(lambda s: _decoder_working(s, "best_decoder", Term("E", E(s))))
 best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
-best_decoder.slip("left out the division by E S Eᵀ")(lambda s: S(s) @ E(s).T)
+best_decoder.slip(f"left out the division by {_SPACED_MOMENT}")(lambda s: S(s) @ E(s).T)
 
 
 @best_decoder.route("the residuals of the best decoder are uncorrelated with the codes")
@@ -174,7 +183,7 @@ def residuals_are_uncorrelated(s: Scope) -> bool:
     return ((S(s) - best_decoder(s) @ E(s) @ S(s)) @ E(s).T).is_negligible()
 
 
-@REPAIR.rule("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E_new")
+@REPAIR.rule("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E[new]")
 def best_encoder(s: Scope) -> Matrix:
     """The best encoder for the given decoder: D⁺."""
     decoder = D(s)
@@ -182,9 +191,9 @@ def best_encoder(s: Scope) -> Matrix:
     return linalg.pseudo_inverse(decoder)
 
 
-best_encoder.worked(lambda s: _encoder_working(s, Lines(t="new", p=""), D(s)))
+best_encoder.worked(lambda s: _encoder_working(s, "best_encoder", Term("D", D(s))))
 best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
-best_encoder.slip("left out the division by DᵀD")(lambda s: D(s).T)
+best_encoder.slip(f"left out the division by {slot(_GRAM)}")(lambda s: D(s).T)
 
 
 @best_encoder.route("the residuals of the best encoder are at right angles to the decoder")
@@ -215,14 +224,14 @@ def _half_after(s: Scope, t: int, start: Quantity[Matrix]) -> Matrix:
     return (repair_D if start is D else repair_E)(s, t - 1)
 
 
-@REPAIR.rule("repairs[t].E", Weights(None, "d_x"), "the encoder after repair {t}", "E_{t}", heading="New half")
+@REPAIR.rule("repairs[t].E", Weights(None, "d_x"), "the encoder after repair {t}", "E[t]", heading="New half")
 def repair_E(s: Scope, t: int) -> Matrix:
     """The encoder after t repairs, which take turns. 0 is the start."""
     return _half_after(s, t, E)
 
 
 @REPAIR.rule(
-    "repairs[t].D", Weights("d_x", None, upright=True), "the decoder after repair {t}", "D_{t}", heading="New half"
+    "repairs[t].D", Weights("d_x", None, upright=True), "the decoder after repair {t}", "D[t]", heading="New half"
 )
 def repair_D(s: Scope, t: int) -> Matrix:
     """The decoder after t repairs."""
@@ -239,7 +248,7 @@ def _later_repair(s: Scope, t: int, symbol: str, value: Matrix | Number) -> Work
 def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[Matrix]) -> None:
     """Attach what `repairs[t].D` and `repairs[t].E` share. `first` is the same repair made from the start."""
     is_decoder = half is repair_D
-    name = "D" if is_decoder else "E"
+    name, others = ("D", "E") if is_decoder else ("E", "D")
 
     def moved_at(s: Scope, t: int) -> int:
         return t if moves_decoder(s, t) == is_decoder else max(t - 1, 0)
@@ -247,14 +256,15 @@ def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[M
     @half.worked
     def explain_half(s: Scope, t: int) -> Working:
         if t and t == moved_at(s, t):
-            at = Lines(t=t, p=t - 1 or "")
+            symbol = f"repairs[{t}].{name}"
             if t > _REPAIRS_WORKED:
-                yield from _later_repair(s, t, name, s.quote(half, t))
+                yield from _later_repair(s, t, f"repairs.{name}", s.quote(half, t))
             elif t == 1 and (s.asks(first.name) or s.gives(first)):
                 yield f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, which is above."
-                yield at(f"{name}_t = {name}_new", **{f"{name}_new": first(s)})
+                yield s.line(f"{symbol} = {first.name}")
             else:
-                yield from (_decoder_working if is_decoder else _encoder_working)(s, at, other(s, t - 1))
+                kept = Term(f"repairs[{t - 1}].{others}" if t > 1 else others, other(s, t - 1))
+                yield from (_decoder_working if is_decoder else _encoder_working)(s, symbol, kept)
 
     @half.commented
     def comment_on_half(s: Scope, t: int) -> str | None:
@@ -262,7 +272,7 @@ def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[M
             return None
         return (_decoder_comment if is_decoder else _encoder_comment)(s, other(s, t))
 
-    @half.slip(f"left out the division by {'E S Eᵀ' if is_decoder else 'DᵀD'}")
+    @half.slip(f"left out the division by {_SPACED_MOMENT if is_decoder else slot(_GRAM)}")
     def without_the_division(s: Scope, t: int) -> Matrix | None:
         if not 0 < t == moved_at(s, t):
             return None
@@ -273,7 +283,7 @@ _describe(repair_D, repair_E, best_decoder)
 _describe(repair_E, repair_D, best_encoder)
 
 
-@repair_E.slip("divided by the length of D, not by its square")
+@repair_E.slip("divided by the length of {D}, not by its square")
 def divided_by_the_length(s: Scope, t: int) -> Matrix | None:
     kept = repair_D(s, t)
     if not t or kept.cols > 1 or moves_decoder(s, t):
@@ -287,7 +297,7 @@ def lost_after(s: Scope, t: int) -> Number:
     return scale.variance_lost(repair_D(s, t), repair_E(s, t), S(s), total_variance(s))
 
 
-@REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "L_{t}", heading="Loss")
+@REPAIR.rule("repairs[t].loss", Scalar(), "the loss after repair {t}", "loss[t]", heading="Loss")
 def repair_loss(s: Scope, t: int) -> Number:
     """The loss after t repairs."""
     if t == 0:
@@ -300,29 +310,32 @@ def repair_loss(s: Scope, t: int) -> Number:
 def explain_repair_loss(s: Scope, t: int) -> Working:
     if t > _REPAIRS_WORKED:
         s.require(repair_loss, _REPAIRS_WORKED)
-        yield from _later_repair(s, t, "L", s.quote(repair_loss, t))
+        yield from _later_repair(s, t, "repairs.loss", s.quote(repair_loss, t))
         return
     if t == 0:
         yield "Before any repair, the loss is that of the given model."
-        yield Lines()("L_0 = L", L=loss(s))
+        yield s.line("repairs[0].loss = loss")
         return
-    at, trace = Lines(t=t), Term(r"\operatorname{tr} S", total_variance(s))
+    at = s.lines(t=t)
+    s.require(total_variance)
     encoder, decoder = repair_E(s, t), repair_D(s, t)
     yield "After a repair the residuals are uncorrelated with what is kept, so the loss is the total less that."
     if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
-        formula, units = scale.in_loss_units(s, "trace - kept")
-        yield (kept := at(r"\text{kept} = trace(E * S * D)", E=encoder, S=S(s), D=decoder))
-        yield at(f"L_t = {formula}", trace=trace, kept=Term(kept.symbol, kept.result), **units)
+        formula, units = scale.in_loss_units(s, "total_variance - kept")
+        yield (kept := at("kept = trace(E * S * D)", E=encoder, D=decoder))
+        yield at(f"repairs[t].loss = {formula}", kept=kept.as_term(), **units)
         return
     if moves_decoder(s, t):
-        top = at(r"\|S E^\top\|^2 = norm(cross)^2", cross=Term(r"S E^\top", (S(s) @ encoder.T).flattened()))
-        bottom = Term(r"E S E^\top", encoder @ S(s) @ encoder.T)
+        top = at(
+            "norm(S * transpose(E))^2 = norm(cross)^2", cross=Term("S * transpose(E)", (S(s) @ encoder.T).flattened())
+        )
+        bottom = Term(_OWN_MOMENT, encoder @ S(s) @ encoder.T)
     else:
-        top = at(r"D^\top S D = transpose(D) * S * D", D=decoder, S=S(s))
-        bottom = Term(r"D^\top D", decoder.T @ decoder)
+        top = at("transpose(D) * S * D = transpose(D) * S * D", D=decoder)
+        bottom = Term(_GRAM, decoder.T @ decoder)
     yield top
-    formula, units = scale.in_loss_units(s, "trace - top / bottom")
-    yield at(f"L_t = {formula}", trace=trace, top=Term(top.symbol, top.result), bottom=bottom, **units)
+    formula, units = scale.in_loss_units(s, "total_variance - top / bottom")
+    yield at(f"repairs[t].loss = {formula}", top=top.as_term(), bottom=bottom, **units)
 
 
 @repair_loss.route("after a repair the loss is the total variance, less the part that is rebuilt")

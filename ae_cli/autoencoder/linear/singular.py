@@ -5,7 +5,6 @@ from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.spectrum import (
     eigenvalues,
-    eigenvectors,
     leading,
     singular_values,
 )
@@ -14,7 +13,7 @@ from ae_cli.autoencoder.standardising import centred
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid
-from ae_cli.graph.working import Lines, Term, Working, line
+from ae_cli.graph.working import Term, Working
 from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO
@@ -22,7 +21,7 @@ from ae_cli.support.errors import Inapplicable
 
 SINGULAR = Family("Spectrum")
 _MOST_VECTORS_WORKED = 3
-_TIMES_THE_DIVISOR = {"n": "n * values", "n-1": "(n - 1) * values", "1": "values"}
+_TIMES_THE_DIVISOR = {"n": "n * eigenvalues", "n-1": "(n - 1) * eigenvalues", "1": "eigenvalues"}
 
 
 def _count(s: Scope) -> int:
@@ -36,11 +35,12 @@ def roots_of_the_eigenvalues(s: Scope) -> Matrix:
 
 @singular_values.worked
 def explain_singular_values(s: Scope) -> Working:
-    yield r"The squared singular values of $X$ are the eigenvalues of $X^\top X$, which is $S$ without its divisor."
-    values = Term(
-        "lambda", Matrix.vector(value if value.sign() else ZERO for value in eigenvalues(s).cells[: _count(s)])
+    yield (
+        "The squared singular values of {stacked(data)} are the eigenvalues of "
+        "{transpose(stacked(data)) * stacked(data)}, which is {S} without its divisor."
     )
-    yield line(f"sigma = sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", values=values, n=1 if divisor(s) == "1" else n(s))
+    kept = Matrix.vector(value if value.sign() else ZERO for value in eigenvalues(s).cells[: _count(s)])
+    yield s.line(f"singular_values = sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", eigenvalues=kept)
 
 
 @singular_values.route("the squared singular values add up to the squared entries of the points")
@@ -53,7 +53,7 @@ def singular_values_squared(s: Scope) -> Matrix:
     return singular_values(s).times(singular_values(s))
 
 
-@singular_values.slip("took the roots of the eigenvalues of S, with its divisor")
+@singular_values.slip("took the roots of the eigenvalues of {S}, with its divisor")
 def roots_with_the_divisor(s: Scope) -> Matrix:
     return singular_values(s) / functions.sqrt(divisor_value(s))
 
@@ -70,10 +70,13 @@ def left_vectors(s: Scope) -> Matrix:
 
 @left_vectors.worked
 def explain_left_vectors(s: Scope) -> Working:
-    yield "The eigenvectors $u_i$ of $S$ are the right singular vectors. The points $X$ stretch each into a left one."
+    yield (
+        "The eigenvectors {eigenvectors[i]} of {S} are the right singular vectors. The points {stacked(data)} "
+        "stretch each into a left one."
+    )
     for i in range(min(left_vectors(s).rows, _MOST_VECTORS_WORKED)):
-        operands = {"X": centred(s), "u_i": eigenvectors(s).row(i)}
-        yield Lines(i=i + 1)("w_i = X * u_i / sigma_i", sigma_i=singular_values(s).cells[i], **operands)
+        points = Term("stacked(data)", centred(s))
+        yield s.lines(i=i + 1)("left_vectors[i] = X * eigenvectors[i] / singular_values[i]", X=points)
 
 
 @left_vectors.route("the left vectors are orthonormal, and with the right ones give back the points")

@@ -10,9 +10,10 @@ from ae_cli.autoencoder.moments import S, divisor_value, over_the_divisor, rank,
 from ae_cli.autoencoder.standardising import centred, centred_symbol, is_shifted
 from ae_cli.formula.values import as_matrix, flat
 from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
-from ae_cli.graph.working import Lines, Term, Working, first_point, for_each_point, line
+from ae_cli.graph.working import Term, Working, for_each_point, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
@@ -50,7 +51,7 @@ singular_values: Quantity[Matrix] = SPECTRUM.given(
     "singular_values",
     Vector(None, NOT_NEGATIVE, largest_first),
     "the singular values of the points",
-    "sigma",
+    "literal(sigma)",
     "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
     is_ranked=True,
     is_a_set=True,
@@ -89,7 +90,7 @@ def _has_only_singular_values(s: Scope) -> bool:
 @SPECTRUM.rule(
     "eigenvalues",
     Vector("d_x", NOT_NEGATIVE, largest_first),
-    "the eigenvalues of S",
+    "the eigenvalues of {S}",
     "lambda",
     is_ranked=True,
     is_a_set=True,
@@ -110,37 +111,43 @@ def has_ties(s: Scope) -> bool:
 
 
 def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str, spread: str) -> Working:
-    yield f"Each eigenvalue of ${name}$ is the {spread} of the points along one principal direction."
-    root = f"\\{letter} "
+    yield f"Each eigenvalue of {slot(name)} is the {spread} of the points along one principal direction."
     span = range(min(matrix.rows, 3))
-    entries = {f"m{i + 1}{j + 1}": Term(f"{name}_{i + 1}{j + 1}", matrix[i, j]) for i in span for j in span}
+    entries = {f"m{i + 1}{j + 1}": Term(f"{name}[entry({i + 1}, {j + 1})]", matrix[i, j]) for i in span for j in span}
     if linalg.is_diagonal(matrix):
-        yield f"Here ${name}$ is diagonal, so they can be read off and put in order."
+        yield f"Here {slot(name)} is diagonal, so they can be read off and put in order."
     elif matrix.rows == 2:
-        yield rf"For a $2 \times 2$ matrix they are the roots of ${root}^2 - t{root} + \Delta = 0$, with $t$ the trace."
+        quadratic = slot(f"{letter}^2 - t * {letter} + Delta = 0")
+        yield f"For a 2 × 2 matrix they are the roots of {quadratic}, with {{t}} the trace."
         yield (trace := line("t = m11 + m22", **entries))
         yield (determinant := line("Delta = m11 * m22 - m12^2", **entries))
         for i, sign in ((1, "+"), (2, "-")):
-            yield line(f"{letter}_{i} = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
+            yield line(f"{letter}[{i}] = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
         return
     elif matrix.rows == 3:
-        yield rf"They are the roots of $\det({root} I - {name}) = {root}^3 - t{root}^2 + m{root} - \Delta$."
-        yield line("t = m11 + m22 + m33", **entries)
-        yield line("m = m11*m22 - m12^2 + m11*m33 - m13^2 + m22*m33 - m23^2", **entries)
-        yield line(f"Delta = det({name})", **{name: matrix})
+        cubic = f"det({letter} * I - {name}) = {letter}^3 - t * {letter}^2 + m * {letter} - Delta"
+        first, second, third = (value.bare() for value in values.cells)
+        minors = line("m = m11*m22 - m12^2 + m11*m33 - m13^2 + m22*m33 - m23^2", **entries)
+        yield f"They are the roots of {slot(cubic)}."
+        yield line("t = m11 + m22 + m33", **entries).held_to(first + second + third)
+        yield minors.held_to(first * second + first * third + second * third)
+        yield line(f"Delta = det({name})", **{name: matrix}).held_to(first * second * third)
     else:
-        yield rf"They are the roots of $\det({name} - {root} I) = 0$, largest first."
+        yield f"They are the roots of {slot(f'det({name} - {letter} * I) = 0')}, largest first."
     yield line.state(letter, values)
 
 
 @eigenvalues.worked
 def explain_eigenvalues(s: Scope) -> Working:
     if not _has_only_singular_values(s):
-        yield from finding_eigenvalues("S", S(s), eigenvalues(s), "lambda", spread_word(s))
+        yield from finding_eigenvalues("S", S(s), eigenvalues(s), "eigenvalues", spread_word(s))
         return
-    yield r"The squared singular values are the eigenvalues of $X^\top X$, which $S$ divides."
-    formula = over_the_divisor(s, "hadamard(sigma, sigma)")
-    yield line(f"lambda = {formula}", sigma=singular_values(s), n=n(s) if s.has(n) else 1)
+    yield (
+        "The squared singular values are the eigenvalues of {transpose(stacked(data)) * stacked(data)}, which {S} "
+        "divides."
+    )
+    formula = over_the_divisor(s, "hadamard(singular_values, singular_values)")
+    yield s.line(f"eigenvalues = {formula}")
 
 
 @eigenvalues.route("the eigenvalues add up to the trace of S")
@@ -165,7 +172,7 @@ def count_of_positive_eigenvalues(s: Scope) -> int:
 @SPECTRUM.rule(
     "eigenvectors",
     Grid(None, "d_x"),
-    "the unit eigenvectors of S",
+    "the unit eigenvectors of {S}",
     "u",
     is_ranked=True,
     choice=our_choices.OUR_SIGNS,
@@ -200,6 +207,11 @@ def leading(s: Scope, count: int) -> Matrix:
     return vectors
 
 
+def eigenvector_rows(vectors: Matrix) -> Term:
+    """Some eigenvectors as the rows of a matrix."""
+    return Term("stacked(eigenvectors)", vectors)
+
+
 def S_from_its_spectrum(s: Scope) -> Matrix:
     if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
         raise Missing("it needs `eigenvalues` and `eigenvectors`")
@@ -214,17 +226,23 @@ def explain_eigenvectors(s: Scope) -> Working:
     elif linalg.is_diagonal(matrix):
         yield "The eigenvectors of a diagonal matrix are the coordinate axes, in the order of their eigenvalues."
     elif d_x(s) == 2:
-        yield "Solve the first row of $(S - \\lambda I)v = 0$, then scale $v$ to length 1. Either sign is right."
-        for i, (value, vector) in enumerate(zip(eigenvalues(s).cells, vectors, strict=True), 1):
-            at = Lines(i=i)
-            yield (v := at("v_i = [S_12, lambda_i - S_11]", S_12=matrix[0, 1], S_11=matrix[0, 0], lambda_i=value))
-            turned = "-v_i" if as_matrix(v.result).dot(vector) < 0 else "v_i"
-            yield at(f"u_i = {turned} / norm(v_i)", v_i=v.result)
+        yield (
+            "Solve the first row of {(S - eigenvalues * I) * v = 0}, then scale {v} to length 1. Either sign is right."
+        )
+        entries = {"across": Term("S[entry(1, 2)]", matrix[0, 1]), "corner": Term("S[entry(1, 1)]", matrix[0, 0])}
+        for i, vector in enumerate(vectors, 1):
+            at = s.lines(i=i)
+            yield (v := at("v[i] = [across, eigenvalues[i] - corner]", **entries))
+            turned = "-v[i]" if as_matrix(v.result).dot(vector) < 0 else "v[i]"
+            yield at(f"eigenvectors[i] = {turned} / norm(v[i])", v=v.result)
         return
     else:
-        yield "Solve $(S - \\lambda I)u = 0$ for each eigenvalue, and scale to length 1. Either sign is right."
+        yield (
+            "Solve {(S - eigenvalues * I) * eigenvectors = 0} for each eigenvalue, and scale to length 1. Either "
+            "sign is right."
+        )
     for i, vector in enumerate(vectors[:_MOST_VECTORS_SHOWN], 1):
-        yield line.state(f"u_{i}", vector)
+        yield line.state(f"eigenvectors[{i}]", vector)
 
 
 @eigenvectors.route("S u = λ u for each eigenvector, and they are orthonormal")
@@ -251,7 +269,10 @@ def scores(s: Scope) -> Matrix:
 
 @scores.worked
 def explain_scores(s: Scope) -> Working:
-    yield "A score is the dot product of a point with an eigenvector. The rows of $U$ are the eigenvectors kept."
-    x = centred_symbol(s)
-    yield first_point(n(s))(f"y_p = U * {x}", U=leading(s, scores(s).cols), **{x: centred(s).row(0)})
-    yield from for_each_point("y", scores(s))
+    yield (
+        "A score is the dot product of a point with an eigenvector. The rows of {stacked(eigenvectors)} are the "
+        "eigenvectors kept."
+    )
+    point = Term(centred_symbol(s), centred(s).row(0))
+    yield s.first_point(n(s))("scores[p] = U * x", U=eigenvector_rows(leading(s, scores(s).cols)), x=point)
+    yield from for_each_point("scores", scores(s))

@@ -19,7 +19,7 @@ STATIONARY = Family("Limit")
     "stationary",
     Word("none", "minimum", "saddle"),
     "whether the start is stationary, and how",
-    r"\text{the start}",
+    "the_start",
     question="whether the start is stationary, and how (none, minimum or saddle)",
 )
 def stationary(s: Scope) -> str:
@@ -38,13 +38,13 @@ def explain_stationary(s: Scope) -> Working:
     verdict, slopes = s.quote(stationary), (s.quote(grad_E), s.quote(grad_D))
     if verdict == "none":
         yield say(
-            "The gradients for $E$ and $D$ are @ and @. They are not both zero, so the start is **not stationary**.",
+            "The gradients for {E} and {D} are @ and @. They are not both zero, so the start is **not stationary**.",
             *slopes,
         )
         return
     what, here = "objective" if penalty_names(s) else "loss", s.quote(objective)
     least = optimum_objective(s) if penalty_names(s) else optimum_loss(s)
-    yield "The gradients for $E$ and $D$ are both zero, so neither half can improve alone."
+    yield "The gradients for {E} and {D} are both zero, so neither half can improve alone."
     if verdict == "minimum":
         yield say(f"The {what}, @, is the least possible at this width, so the start is a **minimum**.", here)
     else:

@@ -134,7 +134,7 @@ class Rectifier(Activation):
 
 class ReLU(Rectifier):
     name, title = "relu", "ReLU"
-    slope_definition = r"Take $\operatorname{ReLU}'(0) = 0$."
+    slope_definition = "Take the slope of ReLU at 0 to be 0."
     forward_working = Explanation("ReLU keeps what is positive and turns the rest to 0.", "relu(a)")
     slope_working = Explanation(
         "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
@@ -151,13 +151,15 @@ class ReLU(Rectifier):
 class LeakyReLU(Rectifier):
     name, title = "leaky_relu", "leaky ReLU"
     options: ClassVar = {"slope": Scalar()}
-    definition = r"A leaky ReLU with slope $\alpha$ gives $a$ for $a > 0$, and $\alpha a$ otherwise."
-    slope_definition = r"At 0 its slope is $\alpha$."
+    definition = (
+        "A leaky ReLU with slope {alpha} gives {layers.pre} for {layers.pre > 0}, and {alpha * layers.pre} otherwise."
+    )
+    slope_definition = "At 0 its slope is {alpha}."
     forward_working = Explanation(
-        r"The leaky ReLU keeps what is positive, and scales the rest by its slope $\alpha$.",
+        "The leaky ReLU keeps what is positive, and scales the rest by its slope {alpha}.",
         "relu(a) - alpha * relu(-a)",
     )
-    slope_working = Explanation(r"The leaky ReLU has slope 1 where its input was positive, and $\alpha$ elsewhere.")
+    slope_working = Explanation("The leaky ReLU has slope 1 where its input was positive, and {alpha} elsewhere.")
     forward_slips = (LEFT_OUT, Blunder("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
     backward_slips = (
         SLOPE_LEFT_OUT,
@@ -180,12 +182,12 @@ class LeakyReLU(Rectifier):
 
 class ELU(Rectifier):
     name, title = "elu", "ELU"
-    definition = "An ELU gives $a$ for $a > 0$, and $e^a - 1$ otherwise."
+    definition = "An ELU gives {layers.pre} for {layers.pre > 0}, and {exp(layers.pre) - 1} otherwise."
     forward_working = Explanation(
-        "The ELU keeps what is positive, and turns the rest into $e^a - 1$.", "relu(a) + exp(-relu(-a)) - 1"
+        "The ELU keeps what is positive, and turns the rest into {exp(layers.pre) - 1}.", "relu(a) + exp(-relu(-a)) - 1"
     )
     slope_working = Explanation(
-        "The ELU has slope 1 where its input was positive, and $e^a$ elsewhere.", "exp(min(a, 0))"
+        "The ELU has slope 1 where its input was positive, and {exp(layers.pre)} elsewhere.", "exp(min(a, 0))"
     )
     curvature_formula = "hadamard(s, negative)"
     forward_slips = (
@@ -205,12 +207,14 @@ class ELU(Rectifier):
     def operands(self, a: Matrix) -> Operands:
         if a.is_symbolic:
             return {}
-        return {"negative": Term(r"[a \le 0]", a.map(lambda x: ZERO if x > 0 else ONE))}
+        return {"negative": Term("indicator(layers.pre <= 0)", a.map(lambda x: ZERO if x > 0 else ONE))}
 
 
 class Sigmoid(Activation):
     name = title = "sigmoid"
-    forward_working = Explanation("The sigmoid $1/(1 + e^{-a})$ squeezes each entry into $(0, 1)$.", "sigmoid(a)")
+    forward_working = Explanation(
+        "The sigmoid {1 / (1 + exp(-layers.pre))} squeezes each entry into {(0, 1)}.", "sigmoid(a)"
+    )
     slope_working = Explanation("The slope of the sigmoid can be found from its own output.", "hadamard(h, 1 - h)")
     curvature_formula = "hadamard(s, 1 - 2 * h)"
 
@@ -226,7 +230,7 @@ class Sigmoid(Activation):
 
 class Tanh(Activation):
     name = title = "tanh"
-    forward_working = Explanation("The tanh squeezes each entry into $(-1, 1)$.", "tanh(a)")
+    forward_working = Explanation("The tanh squeezes each entry into {(-1, 1)}.", "tanh(a)")
     slope_working = Explanation("The slope of the tanh can be found from its own output.", "1 - hadamard(h, h)")
     curvature_formula = "-2 * hadamard(h, s)"
 
@@ -242,7 +246,7 @@ class Tanh(Activation):
 
 class Softplus(Activation):
     name = title = "softplus"
-    definition = r"The softplus of $a$ is $\ln(1 + e^a)$."
+    definition = "The softplus of {layers.pre} is {ln(1 + exp(layers.pre))}."
     forward_working = Explanation("The softplus is a smooth ReLU, and is always positive.", "ln(1 + exp(a))")
     slope_working = Explanation("The slope of the softplus is the sigmoid of its input.", "sigmoid(a)")
     curvature_formula = "hadamard(s, 1 - s)"
@@ -337,8 +341,8 @@ class TopK(Activation):
     name, title = "top_k", "top-k"
     options: ClassVar = {"k": Count()}
     needs_a_flat_input = True
-    definition = "Top-$k$ keeps the $k$ largest entries by value, the first of any tie, and turns the rest to 0."
-    forward_working = Explanation("Mark the $k$ largest entries with a 1 in $m$, and keep those.", "hadamard(m, a)")
+    definition = "Top-{k} keeps the {k} largest entries by value, the first of any tie, and turns the rest to 0."
+    forward_working = Explanation("Mark the {k} largest entries with a 1 in {m}, and keep those.", "hadamard(m, a)")
     slope_working = Explanation("The slope is 1 for an entry that was kept, and 0 for the rest.")
     forward_slips = (
         LEFT_OUT,

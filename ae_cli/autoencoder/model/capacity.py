@@ -4,7 +4,7 @@ from ae_cli.autoencoder.data import d_x, data
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Word
-from ae_cli.graph.working import Working, line
+from ae_cli.graph.working import Working
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
@@ -16,14 +16,14 @@ levels: Quantity[int] = CAPACITY.given(
     "levels",
     Count(),
     "the number of values that an input entry can take",
-    "q_x",
+    "q[data]",
     "How many values an input entry can take.",
 )
 code_levels: Quantity[int] = CAPACITY.given(
     "code_levels",
     Count(2),
     "the number of values that a slot of the code can take",
-    "q_z",
+    "q[codes]",
     "How many values a slot of the code can take.",
 )
 data_kind: Quantity[str] = CAPACITY.given(
@@ -55,7 +55,7 @@ def _nats(count: int) -> Number:
     return functions.ln(Number.of(count))
 
 
-@CAPACITY.rule("input_bits", Scalar(), "the number of bits in an input", "B_x")
+@CAPACITY.rule("input_bits", Scalar(), "the number of bits in an input", "B[data]")
 def input_bits(s: Scope) -> Number:
     """d_x log₂ `levels`."""
     return _nats(levels(s)) / _nats(2) * d_x(s)
@@ -63,8 +63,8 @@ def input_bits(s: Scope) -> Number:
 
 @input_bits.worked
 def explain_input_bits(s: Scope) -> Working:
-    yield r"An entry with $q_x$ possible values carries $\log_2 q_x$ bits, and the entries are free to differ."
-    yield line("B_x = d_x * log2(q_x)", d_x=d_x(s), q_x=levels(s))
+    yield "An entry with {levels} possible values carries {log2(levels)} bits, and the entries are free to differ."
+    yield s.line("input_bits = d_x * log2(levels)")
 
 
 @input_bits.slip("used the number of levels, not its logarithm")
@@ -77,7 +77,7 @@ def input_nats(s: Scope) -> Number:
     return _nats(levels(s)) * d_x(s)
 
 
-@CAPACITY.rule("code_bits", Scalar(), "the number of bits in one slot of the code", "B_z")
+@CAPACITY.rule("code_bits", Scalar(), "the number of bits in one slot of the code", "B[codes]")
 def code_bits(s: Scope) -> Number:
     """log₂ `code_levels`."""
     return _nats(code_levels(s)) / _nats(2)
@@ -85,8 +85,8 @@ def code_bits(s: Scope) -> Number:
 
 @code_bits.worked
 def explain_code_bits(s: Scope) -> Working:
-    yield r"A slot with $q_z$ possible values holds $\log_2 q_z$ bits."
-    yield line("B_z = log2(q_z)", q_z=code_levels(s))
+    yield "A slot with {code_levels} possible values holds {log2(code_levels)} bits."
+    yield s.line("code_bits = log2(code_levels)")
 
 
 @code_bits.slip("used the other log base: natural logarithms")
@@ -94,7 +94,7 @@ def code_nats(s: Scope) -> Number:
     return _nats(code_levels(s))
 
 
-@CAPACITY.rule("min_d_z", Count(0), "the least width of a lossless code", "d_min")
+@CAPACITY.rule("min_d_z", Count(0), "the least width of a lossless code", "d[min]")
 def min_d_z(s: Scope) -> int:
     """The least number of slots that can tell all inputs apart: `input_bits` / `code_bits`, rounded up."""
     return int(functions.ceil(input_bits(s) / code_bits(s)).value.p)
@@ -103,7 +103,7 @@ def min_d_z(s: Scope) -> int:
 @min_d_z.worked
 def explain_min_d_z(s: Scope) -> Working:
     yield "To lose nothing, the code needs at least as many bits as the input, and slots come whole."
-    yield line("d_min = ceil(B_x / B_z)", B_x=input_bits(s), B_z=code_bits(s))
+    yield s.line("min_d_z = ceil(input_bits / code_bits)")
 
 
 @min_d_z.route("that many slots have enough codes for all inputs, and one fewer has not")
@@ -119,7 +119,7 @@ def rounded_down(s: Scope) -> int:
     return int(functions.floor(input_bits(s) / code_bits(s)).value.p)
 
 
-@CAPACITY.rule("suggested_loss", Word("mse", "bce"), "the loss that suits the data", r"\text{the loss}")
+@CAPACITY.rule("suggested_loss", Word("mse", "bce"), "the loss that suits the data", "the_loss")
 def suggested_loss(s: Scope) -> str:
     """`mse` for `continuous` data, `bce` for `binary`."""
     return "bce" if data_kind(s) == "binary" else "mse"

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import ClassVar
 
-from ae_cli.autoencoder.conventions import clamp, factor, log_latex, log_name, log_unit
+from ae_cli.autoencoder.conventions import clamp, factor, log_name, log_unit
 from ae_cli.autoencoder.data import d_x, data, n
 from ae_cli.autoencoder.model import distributions
 from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
@@ -17,8 +17,9 @@ from ae_cli.autoencoder.model.specs import decoder
 from ae_cli.autoencoder.noise import is_noisy
 from ae_cli.autoencoder.standardising import centres, seen_points, standardise, standardises, target_symbol
 from ae_cli.graph.quantity import Quantity, Slip, Trait
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Derivation, Line, Lines, Operands, Summand, Term, Working, first_point, line, say
+from ae_cli.graph.working import Derivation, Line, Operands, Summand, Term, Working, line, say
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -86,18 +87,19 @@ class ErrorKind(ABC):
 
 
 _WHY_THE_MISS = Derivation(
-    r"For one entry, with the error $e = -x \ln \hat{x} - (1 - x) \ln(1 - \hat{x})$ and $\hat{x}$ the sigmoid of $a$:",
+    "For one entry, with {reconstructions} the sigmoid of {layers.pre}:",
     (
-        r"\frac{\partial e}{\partial \hat{x}} = -\frac{x}{\hat{x}} + \frac{1 - x}{1 - \hat{x}}"
-        r" = \frac{\hat{x} - x}{\hat{x} (1 - \hat{x})}",
-        r"\frac{\partial \hat{x}}{\partial a} = \hat{x} (1 - \hat{x}), "
-        r"\text{ so } \frac{\partial e}{\partial a} = \hat{x} - x",
+        "errors = -data * ln(reconstructions) - (1 - data) * ln(1 - reconstructions)",
+        "gradient(errors, reconstructions) = -data / reconstructions + (1 - data) / (1 - reconstructions)"
+        " = (reconstructions - data) / (reconstructions * (1 - reconstructions))",
+        "gradient(reconstructions, layers.pre) = reconstructions * (1 - reconstructions)",
+        "gradient(errors, layers.pre) = reconstructions - data",
     ),
 )
 
 
-def _first_pair(s: Scope) -> Operands:
-    return {"x_p": first_point(n(s)).term(target_symbol(s), seen_points(s).row(0)), "xhat_p": reconstructions(s).row(0)}
+def _first_target(s: Scope) -> Operands:
+    return {"x": Term(target_symbol(s), seen_points(s).row(0))}
 
 
 def _slope_without_the_two(s: Scope, gradient: Matrix) -> Matrix | None:
@@ -122,25 +124,24 @@ class Squared(ErrorKind):
         if is_an_expectation(s):
             source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
             yield f"{source}, so on average it adds its variance."
-            at = first_point(n(s))
-            spread = at.term("v" if is_noisy(s) else "v_p", output_variances(s).row(0))
-            yield at("q_p = hadamard(r_p, r_p) + v", r_p=residuals(s).row(0), v=spread)
+            spread = Term("v" if is_noisy(s) else "v[p]", output_variances(s).row(0))
+            yield s.first_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p]) + v", v=spread)
         else:
-            yield first_point(n(s))("q_p = hadamard(r_p, r_p)", r_p=residuals(s).row(0))
+            yield s.first_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p])")
 
     def point_total(self, s: Scope) -> Summand | None:
         if is_an_expectation(s):
             return None
-        return Summand("norm(r_p)^2", {"r_p": residuals(s).row(0)}, ["the squares of its residual's entries"])
+        return Summand("norm(residuals[p])^2", {}, ["the squares of its residual's entries"])
 
     def slopes(self, s: Scope, weight: Number) -> Matrix:
         return residuals(s) * (weight * -2)
 
     def explain_slopes(self, s: Scope) -> Summand:
-        sentence = r"Start at the output. The slope of $(x - \hat{x})^2$ is $-2(x - \hat{x})$."
+        sentence = "Start at the output. The slope of {(data - reconstructions)^2} is {-2 * (data - reconstructions)}."
         if s.gives(residuals):
-            return Summand("-2 * r_p", {"r_p": residuals(s).row(0)}, [sentence])
-        return Summand("-2 * (x_p - xhat_p)", _first_pair(s), [sentence])
+            return Summand("-2 * residuals[p]", {}, [sentence])
+        return Summand("-2 * (x - reconstructions[p])", _first_target(s), [sentence])
 
 
 def _signs(matrix: Matrix) -> Matrix:
@@ -151,7 +152,7 @@ class Absolute(ErrorKind):
     name = "absolute"
     statement = "An entry's error is its absolute difference."
     phrase = "the absolute error of each entry"
-    definition = r"The slope of $|r|$ is $\operatorname{sign}(r)$, with $\operatorname{sign}(0) = 0$."
+    definition = "The slope of {abs(residuals)} is {sign(residuals)}, with {sign(0) = 0}."
     means = ("mae",)
     confusions: ClassVar = {"squared": "used the squared error, not the absolute one"}
     slips = (Slip("did not take the absolute values", residuals),)
@@ -161,16 +162,16 @@ class Absolute(ErrorKind):
 
     def explain_costs(self, s: Scope) -> Working:
         yield "Drop the sign of each entry of the residual, so that misses cannot cancel."
-        yield first_point(n(s))("q_p = abs(r_p)", r_p=residuals(s).row(0))
+        yield s.first_point(n(s))("entry_errors[p] = abs(residuals[p])")
 
     def slopes(self, s: Scope, weight: Number) -> Matrix:
         return _signs(residuals(s)) * -weight
 
     def explain_slopes(self, s: Scope) -> Summand:
-        sentence = r"Start at the output. The slope of $|x - \hat{x}|$ is 1 in size, however large the miss."
-        signs = Term(
-            r"\operatorname{sign}(r_1)" if n(s) > 1 else r"\operatorname{sign}(r)", _signs(residuals(s).row(0))
+        sentence = (
+            "Start at the output. The slope of {abs(data - reconstructions)} is 1 in size, however large the miss."
         )
+        signs = Term("sign(residuals[p])", _signs(residuals(s).row(0)))
         return Summand("-signs", {"signs": signs}, [sentence])
 
     def is_at_a_kink(self, s: Scope) -> bool:
@@ -270,29 +271,29 @@ class Logarithmic(ErrorKind):
 
     def explain_slopes(self, s: Scope) -> Summand:
         targets, guesses = data(s).row(0), reconstructions(s).row(0)
-        working: list[str | Line] = ["Start at the output, with the cross-entropy's slope $g$ for each entry."]
+        working: list[str | Line] = ["Start at the output, with the cross-entropy's slope {g} for each entry."]
         for j, (x, guess) in enumerate(zip(targets.cells[:_MOST_ENTRIES_WORKED], guesses.cells, strict=False), 1):
-            at = Lines(j=j if len(targets) > 1 else "")
+            at = s.lines(j=j if len(targets) > 1 else "")
             if _is_clamped(s, guess):
-                working += [f"The clamp holds entry {j} still, so its slope is 0.", at.state("g_j", 0)]
+                working += [f"The clamp holds entry {j} still, so its slope is 0.", at.state("g[j]", 0)]
             else:
-                working.append(at(f"g_j = {self.slope_formula(x)}", x_j=x, xhat_j=guess))
+                working.append(at(f"g[j] = {self.slope_formula(x)}", data=x, reconstructions=guess))
         return Summand("g", {"g": self.slopes(s, Number.of(1)).row(0)}, working)
 
     def explain_entries(self, s: Scope, sentence: str) -> Working:
         yield f"{sentence} These are the first point's entries." if n(s) > 1 else sentence
         for j in range(min(d_x(s), _MOST_ENTRIES_WORKED)):
-            at, guess = first_point(n(s), j=j + 1 if d_x(s) > 1 else ""), reconstructions(s)[0, j]
+            at, guess = s.first_point(n(s), j=j + 1 if d_x(s) > 1 else ""), reconstructions(s)[0, j]
             if _is_clamped(s, guess):
                 yield say("The clamp moves the reconstruction from @ to @.", guess, clamped(s, guess))
             step = self.explain_entry(s, j)
             yield from step.before
-            operands = {"x_p_j": data(s)[0, j], "xhat_p_j": clamped(s, guess), **step.operands}
-            yield (cost := at(f"q_p_j = {step.formula}", **operands))
+            operands = {"data": data(s)[0, j], "reconstructions": clamped(s, guess), **step.operands}
+            yield (cost := at(f"entry_errors[p, j] = {step.formula}", **operands))
             if isinstance(cost.result, Number) and cost.result.is_infinite:
                 yield "The model was certain and wrong, and the logarithm of 0 has no finite value."
         if n(s) == 1 and d_x(s) > _MOST_ENTRIES_WORKED:
-            yield line.state("q", self.costs(s).row(0))
+            yield line.state("entry_errors", self.costs(s).row(0))
 
     @abstractmethod
     def explain_entry(self, s: Scope, j: int) -> Summand: ...
@@ -308,7 +309,7 @@ class BinaryCrossEntropy(Logarithmic):
     phrase = "the cross-entropy of each entry"
     means = ("bce",)
     confusions: ClassVar = {"squared": "used the squared error, not the cross-entropy"}
-    slips = (_negated(name), Slip("left out the (1 − x) term of the cross-entropy", _hits_only))
+    slips = (_negated(name), Slip("left out the (1 − {data}) term of the cross-entropy", _hits_only))
     activation = Sigmoid
 
     def of_probabilities(self, s: Scope) -> Matrix:
@@ -322,23 +323,28 @@ class BinaryCrossEntropy(Logarithmic):
 
     def slope_formula(self, x: Number) -> str:
         if x.is_plain_zero:
-            return "1 / (1 - xhat_j)"
-        return "-1 / xhat_j" if is_one(x) else "(1 - x_j) / (1 - xhat_j) - x_j / xhat_j"
+            return "1 / (1 - reconstructions[j])"
+        return (
+            "-1 / reconstructions[j]"
+            if is_one(x)
+            else "(1 - data[j]) / (1 - reconstructions[j]) - data[j] / reconstructions[j]"
+        )
 
     def explain_costs(self, s: Scope) -> Working:
-        cost = rf"$-x {log_latex(s)} \hat{{x}} - (1 - x) {log_latex(s)}(1 - \hat{{x}})$"
+        log = log_name(s)
+        cost = slot(f"-data * {log}(reconstructions) - (1 - data) * {log}(1 - reconstructions)")
         remainder = "Where the target is 0 or 1 only one term remains: the surprise at the right answer."
         return self.explain_entries(s, f"An entry costs {cost}. {remainder}")
 
     def explain_entry(self, s: Scope, j: int) -> Summand:
         log, logits, x = log_name(s), self.logits(s), data(s)[0, j]
-        on, off, operands, before = f"{log}(xhat_p_j)", f"{log}(1 - xhat_p_j)", Operands(), []
+        on, off, operands, before = f"{log}(reconstructions[p, j])", f"{log}(1 - reconstructions[p, j])", Operands(), []
         if logits and not logits.is_symbolic and abs(logits[0, j]) > _SATURATED_LOGIT:
-            before.append("The sigmoid is too close to its end to write down, so work from its input $a$.")
-            on, off, operands["a_p_j"] = f"{log}(sigmoid(a_p_j))", f"{log}(sigmoid(-a_p_j))", logits[0, j]
+            before.append("The sigmoid is too close to its end to write down, so work from its input {layers.pre}.")
+            on, off, operands["a"] = f"{log}(sigmoid(a))", f"{log}(sigmoid(-a))", Term("layers.pre[p, j]", logits[0, j])
         if x.is_plain_zero:
             return Summand(f"-{off}", operands, before)
-        return Summand(f"-{on}" if is_one(x) else f"-x_p_j * {on} - (1 - x_p_j) * {off}", operands, before)
+        return Summand(f"-{on}" if is_one(x) else f"-data[p, j] * {on} - (1 - data[p, j]) * {off}", operands, before)
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -348,15 +354,15 @@ class BinaryCrossEntropy(Logarithmic):
 
     def explain_slopes_at_logits(self, s: Scope) -> Summand:
         sentence = "The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss."
-        return Summand("xhat_p - x_p", _first_pair(s), [sentence, _WHY_THE_MISS])
+        return Summand("reconstructions[p] - x", _first_target(s), [sentence, _WHY_THE_MISS])
 
 
 class CrossEntropy(Logarithmic):
     name = "cross_entropy"
-    statement = "An entry's error is its cross-entropy, −x log x̂."
+    statement = "An entry's error is its cross-entropy, −{data} log {reconstructions}."
     phrase = "the cross-entropy of each entry"
     confusions: ClassVar = {
-        "bce": "used the binary cross-entropy, with a term for 1 − x",
+        "bce": "used the binary cross-entropy, with a term for 1 − {data}",
         "squared": "used the squared error, not the cross-entropy",
     }
     slips = (_negated(name),)
@@ -378,10 +384,10 @@ class CrossEntropy(Logarithmic):
         return ZERO if x.is_plain_zero else -x / guess
 
     def slope_formula(self, x: Number) -> str:
-        return "0" if x.is_plain_zero else "-x_j / xhat_j"
+        return "0" if x.is_plain_zero else "-data[j] / reconstructions[j]"
 
     def explain_costs(self, s: Scope) -> Working:
-        cost = rf"$-x {log_latex(s)} \hat{{x}}$"
+        cost = slot(f"-data * {log_name(s)}(reconstructions)")
         return self.explain_entries(s, f"An entry costs {cost}, so one whose target is 0 costs nothing.")
 
     def explain_entry(self, s: Scope, j: int) -> Summand:
@@ -389,10 +395,14 @@ class CrossEntropy(Logarithmic):
         if data(s)[0, j].is_plain_zero:
             return Summand("0", {})
         if logits and not logits.is_symbolic and float(reconstructions(s)[0, j]) < math.exp(-_SATURATED_LOGIT):
-            sentence = "This output is too small to write down, so work from the softmax's inputs $a$."
-            formula = f"-x_p_j * {log_name(s)}(exp(a_p_j) / sum(exp(a_p)))"
-            return Summand(formula, {"a_p_j": logits[0, j], "a_p": logits.row(0)}, [sentence])
-        return Summand(f"-x_p_j * {log_name(s)}(xhat_p_j)", {})
+            sentence = "This output is too small to write down, so work from the softmax's inputs {layers.pre}."
+            formula = f"-data[p, j] * {log_name(s)}(exp(a) / sum(exp(every)))"
+            return Summand(
+                formula,
+                {"a": Term("layers.pre[p, j]", logits[0, j]), "every": Term("layers.pre[p]", logits.row(0))},
+                [sentence],
+            )
+        return Summand(f"-data[p, j] * {log_name(s)}(reconstructions[p, j])", {})
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -403,9 +413,9 @@ class CrossEntropy(Logarithmic):
     def explain_slopes_at_logits(self, s: Scope) -> Summand:
         sentence = "The softmax's Jacobian cancels the cross-entropy's denominator, leaving the miss."
         if is_one(data(s).row(0).sum()):
-            return Summand("xhat_p - x_p", _first_pair(s), [sentence])
+            return Summand("reconstructions[p] - x", _first_target(s), [sentence])
         total = "This target does not add up to 1, so its total scales the output."
-        return Summand("sum(x_p) * xhat_p - x_p", _first_pair(s), [sentence, total])
+        return Summand("sum(x) * reconstructions[p] - x", _first_target(s), [sentence, total])
 
 
 SQUARED, BINARY_CROSS_ENTROPY, ABSOLUTE = Squared(), BinaryCrossEntropy(), Absolute()

@@ -14,7 +14,7 @@ from ae_cli.autoencoder.model.sampling import (
 )
 from ae_cli.autoencoder.model.weights import product_of_layers
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Term, Working, first_point, for_each_point
+from ae_cli.graph.working import Term, Working, for_each_point
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 
@@ -37,7 +37,7 @@ def decoder_map(s: Scope) -> Matrix:
     return product
 
 
-@SAMPLING.intermediate("the mean of the code, as the decoder's input", is_last_resort=True)
+@SAMPLING.intermediate("the mean of the code, as the decoder's input", symbol="bar(codes)", is_last_resort=True)
 def expected_code(s: Scope) -> Matrix:
     return mu(s)
 
@@ -45,12 +45,12 @@ def expected_code(s: Scope) -> Matrix:
 @expected_code.worked
 def explain_expected_code(s: Scope) -> Working:
     yield "No draw is given. The decoder is linear, so its mean output is its output at the mean of the code."
-    yield first_point(mu(s).rows)("zbar_p = mu_p", mu_p=mu(s).row(0))
+    yield s.first_point(mu(s).rows)("bar(codes)[p] = mu[p]")
 
 
 @expected_code.commented
 def comment_on_expectations(s: Scope) -> str:
-    return "No draw ε is given, so reconstructions, errors and losses are exact expectations over the code."
+    return "No draw {epsilon} is given, so reconstructions, errors and losses are exact expectations over the code."
 
 
 @expected_code.defined
@@ -58,7 +58,7 @@ def define_expectations(s: Scope) -> str:
     return "Reconstructions, errors and losses are exact expectations over the code."
 
 
-@SAMPLING.intermediate("the variance that the code passes to each entry")
+@SAMPLING.intermediate("the variance that the code passes to each entry", symbol="v")
 def passed_spread(s: Scope) -> Matrix:
     """A row for each point."""
     D = decoder_map(s)
@@ -70,14 +70,20 @@ def passed_spread(s: Scope) -> Matrix:
 @passed_spread.worked
 def explain_passed_spread(s: Scope) -> Working:
     formula, operands = product_of_layers(s, decoder_nodes(s))
-    at = first_point(mu(s).rows)
+    at = s.first_point(mu(s).rows)
     if has_independent_units(s):
         yield "Each unit's variance reaches an entry of the output times the square of the weight between them."
-        spread = Term(r"\sigma^2", like_mu(s, variance).row(0))
-        yield at(f"v_p = hadamard({formula}, {formula}) * spread", spread=spread, **operands)
+        spread = Term("variance", like_mu(s, variance).row(0))
+        yield at(f"v[p] = hadamard({formula}, {formula}) * spread", spread=spread, **operands)
     else:
-        yield r"The code's covariance $\Sigma$ passes through the decoder, and each entry gets its own variance."
-        yield at(f"v_p = diag({formula} * Sigma * transpose({formula}))", Sigma=covariance_at(s, 0), **operands)
+        yield (
+            "The code's covariance {code_covariance} passes through the decoder, and each entry gets its own variance."
+        )
+        yield at(
+            f"v[p] = diag({formula} * code_covariance * transpose({formula}))",
+            code_covariance=covariance_at(s, 0),
+            **operands,
+        )
     yield from for_each_point("v", passed_spread(s))
 
 

@@ -40,15 +40,16 @@ from ae_cli.autoencoder.standardising import (
     state_the_units,
 )
 from ae_cli.graph.quantity import Family, Slip, Trait
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Line, Operands, Term, Working, first_point, for_each_point, of_any_point
+from ae_cli.graph.working import Line, Operands, Term, Working, for_each_point, of_any_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError, Missing, blaming
 from ae_cli.support.text import counted
 
 FORWARD = Family("Forward", moves=True)
-_SYMBOLS = {CODE: "z_p", MU_HEAD: "mu_p", LOG_VARIANCE_HEAD: "ell_p"}
+_SYMBOLS = {CODE: "codes[p]", MU_HEAD: "mu[p]", LOG_VARIANCE_HEAD: "log_variance[p]"}
 _PHRASES = {CODE: "the code", MU_HEAD: "the mean", LOG_VARIANCE_HEAD: "the log-variance"}
 
 
@@ -82,11 +83,11 @@ def value_symbol(s: Scope, name: Name) -> str:
     if name == INPUT:
         return input_symbol(s)
     if is_reconstruction(s, name):
-        return "xhat_p"
+        return "reconstructions[p]"
     if name == CODE and averages_over_the_code(s):
-        return "zbar_p"
+        return "bar(codes)[p]"
     known = _better_known(s, name)
-    return f"h_p__{name}" if isinstance(known, int) else _SYMBOLS[known]
+    return f"layers[{name}].out[p]" if isinstance(known, int) else _SYMBOLS[known]
 
 
 def value_phrase(s: Scope, name: Name) -> str | None:
@@ -98,16 +99,20 @@ def value_phrase(s: Scope, name: Name) -> str | None:
 
 
 def pre_symbol(s: Scope, name: Name) -> str:
-    return value_symbol(s, name) if node(s, name).activation.is_linear else f"a_p__{name}"
+    return value_symbol(s, name) if node(s, name).activation.is_linear else f"layers[{name}].pre[p]"
 
 
 def symbols_of(s: Scope, name: Name, gradient: str = "") -> Symbols:
-    at, source = first_point(layer_input(s, name).rows), value_symbol(s, node(s, name).input)
+    at, source = s.first_point(layer_input(s, name).rows), value_symbol(s, node(s, name).input)
     return Symbols(at, str(name), source, pre_symbol(s, name), gradient, short_name(s, name))
 
 
 @FORWARD.rule(
-    "layers[i].pre", PerPoint(), "the pre-activations of {layer i}", lambda s, name: of_any_point(pre_symbol(s, name))
+    "layers[i].pre",
+    PerPoint(),
+    "the pre-activations of {layer i}",
+    lambda s, name: of_any_point(pre_symbol(s, name)),
+    usual_symbol="a[layer(i)]",
 )
 def pre(s: Scope, name: Name) -> Matrix:
     """What layer i gives before its activation: W x + b, in a dense one."""
@@ -145,7 +150,7 @@ def _layer_working(s: Scope, name: Name) -> Working:
     yield _purpose(s, this)
     if this.borrows_from is not None:
         mine, theirs = (weight_symbols(s, each).parameter(WEIGHTS) for each in (name, this.borrows_from))
-        yield f"Its weights ${mine}$ are tied to ${theirs}$" + (
+        yield f"Its weights {slot(mine)} are tied to {slot(theirs)}" + (
             ", as its transpose." if this.layer.is_one_matrix else "."
         )
     yield from this.layer.explain_forward(symbols_of(s, name), layer_input(s, name))
@@ -182,6 +187,7 @@ def trait_of_the_layer(s: Scope, name: Name) -> Trait | None:
     PerPoint(),
     "the outputs of {layer i}",
     lambda s, name: of_any_point(value_symbol(s, name)),
+    usual_symbol="h[layer(i)]",
     may_be_zero=True,
 )
 def out(s: Scope, name: Name) -> Matrix:
@@ -191,7 +197,7 @@ def out(s: Scope, name: Name) -> Matrix:
 
 def activation_line(s: Scope, name: Name, symbol: str, explanation: Explanation, /, **more: Term) -> Line:
     """One of an activation's formulas, for the first point."""
-    at, inputs = first_point(pre(s, name).rows), pre(s, name).row(0)
+    at, inputs = s.first_point(pre(s, name).rows), pre(s, name).row(0)
     operands: Operands = {"a": at.term(pre_symbol(s, name), inputs), **more}
     return at(f"{symbol} = {explanation.formula}", **node(s, name).activation.operands(inputs) | operands)
 
@@ -246,23 +252,23 @@ def trait_of_the_activation(s: Scope, name: Name) -> Trait | None:
     return trait
 
 
-@FORWARD.intermediate("the slope of {layer i}'s activation", "i")
+@FORWARD.intermediate("the slope of {layer i}'s activation", "i", symbol="s[layer(i)]")
 def slopes(s: Scope, name: Name) -> Matrix:
     return node(s, name).activation.slopes(pre(s, name), out(s, name))
 
 
 def output_term(s: Scope, name: Name) -> Term:
-    return first_point(out(s, name).rows).term(value_symbol(s, name), out(s, name).row(0))
+    return s.first_point(out(s, name).rows).term(value_symbol(s, name), out(s, name).row(0))
 
 
 def slopes_term(s: Scope, name: Name) -> Term:
-    symbol = f"s_p__{name}" if node(s, name).activation.slope_working else value_symbol(s, name)
-    return first_point(slopes(s, name).rows).term(symbol, slopes(s, name).row(0))
+    symbol = f"s[p, layer({name})]" if node(s, name).activation.slope_working else value_symbol(s, name)
+    return s.first_point(slopes(s, name).rows).term(symbol, slopes(s, name).row(0))
 
 
 @slopes.worked
 def explain_slopes(s: Scope, name: Name) -> Working:
-    explanation, symbol = node(s, name).activation.slope_working, f"s_p__{name}"
+    explanation, symbol = node(s, name).activation.slope_working, f"s[p, layer({name})]"
     if explanation is None:
         return
     yield explanation.sentence
@@ -270,7 +276,7 @@ def explain_slopes(s: Scope, name: Name) -> Working:
         yield activation_line(s, name, symbol, explanation, h=output_term(s, name))
     else:
         s.require(out, name)
-        yield first_point(slopes(s, name).rows).state(symbol, slopes(s, name).row(0))
+        yield s.first_point(slopes(s, name).rows).state(symbol, slopes(s, name).row(0))
     yield from for_each_point(symbol, slopes(s, name))
 
 
@@ -297,7 +303,7 @@ def log_variance_from_its_head(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 
 
-@FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code z", is_an_input=has_no_encoder)
+@FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code {codes}", is_an_input=has_no_encoder)
 def codes(s: Scope) -> Matrix:
     """z = E x, or the encoder's last output; in a variational model, `sample`."""
     if is_variational(s):
@@ -314,7 +320,7 @@ def _has_only_its_map(s: Scope) -> bool:
     return s.gives(whole_map) and not every_node(s)
 
 
-@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "xhat", heading="reconstruction")
+@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "hat(data)", heading="reconstruction")
 def reconstructions(s: Scope) -> Matrix:
     """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
     outputs = model_input(s) @ whole_map(s).T if _has_only_its_map(s) else out(s, output_node(s).name)
@@ -330,16 +336,15 @@ reconstructions.defined(state_the_units)
 @reconstructions.worked
 def explain_reconstructions(s: Scope) -> Working:
     if _has_only_its_map(s):
-        at, formula = first_point(model_input(s).rows), "M * x + xbar" if centres(s) else "M * x"
-        shift: Operands = {"xbar": mean(s)} if centres(s) else {}
+        point, back = Term(input_symbol(s), model_input(s).row(0)), " + mean" if centres(s) else ""
         yield "The whole model is one matrix."
-        yield at(f"xhat_p = {formula}", M=whole_map(s), x=at.term(input_symbol(s), model_input(s).row(0)), **shift)
-        yield from for_each_point("xhat", reconstructions(s))
+        yield s.first_point(model_input(s).rows)(f"reconstructions[p] = map * x{back}", x=point)
+        yield from for_each_point("reconstructions", reconstructions(s))
     elif centres(s):
         name = output_node(s).name
         yield "Add the mean back."
-        yield first_point(out(s, name).rows)("xhat_p = h + xbar", h=output_term(s, name), xbar=mean(s))
-        yield from for_each_point("xhat", reconstructions(s))
+        yield s.first_point(out(s, name).rows)("reconstructions[p] = h + mean", h=output_term(s, name))
+        yield from for_each_point("reconstructions", reconstructions(s))
 
 
 @reconstructions.slip("did not add the mean back")
@@ -347,7 +352,7 @@ def without_the_mean(s: Scope) -> Matrix | None:
     return out(s, output_node(s).name) if centres(s) else None
 
 
-@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "xhat_raw")
+@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "reconstructions[raw]")
 def restored(s: Scope) -> Matrix:
     """`reconstructions` times `deviations`, plus `mean`, where the problem standardises."""
     rows = reconstructions(s)
@@ -361,7 +366,7 @@ def restored(s: Scope) -> Matrix:
 def explain_restored(s: Scope) -> Working:
     if standardises(s):
         yield from explain_restoring(s, reconstructions(s))
-        yield from for_each_point("xhat_raw", restored(s))
+        yield from for_each_point("restored", restored(s))
 
 
 @restored.slip("did not multiply by the deviations")

@@ -42,7 +42,7 @@ def _label(s: Scope, name: Name) -> str:
 SUMMARY = Family("Sizes", row_heading="Layer", row_label=_label)
 
 
-@SUMMARY.rule("layers[i].shape", Sizes(), "the shape of {layer i}'s output", r"\text{shape}", heading="Output shape")
+@SUMMARY.rule("layers[i].shape", Sizes(), "the shape of {layer i}'s output", "shape", heading="Output shape")
 def layer_shape(s: Scope, name: Name) -> Dims:
     """The shape of layer i's output, in the order of `layout`. A flat one is its width."""
     if goes_by_widths(s):
@@ -64,7 +64,7 @@ def explain_layer_shape(s: Scope, name: Name) -> Working:
         yield "A dense layer gives one number for each of its units."
     else:
         yield from node(s, name).layer.explain_outputs(arriving(s, name))
-    yield line.state(r"\text{shape}", Sizes().present(s.quote(layer_shape, name)))
+    yield line.state(f"layers[{name}].shape", Sizes().present(s.quote(layer_shape, name)))
 
 
 @layer_shape.route("each shape has as many entries as a point that is passed through the layer")
@@ -111,7 +111,7 @@ def flat_code_shape(s: Scope) -> Dims:
     return (d_z(s),)
 
 
-@DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", r"\text{output}")
+@DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", "output")
 def output_shape(s: Scope) -> Dims:
     """The shape of the decoder's last output."""
     return layer_shape(s, len(widths(s)) - 1 if goes_by_widths(s) else output_node(s).name)

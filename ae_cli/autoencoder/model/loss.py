@@ -17,7 +17,7 @@ from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
 from ae_cli.graph.quantity import Convention, Quantity, Slip, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
-from ae_cli.graph.working import Line, Summand, Working, first_point, for_each_point, line, written_sum
+from ae_cli.graph.working import Line, Summand, Working, for_each_point, written_sum
 from ae_cli.numeric import forms, functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -45,7 +45,7 @@ def require_squared(s: Scope, what: str) -> None:
         raise Inapplicable(f"{what} needs the squared error, and this problem has `error: {error(s)}`", s.place(error))
 
 
-@ERRORS.intermediate("the error of each entry", "k")
+@ERRORS.intermediate("the error of each entry", "k", symbol="entry_errors")
 def costs(s: Scope, kind: ErrorKind) -> Matrix:
     if not kind.is_quadratic and is_noisy(s):
         raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
@@ -59,7 +59,7 @@ def costs(s: Scope, kind: ErrorKind) -> Matrix:
 @costs.worked
 def explain_costs(s: Scope, kind: ErrorKind) -> Working:
     yield from kind.explain_costs(s)
-    yield from for_each_point("q", costs(s, kind))
+    yield from for_each_point("entry_errors", costs(s, kind))
 
 
 @costs.titled
@@ -100,17 +100,17 @@ def errors(s: Scope) -> Matrix:
 def _point_error(s: Scope, symbol: str) -> tuple[str, Line]:
     total = None if s.gives(entry_errors) else error_kind(s).point_total(s)
     if total is None:
-        total = Summand(*written_sum("q_p", entry_errors(s).row(0).cells, r"\sum_j q_j"), ["its entries' errors"])
-    times = "" if scale.is_one(factor(s)) else ", times the factor $c$"
+        total = Summand(*written_sum("entry_errors[p]", entry_errors(s).row(0).cells, "j"), ["its entries' errors"])
+    times = "" if scale.is_one(factor(s)) else ", times the factor {c}"
     formula, scales = scale.over_entries(s, total.formula)
     sentence = f"A point's error is the {entries(s)} of {total.before[0]}{times}."
-    return sentence, first_point(n(s))(f"{symbol} = {formula}", **total.operands, **scales)
+    return sentence, s.first_point(n(s))(f"{symbol} = {formula}", **total.operands, **scales)
 
 
 @errors.worked
 def explain_errors(s: Scope) -> Working:
-    yield from _point_error(s, "e_p")
-    yield from for_each_point("e", errors(s).T)
+    yield from _point_error(s, "errors[p]")
+    yield from for_each_point("errors", errors(s).T)
 
 
 loss: Quantity[Number] = ERRORS.given(
@@ -156,15 +156,15 @@ def missed_map(s: Scope) -> Matrix:
 
 
 def _explain_loss_from_S(s: Scope) -> Working:
-    yield "A point's residual is $(I - M)x$, so the mean of its squared length can be read from $S$."
-    formula, operands = scale.in_loss_units(s, "trace((I - M) * S * transpose(I - M))")
-    operands |= {"I": Matrix.identity(d_x(s)), "M": whole_map(s), "S": S(s)}
-    yield (clean := line(f"{'L_clean' if is_noisy(s) else 'L'} = {formula}", **operands))
+    yield "A point's residual is {(I - map) * data}, so the mean of its squared length can be read from {S}."
+    formula, operands = scale.in_loss_units(s, "trace((I - map) * S * transpose(I - map))")
+    operands |= {"I": Matrix.identity(d_x(s))}
+    yield (clean := s.line(f"{'loss[clean]' if is_noisy(s) else 'loss'} = {formula}", **operands))
     if is_noisy(s):
-        yield "The noise passes through $M$ and is independent of the point, so on average it adds its own error."
+        yield "The noise passes through {map} and is independent of the point, so on average it adds its own error."
         yield from scale.explain_noise_weight(s)
         weighted, operands = scale.weighted_noise(s)
-        yield line(f"L = clean + {weighted} * norm(M)^2", clean=clean.as_term(), M=whole_map(s), **operands)
+        yield s.line(f"loss = clean + {weighted} * norm(map)^2", clean=clean.as_term(), **operands)
 
 
 @loss.worked
@@ -172,13 +172,13 @@ def explain_loss(s: Scope) -> Working:
     if not s.gives(data, errors, entry_errors, residuals):
         yield from _explain_loss_from_S(s)
     elif n(s) == 1 and not s.gives(errors) and not s.asks("errors"):
-        reason, result = _point_error(s, "L")
+        reason, result = _point_error(s, "loss")
         yield f"{reason} With one point, that is the loss."
         yield result
     else:
         yield f"The loss is the {points(s)} of the points' errors."
-        formula, operands = written_sum("e", errors(s).cells, r"\sum_i e_i")
-        yield line(f"L = {scale.over_points(s, formula, n(s))}", n=n(s), **operands)
+        formula, operands = written_sum("errors", errors(s).cells, "i")
+        yield s.line(f"loss = {scale.over_points(s, formula, n(s))}", **operands)
 
 
 @loss.route("the loss point by point equals the trace formula")

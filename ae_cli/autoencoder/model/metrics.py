@@ -1,7 +1,7 @@
 """Means over every entry, which do not depend on what the loss is."""
 
 from ae_cli.autoencoder.conventions import log_unit
-from ae_cli.autoencoder.data import d_x, data, n
+from ae_cli.autoencoder.data import d_x, data
 from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import reconstructions
@@ -14,7 +14,7 @@ from ae_cli.autoencoder.standardising import seen_points
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Term, Working, line, written_sum
+from ae_cli.graph.working import Working, numbered_terms, sum_of_every_entry, total_of
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import ONE, ZERO, Number, total
 
@@ -38,21 +38,21 @@ def mse(s: Scope) -> Number:
 @mse.worked
 def explain_mse(s: Scope) -> Working:
     if _has_only_errors(s):
-        yield "Average the squared errors of all $N$ entries."
-        squares = Term(r"\sum r^2", errors(s).sum() / entry_weight(s))
-        yield line("MSE = squares / N", squares=squares, N=len(errors(s)) * d_x(s))
+        yield "Average the squared errors of all {N} entries."
+        squares = total_of("residuals^2", errors(s).sum() / entry_weight(s))
+        yield s.line("mse = squares / N", squares=squares, N=len(errors(s)) * d_x(s))
         return
-    yield "Square every entry of the residual, and average over all $N$ of them."
-    count, squares = len(residuals(s)), Term(r"\sum r^2", residuals(s).squared_norm())
+    yield "Square every entry of the residual, and average over all {N} of them."
+    count, squares = len(residuals(s)), total_of("residuals^2", residuals(s).squared_norm())
     if is_an_expectation(s):
         yield "On average, each entry also adds the variance of its reconstruction."
-        variances = Term(r"\sum v", output_variances(s).sum())
-        yield line("MSE = (squares + variances) / N", squares=squares, variances=variances, N=count)
+        variances = total_of("v", output_variances(s).sum())
+        yield s.line("mse = (squares + variances) / N", squares=squares, variances=variances, N=count)
     elif count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
-        operands = {f"r_{j}": cell for j, cell in enumerate(residuals(s).cells, 1)}
-        yield line(f"MSE = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
+        operands = numbered_terms("residuals", residuals(s).cells)
+        yield s.line(f"mse = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
     else:
-        yield line("MSE = squares / N", squares=squares, N=count)
+        yield s.line("mse = squares / N", squares=squares, N=count)
 
 
 @mse.route("the mean squared error equals its square multiplied out")
@@ -88,7 +88,7 @@ def rmse(s: Scope) -> Number:
 @rmse.worked
 def explain_rmse(s: Scope) -> Working:
     yield "The root brings the error back to the units of the data."
-    yield line("RMSE = sqrt(MSE)", MSE=mse(s))
+    yield s.line("rmse = sqrt(mse)")
 
 
 @rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
@@ -110,11 +110,11 @@ def _explain_mean_cost(s: Scope, kind: ErrorKind, symbol: str) -> Working:
     every = costs(s, kind).cells
     if len(every) == 1:
         yield "There is one entry, so the mean over the entries is its cost."
-        yield line(f"{symbol} = q", q=every[0])
+        yield s.line(f"{symbol} = entry_errors", entry_errors=every[0])
         return
-    yield "Average over all $N$ entries."
-    formula, operands = written_sum("q", every, r"\sum q", spelled_out=n(s) == 1)
-    yield line(f"{symbol} = {formula} / N", N=len(every), **operands)
+    yield "Average over all {N} entries."
+    formula, operands = sum_of_every_entry("entry_errors", costs(s, kind))
+    yield s.line(f"{symbol} = {formula} / N", N=len(every), **operands)
 
 
 @METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")
@@ -125,7 +125,7 @@ def mae(s: Scope) -> Number:
 
 @mae.worked
 def explain_mae(s: Scope) -> Working:
-    return _explain_mean_cost(s, ABSOLUTE, "MAE")
+    return _explain_mean_cost(s, ABSOLUTE, "mae")
 
 
 @mae.route("the mean absolute error is the mean of the larger of each pair less the smaller")
@@ -152,7 +152,7 @@ def bce(s: Scope) -> Number:
 
 @bce.worked
 def explain_bce(s: Scope) -> Working:
-    return _explain_mean_cost(s, BINARY_CROSS_ENTROPY, "BCE")
+    return _explain_mean_cost(s, BINARY_CROSS_ENTROPY, "bce")
 
 
 @bce.route("the cross-entropy is the log of the likelihood, negated")

@@ -32,10 +32,10 @@ from ae_cli.support.text import counted
 
 Name: TypeAlias = int | NamedIndex
 """What a value in the network is called: the number of the layer that gives it, or one of the names below."""
-INPUT = NamedIndex("input", "x")
-CODE = NamedIndex("code", "z")
+INPUT = NamedIndex("input", "data")
+CODE = NamedIndex("code", "codes")
 MU_HEAD = NamedIndex("mu_head", "mu")
-LOG_VARIANCE_HEAD = NamedIndex("log_variance_head", "ell")
+LOG_VARIANCE_HEAD = NamedIndex("log_variance_head", "log_variance")
 HEADS = {MU_HEAD: mu_head, LOG_VARIANCE_HEAD: log_variance_head}
 
 

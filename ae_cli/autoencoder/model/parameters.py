@@ -85,7 +85,7 @@ def _counts(s: Scope, name: Name) -> Mapping[str, Number]:
     "layers[i].parameters",
     Tally(),
     "the number of trainable parameters in {layer i}",
-    "N_{i}",
+    "N[i]",
     heading="Parameters",
 )
 def layer_parameters(s: Scope, name: Name) -> Number:
@@ -108,11 +108,11 @@ def explain_layer_parameters(s: Scope, name: Name) -> Working:
         summands = [Summand(f"2 * ({' + '.join(each.formula for each in summands)})", operands, [*before, twice])]
     if summands:
         yield " ".join(str(sentence) for each in summands for sentence in each.before)
-        yield from line.sum(f"N_{name}", [each._replace(before=()) for each in summands])
+        yield from line.sum(f"layers[{name}].parameters", [each._replace(before=()) for each in summands])
         return
     if not _borrows(s, name):
         yield "This layer has nothing to train."
-    yield line.state(f"N_{name}", ZERO)
+    yield line.state(f"layers[{name}].parameters", ZERO)
 
 
 @layer_parameters.route("each count is the number of values that the layer has")
@@ -177,17 +177,20 @@ def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]
     def add_up(s: Scope) -> Number:
         return total(layer_parameters(s, each) for each in names(s))
 
-    symbol = rf"\text{{{name.replace('_', ' ')}}}"
-    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, symbol, doc, derivations=[add_up])
+    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc, derivations=[add_up])
 
     @quantity.worked
     def explain(s: Scope) -> Working:
-        counts: Operands = {f"N_{each}": layer_parameters(s, each) for each in names(s) if _counts(s, each)}
+        counts: Operands = {
+            f"N_{each}": Term(f"layers[{each}].parameters", layer_parameters(s, each))
+            for each in names(s)
+            if _counts(s, each)
+        }
         yield "Add up the layers that have parameters."
         if 0 < len(counts) <= _MOST_TERMS_WRITTEN:
-            yield line(f"{symbol} = {' + '.join(counts)}", **counts)
+            yield s.line(f"{name} = {' + '.join(counts)}", **counts)
         else:
-            yield line(f"{symbol} = sum", sum=Term(r"\sum_i N_i", s.quote(quantity)))
+            yield s.line(f"{name} = sum", sum=Term("sum_of(layers[i].parameters, i)", s.quote(quantity)))
 
     quantity.slip("left out the biases")(lambda s: _without_biases(s, names(s)))
     return quantity
@@ -227,7 +230,7 @@ for _quantity in (parameters, encoder_parameters):
     _quantity.slip("counted only one of the two heads")(partial(_with_one_head, _quantity))
 
 
-@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", r"\text{statistics}")
+@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", "statistics")
 def running_statistics(s: Scope) -> Number:
     """The means and variances that batch normalisation keeps. They are not trained, but are in Keras's total."""
     names = [] if goes_by_widths(s) else every_name(s)
@@ -236,8 +239,8 @@ def running_statistics(s: Scope) -> Number:
 
 @running_statistics.worked
 def explain_running_statistics(s: Scope) -> Working:
-    yield "Batch normalisation keeps a mean and a variance for each channel or unit. In all there are $c$ of those."
-    yield line(r"\text{statistics} = 2 * c", c=running_statistics(s) / 2)
+    yield "Batch normalisation keeps a mean and a variance for each channel or unit. In all there are {c} of those."
+    yield s.line("running_statistics = 2 * c", c=running_statistics(s) / 2)
 
 
 @parameters.slip("counted the running statistics, which are not trained")

@@ -7,7 +7,7 @@ from ae_cli.formula import values
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
-from ae_cli.graph.working import Working, first_point, for_each_point
+from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError, Missing
@@ -44,8 +44,8 @@ def nearest(s: Scope) -> Matrix:
 @nearest.worked
 def explain_nearest(s: Scope) -> Working:
     yield "Take the position of the least distance."
-    yield first_point(distances(s).rows)("k_p = argmin(delta_p)", delta_p=distances(s).row(0))
-    yield from for_each_point("k", nearest(s).T)
+    yield s.first_point(distances(s).rows)("nearest[p] = argmin(distances[p])")
+    yield from for_each_point("nearest", nearest(s).T)
 
 
 @nearest.defined
@@ -76,5 +76,5 @@ def chosen_entries(s: Scope) -> Matrix:
 @chosen_entries.worked
 def explain_chosen_entries(s: Scope) -> Working:
     yield "The code is that row of the codebook."
-    yield first_point(len(nearest(s))).state("z_p", chosen_entries(s).row(0))
-    yield from for_each_point("z", chosen_entries(s))
+    yield s.first_point(len(nearest(s))).state("codes[p]", chosen_entries(s).row(0))
+    yield from for_each_point("codes", chosen_entries(s))

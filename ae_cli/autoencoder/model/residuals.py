@@ -10,7 +10,7 @@ from ae_cli.autoencoder.standardising import seen_points, target_symbol
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Working, first_point, for_each_point, line
+from ae_cli.graph.working import Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 
 ERRORS = Family("Errors", moves=True)
@@ -26,17 +26,16 @@ def residuals(s: Scope) -> Matrix:
 @residuals.worked
 def explain_residuals(s: Scope) -> Working:
     yield "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
-    at = first_point(n(s))
-    yield at("r_p = x - xhat_p", x=at.term(target_symbol(s), seen_points(s).row(0)), xhat_p=reconstructions(s).row(0))
-    yield from for_each_point("r", residuals(s))
+    yield s.first_point(n(s))("residuals[p] = x - reconstructions[p]", x=Term(target_symbol(s), seen_points(s).row(0)))
+    yield from for_each_point("residuals", residuals(s))
 
 
-@residuals.slip("lost the sign: this is x̂ − x")
+@residuals.slip("lost the sign: this is {reconstructions - data}")
 def residuals_negated(s: Scope) -> Matrix:
     return -residuals(s)
 
 
-@ERRORS.intermediate("the noise that reaches each entry")
+@ERRORS.intermediate("the noise that reaches each entry", symbol="v")
 def passed_noise(s: Scope) -> Matrix:
     """The variance of each entry of a reconstruction."""
     require_linear(s, "Gaussian `noise`")
@@ -46,10 +45,10 @@ def passed_noise(s: Scope) -> Matrix:
 @passed_noise.worked
 def explain_passed_noise(s: Scope) -> Working:
     yield (
-        r"The noise passes through $M$. Each entry of the output gets the variance $\nu$ times the sum of the "
-        "squares in its row of $M$."
+        "The noise passes through {map}. Each entry of the output gets the variance {noise} times the sum of the "
+        "squares in its row of {map}."
     )
-    yield line("v = nu * diag(M * transpose(M))", nu=noise(s), M=whole_map(s))
+    yield s.line("v = noise * diag(map * transpose(map))")
 
 
 @passed_noise.slip("left out the noise")

@@ -10,14 +10,14 @@ from ae_cli.autoencoder.moments import as_a_covariance
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
-from ae_cli.graph.working import Term, Working, first_point, for_each_point, line
+from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable, InputError, Missing
 from ae_cli.support.text import counted
 
 SAMPLING = Family("Variational", moves=True)
-_LOG_SIGMA = r"\ln \sigma"
+
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head", "log_sigma", "code_covariance")
 
@@ -94,7 +94,7 @@ def _no_spread() -> Missing:
 
 
 @SAMPLING.rule(
-    "variance", _SPREAD, "the variance of the code", r"\sigma^2", replaces=_SPREADS, is_an_input=_has_no_spread_head
+    "variance", _SPREAD, "the variance of the code", "sigma^2", replaces=_SPREADS, is_an_input=_has_no_spread_head
 )
 def variance(s: Scope) -> Matrix:
     """σ², for each unit of the code."""
@@ -109,25 +109,28 @@ def variance(s: Scope) -> Matrix:
 
 @variance.worked
 def explain_variance(s: Scope) -> Working:
-    at, shown = first_point(variance(s).rows), r"\sigma_1^2" if variance(s).rows > 1 else r"\sigma^2"
+    at = s.first_point(variance(s).rows)
     if s.gives(sigma) and not _is_from_its_head(s):
         yield "The variance is the square of the standard deviation."
-        yield at(f"{shown} = hadamard(sigma_p, sigma_p)", sigma_p=sigma(s).row(0))
+        yield at("variance[p] = hadamard(sigma[p], sigma[p])")
     elif s.gives(code_covariance) and not _is_from_its_head(s):
         yield "The variances are on the diagonal of the covariance."
-        yield at(f"{shown} = diag(Sigma)", Sigma=code_covariance(s))
+        yield at("variance[p] = diag(code_covariance)")
     else:
-        yield r"The model gives $\ell = \ln \sigma^2$, which may have either sign; its exponential is the variance."
-        yield at(f"{shown} = exp(ell_p)", ell_p=log_variance(s).row(0))
-    yield from for_each_point(r"\sigma^2", variance(s))
+        yield (
+            "The model gives {log_variance = ln(variance)}, which may have either sign; its exponential is the "
+            "variance."
+        )
+        yield at("variance[p] = exp(log_variance[p])")
+    yield from for_each_point("variance", variance(s))
 
 
-@variance.slip("took σ for σ²")
+@variance.slip("took {sigma} for {variance}")
 def deviation_for_variance(s: Scope) -> Matrix:
     return variance(s).map(functions.sqrt)
 
 
-@variance.slip("took the variance for σ, and squared it")
+@variance.slip("took the variance for {sigma}, and squared it")
 def variance_squared(s: Scope) -> Matrix:
     return variance(s).times(variance(s))
 
@@ -142,17 +145,17 @@ def sigma(s: Scope) -> Matrix:
 
 @sigma.worked
 def explain_sigma(s: Scope) -> Working:
-    at = first_point(sigma(s).rows)
+    at = s.first_point(sigma(s).rows)
     if s.gives(variance, code_covariance) or s.asks("variance"):
         yield "The standard deviation is the root of the variance."
-        yield at("sigma_p = sqrt(v)", v=Term(r"\sigma^2", variance(s).row(0)))
+        yield at("sigma[p] = sqrt(variance)", variance=variance(s).row(0))
     else:
-        yield r"From $\ell = \ln \sigma^2$, halve and then exponentiate to get the standard deviation."
-        yield at("sigma_p = exp(ell_p / 2)", ell_p=log_variance(s).row(0))
+        yield "From {log_variance = ln(variance)}, halve and then exponentiate to get the standard deviation."
+        yield at("sigma[p] = exp(log_variance[p] / 2)")
     yield from for_each_point("sigma", sigma(s))
 
 
-@sigma.slip("took σ² for σ")
+@sigma.slip("took {variance} for {sigma}")
 def variance_for_deviation(s: Scope) -> Matrix:
     return variance(s)
 
@@ -171,17 +174,17 @@ def log_of_the_variance(s: Scope) -> Matrix:
 def explain_log_variance(s: Scope) -> Working:
     if s.gives(log_variance_head):
         return
-    at = first_point(s.quote(log_variance).rows)
+    at = s.first_point(s.quote(log_variance).rows)
     if s.gives(log_sigma):
-        yield r"Squaring $\sigma$ doubles its logarithm."
-        yield at("ell_p = 2 * half", half=Term(_LOG_SIGMA, log_sigma(s).row(0)))
+        yield "Squaring {sigma} doubles its logarithm."
+        yield at("log_variance[p] = 2 * log_sigma", log_sigma=log_sigma(s).row(0))
     else:
         yield "Take the natural logarithm of each variance."
-        yield at("ell_p = ln(v)", v=Term(r"\sigma^2", variance(s).row(0)))
-    yield from for_each_point("ell", s.quote(log_variance))
+        yield at("log_variance[p] = ln(variance)", variance=variance(s).row(0))
+    yield from for_each_point("log_variance", s.quote(log_variance))
 
 
-@log_variance.slip("took ln σ for ln σ²")
+@log_variance.slip("took {log_sigma} for {ln(variance)}")
 def log_sigma_for_log_variance(s: Scope) -> Matrix | None:
     return log_sigma(s) if s.gives(log_sigma) else None
 
@@ -190,7 +193,7 @@ def log_sigma_for_log_variance(s: Scope) -> Matrix | None:
     "log_sigma",
     PerPoint(is_shared=True),
     "the logarithm of the code's deviation",
-    _LOG_SIGMA,
+    "ln(sigma)",
     replaces=_SPREADS,
     is_an_input=_has_no_spread_head,
 )
@@ -202,8 +205,8 @@ def log_sigma(s: Scope) -> Matrix:
 @log_sigma.worked
 def explain_log_sigma(s: Scope) -> Working:
     yield "Taking the root halves the logarithm."
-    yield first_point(log_variance(s).rows)(f"{_LOG_SIGMA} = ell_p / 2", ell_p=log_variance(s).row(0))
-    yield from for_each_point(_LOG_SIGMA, log_sigma(s))
+    yield s.first_point(log_variance(s).rows)("log_sigma[p] = log_variance[p] / 2")
+    yield from for_each_point("log_sigma", log_sigma(s))
 
 
 @SAMPLING.rule(
@@ -227,7 +230,7 @@ def code_covariance(s: Scope) -> Matrix:
 @code_covariance.worked
 def explain_code_covariance(s: Scope) -> Working:
     yield "The units are independent, so the covariance has their variances on its diagonal."
-    yield line("Sigma = diag(v)", v=Term(r"\sigma^2", like_mu(s, variance).row(0)))
+    yield s.line("code_covariance = diag(variance)", variance=like_mu(s, variance).row(0))
 
 
 def has_independent_units(s: Scope) -> bool:
@@ -280,7 +283,7 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
     )
 
 
-@SAMPLING.rule("sample", PerPoint(), "the sampled code", "z", is_an_input=has_no_encoder)
+@SAMPLING.rule("sample", PerPoint(), "the sampled code", "codes", is_an_input=has_no_encoder)
 def sample(s: Scope) -> Matrix:
     """μ + σ ε, which feeds the decoder."""
     require_independent_units(s, "a draw of the code")
@@ -289,7 +292,7 @@ def sample(s: Scope) -> Matrix:
 
 @sample.worked
 def explain_sample(s: Scope) -> Working:
-    yield r"Scale and shift the draw $\epsilon$. All the chance is in $\epsilon$, so gradients can reach the moments."
-    rows = {f"{each.name}_p": like_mu(s, each).row(0) for each in (mu, sigma, epsilon)}
-    yield first_point(mu(s).rows)("z_p = mu_p + hadamard(sigma_p, epsilon_p)", **rows)
-    yield from for_each_point("z", sample(s))
+    yield "Scale and shift the draw {epsilon}. All the chance is in {epsilon}, so gradients can reach the moments."
+    rows = {each.name: like_mu(s, each).row(0) for each in (mu, sigma, epsilon)}
+    yield s.first_point(mu(s).rows)("sample[p] = mu[p] + hadamard(sigma[p], epsilon[p])", **rows)
+    yield from for_each_point("sample", sample(s))

@@ -6,7 +6,7 @@ from ae_cli.autoencoder.moments import S, divisor_value, total_variance
 from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Operands, Working, line, say
+from ae_cli.graph.working import Operands, Working, say
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -43,9 +43,7 @@ def over_entries(s: Scope, formula: str) -> tuple[str, Operands]:
     """A formula for a sum over a point's entries, with the factor and divisor that the conventions put on it."""
     if not is_one(factor(s)):
         formula = "c" if formula == "1" else f"c * {formula}"
-    if entries(s) == "mean":
-        return f"{formula} / d_x", {"c": factor(s), "d_x": d_x(s)}
-    return formula, {"c": factor(s)}
+    return f"{formula} / d_x" if entries(s) == "mean" else formula, {"c": factor(s)}
 
 
 def noise_weight(s: Scope) -> Number:
@@ -58,15 +56,15 @@ def noise_weight(s: Scope) -> Number:
 def weighted_noise(s: Scope) -> tuple[str, Operands]:
     """`noise_weight` as a formula, whose `k` `explain_noise_weight` defines."""
     weight = noise_weight(s) / noise(s)
-    return "nu" if is_one(weight) else "k * nu", {"k": weight, "nu": noise(s)}
+    return "noise" if is_one(weight) else "k * noise", {"k": weight}
 
 
 def explain_noise_weight(s: Scope) -> Working:
     if is_noisy(s) and not is_one(weight := noise_weight(s) / noise(s)):
-        yield say("Under these conventions an entry's noise counts $k$ times in the loss, and $k$ is @.", weight)
+        yield say("Under these conventions an entry's noise counts {k} times in the loss, and {k} is @.", weight)
 
 
-@SCALE.intermediate("the units of the loss")
+@SCALE.intermediate("the units of the loss", symbol="kappa")
 def trace_scale(s: Scope) -> Number:
     """What turns a variance, as S measures it, into loss. It reads n only where n does not cancel."""
     if (divisor(s), points(s)) not in _RATIOS:
@@ -78,16 +76,16 @@ def trace_scale(s: Scope) -> Number:
 def explain_trace_scale(s: Scope) -> Working:
     if is_one(trace_scale(s)):
         return
-    yield r"Under these conventions, what is lost of $S$ counts $\kappa$ times in the loss."
+    yield "Under these conventions, what is lost of {S} counts {kappa} times in the loss."
     if ratio := _RATIOS.get((divisor(s), points(s))):
-        yield "That undoes the divisor of $S$, and combines the points as the loss does."
+        yield "That undoes the divisor of {S}, and combines the points as the loss does."
     if not is_one(factor(s)):
-        yield "The factor on the error is $c$."
+        yield "The factor on the error is {c}."
     formula, operands = over_entries(s, ratio or "1")
-    yield line(f"kappa = {formula.replace(' * 1 /', ' /')}", **operands, n=n(s) if ratio else 1)
+    yield s.line(f"kappa = {formula.replace(' * 1 /', ' /')}", **operands)
 
 
-@trace_scale.slip("gave the variance over n − 1, where the loss is over n points")
+@trace_scale.slip("gave the variance over {n} − 1, where the loss is over {n} points")
 def left_in_the_units_of_S(s: Scope) -> Number | None:
     return trace_scale(s) * n(s) / (n(s) - 1) if divisor(s) == "n-1" else None
 

@@ -133,12 +133,12 @@ decoder: Half = MODEL.given(
 mu_head: Half = MODEL.given(
     "mu_head",
     _HEAD,
-    "the layer that gives μ",
+    "the layer that gives {mu}",
     doc="The layer that gives μ. Its members are those of any layer: `mu_head.grad_W`.",
     default=(),
 )
 log_variance_head: Half = MODEL.given(
-    "log_variance_head", _HEAD, "the layer that gives ln σ²", doc="The layer that gives ln σ².", default=()
+    "log_variance_head", _HEAD, "the layer that gives {ln(variance)}", doc="The layer that gives ln σ².", default=()
 )
 tied: Quantity[bool] = MODEL.given(
     "tied", Flag(), "tied weights", doc="The decoder's weights are the transposes of the encoder's.", default=False

@@ -73,12 +73,12 @@ def weight_symbols(s: Scope, name: Name) -> Symbols:
 
 def weights_symbol(s: Scope, name: Name) -> str:
     """The symbol for `layers[i].W`, which is E or D only if it is written the same way round."""
-    return f"W_{name}" if multiplies_rows(s) else weight_symbols(s, name).parameter(WEIGHTS)
+    return f"layers[{name}].W" if multiplies_rows(s) else weight_symbols(s, name).parameter(WEIGHTS)
 
 
 def turned_for_columns(symbol: str, source: Term) -> Working:
     """The step from a value for a layer's W to the same for E or D, where those are each other's transposes."""
-    yield "Written for a column $x$, as $E$ and $D$ are, this is the transpose."
+    yield "Written for a column {data}, as {E} and {D} are, this is the transpose."
     yield line(f"{symbol} = transpose(source)", source=source)
 
 
@@ -86,7 +86,7 @@ def turned_for_columns(symbol: str, source: Term) -> Working:
 @D.defined
 def define_short_names(s: Scope) -> str | None:
     is_needed = multiplies_rows(s) and s.asks("E", "D", "grad_E", "grad_D")
-    return "$E$ and $D$ act on a column, so each is the transpose of its layer's $W$." if is_needed else None
+    return "{E} and {D} act on a column, so each is the transpose of its layer's {layers.W}." if is_needed else None
 
 
 def require_parameter(s: Scope, name: Name, which: str) -> None:
@@ -103,13 +103,13 @@ def parameter(s: Scope, name: Name, which: str) -> Matrix:
     return node(s, name).layer.parameters[which]
 
 
-@MODEL.rule("layers[i].W", Weights(), "the weights of {layer i}", "W_{i}")
+@MODEL.rule("layers[i].W", Weights(), "the weights of {layer i}", "W[i]")
 def layer_W(s: Scope, name: Name) -> Matrix:
     """The weights of layer i, written as `product` says. Layers count from 1 through both halves."""
     return parameter(s, name, WEIGHTS)
 
 
-@MODEL.rule("layers[i].b", Vector(), "the bias of {layer i}", "b_{i}")
+@MODEL.rule("layers[i].b", Vector(), "the bias of {layer i}", "b[i]")
 def layer_b(s: Scope, name: Name) -> Matrix:
     """The bias of layer i."""
     return parameter(s, name, BIAS)
@@ -143,7 +143,7 @@ def product_of_layers(s: Scope, nodes: Sequence[Node]) -> tuple[str, Operands]:
 def explain_map(s: Scope) -> Working:
     yield "Encoding and then decoding is one matrix, the product of the weights in turn."
     formula, operands = product_of_layers(s, list(every_node(s).values()))
-    yield line(f"M = {formula}", **operands)
+    yield s.line(f"map = {formula}", **operands)
 
 
 def _listed(half: Half, s: Scope) -> Iterator[Statement]:

@@ -16,7 +16,7 @@ from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
-from ae_cli.graph.working import Operands, Term, Working, line, say
+from ae_cli.graph.working import Operands, Term, Working, say
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -36,7 +36,7 @@ def has_both_halves(s: Scope) -> bool:
     return bool(decoder_nodes(s) and (encoder_nodes(s) or head_nodes(s)))
 
 
-@WIDTHS.rule("widths", Vector(bounds=_WHOLE), "the widths of the layers, from input to output", r"\text{widths}")
+@WIDTHS.rule("widths", Vector(bounds=_WHOLE), "the widths of the layers, from input to output", "widths")
 def widths(s: Scope) -> Matrix:
     """The widths from input to output. The code is the middle one if they are symmetric, else the narrowest."""
     if not has_both_halves(s) or head_nodes(s):
@@ -122,23 +122,23 @@ def d_x_from_its_shape(s: Scope) -> int:
     return math.prod(input_shape(s))
 
 
-def _explain_entries(symbol: str, what: str, shape: Dims) -> Working:
+def _explain_entries(s: Scope, symbol: str, what: str, shape: Dims) -> Working:
     if len(shape) > 1:
         sizes: Operands = {f"size{at}": Term("", Number.of(size)) for at, size in enumerate(shape)}
         yield f"Multiply the sizes of {what}."
-        yield line(f"{symbol} = {' * '.join(sizes)}", **sizes)
+        yield s.line(f"{symbol} = {' * '.join(sizes)}", **sizes)
 
 
 @d_x.worked
 def explain_d_x(s: Scope) -> Working:
     yield from _explain_entries(
-        "d_x", "the input", input_shape(s) if s.gives(input_shape) and not s.gives(data) else ()
+        s, "d_x", "the input", input_shape(s) if s.gives(input_shape) and not s.gives(data) else ()
     )
 
 
 @d_z.worked
 def explain_d_z(s: Scope) -> Working:
-    yield from _explain_entries("d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
+    yield from _explain_entries(s, "d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
 
 
 def d_x_from_the_layers(s: Scope) -> int:
@@ -205,7 +205,7 @@ def narrowest(s: Scope) -> int:
     return min(hidden)
 
 
-@WIDTHS.rule("compression", Scalar(), "the compression ratio", r"\text{compression}")
+@WIDTHS.rule("compression", Scalar(), "the compression ratio", "compression")
 def compression(s: Scope) -> Number:
     """d_x / d_z."""
     return Number.of(d_x(s), d_z(s))
@@ -214,7 +214,7 @@ def compression(s: Scope) -> Number:
 @compression.worked
 def explain_compression(s: Scope) -> Working:
     yield "Count how many input numbers share each number of the code."
-    yield line(r"\text{compression} = d_x / d_z", d_x=d_x(s), d_z=d_z(s))
+    yield s.line("compression = d_x / d_z")
 
 
 @compression.teaches
@@ -227,7 +227,7 @@ def compression_inverted(s: Scope) -> Number:
     return 1 / compression(s)
 
 
-@WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", r"\text{the code}")
+@WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", "the_code")
 def bottleneck(s: Scope) -> str:
     """Whether the narrowest hidden layer is narrower than the input, as wide, or wider."""
     if narrowest(s) == d_x(s):

@@ -46,7 +46,7 @@ from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.quantity import Family, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint
-from ae_cli.graph.working import Line, Operands, Summand, Term, Working, first_point, for_each_point, of_any_point, say
+from ae_cli.graph.working import Line, Operands, Summand, Term, Working, for_each_point, of_any_point, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Missing
@@ -74,12 +74,12 @@ def _weighted(s: Scope, slope: Summand) -> Summand:
     weight = error_weight(s)
     if is_one(weight):
         return slope
-    sentence = say(r"Here an entry's error counts $\omega$ times in the loss, and $\omega$ is @.", weight)
+    sentence = say("Here an entry's error counts {omega} times in the loss, and {omega} is @.", weight)
     return Summand(f"omega * ({slope.formula})", slope.operands | {"omega": weight}, [*slope.before, sentence])
 
 
 def _first(s: Scope, symbol: str, gradient: Matrix) -> Term:
-    return first_point(gradient.rows).term(by(s, symbol), gradient.row(0))
+    return s.first_point(gradient.rows).term(by(s, symbol), gradient.row(0))
 
 
 class Loss(Reader):
@@ -135,12 +135,12 @@ class SampledCode(Reader):
         return grad_codes(s).times(like_mu(s, sigma)).times(like_mu(s, epsilon)) / 2
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
-        operands: Operands = {"back": _first(s, "z_p", grad_codes(s))}
+        operands: Operands = {"back": _first(s, "codes[p]", grad_codes(s))}
         if name == MU_HEAD:
-            return Summand("back", operands, [r"The sample moves with $\mu$ one for one."])
-        operands |= {"sigma_p": like_mu(s, sigma).row(0), "epsilon_p": like_mu(s, epsilon).row(0)}
-        sentence = r"The sample moves by $\sigma\epsilon/2$ for each unit of $\ell$."
-        return Summand("hadamard(back, hadamard(sigma_p, epsilon_p)) / 2", operands, [sentence])
+            return Summand("back", operands, ["The sample moves with {mu} one for one."])
+        operands |= {"sigma": like_mu(s, sigma).row(0), "epsilon": like_mu(s, epsilon).row(0)}
+        sentence = "The sample moves by {sigma * epsilon / 2} for each unit of {log_variance}."
+        return Summand("hadamard(back, hadamard(sigma[p], epsilon[p])) / 2", operands, [sentence])
 
 
 class ExpectedCode(SampledCode):
@@ -157,9 +157,11 @@ class ExpectedCode(SampledCode):
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
         if name == MU_HEAD:
-            return Summand("back", {"back": _first(s, "zbar_p", grad_codes(s))}, [r"The mean code is $\mu$ itself."])
-        sentence = "A unit's variance adds to the expected error, times the squared length $c$ of its decoder column."
-        operands: Operands = {"v": Term(r"\sigma^2", like_mu(s, variance).row(0)), "c": self._lengths(s)}
+            return Summand(
+                "back", {"back": _first(s, "bar(codes)[p]", grad_codes(s))}, ["The mean code is {mu} itself."]
+            )
+        sentence = "A unit's variance adds to the expected error, times the squared length {c} of its decoder column."
+        operands: Operands = {"v": Term("variance", like_mu(s, variance).row(0)), "c": self._lengths(s)}
         return _weighted(s, Summand("hadamard(v, c)", operands, [sentence]))
 
 
@@ -189,7 +191,7 @@ def gradient_at(s: Scope, name: Name) -> Matrix:
 def _explain_sum(s: Scope, symbol: str, summands: Sequence[Summand | None], whole: Matrix) -> Working:
     present = [each for each in summands if each]
     if present:
-        yield from first_point(whole.rows).sum(by(s, symbol), present)
+        yield from s.first_point(whole.rows).sum(by(s, symbol), present)
         yield from for_each_point(by(s, of_any_point(symbol)), whole)
 
 
@@ -229,12 +231,12 @@ def explain_grad_out(s: Scope, name: Name) -> Working:
     if not serves_every_unit(s, name):
         yield from explain_gradient_at(s, name, s.quote(grad_out, name))
         return
-    yield "One log-variance serves every unit, so its gradient is the sum of theirs, $g$."
-    at, whole = first_point(mu(s).rows), s.quote(grad_out, name)
+    yield "One log-variance serves every unit, so its gradient is the sum of theirs, {g}."
+    at, whole = s.first_point(mu(s).rows), s.quote(grad_out, name)
     *before, by_unit = at.sum("g", [*filter(None, (reader.explain_share(s, name) for reader in readers(s)[name]))])
     assert isinstance(by_unit, Line)
     yield from (*before, by_unit, at(f"{by(s, value_symbol(s, name))} = sum(g)", g=by_unit.result))
-    yield from for_each_point(by(s, "ell"), whole)
+    yield from for_each_point(by(s, "log_variance"), whole)
 
 
 @grad_out.titled

@@ -56,6 +56,10 @@ def network_after(s: Scope, t: int) -> Replacements:
     return with_parameters(s, changed)
 
 
+def at_step(symbol: str, t: int) -> str:
+    return f"{symbol}[step({t})]"
+
+
 def _require_weights(s: Scope) -> None:
     if not any(each.own_parameters for each in every_node(s).values()):
         raise Inapplicable("descent needs weights to move", hint="add `E` and `D` under `given`")
@@ -140,7 +144,7 @@ def _stepped(s: Scope, t: int, name: Name, which: str) -> Matrix:
     "descent[t].layers[i].W",
     Weights(),
     "{layer i}'s weights after step {t}",
-    lambda s, t, name: f"{weights_symbol(s, name)}__{t}",
+    lambda s, t, name: at_step(weights_symbol(s, name), t),
     is_update=True,
 )
 def descent_W(s: Scope, t: int, name: Name) -> Matrix:
@@ -151,7 +155,9 @@ def descent_W(s: Scope, t: int, name: Name) -> Matrix:
     return _stepped(s, t, name, WEIGHTS)
 
 
-@DESCENT.rule("descent[t].layers[i].b", Vector(), "{layer i}'s bias after step {t}", "b_{i}__{t}", is_update=True)
+@DESCENT.rule(
+    "descent[t].layers[i].b", Vector(), "{layer i}'s bias after step {t}", "layers[i].b[step(t)]", is_update=True
+)
 def descent_b(s: Scope, t: int, name: Name) -> Matrix:
     """Layer i's bias after t steps."""
     return _stepped(s, t, name, BIAS)
@@ -167,11 +173,11 @@ STEPPED = {WEIGHTS: descent_W, BIAS: descent_b}
 
 
 def parameter_symbol(s: Scope, name: Name, which: str) -> str:
-    return weights_symbol(s, name) if which == WEIGHTS else f"{which}_{name}"
+    return weights_symbol(s, name) if which == WEIGHTS else f"layers[{name}].{which}"
 
 
 def state_symbol(s: Scope, state: str, name: Name, which: str) -> str:
-    return f"{state}_{parameter_symbol(s, name, which).replace('_', '')}"
+    return f"{state}[{parameter_symbol(s, name, which)}]"
 
 
 def _state(state: str, which: str) -> Quantity[Matrix]:
@@ -179,7 +185,7 @@ def _state(state: str, which: str) -> Quantity[Matrix]:
         f"descent[t].layers[i].{state}_{which}",
         Weights() if which == WEIGHTS else Vector(),
         f"{STATES[state]} of {{layer i}}'s {NOUNS[which]} after step {{t}}",
-        lambda s, t, name: f"{state_symbol(s, state, name, which)}__{t}",
+        lambda s, t, name: at_step(state_symbol(s, state, name, which), t),
         f"The optimiser's {state} for layer i's {NOUNS[which]} after t steps, without any bias correction.",
         derivations=[partial(_remembered, state, which)],
     )
@@ -198,13 +204,13 @@ def _stepped_half(s: Scope, t: int, half: Quantity[Matrix]) -> Matrix:
     return node(s, name).layer.for_a_column(descent_W(s, t, name))
 
 
-@DESCENT.rule("descent[t].E", Weights(None, "d_x"), "the encoder after step {t}", "E__{t}", is_update=True)
+@DESCENT.rule("descent[t].E", Weights(None, "d_x"), "the encoder after step {t}", "E[step(t)]", is_update=True)
 def descent_E(s: Scope, t: int) -> Matrix:
     """E after t steps."""
     return _stepped_half(s, t, E)
 
 
-@DESCENT.rule("descent[t].D", Weights("d_x", upright=True), "the decoder after step {t}", "D__{t}", is_update=True)
+@DESCENT.rule("descent[t].D", Weights("d_x", upright=True), "the decoder after step {t}", "D[step(t)]", is_update=True)
 def descent_D(s: Scope, t: int) -> Matrix:
     """D after t steps."""
     return _stepped_half(s, t, D)
@@ -214,7 +220,12 @@ STEPPED_HALF = {E: descent_E, D: descent_D}
 
 
 @DESCENT.rule(
-    "descent[t].loss", Scalar(EXTENDED), "the loss after step {t}", "L__{t}", heading="Loss", leaves_its_start=True
+    "descent[t].loss",
+    Scalar(EXTENDED),
+    "the loss after step {t}",
+    "loss[step(t)]",
+    heading="Loss",
+    leaves_its_start=True,
 )
 def descent_loss(s: Scope, t: int) -> Number:
     """The loss after t steps, over all the points."""
@@ -225,7 +236,7 @@ def descent_loss(s: Scope, t: int) -> Number:
     "descent[t].objective",
     Scalar(EXTENDED),
     "the objective after step {t}",
-    "J__{t}",
+    "objective[step(t)]",
     heading="Objective",
     leaves_its_start=True,
 )

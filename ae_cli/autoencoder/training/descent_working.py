@@ -21,6 +21,7 @@ from ae_cli.autoencoder.training.descent import (
     STEPPED,
     STEPPED_HALF,
     after,
+    at_step,
     descent_loss,
     descent_objective,
     step_gradient,
@@ -28,11 +29,12 @@ from ae_cli.autoencoder.training.descent import (
 from ae_cli.autoencoder.training.gradients import GRADIENT_OF
 from ae_cli.autoencoder.training.objective import by, penalty
 from ae_cli.autoencoder.training.optimisers import STATES
-from ae_cli.autoencoder.training.schedule import batch, learning_rate, optimiser
+from ae_cli.autoencoder.training.schedule import batch, optimiser
 from ae_cli.formula.values import Numeric
 from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Cell, Lines, Operands, Series, Term, Working, for_each_point, line
+from ae_cli.graph.working import Cell, Operands, Series, Term, Working, for_each_point, line, total_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.text import listed
 
@@ -58,22 +60,22 @@ class _Parameter:
         return self.layer.shown(self.which, self.symbols, value)
 
     def state_symbol(self, state: str) -> str:
-        return f"{state}_{self.symbol.replace('_', '')}"
+        return f"{state}[{self.symbol}]"
 
     def state(self, state: str, t: int) -> Term:
-        return Term(f"{self.state_symbol(state)}__{t}", self.shown(STATE[state, self.which](self.s, t, self.name)))
+        return Term(at_step(self.state_symbol(state), t), self.shown(STATE[state, self.which](self.s, t, self.name)))
 
     def before(self) -> Term:
         if self.t == 1:
             return Term(self.symbol, self.shown(VALUE_OF[self.which](self.s, self.name)))
-        return Term(f"{self.symbol}__{self.t - 1}", self.shown(STEPPED[self.which](self.s, self.t - 1, self.name)))
+        return Term(at_step(self.symbol, self.t - 1), self.shown(STEPPED[self.which](self.s, self.t - 1, self.name)))
 
     def gradient(self) -> Term:
         if self.t == 1:
             return Term(by(self.s, self.symbol), self.shown(step_gradient(self.s, 1, self.name, self.which)))
         with self.s.aside():
             value = step_gradient(self.s, self.t, self.name, self.which)
-        return Term(by(self.s, f"{self.symbol}__{self.t - 1}"), self.shown(value))
+        return Term(by(self.s, at_step(self.symbol, self.t - 1)), self.shown(value))
 
     def explain_gradient(self) -> Working:
         if self.t > 1:
@@ -93,21 +95,21 @@ def _explain_state(state: str, which: str, s: Scope, t: int, name: Name) -> Work
             yield from this.explain_gradient()
         else:
             s.require(STATE[method.state[0], which], t, name)
-        yield f"Update {STATES[state]} ${state}$, which starts at 0." if t == 1 else f"Update {STATES[state]}."
+        yield f"Update {STATES[state]} {slot(state)}, which starts at 0." if t == 1 else f"Update {STATES[state]}."
         operands = method.operands() | {f"old_{state}": this.state(state, t - 1), "g": this.gradient()}
-        yield line(f"{this.state_symbol(state)}__{t} = {method.formulas().state[state]}", **operands)
+        yield s.line(f"{at_step(this.state_symbol(state), t)} = {method.formulas().state[state]}", **operands)
 
 
 def _explain_update(this: _Parameter) -> Working:
     s, method = this.s, optimiser(this.s)
     formulas = method.formulas()
     operands: Operands = {state: this.state(state, this.t) for state in method.state}
-    operands |= method.operands() | {"g": this.gradient(), "t": this.t, "eta": learning_rate(s), "w": this.before()}
+    operands |= method.operands() | {"g": this.gradient(), "t": this.t, "w": this.before()}
     yield method.reason if this.which == WEIGHTS or method.state else "The bias takes the same kind of step."
-    for symbol, formula in formulas.on_the_way.items():
-        yield (step := line(f"{symbol} = {formula}", **operands))
-        operands[symbol] = step.as_term()
-    yield line(f"{this.symbol}__{this.t} = w - eta * {formulas.direction}", **operands)
+    for state, formula in formulas.corrected.items():
+        yield (step := s.line(f"hat({state}) = {formula}", **operands))
+        operands[f"corrected_{state}"] = step.as_term()
+    yield s.line(f"{at_step(this.symbol, this.t)} = w - learning_rate * {formulas.direction}", **operands)
 
 
 def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
@@ -120,7 +122,7 @@ def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
         is_turned_already = multiplies_rows(s) and bool(short_name(s, name)) != bool(short_name(s, lender))
         is_turned_already |= not this.layer.is_one_matrix
         yield "The tied decoder follows the encoder."
-        yield line(f"{this.symbol}__{t} = {'w' if is_turned_already else 'transpose(w)'}", w=source.before())
+        yield s.line(f"{at_step(this.symbol, t)} = {'w' if is_turned_already else 'transpose(w)'}", w=source.before())
     elif t:
         yield from _explain_update(this)
 
@@ -128,7 +130,9 @@ def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
 def _explain_stepped_half(half: Quantity[Matrix], s: Scope, t: int) -> Working:
     name = descent.node_name(s, half)
     if t == 1 and multiplies_rows(s) and s.asks(half.name) and not short_name(s, name):
-        yield from turned_for_columns(f"{half.name}__1", Term(f"W_{name}__1", STEPPED[WEIGHTS](s, 1, name)))
+        yield from turned_for_columns(
+            f"descent[1].{half.name}", Term(at_step(f"layers[{name}].W", 1), STEPPED[WEIGHTS](s, 1, name))
+        )
 
 
 def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
@@ -175,7 +179,7 @@ def _explain_loss(s: Scope, t: int) -> Working:
         s.require(descent_loss, 1)
         for key in descent.moving(s, min(t, _steps_worked(s))):
             s.require(key.quantity, *key.indices)
-        yield Cell(STEPS, t, "L", s.quote(descent_loss, t), is_outcome=True)
+        yield Cell(STEPS, t, "loss", s.quote(descent_loss, t), is_outcome=True)
     elif t:
         yield from _explain_first_loss(s)
 
@@ -191,25 +195,31 @@ def _explain_first_loss(s: Scope) -> Working:
     yield "Run the model forward again with the new weights, just as before."
     with s.aside():
         now, value = after(s, 1), descent_loss(s, 1)
-        shown = {"z": value_at(now, CODE), "xhat": reconstructions(now), "e": errors(now).T} if s.gives(data) else {}
+        shown = (
+            {"codes": value_at(now, CODE), "reconstructions": reconstructions(now), "errors": errors(now).T}
+            if s.gives(data)
+            else {}
+        )
     if shown and n(s) > 1:
         for symbol, rows in shown.items():
             yield from for_each_point(symbol, rows, _AFTER_THE_STEP)
-        yield Lines()(f"L__1 = {over_points(s, 'total', n(s))}", total=Term(r"\sum_i e_i", shown["e"].sum()), n=n(s))
+        yield s.line(
+            f"descent[1].loss = {over_points(s, 'total', n(s))}", total=total_of("errors", shown["errors"].sum(), "i")
+        )
         return
-    yield from (line.state(symbol, shown[symbol].row(0)) for symbol in ("z", "xhat") if shown)
-    yield line.state("L__1", value)
+    yield from (line.state(symbol, shown[symbol].row(0)) for symbol in ("codes", "reconstructions") if shown)
+    yield line.state("descent[1].loss", value)
 
 
 def _explain_objective(s: Scope, t: int) -> Working:
     if t > 1:
         s.require(descent_objective, 1)
-        yield Cell(STEPS, t, "J", s.quote(descent_objective, t), is_outcome=True)
+        yield Cell(STEPS, t, "objective", s.quote(descent_objective, t), is_outcome=True)
     elif t:
-        yield "Add the penalty $P$ at the new weights."
+        yield "Add the penalty {penalty} at the new weights."
         with s.aside():
             charged = penalty(after(s, 1))
-        yield line("J__1 = L__1 + P__1", L__1=descent_loss(s, 1), P__1=charged)
+        yield s.line("descent[1].objective = descent[1].loss + penalty[step(1)]", penalty=charged)
 
 
 WORKING: Mapping[Quantity[Any], Callable[..., Working]] = {

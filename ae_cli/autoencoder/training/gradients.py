@@ -38,7 +38,7 @@ from ae_cli.autoencoder.training.whole_map import CodeSpread, Noise, explain_gra
 from ae_cli.graph.quantity import Family, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Vector, Weights
-from ae_cli.graph.working import Summand, Term, Working, line
+from ae_cli.graph.working import Summand, Term, Working
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing
@@ -115,7 +115,7 @@ def explain_grad_W(s: Scope, name: Name) -> Working:
     summands += filter(None, (reader.explain_share_of_weights(s, this) for reader in weight_readers(s)))
     if this.borrows_from is not None:
         yield "This is the decoder's share of the gradient for the tied matrix."
-    yield from line.sum(by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
+    yield from s.lines().sum(by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
 
 
 @grad_W.titled
@@ -135,7 +135,7 @@ def without_the_decoders_share(s: Scope, name: Name) -> Matrix | None:
 
 
 @BY_PARAMETERS.rule(
-    "layers[i].grad_b", Vector(), "the gradient for {layer i}'s bias", lambda s, name: by(s, f"b_{name}")
+    "layers[i].grad_b", Vector(), "the gradient for {layer i}'s bias", lambda s, name: by(s, f"layers[{name}].b")
 )
 def grad_b(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's bias."""
@@ -145,7 +145,7 @@ def grad_b(s: Scope, name: Name) -> Matrix:
 
 @grad_b.worked
 def explain_grad_b(s: Scope, name: Name) -> Working:
-    return line.sum(by(s, f"b_{name}"), [_explain_through_the_layer(s, name, BIAS)])
+    return s.lines().sum(by(s, f"layers[{name}].b"), [_explain_through_the_layer(s, name, BIAS)])
 
 
 GRADIENT_OF = {WEIGHTS: grad_W, BIAS: grad_b}
@@ -204,7 +204,7 @@ GRADIENT_OF_HALF = {E: grad_E, D: grad_D}
 def _explain_by_half(half: Quantity[Matrix], s: Scope) -> Working:
     name = _node_of(s, half).name
     if multiplies_rows(s) and s.asks(f"grad_{half.name}") and not short_name(s, name):
-        yield from turned_for_columns(by(s, half.name), Term(by(s, f"W_{name}"), grad_W(s, name)))
+        yield from turned_for_columns(by(s, half.name), Term(by(s, f"layers[{name}].W"), grad_W(s, name)))
 
 
 for _half, _gradient in GRADIENT_OF_HALF.items():
@@ -212,7 +212,7 @@ for _half, _gradient in GRADIENT_OF_HALF.items():
 
 
 @BY_PARAMETERS.rule(
-    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"W_{codebook(s)[0].name}")
+    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"layers[{codebook(s)[0].name}].W")
 )
 def grad_codebook(s: Scope) -> Matrix:
     """2(e − z) for each point that chose the entry e, over the points as `points` says. The loss adds nothing."""

@@ -60,17 +60,17 @@ def explain_penalty(s: Scope) -> Working:
     amounts = _amounts(s)
     if not amounts:
         yield "This problem has no penalty."
-        yield line.state("P", ZERO)
+        yield line.state("penalty", ZERO)
         return
     charges = f"The penalty charges for {' and for '.join(each.charges_for for each, _ in amounts)}."
     yield " ".join(filter(None, [charges, *(each.remark(s) for each, _ in amounts)]))
     operands: Operands = {"n": max(amount.points for _, amount in amounts)}
     terms = []
     for each, amount in amounts:
-        weight, name = str(each.weight.symbol), f"of_{each.weight.name}"
-        operands |= {weight: each.weight(s), name: Term(amount.symbol, amount.value)}
+        weight, name = each.weight.name, f"of_{each.weight.name}"
+        operands[name] = Term(amount.symbol, amount.value)
         terms.append(over_points(s, f"{weight} * {name}" if s.gives(each.weight) else name, amount.points))
-    yield line(f"P = {' + '.join(terms)}", **operands)
+    yield s.line(f"penalty = {' + '.join(terms)}", **operands)
 
 
 @OBJECTIVE.rule("objective", Scalar(EXTENDED), "the objective", "J")
@@ -82,7 +82,7 @@ def objective(s: Scope) -> Number:
 @objective.worked
 def explain_objective(s: Scope) -> Working:
     yield "Training lowers the loss and the penalty together."
-    yield line("J = L + P", L=loss(s), P=penalty(s))
+    yield s.line("objective = loss + penalty")
 
 
 @objective.slip("left out the penalty")
@@ -95,6 +95,10 @@ def less_the_penalty(s: Scope) -> Number:
     return loss(s) - penalty(s)
 
 
+def what_is_lowered(s: Scope) -> str:
+    return "objective" if penalty_names(s) else "loss"
+
+
 def by(s: Scope, symbol: str) -> str:
-    """The symbol for the gradient by `symbol`: of J if there is a penalty, else of L."""
-    return f"d{'J' if penalty_names(s) else 'L'}_d{symbol}"
+    """The symbol for the gradient by `symbol`."""
+    return f"gradient({what_is_lowered(s)}, {symbol})"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, NamedTuple
 
 from ae_cli.graph.quantity import Trait
+from ae_cli.graph.references import slot
 from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
 from ae_cli.graph.working import Operands, Term
 from ae_cli.numeric import functions, spelling
@@ -31,7 +32,8 @@ class Formulas(NamedTuple):
     """For the key, in `g` (the gradient), the state, `old_` and the state before the step, `t` and `operands`."""
 
     state: Mapping[str, str]
-    on_the_way: Mapping[str, str]
+    corrected: Mapping[str, str]
+    """The states with their bias taken out, which `direction` reads as `corrected_` and the state."""
     direction: str
 
 
@@ -66,7 +68,7 @@ class Optimiser:
         return "plain gradient descent"
 
     def definition(self) -> str:
-        return r"A step moves all weights at once, each by $-\eta$ times its gradient."
+        return "A step moves all weights at once, each by {-learning_rate} times its gradient."
 
     def summary(self) -> str:
         """Its formula and settings as plain text, where libraries disagree on them."""
@@ -113,11 +115,14 @@ class Momentum(Optimiser):
         return f"{'averaged momentum' if self.averaged else 'momentum'}, with β = {spelling.brief(self.beta)}"
 
     def definition(self) -> str:
-        share = r"(1 - \beta) g" if self.averaged else "g"
-        return rf"From $m = 0$, a step with gradient $g$ sets $m \gets \beta m + {share}$ and $w \gets w - \eta m$."
+        momentum = slot(f"m <- beta * m + {'(1 - beta) * g' if self.averaged else 'g'}")
+        return f"From {{m = 0}}, a step with gradient {{g}} sets {momentum} and {{w <- w - learning_rate * m}}."
 
     def summary(self) -> str:
-        return f"The optimiser is {self.described()}: m ← βm + {'(1 − β)g' if self.averaged else 'g'}, and w ← w − ηm."
+        return (
+            f"The optimiser is {self.described()}: m ← βm + {'(1 − β)g' if self.averaged else 'g'}, and w ← w − "
+            f"{{learning_rate}}m."
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,19 +165,19 @@ class RMSProp(Normalising):
         return Formulas({"v": "beta * old_v + (1 - beta) * hadamard(g, g)"}, {}, "divide(g, sqrt(v) + epsilon)")
 
     def operands(self) -> Operands:
-        return {"beta": self.beta, "epsilon": Term(r"\varepsilon", self.epsilon)}
+        return {"beta": self.beta, "epsilon": Term("varepsilon", self.epsilon)}
 
     def described(self) -> str:
         return f"RMSProp, with β = {spelling.brief(self.beta)} and ε = {spelling.brief(self.epsilon)}"
 
     def definition(self) -> str:
         return (
-            r"From $v = 0$, a step with gradient $g$ sets $v \gets \beta v + (1 - \beta) g^2$ and "
-            r"$w \gets w - \eta g / (\sqrt{v} + \varepsilon)$, entry by entry."
+            "From {v = 0}, a step with gradient {g} sets {v <- beta * v + (1 - beta) * g^2} and "
+            "{w <- w - learning_rate * g / (sqrt(v) + varepsilon)}, entry by entry."
         )
 
     def summary(self) -> str:
-        return f"The optimiser is {self.described()}: v ← βv + (1 − β)g², and w ← w − ηg / (√v + ε)."
+        return f"The optimiser is {self.described()}: v ← βv + (1 − β)g², and w ← w − {{learning_rate}}g / (√v + ε)."
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +185,7 @@ class Adam(Normalising):
     name = "adam"
     settings: ClassVar = {"beta1": _MEMORY, "beta2": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
     state = ("m", "v")
-    reason = "Both means start at 0, so at step $t$ correct them. Then step by the first over the root of the second."
+    reason = "Both means start at 0, so at step {t} correct them. Then step by the first over the root of the second."
     slips = (_PLAIN, Mix("left out Adam's bias corrections", lambda own: replace(own, corrects=False)), _NO_ROOT)
 
     beta1: Number = _NINE_TENTHS
@@ -200,12 +205,16 @@ class Adam(Normalising):
     def formulas(self) -> Formulas:
         return Formulas(
             {"m": "beta_1 * old_m + (1 - beta_1) * g", "v": "beta_2 * old_v + (1 - beta_2) * hadamard(g, g)"},
-            {"mhat": "m / (1 - beta_1^t)", "vhat": "v / (1 - beta_2^t)"},
-            "divide(mhat, sqrt(vhat) + epsilon)",
+            {"m": "m / (1 - beta_1^t)", "v": "v / (1 - beta_2^t)"},
+            "divide(corrected_m, sqrt(corrected_v) + epsilon)",
         )
 
     def operands(self) -> Operands:
-        return {"beta_1": self.beta1, "beta_2": self.beta2, "epsilon": Term(r"\varepsilon", self.epsilon)}
+        return {
+            "beta_1": Term("beta[1]", self.beta1),
+            "beta_2": Term("beta[2]", self.beta2),
+            "epsilon": Term("varepsilon", self.epsilon),
+        }
 
     def described(self) -> str:
         first, second, epsilon = map(spelling.brief, (self.beta1, self.beta2, self.epsilon))
@@ -213,14 +222,17 @@ class Adam(Normalising):
 
     def definition(self) -> str:
         return (
-            r"From $m = v = 0$, step $t$ with gradient $g$ sets $m \gets \beta_1 m + (1 - \beta_1) g$ and "
-            r"$v \gets \beta_2 v + (1 - \beta_2) g^2$. "
-            r"Then $w \gets w - \eta \hat{m} / (\sqrt{\hat{v}} + \varepsilon)$, "
-            r"entry by entry, with $\hat{m} = m / (1 - \beta_1^t)$ and $\hat{v} = v / (1 - \beta_2^t)$."
+            "From {m = v = 0}, step {t} with gradient {g} sets {m <- beta[1] * m + (1 - beta[1]) * g} and "
+            "{v <- beta[2] * v + (1 - beta[2]) * g^2}. "
+            "Then {w <- w - learning_rate * hat(m) / (sqrt(hat(v)) + varepsilon)}, "
+            "entry by entry, with {hat(m) = m / (1 - beta[1]^t)} and {hat(v) = v / (1 - beta[2]^t)}."
         )
 
     def summary(self) -> str:
-        return f"The optimiser is {self.described()}: w ← w − ηm / (√v + ε), with m and v corrected for their start."
+        return (
+            f"The optimiser is {self.described()}: w ← w − {{learning_rate}}m / (√v + ε), with m and v corrected for "
+            "their start."
+        )
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {kind.name: kind for kind in (Optimiser, Momentum, RMSProp, Adam)}

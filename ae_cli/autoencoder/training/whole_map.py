@@ -14,7 +14,7 @@ from ae_cli.autoencoder.training.backward import error_weight
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Summand, line
+from ae_cli.graph.working import Summand
 from ae_cli.numeric.matrix import Matrix
 
 
@@ -40,9 +40,9 @@ def _explain_by_weights(s: Scope, this: Node, by_map: str, whole: Matrix) -> Sum
     factors = [later and f"transpose({later})", by_map, earlier and f"transpose({earlier})"]
     formula = this.layer.formula_from_matrix(weight_symbols(s, this.name), " * ".join(filter(None, factors)))
     if formula is None:
-        sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: $A$."
+        sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: {A}."
         return Summand("A", {"A": this.layer.shown(WEIGHTS, weight_symbols(s, this.name), whole)}, [sentence])
-    return Summand(formula, first | second | {"M": decoder_map(s) if averages_over_the_code(s) else whole_map(s)})
+    return Summand(formula, first | second | {"map": decoder_map(s) if averages_over_the_code(s) else whole_map(s)})
 
 
 def gradient_from_S(s: Scope, this: Node) -> Matrix:
@@ -50,10 +50,10 @@ def gradient_from_S(s: Scope, this: Node) -> Matrix:
 
 
 def explain_gradient_from_S(s: Scope, this: Node) -> Summand:
-    inner = _explain_by_weights(s, this, "(I - M) * S", _by_weights(s, this, missed_map(s) @ S(s)))
+    inner = _explain_by_weights(s, this, "(I - map) * S", _by_weights(s, this, missed_map(s) @ S(s)))
     formula, units = scale.in_loss_units(s, f"-2 * {inner.formula}")
-    operands = inner.operands | units | {"I": Matrix.identity(d_x(s)), "S": S(s)}
-    return Summand(formula, operands, ["Differentiate the loss, written as a trace with $S$.", *inner.before])
+    operands = inner.operands | units | {"I": Matrix.identity(d_x(s))}
+    return Summand(formula, operands, ["Differentiate the loss, written as a trace with {S}.", *inner.before])
 
 
 class Noise(Reader):
@@ -67,12 +67,13 @@ class Noise(Reader):
     def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
         if not is_noisy(s):
             return None
-        inner = _explain_by_weights(s, this, "M", _by_weights(s, this, whole_map(s)))
+        inner = _explain_by_weights(s, this, "map", _by_weights(s, this, whole_map(s)))
         return Summand.worked(
             "by_noise",
-            r"The expected noise adds the gradient of its term, $k\|M\|^2$, where $k$ is $\nu$ in the loss's units.",
+            "The expected noise adds the gradient of its term, {k * norm(map)^2}, where {k} is {noise} in the "
+            "loss's units.",
             *inner.before,
-            line(f"{share_symbol('noise')} = 2 * k * {inner.formula}", k=scale.noise_weight(s), **inner.operands),
+            s.line(f"{share_symbol('noise')} = 2 * k * {inner.formula}", k=scale.noise_weight(s), **inner.operands),
         )
 
 
@@ -94,12 +95,13 @@ class CodeSpread(Reader):
     def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
         if not self._applies(s, this):
             return None
-        inner = _explain_by_weights(s, this, "M * C", _by_weights(s, this, decoder_map(s) @ self._covariances(s)))
+        inner = _explain_by_weights(s, this, "map * C", _by_weights(s, this, decoder_map(s) @ self._covariances(s)))
         formula = f"{share_symbol('spread')} = 2 * omega * {inner.formula}"
         return Summand.worked(
             "by_spread",
-            r"The code's spread adds $\omega \operatorname{tr}(M C M^\top)$ to the loss, where $M$ is the decoder's "
-            r"matrix, $C$ the sum of the codes' covariances, and $\omega$ what an entry's error counts for.",
+            "The code's spread adds {omega * trace(map * C * transpose(map))} to the loss, where {map} is the "
+            "decoder's "
+            "matrix, {C} the sum of the codes' covariances, and {omega} what an entry's error counts for.",
             *inner.before,
-            line(formula, omega=error_weight(s), C=self._covariances(s), **inner.operands),
+            s.line(formula, omega=error_weight(s), C=self._covariances(s), **inner.operands),
         )

@@ -15,7 +15,7 @@ from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
-from ae_cli.graph.working import Operands, Term, Working, line, written_sum
+from ae_cli.graph.working import Term, Working, line, written_sum
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, Number, total
@@ -29,7 +29,7 @@ def wants_the_best_vae(s: Scope) -> bool:
     return s.gives(kl_weight) or is_variational(s) or (s.gives(variational) and variational(s))
 
 
-@BEST_VAE.intermediate("the variance below which a direction collapses")
+@BEST_VAE.intermediate("the variance below which a direction collapses", symbol="s[best]")
 def collapse_level(s: Scope) -> Number:
     require_squared(s, "`optimum`")
     others = [each.name(s) for each in active_penalties(s) if each.weight is not kl_weight]
@@ -44,10 +44,10 @@ def collapse_level(s: Scope) -> Number:
 @collapse_level.worked
 def explain_collapse_level(s: Scope) -> Working:
     yield (
-        r"Along a direction of variance $s_i$, leaving an error $e$ costs $w e$, where $w$ is what an entry's error "
-        r"counts for, and $\beta/2$ times $\log(s_i/e)$. Their sum is least at $e = s^\star$."
+        "Along a direction of variance {s[i]}, leaving an error {e} costs {w * e}, where {w} is what an entry's error "
+        "counts for, and {kl_weight / 2} times {ln(s[i] / e)}. Their sum is least at {e = s[best]}."
     )
-    yield line(f"s_best = {in_log_unit(s, 'beta / (2 * w)')}", beta=kl_weight(s), w=scale.entry_weight(s))
+    yield s.line(f"s[best] = {in_log_unit(s, 'kl_weight / (2 * w)')}", w=scale.entry_weight(s))
 
 
 @collapse_level.slip("lost the ½ of the KL term")
@@ -81,8 +81,8 @@ def _point_count(s: Scope) -> int:
     return n(s) if points(s) == "sum" else 1
 
 
-def _times_the_points(s: Scope, formula: str) -> tuple[str, Operands]:
-    return (f"n * {formula}", {"n": n(s)}) if points(s) == "sum" else (formula, {})
+def _times_the_points(s: Scope, formula: str) -> str:
+    return f"n * {formula}" if points(s) == "sum" else formula
 
 
 def _errors_left(s: Scope) -> list[Number]:
@@ -97,15 +97,15 @@ def vae_loss(s: Scope) -> Number:
 def explain_vae_loss(s: Scope) -> Working:
     yield (
         f"The code can take the {counted(min(narrowest(s), d_x(s)), 'leading direction')}. One with "
-        r"$s_i > s^\star$ is left with the error $e_i = s^\star$. Any other is left with all of $s_i$. "
-        "Each counts $w$ times in the loss."
+        "{s[i] > s[best]} is left with the error {e[i] = s[best]}. Any other is left with all of {s[i]}. "
+        "Each counts {w} times in the loss."
     )
-    errors, operands = written_sum("e", _errors_left(s), r"\sum_i e_i")
-    formula, count = _times_the_points(s, f"w * {errors}")
-    yield line(f"L_best = {formula}", w=scale.entry_weight(s), **operands, **count)
+    errors, operands = written_sum("e", _errors_left(s), "i")
+    formula = _times_the_points(s, f"w * {errors}")
+    yield s.line(f"optimum.loss = {formula}", w=scale.entry_weight(s), **operands)
 
 
-@BEST_VAE.rule("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL_best")
+@BEST_VAE.rule("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "kl[best]")
 def optimum_kl(s: Scope) -> Number:
     """½ ln(sᵢ/s) for each of the code's directions with sᵢ > s, where s is `kl_weight` over twice an entry's weight."""
     if not wants_the_best_vae(s):
@@ -121,11 +121,11 @@ def explain_optimum_kl(s: Scope) -> Working:
         yield (
             "With no weight on it, the code has no spread." if _active(s) else "Every unit has collapsed to the prior."
         )
-        yield line.state("KL_best", optimum_kl(s))
+        yield line.state("optimum.kl", optimum_kl(s))
         return
     yield "Each direction that the code carries pays for the share of its variance that it removes."
-    formula, count = _times_the_points(s, in_log_unit(s, "sum(ln(active / s_best)) / 2"))
-    yield line(f"KL_best = {formula}", active=Term("s", Matrix.vector(_active(s))), s_best=collapse_level(s), **count)
+    formula = _times_the_points(s, in_log_unit(s, "sum(ln(active / s[best])) / 2"))
+    yield s.line(f"optimum.kl = {formula}", active=Term("s", Matrix.vector(_active(s))), s=collapse_level(s))
 
 
 @optimum_kl.route("no other error along a direction of the code gives a lower objective")
@@ -144,5 +144,5 @@ def vae_objective(s: Scope, loss: Number) -> Number:
 
 def explain_vae_objective(s: Scope, loss: Number) -> Working:
     yield "Add the weighted divergence to the loss."
-    formula = "L_best" if kl_weight(s).is_plain_zero else "L_best + beta * KL_best"
-    yield line(f"J_best = {formula}", L_best=loss, beta=kl_weight(s), KL_best=optimum_kl(s))
+    formula = "least" if kl_weight(s).is_plain_zero else "least + kl_weight * optimum.kl"
+    yield s.line(f"optimum.objective = {formula}", least=Term("optimum.loss", loss))

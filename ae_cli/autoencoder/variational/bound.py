@@ -10,19 +10,19 @@ from ae_cli.autoencoder.variational.prior import prior
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
-from ae_cli.graph.working import Term, Working, line, written_sum
+from ae_cli.graph.working import Working, sum_of_every_entry
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, InputError, Missing
 
 BOUND = Family("Variational", moves=True)
-LOG_LIKELIHOOD = r"\log p(x \mid z)"
+
 
 decoder_variance: Quantity[Number] = BOUND.given(
     "decoder_variance",
     Scalar(POSITIVE),
     "the variance of each entry about the decoder's output",
-    "s_x",
+    "s[data]",
     "The variance of the Gaussian that the decoder's output is the mean of.",
 )
 
@@ -72,7 +72,7 @@ def _points_counted(s: Scope) -> Number:
     return scale.point_weight(s, n(s)) * n(s)
 
 
-@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", LOG_LIKELIHOOD)
+@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", "log_density(data, codes)")
 def log_likelihood(s: Scope) -> Number:
     """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
     errors = entry_errors(s).sum() * scale.point_weight(s, entry_errors(s).rows)
@@ -82,23 +82,23 @@ def log_likelihood(s: Scope) -> Number:
 @log_likelihood.worked
 def explain_log_likelihood(s: Scope) -> Working:
     costs = entry_errors(s)
-    total, operands = written_sum("q", costs.cells, r"\sum q", spelled_out=costs.rows == 1)
-    total, operands = scale.over_points(s, total, costs.rows), operands | {"n": costs.rows, "d_x": d_x(s)}
+    total, operands = sum_of_every_entry("entry_errors", costs)
+    total, operands = scale.over_points(s, total, costs.rows), operands | {"n": costs.rows}
     if not error_kind(s).is_quadratic:
         yield "The cross-entropy, summed over the entries, is the point's log-probability, negated."
-        yield line(f"{LOG_LIKELIHOOD} = -{total}", **operands)
+        yield s.line(f"log_likelihood = -{total}", **operands)
         return
     yield "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant."
     count = "d_x" if scale.is_one(_points_counted(s)) else "n * d_x"
-    formula = in_log_unit(s, f"-1 / (2 * s_x) * {total} - {count} / 2 * ln(2 * pi * s_x)")
-    yield line(f"{LOG_LIKELIHOOD} = {formula}", s_x=gaussian_variance(s), **operands)
+    formula = in_log_unit(s, f"-1 / (2 * decoder_variance) * {total} - {count} / 2 * ln(2 * pi * decoder_variance)")
+    yield s.line(f"log_likelihood = {formula}", **operands)
 
 
 @log_likelihood.defined
 def define_log_likelihood(s: Scope) -> str:
     if not error_kind(s).is_quadratic:
         return "The log-likelihood is summed over the entries."
-    return r"The log-likelihood is that of a Gaussian with variance $s_x$ on each entry, with its $2\pi$."
+    return "The log-likelihood is that of a Gaussian with variance {decoder_variance} on each entry, with its {2 * pi}."
 
 
 @log_likelihood.route("the log-likelihood follows from the loss, with the conventions undone")
@@ -133,7 +133,7 @@ def elbo(s: Scope) -> Number:
 @elbo.worked
 def explain_elbo(s: Scope) -> Working:
     yield "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
-    yield line("ELBO = fit - KL", fit=Term(LOG_LIKELIHOOD, log_likelihood(s)), KL=kl(s))
+    yield s.line("elbo = log_likelihood - kl")
 
 
 @elbo.commented

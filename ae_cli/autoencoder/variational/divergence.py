@@ -18,7 +18,16 @@ from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Derivation, Operands, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.graph.working import (
+    Derivation,
+    Operands,
+    Term,
+    Working,
+    for_each_point,
+    line,
+    sum_of_every_entry,
+    written_sum,
+)
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
@@ -34,8 +43,8 @@ kl_weight: Quantity[Number] = DIVERGENCE.given(
 
 @kl_weight.defined
 def define_kl_term(s: Scope) -> str:
-    times = r"$\beta$ times " if s.gives(kl_weight) else ""
-    source = "the prior" if s.gives(prior) else "$N(0, I)$"
+    times = "{kl_weight} times " if s.gives(kl_weight) else ""
+    source = "the prior" if s.gives(prior) else "{normal(0, I)}"
     return f"The objective adds {times}the code's KL divergence from {source} to the loss."
 
 
@@ -80,10 +89,10 @@ def _terms(s: Scope, log_spreads: Matrix) -> Matrix:
 
 
 def _first_moments(s: Scope) -> Operands:
-    spread = Term(r"\sigma^2", like_mu(s, variance).row(0))
+    spread = Term("variance", like_mu(s, variance).row(0))
     means, scales = (rows.row(0) for rows in _prior_rows(s))
     logs = like_mu(s, log_variance).row(0)
-    return {"mu_p": mu(s).row(0), "v": spread, "ell_p": logs, "m": means, "t": Term(r"\tau^2", scales)}
+    return {"v": spread, "log_variance": logs, "m": means, "t": Term("tau^2", scales)}
 
 
 @DIVERGENCE.rule("kl_terms", PerPoint(bounds=EXTENDED), "the KL divergence of each unit", "k")
@@ -92,21 +101,22 @@ def kl_terms(s: Scope) -> Matrix:
     return _terms(s, like_mu(s, log_variance))
 
 
-_AN_EXPECTATION = "The divergence is the mean, over the code $z$, of its log-density less the prior's."
+_AN_EXPECTATION = "The divergence is the mean, over the code {codes}, of its log-density less the prior's."
 _WHY_FROM_THE_STANDARD = Derivation(
     _AN_EXPECTATION,
     (
-        r"k = \mathbb{E}\left[-\tfrac12 \ln \sigma^2 - \frac{(z - \mu)^2}{2 \sigma^2} + \frac{z^2}{2}\right]",
-        r"\mathbb{E}(z - \mu)^2 = \sigma^2 \text{ and } \mathbb{E}\, z^2 = \mu^2 + \sigma^2, "
-        r"\text{ so } k = \tfrac12 (\mu^2 + \sigma^2 - 1 - \ln \sigma^2)",
+        "kl_terms = expected(-ln(variance) / 2 - (codes - mu)^2 / (2 * variance) + codes^2 / 2)",
+        "expected((codes - mu)^2) = variance",
+        "expected(codes^2) = mu^2 + variance",
+        "kl_terms = (mu^2 + variance - 1 - ln(variance)) / 2",
     ),
 )
 _WHY_FROM_ANY_PRIOR = Derivation(
     _AN_EXPECTATION,
     (
-        r"k = \mathbb{E}\left[\tfrac12 \ln \frac{\tau^2}{\sigma^2} - \frac{(z - \mu)^2}{2 \sigma^2}"
-        r" + \frac{(z - m)^2}{2 \tau^2}\right]",
-        r"\mathbb{E}(z - \mu)^2 = \sigma^2 \text{ and } \mathbb{E}(z - m)^2 = (\mu - m)^2 + \sigma^2",
+        "kl_terms = expected(ln(tau^2 / variance) / 2 - (codes - mu)^2 / (2 * variance) + (codes - m)^2 / (2 * tau^2))",
+        "expected((codes - mu)^2) = variance",
+        "expected((codes - m)^2) = (mu - m)^2 + variance",
     ),
 )
 
@@ -114,18 +124,20 @@ _WHY_FROM_ANY_PRIOR = Derivation(
 @kl_terms.worked
 def explain_kl_terms(s: Scope) -> Working:
     if s.gives(prior):
-        yield r"Each unit is measured against the prior's mean $m$ and variance $\tau^2$; $\ell$ is $\ln \sigma^2$."
+        yield (
+            "Each unit is measured against the prior's mean {m} and variance {tau^2}; {log_variance} is {ln(variance)}."
+        )
         yield _WHY_FROM_ANY_PRIOR
-        formula = "(divide((mu_p - m)^2 + v, t) - 1 - ell_p + ln(t)) / 2"
+        formula = "(divide((mu[p] - m)^2 + v, t) - 1 - log_variance[p] + ln(t)) / 2"
     else:
-        yield r"Each unit pays for a mean away from 0 and a variance away from 1; $\ell$ is $\ln \sigma^2$."
+        yield "Each unit pays for a mean away from 0 and a variance away from 1; {log_variance} is {ln(variance)}."
         yield _WHY_FROM_THE_STANDARD
-        formula = "(mu_p^2 + v - 1 - ell_p) / 2"
-    yield first_point(mu(s).rows)(f"k_p = {in_log_unit(s, formula)}", **_first_moments(s))
-    yield from for_each_point("k", kl_terms(s))
+        formula = "(mu[p]^2 + v - 1 - log_variance[p]) / 2"
+    yield s.first_point(mu(s).rows)(f"kl_terms[p] = {in_log_unit(s, formula)}", **_first_moments(s))
+    yield from for_each_point("kl_terms", kl_terms(s))
 
 
-@kl_terms.slip("used ln σ for ln σ²")
+@kl_terms.slip("used {log_sigma} for {ln(variance)}")
 def with_the_log_of_the_deviation(s: Scope) -> Matrix:
     return _terms(s, like_mu(s, log_variance) / 2)
 
@@ -146,23 +158,23 @@ def explain_by_matrices(
     """The divergence of the first of each pair from the second."""
     (first, second), count = pairs[0], len(pairs)
     yield (
-        rf"Let the {names[0]} have mean $a$ and covariance $A$, and the {names[1]} mean $c$ and covariance $C$, "
-        "in $d$ dimensions."
+        f"Let the {names[0]} have mean {{a}} and covariance {{A}}, and the {names[1]} mean {{c}} and covariance {{C}}, "
+        "in {d} dimensions."
     )
     if first.divergence_from(second).is_infinite:
         yield "One of them has no spread in some direction, so the divergence is infinite."
         yield line.state(symbol, INFINITY)
         return
     operands: Operands = {"a": first.mean, "A": first.covariance, "c": second.mean, "C": second.covariance}
-    yield (spread := line("t = trace(inv(C) * A)", **operands))
-    yield (offset := line("q = transpose(a - c) * inv(C) * (a - c)", **operands))
-    yield (volume := line("r = det(C) / det(A)", **operands))
+    yield (spread := s.line("t = trace(inv(C) * A)", **operands))
+    yield (offset := s.line("q = transpose(a - c) * inv(C) * (a - c)", **operands))
+    yield (volume := s.line("r = det(C) / det(A)", **operands))
     parts: Operands = {"t": spread.result, "q": offset.result, "r": volume.result, "d": len(first.mean)}
-    yield line(f"{'k_1' if count > 1 else symbol} = {in_log_unit(s, '(t + q - d + ln(r)) / 2')}", **parts)
+    yield s.line(f"{'k[1]' if count > 1 else symbol} = {in_log_unit(s, '(t + q - d + ln(r)) / 2')}", **parts)
     if count > 1:
         yield "That is for the first point. The others go the same way."
-        formula, terms = written_sum("k", [a.divergence_from(c) / log_unit(s) for a, c in pairs], r"\sum k")
-        yield line(f"{symbol} = {over_points(s, formula, count)}", n=count, **terms)
+        formula, terms = written_sum("k", [a.divergence_from(c) / log_unit(s) for a, c in pairs])
+        yield s.line(f"{symbol} = {over_points(s, formula, count)}", n=count, **terms)
 
 
 def _by_matrices(s: Scope) -> Number:
@@ -180,17 +192,17 @@ def title_kl(s: Scope) -> str | None:
     return "the KL divergence of the code from the prior" if s.gives(prior) else None
 
 
-def _explain_sum(s: Scope, symbol: str, terms: Matrix) -> Working:
+def _explain_sum(s: Scope, symbol: str, of_a_unit: str, terms: Matrix) -> Working:
     yield "The units are independent, so their divergences add."
-    formula, operands = written_sum("k", terms.cells, r"\sum k", spelled_out=terms.rows == 1)
-    yield line(f"{symbol} = {over_points(s, formula, terms.rows)}", n=terms.rows, **operands)
+    formula, operands = sum_of_every_entry(of_a_unit, terms)
+    yield s.line(f"{symbol} = {over_points(s, formula, terms.rows)}", n=terms.rows, **operands)
 
 
 @kl.worked
 def explain_kl(s: Scope) -> Working:
     if goes_unit_by_unit(s):
-        return _explain_sum(s, "KL", kl_terms(s))
-    return explain_by_matrices(s, "KL", [(code_at(s, at), the_prior(s)) for at in range(mu(s).rows)], ("code", "prior"))
+        return _explain_sum(s, "kl", "kl_terms", kl_terms(s))
+    return explain_by_matrices(s, "kl", [(code_at(s, at), the_prior(s)) for at in range(mu(s).rows)], ("code", "prior"))
 
 
 @kl.route("the divergence is not negative")
@@ -233,7 +245,7 @@ def _reversed_by_matrices(s: Scope) -> Number:
     return summed_over_points(s, lambda point: the_prior(s).divergence_from(code_at(s, point)), mu(s).rows)
 
 
-@DIVERGENCE.rule("reverse_kl", Scalar(EXTENDED), "the KL divergence of the prior from the code", "KL_rev")
+@DIVERGENCE.rule("reverse_kl", Scalar(EXTENDED), "the KL divergence of the prior from the code", "kl[rev]")
 def reverse_kl(s: Scope) -> Number:
     """KL(prior ‖ code), which is not `kl`."""
     return _reverse_terms(s).sum() * point_weight(s, mu(s).rows) if goes_unit_by_unit(s) else _reversed_by_matrices(s)
@@ -243,12 +255,15 @@ def reverse_kl(s: Scope) -> Number:
 def explain_reverse_kl(s: Scope) -> Working:
     if not goes_unit_by_unit(s) or reverse_kl(s).is_infinite:
         pairs = [(the_prior(s), code_at(s, at)) for at in range(mu(s).rows)]
-        yield from explain_by_matrices(s, "KL_rev", pairs, ("prior", "code"))
+        yield from explain_by_matrices(s, "reverse_kl", pairs, ("prior", "code"))
         return
-    yield r"Now the prior, with mean $m$ and variance $\tau^2$, is measured against the code; $\ell$ is $\ln \sigma^2$."
-    formula = in_log_unit(s, "(divide((mu_p - m)^2 + t, v) - 1 + ell_p - ln(t)) / 2")
-    yield first_point(mu(s).rows)(f"k_p = {formula}", **_first_moments(s))
-    yield from _explain_sum(s, "KL_rev", _reverse_terms(s))
+    yield (
+        "Now the prior, with mean {m} and variance {tau^2}, is measured against the code; {log_variance} is "
+        "{ln(variance)}."
+    )
+    formula = in_log_unit(s, "(divide((mu[p] - m)^2 + t, v) - 1 + log_variance[p] - ln(t)) / 2")
+    yield s.first_point(mu(s).rows)(f"k[p] = {formula}", **_first_moments(s)).held_to(_reverse_terms(s).row(0))
+    yield from _explain_sum(s, "reverse_kl", "k", _reverse_terms(s))
 
 
 @reverse_kl.route("the divergence unit by unit equals the formula for full covariances")

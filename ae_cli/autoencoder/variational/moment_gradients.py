@@ -13,7 +13,7 @@ from ae_cli.autoencoder.training.penalties.kl_term import KLTerm
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Working, first_point, for_each_point
+from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -43,7 +43,7 @@ def grad_mu(s: Scope) -> Matrix:
 
 
 @MOMENT_GRADIENTS.rule(
-    "grad_log_variance", PerPoint(), "the gradient at the code's log-variance", lambda s: by(s, "ell")
+    "grad_log_variance", PerPoint(), "the gradient at the code's log-variance", lambda s: by(s, "log_variance")
 )
 def grad_log_variance(s: Scope) -> Matrix:
     """The gradient of `objective` by ln σ², for each point."""
@@ -60,15 +60,15 @@ def grad_sigma(s: Scope) -> Matrix:
 
 @grad_sigma.worked
 def explain_grad_sigma(s: Scope) -> Working:
-    at = first_point(mu(s).rows)
-    yield r"Since $\ell = 2 \ln \sigma$, it moves by $2/\sigma$ for each unit of $\sigma$."
-    by_ell = at.term(by(s, "ell_p"), grad_log_variance(s).row(0))
-    yield at(f"{by(s, 'sigma_p')} = divide(2 * back, sigma_p)", back=by_ell, sigma_p=like_mu(s, sigma).row(0))
+    at = s.first_point(mu(s).rows)
+    yield "Since {log_variance = 2 * log_sigma}, it moves by {2 / sigma} for each unit of {sigma}."
+    by_ell = at.term(by(s, "log_variance[p]"), grad_log_variance(s).row(0))
+    yield at(f"{by(s, 'sigma[p]')} = divide(2 * back, sigma[p])", back=by_ell, sigma=like_mu(s, sigma).row(0))
     yield from for_each_point(by(s, "sigma"), grad_sigma(s))
 
 
-grad_sigma.slip("gave the gradient by ln σ², not by σ")(grad_log_variance)
-grad_log_variance.slip("gave the gradient by σ, not by ln σ²")(grad_sigma)
+grad_sigma.slip("gave the gradient by {ln(variance)}, not by {sigma}")(grad_log_variance)
+grad_log_variance.slip("gave the gradient by {sigma}, not by {ln(variance)}")(grad_sigma)
 
 
 def _without_the_kl_term(name: Name, quantity: Quantity[Matrix], s: Scope) -> Matrix:

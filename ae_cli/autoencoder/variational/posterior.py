@@ -14,15 +14,15 @@ from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matric
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Grid, PerPoint, Scalar
-from ae_cli.graph.working import Operands, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.graph.working import Operands, Term, Working, for_each_point, written_sum
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
 POSTERIOR = Family("Variational", moves=True)
-LOG_EVIDENCE = r"\log p(x)"
 
 
 class LinearGaussian(NamedTuple):
@@ -56,22 +56,22 @@ def model_of(s: Scope) -> LinearGaussian:
 def _operands(s: Scope) -> Operands:
     model = model_of(s)
     identities: Operands = {"I": Matrix.identity(model.D.cols), "I_x": Term("I", Matrix.identity(model.D.rows))}
-    named: Operands = {"D": model.D, "b": model.offset, "s_x": model.variance}
-    point: Operands = {"x_p": seen_points(s).row(0)} if s.gives(data) else {}
+    named: Operands = {"D": model.D, "b": Term("layers.b", model.offset)}
+    point: Operands = {"data": seen_points(s).row(0)} if s.gives(data) else {}
     return identities | named | point | {"m": model.prior.mean, "Pi": model.prior.covariance}
 
 
 def _setting(s: Scope) -> str:
-    offset = "" if linalg.is_zero(model_of(s).offset) else " + b"
-    moments = r", and the prior has mean $m$ and covariance $\Pi$" if s.gives(prior) else ""
-    return f"The decoder's output is $Dz{offset}$ with noise of variance $s_x${moments}."
+    offset = "" if linalg.is_zero(model_of(s).offset) else " + layers.b"
+    moments = ", and the prior has mean {m} and covariance {Pi}" if s.gives(prior) else ""
+    return f"The decoder's output is {slot('D * codes' + offset)} with noise of variance {{decoder_variance}}{moments}."
 
 
 def _less_the_offset(s: Scope) -> str:
-    return "x_p" if linalg.is_zero(model_of(s).offset) else "(x_p - b)"
+    return "data[p]" if linalg.is_zero(model_of(s).offset) else "(data[p] - b)"
 
 
-@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "Sigma_post")
+@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "code_covariance[post]")
 def posterior_covariance(s: Scope) -> Matrix:
     """The covariance of p(z | x) for a linear Gaussian decoder. It is the same for every point."""
     model = model_of(s)
@@ -82,8 +82,8 @@ def posterior_covariance(s: Scope) -> Matrix:
 def explain_posterior_covariance(s: Scope) -> Working:
     yield f"{_setting(s)} Precisions add: the prior's, and what a point tells about its code."
     precision = "inv(Pi)" if s.gives(prior) else "I"
-    yield (step := line(f"Lambda = {precision} + transpose(D) * D / s_x", **_operands(s)))
-    yield line("Sigma_post = inv(Lambda)", Lambda=step.result)
+    yield (step := s.line(f"Lambda = {precision} + transpose(D) * D / decoder_variance", **_operands(s)))
+    yield s.line("posterior.covariance = inv(Lambda)", Lambda=step.result)
 
 
 @posterior_covariance.route("the posterior's covariance is the prior's, less what a point explains")
@@ -99,7 +99,7 @@ def precision_for_covariance(s: Scope) -> Matrix:
     return linalg.inverse(posterior_covariance(s))
 
 
-@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu_post")
+@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
 def posterior_mu(s: Scope) -> Matrix:
     """The mean of p(z | x), for each point."""
     model, count = model_of(s), seen_points(s).rows
@@ -111,9 +111,9 @@ def posterior_mu(s: Scope) -> Matrix:
 @posterior_mu.worked
 def explain_posterior_mu(s: Scope) -> Working:
     yield "The point pulls the code towards what would explain it, and the prior holds it back."
-    pull = f"transpose(D) * {_less_the_offset(s)} / s_x" + (" + inv(Pi) * m" if s.gives(prior) else "")
-    yield first_point(n(s))(f"mu_post_p = Sigma_post * ({pull})", Sigma_post=posterior_covariance(s), **_operands(s))
-    yield from for_each_point("mu_post", posterior_mu(s))
+    pull = f"transpose(D) * {_less_the_offset(s)} / decoder_variance" + (" + inv(Pi) * m" if s.gives(prior) else "")
+    yield s.first_point(n(s))(f"posterior.mu[p] = posterior.covariance * ({pull})", **_operands(s))
+    yield from for_each_point("posterior.mu", posterior_mu(s))
 
 
 @posterior_mu.slip("did not divide by the decoder's variance")
@@ -125,7 +125,7 @@ def posterior_at(s: Scope, point: int) -> Gaussian:
     return Gaussian(posterior_mu(s).row(point), posterior_covariance(s))
 
 
-@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", LOG_EVIDENCE)
+@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", "log_density(data)")
 def log_evidence(s: Scope) -> Number:
     """log p(x) for a linear Gaussian decoder, over the points as `points` says."""
     evidence = model_of(s).evidence
@@ -134,23 +134,23 @@ def log_evidence(s: Scope) -> Number:
 
 @log_evidence.worked
 def explain_log_evidence(s: Scope) -> Working:
-    model, operands, at = model_of(s), _operands(s), first_point(n(s))
-    yield f"{_setting(s)} So a point is Gaussian too, with covariance $C$, and $r$ is its offset from the mean."
-    yield line(f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + s_x * I_x", **operands)
+    model, operands, at = model_of(s), _operands(s), s.first_point(n(s))
+    yield f"{_setting(s)} So a point is Gaussian too, with covariance {{C}}, and {{r}} is its offset from the mean."
+    yield s.line(f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + decoder_variance * I_x", **operands)
     operands |= {"C": model.evidence.covariance}
-    yield (offset := at(f"r_p = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands))
-    yield (distance := at("q_p = transpose(r_p) * inv(C) * r_p", r_p=offset.result, **operands))
-    yield (volume := line("Delta = det(C)", **operands))
+    yield (offset := at(f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands))
+    yield (distance := at("q[p] = transpose(r[p]) * inv(C) * r[p]", r=offset.result, **operands))
+    yield (volume := s.line("Delta = det(C)", **operands))
     formula, symbol = (
-        in_log_unit(s, "-1 / 2 * (q_p + ln(Delta) + d_x * ln(2 * pi))"),
-        "l_1" if n(s) > 1 else LOG_EVIDENCE,
+        in_log_unit(s, "-1 / 2 * (q[p] + ln(Delta) + d_x * ln(2 * pi))"),
+        "l[1]" if n(s) > 1 else "log_evidence",
     )
-    yield at(f"{symbol} = {formula}", q_p=distance.result, Delta=volume.result, d_x=model.D.rows)
+    yield at(f"{symbol} = {formula}", q=distance.result, Delta=volume.result, d_x=model.D.rows)
     if n(s) > 1:
         yield "That is for the first point. The others go the same way."
         each = [model.evidence.log_density(point) / log_unit(s) for point in seen_points(s).each_row()]
-        total, terms = written_sum("l", each, r"\sum_i l_i")
-        yield line(f"{LOG_EVIDENCE} = {over_points(s, total, n(s))}", n=n(s), **terms)
+        total, terms = written_sum("l", each, "i")
+        yield s.line(f"log_evidence = {over_points(s, total, n(s))}", **terms)
 
 
 @log_evidence.route("by Bayes' rule, the evidence is the likelihood times the prior over the posterior")
@@ -176,7 +176,7 @@ def evidence_without_the_determinant(s: Scope) -> Number:
     return log_evidence(s) + summed_over_points(s, lambda point: model_of(s).evidence.log_determinant / 2, n(s))
 
 
-@POSTERIOR.rule("elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", r"\text{gap}")
+@POSTERIOR.rule("elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", "gap")
 def elbo_gap(s: Scope) -> Number:
     """KL(code ‖ posterior): how far the exact ELBO lies below `log_evidence`."""
     return summed_over_points(s, lambda point: code_at(s, point).divergence_from(posterior_at(s, point)), n(s))
@@ -186,7 +186,7 @@ def elbo_gap(s: Scope) -> Number:
 def explain_elbo_gap(s: Scope) -> Working:
     yield "The gap is the divergence of the code from the true posterior."
     pairs = [(code_at(s, point), posterior_at(s, point)) for point in range(n(s))]
-    yield from explain_by_matrices(s, r"\text{gap}", pairs, ("code", "posterior"))
+    yield from explain_by_matrices(s, "elbo_gap", pairs, ("code", "posterior"))
 
 
 @elbo_gap.route("the gap is the log-evidence less the ELBO")

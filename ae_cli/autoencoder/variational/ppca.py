@@ -3,13 +3,14 @@
 from ae_cli.autoencoder.conventions import divisor
 from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.linear.best_moments import directions, moments, variance_letter, variances
+from ae_cli.autoencoder.linear.spectrum import eigenvector_rows
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.moments import divisor_value
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Weights
-from ae_cli.graph.working import Operands, Term, Working, line, written_sum
+from ae_cli.graph.working import Operands, Term, Working, written_sum
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
@@ -18,7 +19,7 @@ from ae_cli.support.errors import Inapplicable
 PPCA = Family("Variational")
 
 
-@PPCA.intermediate("the variances over n")
+@PPCA.intermediate("the variances over {n}", symbol="s")
 def mean_squares(s: Scope) -> Matrix:
     """The eigenvalues of XᵀX/n, whatever S is divided by."""
     return variances(s) if divisor(s) == "n" else variances(s) * (divisor_value(s) / n(s))
@@ -28,14 +29,14 @@ def mean_squares(s: Scope) -> Matrix:
 def explain_mean_squares(s: Scope) -> Working:
     values = Term(variance_letter(s), variances(s))
     if divisor(s) == "n":
-        yield "Call the eigenvalues $s_i$."
-        yield line("s = values", values=values)
+        yield "Call the eigenvalues {s[i]}."
+        yield s.line("s = values", values=values)
     else:
-        yield "A likelihood counts each of the $n$ points once, so take the eigenvalues $s_i$ over $n$."
-        yield line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values, n=n(s))
+        yield "A likelihood counts each of the {n} points once, so take the eigenvalues {s[i]} over {n}."
+        yield s.line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values)
 
 
-@mean_squares.slip("used the eigenvalues of S, where the likelihood needs them over n")
+@mean_squares.slip("used the eigenvalues of {S}, where the likelihood needs them over {n}")
 def with_the_divisor_of_S(s: Scope) -> Matrix | None:
     return None if divisor(s) == "n" else variances(s)
 
@@ -46,7 +47,7 @@ def _width(s: Scope) -> int:
     return d_z(s)
 
 
-@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s_best")
+@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s[best]")
 def ppca_variance(s: Scope) -> Number:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
     dropped = mean_squares(s).cells[_width(s) :]
@@ -56,8 +57,8 @@ def ppca_variance(s: Scope) -> Number:
 @ppca_variance.worked
 def explain_ppca_variance(s: Scope) -> Working:
     yield "The noise must account for the directions that the code leaves out, so it takes their mean variance."
-    formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], rf"\sum_{{i > {d_z(s)}}} s_i", d_z(s) + 1)
-    yield line(f"s_best = {formula} / (d_x - d_z)", d_x=d_x(s), d_z=d_z(s), **operands)
+    formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], "i", d_z(s) + 1)
+    yield s.line(f"ppca.variance = {formula} / (d_x - d_z)", **operands)
 
 
 @ppca_variance.slip("summed the dropped variances instead of averaging")
@@ -78,7 +79,7 @@ def _columns(s: Scope, squared_lengths: Matrix) -> Matrix:
     "ppca.D",
     Weights("d_x", None, upright=True),
     "the decoder of probabilistic PCA",
-    "D_best",
+    "D[best]",
     choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
 )
 def ppca_D(s: Scope) -> Matrix:
@@ -90,9 +91,12 @@ def ppca_D(s: Scope) -> Matrix:
 
 @ppca_D.worked
 def explain_ppca_D(s: Scope) -> Working:
-    yield "Each column lies along an eigenvector, a row of $U$, and carries the variance there that the noise does not."
-    operands: Operands = {"U": directions(s, d_z(s)), "kept": Term("s", _kept(s)), "s_best": ppca_variance(s)}
-    yield line("D_best = transpose(U) * diag(sqrt(kept - s_best))", **operands)
+    yield (
+        "Each column lies along an eigenvector, a row of {stacked(eigenvectors)}, and carries the variance there "
+        "that the noise does not."
+    )
+    operands: Operands = {"U": eigenvector_rows(directions(s, d_z(s))), "s": _kept(s)}
+    yield s.line("ppca.D = transpose(U) * diag(sqrt(s - ppca.variance))", **operands)
 
 
 @ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")

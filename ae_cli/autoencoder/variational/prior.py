@@ -31,7 +31,7 @@ _SPREADS = {
     "variance": Vector(bounds=POSITIVE),
     "covariance": Grid(check=_invertible),
 }
-_SYMBOLS = {"mu": "m", "sigma": "tau", "variance": r"\tau^2", "covariance": "Pi"}
+_SYMBOLS = {"mu": "m", "sigma": "tau", "variance": "tau^2", "covariance": "Pi"}
 
 
 class Prior(NamedTuple):

@@ -153,7 +153,7 @@ class _Setter:
             notes.append(f"Give at least {precision_in_words(item.part.strictness.precision)}.")
         if question.target.key.quantity.choice and self._has_a_free_sign(item, cells, true):
             # Each box is marked alone, so to take either sign in all of them would pass any mixture.
-            notes.append(question.target.key.quantity.choice)
+            notes.append(self.sheet.author.letters.in_words(question.target.key.quantity.choice))
             signed = [at for at, x in enumerate(cells) if not x.is_negligible()]
             if len(signed) == 1:
                 fields[signed[0]] = _with_either_sign(fields[signed[0]])

@@ -1,15 +1,17 @@
 """What the author wrote: prose and questions, set for a key or, giving nothing away, for a worksheet."""
 
-from collections.abc import Iterator
-from functools import cached_property, partial
+import re
+from collections.abc import Iterator, Sequence
+from functools import cached_property, lru_cache, partial
 
 from ae_cli.commands.key.calculations import is_a_calculation, is_typed_out, reads
 from ae_cli.commands.key.equations import line_pieces
-from ae_cli.commands.key.notation import is_spelled_out, symbol_maths
 from ae_cli.commands.key.numerals import as_given, as_list, in_a_table
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Address, Constant, Node
 from ae_cli.formula.values import Value
+from ae_cli.graph import references
+from ae_cli.graph.letters import Letters
 from ae_cli.graph.own import OWN, formula_line
 from ae_cli.graph.quantity import Key, of_one, of_several
 from ae_cli.graph.scope import TOP, Scope, Target
@@ -26,7 +28,9 @@ from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, 
 from ae_cli.render.maths import building
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
+from ae_cli.render.maths.to_text import to_text
 from ae_cli.render.maths.tree import Maths, Space
+from ae_cli.support.errors import Place
 from ae_cli.support.text import elided
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
@@ -36,7 +40,8 @@ _MOST_POINTS_IN_PROSE = 12
 class Author:
     def __init__(self, solution: Solution, places: int, for_students: bool = False) -> None:
         self.solution, self.graph, self.places, self.for_students = solution, solution.graph, places, for_students
-        self.letters = {part.name or TOP: part_letter(solution.problem, part) for part in solution.problem.parts}
+        labels = {part.name or TOP: part_letter(solution.problem, part) for part in solution.problem.parts}
+        self.letters = Letters(self.graph.catalogue, self.graph.setups[""].notation, labels)
         self._around = markup.Surroundings(solution.problem.macros, partial(picture_at, problem=solution.problem.path))
         self._asked = {question.target.key for question in solution.all_questions}
         worded = (item.question for item in worksheet_questions(solution) if item.words)
@@ -46,10 +51,20 @@ class Author:
         return Equation(line_pieces(line, self.places, self.letters, with_result), lead)
 
     def symbol(self, s: Scope, target: Target) -> Formula:
-        return Formula(symbol_maths(s.symbol(target), self.letters))
+        return Formula(self.letters.of(s.symbol(target)))
+
+    def ours(self, sentence: str, values: Sequence[Maths] = ()) -> Inline:
+        """A sentence of a rule's. Its first markers stand for the `values`."""
+        inserts = list(values)
+
+        def marked(slot: re.Match[str]) -> str:
+            inserts.append(self.letters.formula(slot[1]))
+            return marker(len(inserts) - 1)
+
+        return _as_inline(references.SLOT.sub(marked, sentence), tuple(inserts))
 
     def elsewhere(self, key: Key, part: str) -> str:
-        letter = self.letters[key.part or TOP]
+        letter = self.letters.parts[key.part or TOP]
         return f" in ({letter})" if key.part != part and letter else ""
 
     def described(self, target: Target) -> str:
@@ -140,7 +155,8 @@ class Author:
         shown = [key for key in shown if not self.is_hidden(key) or (key in self._asked and key.quantity.family is OWN)]
         for target in (target for key in shown for target in self.reads(key)):
             if not (self.graph.is_given(target.key) or (target.key in keys and not target.picks)):
-                words = f" stands for {proved(self.described, target)}. {target.key.quantity.choice}".rstrip()
+                choice = self.letters.in_words(target.key.quantity.choice)
+                words = f" stands for {proved(self.described, target)}. {choice}".rstrip()
                 symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
         return symbols
 
@@ -191,10 +207,15 @@ class Author:
         if is_word:
             options = "" if key.quantity.family is OWN else f" ({target.shape.description.replace('`', '')})"
             return Equation([], [label, Run(f"Name {words}{options}.")])
-        is_named = s.symbol(target).name in words.split() and not target.picks
-        if is_named or is_spelled_out(s.symbol(target)) or key.part != s.part:
+        is_named = to_text(self.letters.of(s.symbol(target))) in words.split() and not target.picks
+        if is_named or self.letters.is_spelled_out(s.symbol(target)) or key.part != s.part:
             return Equation([], [label, Run(f"Find {words}.")])
         return Equation([], [label, Run(f"Find {words}, "), self.symbol(s, target), Run(".")])
+
+
+@lru_cache(maxsize=2_000)
+def _as_inline(markdown: str, inserts: tuple[Maths, ...]) -> Inline:
+    return markup.inline_of(markdown, Place(""), inserts)
 
 
 def _marked(prose: Prose) -> str:

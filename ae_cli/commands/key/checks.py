@@ -10,12 +10,11 @@ from ae_cli.commands.key.walk import if_possible
 from ae_cli.formula import values
 from ae_cli.formula.syntax import Address
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.working import Check, Line, notation_of
-from ae_cli.render import markup
+from ae_cli.graph.references import notation_of
+from ae_cli.graph.working import Check, Line
 from ae_cli.render.document import Equation, Run
 from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING, descendants, items_of, row
 from ae_cli.render.maths.symbols import COMMANDS
-from ae_cli.support.errors import Place
 
 _NEAR = 0.01
 _MOST_ENTRIES = 6
@@ -50,7 +49,7 @@ def _as_equation(author: Author, check: Check) -> Equation:
         is_rounded = APPROX in descendants(row(*pieces))
         named = line_pieces(Line(symbol, value), author.places, author.letters, with_result=False)
         pieces.append(related(APPROX if is_rounded else EQUALS, *named))
-    return Equation(pieces, [*markup.inline_of(check.sentence, Place("")), Run(": ")])
+    return Equation(pieces, [*author.ours(check.sentence), Run(": ")])
 
 
 def _worked(author: Author, make: Callable[..., Check | None], key: Key, known: set[Key]) -> Equation | None:

@@ -1,19 +1,21 @@
 """Lines of working as mathematics. An equals sign is only written where it is true."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
 from typing import NamedTuple
 
-from ae_cli.commands.key.notation import FormulaWriter, ListStyle, symbol_maths
 from ae_cli.commands.key.numerals import LONGEST_EXPRESSION, Spelling, Stage, operand_spelling, result_stages, rows_of
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Node, Operation
 from ae_cli.formula.values import Value
-from ae_cli.graph.working import Line, Notation, Term, notation_of
+from ae_cli.graph.letters import Letters
+from ae_cli.graph.references import Notation, notation_of
+from ae_cli.graph.typesetting import FormulaWriter, ListStyle
+from ae_cli.graph.working import Line, Term
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.spelling import PLACES
 from ae_cli.render.document import Equation
@@ -157,21 +159,21 @@ def _used(line: Line) -> list[Term]:
     return [line.terms[name] for name in names if name in line.terms]
 
 
-def _stages(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool) -> list[Stage]:
+def _stages(line: Line, places: int, letters: Letters, with_result: bool) -> list[Stage]:
     def name(address: Address) -> Maths:
         term = line.terms.get(syntax.source(address))
-        return symbol_maths(term.symbol if term else syntax.source(address), part_letters)
+        return letters.of(term.symbol if term else syntax.source(address))
 
     def name_among_numbers(address: Address) -> Maths:
         """A value may hold the author's symbol `x`, which is not the formula's operand `x`."""
         term = line.terms.get(syntax.source(address))
         if term and term.stays_symbol:
             return name(address)
-        return symbol_maths(Notation(syntax.source(address), is_authors=True), part_letters)
+        return letters.of(Notation(syntax.source(address), is_authors=True))
 
     stages = []
     if notation_of(line.symbol).name:
-        stages.append(Stage(EQUALS, [symbol_maths(line.symbol, part_letters)]))
+        stages.append(Stage(EQUALS, [letters.of(line.symbol)]))
     if line.formula is not None and all(notation_of(term.symbol).name for term in _used(line)):
         stages.append(Stage(EQUALS, _pieces(_simplified(line.formula, line), FormulaWriter(name))))
     if not with_result:
@@ -188,11 +190,11 @@ def _printed(stage: Stage) -> str:
     return "".join(to_text(building.row(*stage.pieces)).split())
 
 
-def line_pieces(line: Line, places: int, part_letters: Mapping[str, str], with_result: bool = True) -> list[Maths]:
+def line_pieces(line: Line, places: int, letters: Letters, with_result: bool = True) -> list[Maths]:
     """symbol, = formula, = numbers, = exact, ≈ decimal: each only if it adds something."""
     pieces: list[Maths] = []
     previous = None
-    for stage in _stages(line, places, part_letters, with_result):
+    for stage in _stages(line, places, letters, with_result):
         first, *rest = stage.pieces
         if _printed(stage) != previous:
             pieces += [related(stage.relation, first) if pieces or stage.relation == APPROX else first, *rest]

@@ -1,19 +1,21 @@
 """The Given section of a key or worksheet."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 
 from ae_cli.commands.key.author import Author
 from ae_cli.commands.key.calculations import is_a_calculation, is_typed_out
-from ae_cli.commands.key.notation import FormulaWriter, is_spelled_out, symbol_maths
 from ae_cli.commands.key.numerals import as_given, as_list, whole_rows
 from ae_cli.formula import values
 from ae_cli.formula.syntax import Constant, Listing, Node
 from ae_cli.formula.values import Numeric, Value
 from ae_cli.graph.own import OWN, formula_line
 from ae_cli.graph.quantity import Key
+from ae_cli.graph.references import Notation, Symbol
 from ae_cli.graph.scope import Scope, Target
-from ae_cli.graph.working import Notation, Statement, Symbol
+from ae_cli.graph.typesetting import FormulaWriter, authors_name
+from ae_cli.graph.working import Statement
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Part
 from ae_cli.render.document import Block, Equation, Formula, Paragraph, Run, plain
@@ -36,10 +38,12 @@ def given_blocks(author: Author, part: Part) -> Iterator[Block]:
             with blaming(s.setup.givens[key].place):
                 yield from proved(_given, author, s, key)
     yield from author.legend(stated, after=[])
-    if withdrawn := [key.phrase for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn]:
+    if withdrawn := [
+        s.usual_phrase(key) for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn
+    ]:
         yield Paragraph(plain(f"Leave out {listed(withdrawn)}."))
     if s.setup.symbols and "symbols" in part.fields:
-        names = (symbol_maths(Notation(name, is_authors=True), {}) for name in s.setup.symbols)
+        names = map(authors_name, s.setup.symbols)
         yield Equation([building.joined(names, COMMA)], plain("Real unknowns: "))
 
 
@@ -73,7 +77,7 @@ def _is_in_a_shown_formula(author: Author, own: Key) -> bool:
 
 def _given(author: Author, s: Scope, key: Key) -> list[Block]:
     target, node = Target(key), s.setup.givens[key].node
-    symbol, words = s.symbol(target), capitalised(key.phrase)
+    symbol, words = s.symbol(target), capitalised(s.usual_phrase(key))
     try:
         if key.quantity.statements:
             return [block for each in key.quantity.statements(s) for block in _structure(author, key, each)]
@@ -82,7 +86,7 @@ def _given(author: Author, s: Scope, key: Key) -> list[Block]:
         if s.part or author.solution.problem.top.find:
             raise
         # The top may use a name that only its parts give.
-        name = row(symbol_maths(symbol, {}), EQUALS) if symbol.name else NOTHING
+        name = row(author.letters.of(symbol), EQUALS) if symbol.name else NOTHING
         return [Equation([row(name, FormulaWriter()(node))], plain(f"{words}: "))]
     if word := values.word(value):
         return [Paragraph(plain(f"{words}: {_IN_WORDS.get(word, word)}."))]
@@ -95,7 +99,7 @@ def _given(author: Author, s: Scope, key: Key) -> list[Block]:
 
 def _equality(author: Author, symbol: Symbol, value: Value) -> Maths:
     shown = as_given(value, author.places)
-    return row(symbol_maths(symbol, author.letters), shown.relation, shown.maths)
+    return row(author.letters.of(symbol), shown.relation, shown.maths)
 
 
 def _stated(author: Author, key: Key, symbol: Symbol, node: Node, value: Value, lead: str) -> list[Block]:
@@ -104,13 +108,13 @@ def _stated(author: Author, key: Key, symbol: Symbol, node: Node, value: Value, 
         is_a_step = is_a_calculation(author.graph, key)
         line = formula_line(author.graph.scope(key.part), symbol, node)._replace(result=value)
         return [author.equation(line, plain(lead), with_result=not (author.for_students or is_a_step))]
-    shown, is_named = as_given(value, author.places), not (lead and is_spelled_out(symbol))
+    shown, is_named = as_given(value, author.places), not (lead and author.letters.is_spelled_out(symbol))
     if author.for_students and shown.is_cut and not isinstance(node, Constant):
         return _row_by_row(author, symbol if is_named else "", values.numeric(value), lead)
     first, *rest = shown.pieces
     return [
         Equation(
-            [row(symbol_maths(symbol, author.letters), shown.relation, first) if is_named else first, *rest],
+            [row(author.letters.of(symbol), shown.relation, first) if is_named else first, *rest],
             plain(lead),
         )
     ]
@@ -118,7 +122,7 @@ def _stated(author: Author, key: Key, symbol: Symbol, node: Node, value: Value, 
 
 def _row_by_row(author: Author, symbol: Symbol, value: Numeric, lead: str) -> list[Block]:
     """For what is too large to stand in brackets, since a student needs every entry."""
-    name, rows = symbol_maths(symbol, author.letters), whole_rows(value, author.places)
+    name, rows = author.letters.of(symbol), whole_rows(value, author.places)
     if len(rows) == 1:
         start = [] if name == NOTHING else [Row((*building.items_of(name), EQUALS, NOTHING))]
         return [Equation([*start, *rows[0]], plain(lead))]
@@ -127,14 +131,14 @@ def _row_by_row(author: Author, symbol: Symbol, value: Numeric, lead: str) -> li
 
 
 def _points(author: Author, key: Key, symbol: Notation, node: Node) -> list[Block]:
-    points, lead = author.graph.get(key), capitalised(key.phrase)
+    points, lead = author.graph.get(key), capitalised(author.graph.scope(key.part).usual_phrase(key))
     rows = list(enumerate(points.each_row(), 1))
     is_whole = author.for_students and not isinstance(node, Constant)
     if is_whole and any(as_given(point, author.places).is_cut for _, point in rows):
         return _row_by_row(author, symbol, points, f"{lead}: ")
     shown = elided(rows, len(rows) if is_whole else _MOST_POINTS_IN_A_KEY)
     # The matrix of the points has a capital letter, and one point the small one.
-    one = symbol._replace(name=symbol.name.lower()) if len(symbol.name) == 1 else symbol
+    one = symbol._replace(name=re.sub(r"stacked\((.*?)\)", r"\1", symbol.name))
     pieces = [
         _equality(author, one._replace(picks=(each[0],)), each[1]) if each else COMMANDS["dots"] for each in shown
     ]
@@ -146,11 +150,12 @@ def _points(author: Author, key: Key, symbol: Notation, node: Node) -> list[Bloc
 
 def _structure(author: Author, key: Key, statement: Statement) -> list[Block]:
     """Its values stand side by side, unless one takes several lines."""
+    words = author.letters.in_words(statement.words)
     blocks = [block for field in statement.fields for block in _stated(author, key, *field, lead="")]
     if len(blocks) > len(statement.fields):
-        return [Paragraph(plain(f"{statement.words}:")), *blocks]
+        return [Paragraph(plain(f"{words}:")), *blocks]
     pieces: list[Maths] = []
     for block in blocks:
         assert isinstance(block, Equation)
         pieces += [Space("quad"), *block.pieces] if pieces else block.pieces
-    return [Equation(pieces, plain(f"{statement.words}: " if pieces else f"{statement.words}."))]
+    return [Equation(pieces, plain(f"{words}: " if pieces else f"{words}."))]

@@ -83,5 +83,5 @@ def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
             if slips:
                 yield Listing(slips)
     solution, questions = section.solution, questions_in(section.items)
-    if said := [*solution.conventions(questions, section.author.letters), *solution.comments(questions)]:
+    if said := [*solution.conventions(questions, section.author.letters.parts), *solution.comments(questions)]:
         yield Paragraph(plain(" ".join(said)), is_aside=True)

@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-from ae_cli.commands.key.notation import FormulaWriter
 from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Numeric, Value
+from ae_cli.graph.typesetting import FormulaWriter
 from ae_cli.numeric import forms, functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ae_cli.commands.key.author import Author
 from ae_cli.commands.key.entries import Entry, questions_in, step_of
 from ae_cli.commands.key.given_section import given_blocks
-from ae_cli.commands.key.notation import is_spelled_out
 from ae_cli.commands.key.numerals import as_list
 from ae_cli.commands.key.steps import Told, blocks_of_each
 from ae_cli.commands.key.walk import Walk
@@ -17,7 +16,6 @@ from ae_cli.numeric import spelling
 from ae_cli.problem.parts import Discussion, Part
 from ae_cli.problem.questions import Item, asking_order, is_lettered, part_letter, top_comes_last, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
-from ae_cli.render import markup
 from ae_cli.render.document import Block, Equation, Heading, Inline, Paragraph, Run, Together, plain
 from ae_cli.support.text import capitalised, counted
 
@@ -95,10 +93,10 @@ class Section:
         elif part is not self.parts[0] and self.of(part):
             yield self.part_heading(part)
         questions = questions_in(self.of(part))
-        conventions = self.solution.conventions(questions, self.author.letters)
+        conventions = self.solution.conventions(questions, self.author.letters.parts)
         definitions = self.author.definitions([each for each in questions if each.target.key.part == part.name])
         if not {*conventions, *definitions} <= set(self._stated):
-            defined = markup.inline_of(" ".join(definitions), part.place)
+            defined = self.author.ours(" ".join(definitions))
             stated = " ".join([*conventions, ""]).replace(" − ", "\N{NO-BREAK SPACE}−\N{NO-BREAK SPACE}")
             yield Paragraph([Run("Conventions. ", bold=True), Run(stated), *defined])
             self._stated = conventions + definitions
@@ -135,7 +133,11 @@ class Section:
         def stated(value: values.Value) -> Equation:
             if word := values.word(value):
                 return Equation([], [*lead, Run(word, bold=True)])
-            symbol = "" if is_spelled_out(s.symbol(target)) and not symbol_may_be_words else s.symbol(target)
+            symbol = (
+                ""
+                if self.author.letters.is_spelled_out(s.symbol(target)) and not symbol_may_be_words
+                else s.symbol(target)
+            )
             return self.author.equation(Line(symbol, as_list(value) if target.shape.is_per_point else value), lead)
 
         return self.solution.find(question, stated)
@@ -152,5 +154,5 @@ class Section:
             return self.value_of(entry.question, [*lead, Run(f"{capitalised(self.author.described(target))}: ")])
         is_a_word = values.word(self.solution.value(entry.question)) is not None
         return self.value_of(
-            entry.question, [*lead, Run(f"{capitalised(target.key.phrase)}: " if is_a_word else "")], True
+            entry.question, [*lead, Run(f"{capitalised(self.author.described(target))}: " if is_a_word else "")], True
         )

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterator, Set
-from functools import lru_cache, partial
+from functools import partial
 from itertools import groupby, takewhile
 from typing import Any
 
 from ae_cli.commands.key.author import Author
 from ae_cli.commands.key.equations import two_to_a_line
-from ae_cli.commands.key.notation import symbol_maths
 from ae_cli.commands.key.numerals import as_list, in_a_sentence, in_a_table
 from ae_cli.commands.key.walk import Step, or_why_not
 from ae_cli.graph.own import PUT_IN
@@ -16,14 +15,12 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Derivation, Item, Line, Say, Series
 from ae_cli.numeric.precision import proved
-from ae_cli.render import markup
 from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run, Table, plain
-from ae_cli.render.maths.building import NOTHING
-from ae_cli.render.maths.reader import marker, read_maths
+from ae_cli.render.maths.building import NOTHING, row, text
+from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
 from ae_cli.render.maths.to_text import to_text
 from ae_cli.render.maths.tree import Maths
-from ae_cli.support.errors import Place
 from ae_cli.support.text import capitalised, elided
 
 _MOST_ROWS = 10
@@ -97,7 +94,7 @@ def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Blo
         elif kind is Cell:
             blocks += _tables(author, group)
         elif kind is Derivation:
-            blocks += (block for each in dict.fromkeys(group) for block in _derived(each))
+            blocks += (block for each in dict.fromkeys(group) for block in _derived(author, each))
         else:
             first, *rest = map(author.equation, group)
             lead = plain("Here ") if previous is Derivation else []
@@ -107,29 +104,27 @@ def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Blo
             blocks += [*two_to_a_line(before), last]
         previous = kind
     match blocks:
-        case [Paragraph(text), *_]:
-            return [Paragraph([*_run_in(title), *text]), *blocks[1:]]
+        case [Paragraph(spans), *_]:
+            return [Paragraph([*_run_in(title), *spans]), *blocks[1:]]
         case [Equation(), *_]:
             return blocks
     return [Paragraph(_run_in(title)), *blocks] if title else blocks
 
 
-def _derived(derivation: Derivation) -> Iterator[Block]:
-    yield Paragraph([*_run_in("Why"), *_our_words(derivation.sentence)])
-    yield from (Equation([read_maths(latex)]) for latex in derivation.lines)
-
-
-@lru_cache(maxsize=2_000)
-def _our_words(sentence: str) -> Inline:
-    return markup.inline_of(sentence, Place(""))
+def _derived(author: Author, derivation: Derivation) -> Iterator[Block]:
+    yield Paragraph([*_run_in("Why"), *author.ours(derivation.sentence)])
+    *before, last = ([author.letters.formula(each, is_displayed=True)] for each in derivation.identities)
+    if derivation.zero_where:
+        last = [
+            row(*last, text(", which is 0 where "), author.letters.formula(derivation.zero_where, is_displayed=True))
+        ]
+    yield from two_to_a_line(map(Equation, (*before, last)))
 
 
 def _sentence(author: Author, say: Say) -> Inline:
-    if not say.values:
-        return _our_words(say.text)
     shown = [in_a_sentence(value, author.places) for value in say.values]
     words = iter(marker(at) if each.is_exact else f"about {marker(at)}" for at, each in enumerate(shown))
-    return markup.inline_of(re.sub("@", lambda sign: next(words), say.text), Place(""), [each.maths for each in shown])
+    return author.ours(re.sub("@", lambda sign: next(words), say.text), [each.maths for each in shown])
 
 
 def _tables(author: Author, cells: list[Cell]) -> list[Block]:
@@ -139,23 +134,23 @@ def _tables(author: Author, cells: list[Cell]) -> list[Block]:
     has_many_points = series.counts_points and len(numbers) > _MOST_ROWS + 1
     rows = elided(numbers, _MOST_OF_MANY_POINTS if has_many_points else _MOST_ROWS)
 
-    def entry(symbol: str, row: int | None) -> Maths:
-        if row is None:
+    def entry(symbol: str, number: int | None) -> Maths:
+        if number is None:
             return COMMANDS["vdots"]
-        cell = by_place.get((symbol, row))
+        cell = by_place.get((symbol, number))
         return in_a_table(as_list(cell.value), author.places).marked() if cell else NOTHING
 
     groups: list[list[list[Maths]]] = []
     room = 0
     for symbol in dict.fromkeys(cell.symbol for cell in sorted(cells, key=lambda cell: cell.is_outcome)):
-        column = [symbol_maths(symbol, author.letters), *(entry(symbol, row) for row in rows)]
+        column = [author.letters.of(symbol), *(entry(symbol, number) for number in rows)]
         width = max(len(line) for each in column for line in to_text(each).split(";")) + 4
         if width > room:
             groups.append([])
             room = _TABLE_WIDTH - len(series.heading)
         groups[-1].append(column)
         room -= width
-    labels = [capitalised(series.heading), *("" if row is None else str(row) for row in rows)]
+    labels = [capitalised(series.heading), *("" if number is None else str(number) for number in rows)]
     tables: list[Block] = []
     for columns in groups:
         lines: list[list[Inline]] = [[plain(label)] for label in labels]

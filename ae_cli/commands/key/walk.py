@@ -5,16 +5,23 @@ from functools import partial
 from typing import Self, TypeVar
 
 from ae_cli.commands.key.calculations import explain_given, is_a_calculation
+from ae_cli.commands.key.truth import verdicts
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.working import Cell, Item, nested_along
+from ae_cli.graph.scope import Target
+from ae_cli.graph.working import Cell, Item, Term, Working, nested_along
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import if_affordable, proved, working_bits
 from ae_cli.support.errors import InputError
 
 T = TypeVar("T")
 UNWORKED = "This working is left out"
 _MOST_LINES_IN_A_ROW = 4
+
+
+class FalseStep(InputError):
+    """A line of working says something else than its rule found."""
 
 
 class Step:
@@ -26,16 +33,30 @@ class Step:
         self.read: list[Key] = []
         self._bits = 0
 
+    def working(self) -> Working:
+        explain = partial(explain_given, self.key) if self.graph.is_given(self.key) else self.key.quantity.working
+        assert explain
+        return explain(self.graph.scope(self.key.part), *self.key.indices)
+
     def refreshed(self) -> Self:
         if self._bits < working_bits():
-            s, dims = self.graph.scope(self.key.part), self.graph.row_dims(self.key)
-            working = partial(explain_given, self.key) if self.graph.is_given(self.key) else self.key.quantity.working
-            assert working
+            dims = self.graph.row_dims(self.key)
             with self.graph.records.watching() as read:
-                said = list(working(s, *self.key.indices))
+                said = list(self.working())
+            if any(is_true is False for _, is_true in verdicts(said, self.found)):
+                raise FalseStep("it does not agree with the value, which is a fault in ae")
             self.said = [nested_along(dims, item) for item in said] if dims else said
             self.read, self._bits = read, working_bits()
         return self
+
+    @property
+    def found(self) -> Term | None:
+        """The rule's value under its symbol, unless it is a structure."""
+        target = Target(self.key)
+        value = self.graph.value(target) if self.key.quantity.shape else self.graph.get(self.key)
+        if not isinstance(value, Number | Matrix) and not self.key.quantity.shape:
+            return None
+        return Term(self.graph.scope(self.key.part).symbol(target), value)
 
     @property
     def items(self) -> list[Item]:

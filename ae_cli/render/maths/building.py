@@ -11,7 +11,7 @@ MINUS = CHARACTERS["-"]
 COMMA = CHARACTERS[","]
 EQUALS = CHARACTERS["="]
 APPROX = COMMANDS["approx"]
-_BRACKETS = {"(": (CHARACTERS["("], CHARACTERS[")"])} | {
+_BRACKETS = {left: (CHARACTERS[left], CHARACTERS[right]) for left, right in ("()", "[]")} | {
     COMMANDS[f"l{name}"].char: (COMMANDS[f"l{name}"], COMMANDS[f"r{name}"])
     for name in ("vert", "Vert", "floor", "ceil")
 }

@@ -55,7 +55,7 @@ class Codebook(Layer):
     def count_formula(self, inputs: Dims, name: str) -> Summand:
         operands = {"K": self.entries.rows, "d": self.entries.cols}
         return Summand(
-            "K * d", {**operands}, ["The codebook's $K$ entries have $d$ numbers each, and all are trained."]
+            "K * d", {**operands}, ["The codebook's {K} entries have {d} numbers each, and all are trained."]
         )
 
     def traits(self) -> list[str]:

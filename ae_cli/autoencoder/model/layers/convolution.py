@@ -62,12 +62,14 @@ class Convolution(Filters):
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         where = ", in every channel that comes in," if self.inputs[0] > 1 else ""
         which = in_the_first_channel(self.outputs[0])
-        bias = " and the bias $b$" if self.has_bias else ""
+        bias = " and the bias {layers.b}" if self.has_bias else ""
         yield f"At each stop, multiply each weight by the entry under it{where} and add the products{bias}.{which}"
-        yield from self.explain_gather(x, self.first_bias())
+        yield from self.explain_gather(x, self.first_bias(), self.forward(x.row(0)))
         yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
         sentence = "Each output sends its gradient back to the entries of its window, times their weights."
         sentence += in_the_first_channel(self.inputs[0])
-        return self.stated_backward(symbols, sentence, x, gradient, *self.explain_scatter(gradient, None))
+        return self.stated_backward(
+            symbols, sentence, x, gradient, *self.explain_scatter(gradient, None, self.scatter(gradient.row(0)))
+        )

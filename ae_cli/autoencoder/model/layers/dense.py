@@ -116,8 +116,8 @@ class Dense(Layer):
         return self.for_a_column(value) if name == WEIGHTS and symbols.short_name else value
 
     def _weights(self, symbols: Symbols) -> tuple[str, Operands]:
-        name = symbols.parameter(WEIGHTS)
-        return name, {name: self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])}
+        name, weights = f"weights{symbols.label}", self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])
+        return name, {name: Term(symbols.parameter(WEIGHTS), weights)}
 
     def as_factor(self, symbols: Symbols, point: Matrix | None = None) -> tuple[str, Operands]:
         name, operands = self._weights(symbols)
@@ -130,8 +130,8 @@ class Dense(Layer):
         name, operands = self._weights(symbols)
         formula = f"x * {name}" if self._stands_on_the_right(symbols) else f"{name} * x"
         if self.has_bias:
-            formula += f" + {symbols.parameter(BIAS)}"
-            operands[symbols.parameter(BIAS)] = self.parameters[BIAS]
+            formula += " + bias"
+            operands["bias"] = Term(symbols.parameter(BIAS), self.parameters[BIAS])
         yield symbols.at(f"{symbols.output} = {formula}", x=symbols.at.term(symbols.input, x.row(0)), **operands)
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
@@ -147,7 +147,7 @@ class Dense(Layer):
         on_the_right = self._stands_on_the_right(symbols)
         reason = "A weight's gradient is the gradient at the unit that it feeds, times the input that it carries."
         if x.rows > _MOST_POINTS_WRITTEN:
-            rows = r"The rows of $\Delta$ are the points' gradients, and those of $H$ their inputs."
+            rows = "The rows of {Delta} are the points' gradients, and those of {H} their inputs."
             formula = "transpose(H) * Delta" if on_the_right else "transpose(Delta) * H"
             return Summand(formula, {"Delta": gradient, "H": x}, [f"{reason} {rows}"])
         operands: Operands = {}
@@ -160,9 +160,15 @@ class Dense(Layer):
 
 def count_formula(inputs: Number, units: Number, name: str) -> Summand:
     if name == BIAS:
-        return Summand("n_out", {"n_out": units}, [r"Each of the $n_\text{out}$ units has a bias."])
-    sentence = r"A dense layer has a weight for each pair of its $n_\text{in}$ inputs and $n_\text{out}$ units."
-    return Summand("n_in * n_out", {"n_in": inputs, "n_out": units}, [sentence])
+        return Summand(
+            "units", {"units": Term("literal(n)[out]", units)}, ["Each of the {literal(n)[out]} units has a bias."]
+        )
+    sentence = "A dense layer has a weight for each pair of its {literal(n)[in]} inputs and {literal(n)[out]} units."
+    return Summand(
+        "inputs * units",
+        {"inputs": Term("literal(n)[in]", inputs), "units": Term("literal(n)[out]", units)},
+        [sentence],
+    )
 
 
 def _each_point(count: int) -> list[Lines]:
@@ -173,8 +179,8 @@ def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Summand:
     reason = "A bias is a weight on a constant 1, so its gradient is that of its unit"
     sentences = [f"{reason}, summed over the points." if gradient.rows > 1 else f"{reason}."]
     if gradient.rows > _MOST_POINTS_WRITTEN:
-        sentences.append(r"The rows of $\Delta$ are the points' gradients, and $\mathbf{1}$ is a row of ones.")
-        ones = Term(r"\mathbf{1}", Matrix.filled(1, gradient.rows, ONE).flattened())
+        sentences.append("The rows of {Delta} are the points' gradients, and {bold(1)} is a row of ones.")
+        ones = Term("bold(1)", Matrix.filled(1, gradient.rows, ONE).flattened())
         return Summand("ones * Delta", {"ones": ones, "Delta": gradient}, sentences)
     operands: Operands = {
         f"back{p}": at.term(symbols.gradient, gradient.row(p)) for p, at in enumerate(_each_point(gradient.rows))

@@ -20,7 +20,7 @@ from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric, dims_in_words
 from ae_cli.graph.shapes import Flag
-from ae_cli.graph.working import Item, Line, Operands, Summand, Term, line
+from ae_cli.graph.working import Item, Line, Operands, Summand, Term, line, total_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, dot
 from ae_cli.support import limits
@@ -50,9 +50,9 @@ def _kernel_of(weights: Numeric, channels: Pair, stated: Pair | None) -> Pair:
 
 def sum_of_products(symbol: str, left: list[Number], right: list[Number], extra: Number | None = None) -> Line:
     """One entry, with its products written out if they are few."""
-    operands: Operands = {"extra": Term("b", extra)} if extra is not None else {}
+    operands: Operands = {"extra": Term("layers.b", extra)} if extra is not None else {}
     if not 0 < len(left) <= _MOST_PRODUCTS_WRITTEN:
-        terms, operands["total"] = ["total"], Term(r"\sum \text{products}", dot(left, right) if left else ZERO)
+        terms, operands["total"] = ["total"], total_of("products", dot(left, right) if left else ZERO)
     else:
         terms = [f"left{at} * right{at}" for at in range(len(left))]
         for at, pair in enumerate(zip(left, right, strict=True)):
@@ -60,8 +60,9 @@ def sum_of_products(symbol: str, left: list[Number], right: list[Number], extra:
     return line(f"{symbol} = {' + '.join([*terms, *(['extra'] if extra is not None else [])])}", **operands)
 
 
-def _entry_symbol(name: str, position: str) -> str:
-    return rf"\text{{{name} }}({position.replace('_', ', ')})"
+def _entry_symbol(place: int, width: int) -> str:
+    row, column = divmod(place, width)
+    return f"entry_at({row + 1}, {column + 1})"
 
 
 def _without_the_bias(layer: "Filters", x: Matrix) -> Matrix | None:
@@ -167,13 +168,14 @@ class Filters(Layer):
 
     def count_formula(self, inputs: Dims, name: str) -> Summand:
         if name == BIAS:
-            return Summand("c_out", {"c_out": self.outputs[0]}, ["Each output channel also has a bias."])
+            return Summand("c[out]", {"c": self.outputs[0]}, ["Each output channel also has a bias."])
         sentence = (
-            r"There is a $k_H \times k_W$ kernel for each pair of the $c_\text{in}$ channels that come in and the "
-            r"$c_\text{out}$ that go out, whatever the size of the image."
+            "There is a {k[H]} × {k[W]} kernel for each pair of the {c[in]} channels that come in and the "
+            "{c[out]} that go out, whatever the size of the image."
         )
-        operands: Operands = {"k_H": self.kernel.rows, "k_W": self.kernel.cols, "c_in": inputs[0]}
-        return Summand("k_H * k_W * c_in * c_out", operands | {"c_out": self.outputs[0]}, [sentence])
+        sizes = {"k[H]": self.kernel.rows, "k[W]": self.kernel.cols, "c[in]": inputs[0], "c[out]": self.outputs[0]}
+        operands: Operands = {f"size{at}": Term(each, Number.of(sizes[each])) for at, each in enumerate(sizes)}
+        return Summand(" * ".join(operands), operands, [sentence])
 
     def traits(self) -> list[str]:
         size = f"{self.title()} to {counted(self.outputs[0], 'channel')}"
@@ -208,13 +210,13 @@ class Filters(Layer):
     def first_bias(self) -> Number | None:
         return self.parameters[BIAS].cells[0] if self.has_bias else None
 
-    def explain_gather(self, images: Matrix, bias: Number | None) -> Iterator[Line]:
+    def explain_gather(self, images: Matrix, bias: Number | None, result: Matrix) -> Iterator[Line]:
         patches, kernels = self.windows.gathered(images.row(0)), self.parameters[WEIGHTS].row(0)
         for stop in range(min(patches.rows, 2)):
-            symbol = _entry_symbol("entry", self.windows.position(stop))
-            yield sum_of_products(symbol, kernels.cells, patches.row(stop).cells, bias)
+            symbol = _entry_symbol(stop, self.windows.stops.cols)
+            yield sum_of_products(symbol, kernels.cells, patches.row(stop).cells, bias).held_to(result.cells[stop])
 
-    def explain_scatter(self, maps: Matrix, bias: Number | None) -> Iterator[Line]:
+    def explain_scatter(self, maps: Matrix, bias: Number | None, result: Matrix) -> Iterator[Line]:
         """The entry that the most copies reach, which shows how they overlap."""
         reaching: dict[int, list[tuple[int, int]]] = {}
         for stop, window in enumerate(self.windows.covered):
@@ -226,13 +228,13 @@ class Filters(Layer):
         place, weights = max(sorted(reaching), key=lambda each: len(reaching[each])), self.parameters[WEIGHTS]
         stops = self.windows.by_stop(maps.row(0))
         pairs = [(channel, *each) for channel in range(weights.rows) for each in reaching[place]]
-        row, col = divmod(place, self.windows.sides.cols)
+
         yield sum_of_products(
-            _entry_symbol("entry", f"{row + 1}_{col + 1}"),
+            _entry_symbol(place, self.windows.sides.cols),
             [weights[channel, offset] for channel, _, offset in pairs],
             [stops[stop, channel] for channel, stop, _ in pairs],
             bias,
-        )
+        ).held_to(result.cells[place])
 
     def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
         whole = self.shown(name, symbols, self.gradient(name, x, gradient))
@@ -243,7 +245,9 @@ class Filters(Layer):
         before: list[Item] = [
             "A weight is used at every stop of the window. Its gradient adds up, over the stops and the points, "
             "the product of the input and the output's gradient that it joins there.",
-            sum_of_products(r"\text{first weight}", at_stops.column(0).cells, covered.column(0).cells),
+            sum_of_products("first_weight", at_stops.column(0).cells, covered.column(0).cells).held_to(
+                values.cells(whole)[0]
+            ),
         ]
         return Summand("sums", {"sums": Term("", whole)}, before)
 

@@ -13,6 +13,7 @@ from ae_cli.graph.quantity import Trait
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Line, Lines, Operands, Summand, Term, Working
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, InputError, Missing
 
@@ -66,7 +67,7 @@ class Symbols(NamedTuple):
     """`E` or `D`, if the weights go by that."""
 
     def parameter(self, name: str) -> str:
-        return self.short_name if self.short_name and name == WEIGHTS else f"{name}_{self.label}"
+        return self.short_name if self.short_name and name == WEIGHTS else f"layers[{self.label}].{name}"
 
 
 class LayerSlip(NamedTuple):
@@ -185,7 +186,7 @@ class Layer(ABC):
         return {name: len(value) for name, value in self.parameters.items()}
 
     def count_formula(self, inputs: Dims, name: str) -> Summand:
-        return Summand(name, {name: self.counts_for(inputs)[name]})
+        return Summand("count", {"count": Term("", Number.of(self.counts_for(inputs)[name]))})
 
     def statistics_for(self, inputs: Dims) -> int:
         """How many numbers it keeps that are not trained."""
@@ -238,7 +239,7 @@ class Layer(ABC):
 
     def as_factor(self, symbols: Symbols, point: Matrix | None = None) -> tuple[str, Operands]:
         """Its matrix, or its Jacobian at a point, in a formula that acts on a column."""
-        symbol = rf"\text{{(matrix of layer {symbols.label})}}"
+        symbol = f"matrix_of_layer[{symbols.label}]"
         name = f"matrix{symbols.label}"
         return name, {name: Term(symbol, self.matrix() if point is None else self.jacobian(point))}
 

@@ -70,7 +70,7 @@ class BatchNorm(Passage):
         return {"scale and shift": 2 * inputs[0]}
 
     def count_formula(self, inputs: Dims, name: str) -> Summand:
-        sentence = "Batch normalisation trains a scale and a shift for each of its $c$ channels or units."
+        sentence = "Batch normalisation trains a scale and a shift for each of its {c} channels or units."
         return Summand("2 * c", {"c": inputs[0]}, [sentence])
 
     def statistics_for(self, inputs: Dims) -> int:

@@ -87,9 +87,11 @@ class Pool(Resampling):
     def is_padded(self) -> bool:
         return any(any(slide.padded(side)) for slide, side in zip(self.slides, self.inputs[1:], strict=True))
 
-    def first_window(self, x: Matrix) -> Term:
+    def explain_first_window(self, formula: str, symbols: Symbols, x: Matrix, **more: int) -> Working:
         entries = [x.row(0).cells[place] for place in self.windows.covered[0] if place is not None]
-        return Term(r"\text{first window}", Matrix.vector(entries))
+        window, outputs = Term("first_window", Matrix.vector(entries)), self.forward(x.row(0)).row(0)
+        yield line(f"entry_at(1, 1) = {formula}", window=window, **more).held_to(outputs.cells[0])
+        yield symbols.at.state(symbols.output, outputs)
 
 
 def _as(kind: type[Pool], layer: Pool, x: Matrix) -> Matrix:
@@ -140,8 +142,7 @@ class MaxPool(Pool):
         return Trait("whether a window's largest entry is tied", self.is_at_a_kink(x))
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield line(r"\text{entry }(1, 1) = max(window)", window=self.first_window(x))
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+        yield from self.explain_first_window("max(window)", symbols, x)
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
         return self.stated_backward(
@@ -172,7 +173,7 @@ class AveragePool(Pool):
         return f"Average pooling {'counts the zeros of' if self.counts_the_padding else 'leaves out'} the padding."
 
     def action(self) -> str:
-        return "takes the mean of the $m$ entries of each window"
+        return "takes the mean of the {m} entries of each window"
 
     @cached_property
     def _counts(self) -> list[int]:
@@ -190,8 +191,7 @@ class AveragePool(Pool):
         return self.spread(self._averaged(gradient))
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield line(r"\text{entry }(1, 1) = sum(window) / m", window=self.first_window(x), m=self._counts[0])
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+        yield from self.explain_first_window("sum(window) / m", symbols, x, m=self._counts[0])
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
         return self.stated_backward(symbols, "Each window's gradient is shared equally among its entries.", x, gradient)
@@ -224,9 +224,10 @@ class Upsample(Resampling):
         return inputs[0], *sides
 
     def explain_outputs(self, inputs: Dims) -> Working:
-        yield "Upsampling multiplies the height $H$ and the width $W$ by its factor $s$, and keeps the channels."
-        for name, slide, side in zip(windows.SIDES, self.slides, inputs[1:], strict=True):
-            yield slide.line(name, f"{name}_in * s", side)
+        yield "Upsampling multiplies the height {H} and the width {W} by its factor {s}, and keeps the channels."
+        grown = self.outputs_for(inputs)[1:]
+        for name, slide, side, size in zip(windows.SIDES, self.slides, inputs[1:], grown, strict=True):
+            yield slide.line(name, f"{name}[in] * s", side).held_to(size)
 
     def title(self) -> str:
         return "upsampling"

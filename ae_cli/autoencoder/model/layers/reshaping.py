@@ -98,9 +98,9 @@ class Flatten(Reshape):
         return (math.prod(inputs),)
 
     def explain_outputs(self, inputs: Dims) -> Working:
-        yield "Flattening lists every entry: the height $H$ times the width $W$ times the $c$ channels."
+        yield "Flattening lists every entry: the height {H} times the width {W} times the {c} channels."
         if len(inputs) > 1:
-            yield line(r"\text{entries} = H * W * c", c=inputs[0], H=inputs[1], W=inputs[2])
+            yield line("entries = H * W * c", c=inputs[0], H=inputs[1], W=inputs[2]).held_to(*self.outputs_for(inputs))
 
     def traits(self) -> list[str]:
         return ["flattened"]

@@ -87,14 +87,16 @@ class TransposedConvolution(Filters):
 
     def explain_outputs(self, inputs: Dims) -> Working:
         if self.slides[0].padding is None:
-            yield "With `same` padding, the height $H$ and the width $W$ grow by the stride $s$."
+            yield "With `same` padding, the height {H} and the width {W} grow by the stride {s}."
         else:
-            extra = " The output padding $o$ is added at the end." if any(self.extra) else ""
+            extra = " The output padding {o} is added at the end." if any(self.extra) else ""
             yield f"The copies of the kernel stand a stride apart, and the padding is cut off.{extra}"
             yield windows.legend(self.slides)
         for name, slide, side, more in zip(windows.SIDES, self.slides, inputs[1:], self.extra, strict=True):
-            formula = f"({name}_in - 1) * s - 2 * p + {slide.reach_formula()}{' + o' if any(self.extra) else ''}"
-            yield slide.line(name, f"{name}_in * s" if slide.padding is None else formula, side, o=more)
+            formula = f"({name}[in] - 1) * s - 2 * p + {slide.reach_formula()}{' + o' if any(self.extra) else ''}"
+            yield slide.line(name, f"{name}[in] * s" if slide.padding is None else formula, side, o=more).held_to(
+                _grown(slide, side, more)
+            )
 
     def title(self) -> str:
         return "transposed convolution"
@@ -116,12 +118,14 @@ class TransposedConvolution(Filters):
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         which = in_the_first_channel(self.outputs[0])
-        bias = ", with the bias $b$" if self.has_bias else ""
+        bias = ", with the bias {layers.b}" if self.has_bias else ""
         yield f"The copies stand a stride apart, and what falls on one entry adds up{bias}.{which}"
-        yield from self.explain_scatter(x, self.first_bias())
+        yield from self.explain_scatter(x, self.first_bias(), self.forward(x.row(0)))
         yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
 
     def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
         sentence = "Each input collects the gradient under its copy of the kernel, times the weights: a convolution."
         sentence += in_the_first_channel(self.inputs[0])
-        return self.stated_backward(symbols, sentence, x, gradient, *self.explain_gather(gradient, None))
+        return self.stated_backward(
+            symbols, sentence, x, gradient, *self.explain_gather(gradient, None, self.gather(gradient.row(0)))
+        )

@@ -56,12 +56,12 @@ class Slide:
 
     def line(self, name: str, formula: str, side: int, **more: int) -> Line:
         settings = {"k": self.kernel, "s": self.stride, "p": self.padding or 0, "d": self.dilation}
-        return line(f"{name}_out = {formula}", **{f"{name}_in": side}, **settings, **more)
+        return line(f"{name}[out] = {formula}", **{name: side}, **settings, **more)
 
     def explain_stops(self, name: str, side: int) -> Line:
         if self.padding is None:
-            return self.line(name, f"ceil({name}_in / s)", side)
-        return self.line(name, f"floor(({name}_in + 2 * p - {self.reach_formula()}) / s) + 1", side)
+            return self.line(name, f"ceil({name}[in] / s)", side)
+        return self.line(name, f"floor(({name}[in] + 2 * p - {self.reach_formula()}) / s) + 1", side)
 
 
 def slides_of(fields: Mapping[str, Any], kernel: Pair, stride: Pair = (1, 1)) -> tuple[Slide, ...]:
@@ -87,17 +87,17 @@ def stops_over(slides: tuple[Slide, ...], image: Dims) -> Dims:
 
 
 def legend(slides: tuple[Slide, ...]) -> str:
-    dilation = ", dilation $d$" if any(slide.dilation > 1 for slide in slides) else ""
-    return f"With window $k$, stride $s${dilation} and padding $p$, along the height $H$ and the width $W$:"
+    dilation = ", dilation {d}" if any(slide.dilation > 1 for slide in slides) else ""
+    return f"With window {{k}}, stride {{s}}{dilation} and padding {{p}}, along the height {{H}} and the width {{W}}:"
 
 
 def explain_stops(slides: tuple[Slide, ...], image: Dims) -> Working:
     if slides[0].padding is None:
-        yield "With `same` padding, only the stride $s$ shrinks the height $H$ and the width $W$."
+        yield "With `same` padding, only the stride {s} shrinks the height {H} and the width {W}."
     else:
         yield f"Count the places where the whole window fits. {legend(slides)}"
     for name, slide, side in zip(SIDES, slides, image[1:], strict=True):
-        yield slide.explain_stops(name, side)
+        yield slide.explain_stops(name, side).held_to(slide.stops(side))
 
 
 def described(slides: tuple[Slide, ...]) -> list[str]:
@@ -225,8 +225,3 @@ class Windows:
             if sum(1 for _ in ends) != stops:
                 return False
         return True
-
-    def position(self, stop: int) -> str:
-        """As a subscript: row, column."""
-        row, col = divmod(stop, self.stops.cols)
-        return f"{row + 1}_{col + 1}"

@@ -11,7 +11,7 @@ from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.formula import values
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Operands, Summand, Term, Working, first_point, for_each_point, line, written_sum
+from ae_cli.graph.working import Operands, Summand, Term, Working, for_each_point, written_sum
 from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
@@ -26,16 +26,16 @@ def distances_from_the_encoder(s: Scope) -> Matrix:
 
 
 def _first_encoding(s: Scope) -> Term:
-    return first_point(_encodings(s).rows).term(value_symbol(s, codebook(s)[0].input), _encodings(s).row(0))
+    return s.first_point(_encodings(s).rows).term(value_symbol(s, codebook(s)[0].input), _encodings(s).row(0))
 
 
 @distances.worked
 def explain_distances(s: Scope) -> Working:
-    yield "Measure the squared distance to each entry $c_k$ of the codebook. The root is not needed to compare them."
-    at = first_point(_encodings(s).rows)
-    yield at("delta_p_1 = norm(h - c_1)^2", h=_first_encoding(s), c_1=codebook(s)[1].entries.row(0))
-    yield at.state("delta_p", distances(s).row(0))
-    yield from for_each_point("delta", distances(s))
+    yield "Measure the squared distance to each entry {c[k]} of the codebook. The root is not needed to compare them."
+    at = s.first_point(_encodings(s).rows)
+    yield at("distances[p, 1] = norm(h - c[1])^2", h=_first_encoding(s), c=codebook(s)[1].entries.row(0))
+    yield at.state("distances[p]", distances(s).row(0))
+    yield from for_each_point("distances", distances(s))
 
 
 @distances.route("each squared distance equals its square multiplied out")
@@ -56,7 +56,7 @@ def _least_distances(s: Scope) -> list[Number]:
     ]
 
 
-@QUANTISED.intermediate("the cost of quantising")
+@QUANTISED.intermediate("the cost of quantising", symbol="Q")
 def quantising_cost(s: Scope) -> Number:
     s.require(codes)
     least = Matrix.vector(_least_distances(s))
@@ -65,10 +65,10 @@ def quantising_cost(s: Scope) -> Number:
 
 @quantising_cost.worked
 def explain_quantising_cost(s: Scope) -> Working:
-    yield r"A point's least squared distance $m$ counts once for the codebook, and $\beta$ times for the encoder."
-    formula, operands = written_sum("m", _least_distances(s), r"\sum_i m_i")
+    yield "A point's least squared distance {m} counts once for the codebook, and {beta} times for the encoder."
+    formula, operands = written_sum("m", _least_distances(s), "i")
     count = len(nearest(s))
-    yield line(
+    yield s.line(
         f"Q = {over_points(s, f'(1 + beta) * {formula}', count)}", beta=codebook(s)[1].commitment, n=count, **operands
     )
 
@@ -76,8 +76,9 @@ def explain_quantising_cost(s: Scope) -> Working:
 @quantising_cost.defined
 def define_quantising_cost(s: Scope) -> str:
     return (
-        r"With $h$ the encoder's output and $z$ its entry, a point adds $\|\text{sg}(h) - z\|^2 + "
-        r"\beta \|h - \text{sg}(z)\|^2$ to the objective, where sg stops the gradient."
+        "With {layers.out} the encoder's output and {codes} its entry, a point adds "
+        "{norm(sg(layers.out) - codes)^2 + beta * norm(layers.out - sg(codes))^2} to the objective, "
+        "where sg stops the gradient."
     )
 
 
@@ -112,9 +113,9 @@ class Commitment(Penalty):
         return (_encodings(s) - codes(s)) * (codebook(s)[1].commitment * 2 * point_weight(s, codes(s).rows))
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
-        operands: Operands = {"beta": codebook(s)[1].commitment, "encoding": _first_encoding(s), "z_p": codes(s).row(0)}
-        formula = over_points(s, "2 * beta * (encoding - z_p)", codes(s).rows)
-        sentence = r"The commitment $\beta$ pulls the encoder towards the entry that it chose."
+        operands: Operands = {"beta": codebook(s)[1].commitment, "encoding": _first_encoding(s)}
+        formula = over_points(s, "2 * beta * (encoding - codes[p])", codes(s).rows)
+        sentence = "The commitment {beta} pulls the encoder towards the entry that it chose."
         return Summand(formula, operands | {"n": codes(s).rows}, [sentence])
 
     def _pulls(self, s: Scope) -> Matrix:
@@ -130,7 +131,7 @@ class Commitment(Penalty):
         if this.name != codebook(s)[0].name:
             return None
         sentence = (
-            "An entry is pulled towards the encodings that chose it. Its row of $R$ is the sum of entry − encoding "
+            "An entry is pulled towards the encodings that chose it. Its row of {R} is the sum of entry − encoding "
             "over those, and is 0 if there are none."
         )
         return Summand(over_points(s, "2 * R", codes(s).rows), {"R": self._pulls(s), "n": codes(s).rows}, [sentence])

@@ -31,7 +31,7 @@ from ae_cli.autoencoder.training.penalties.penalty import (
 from ae_cli.formula.values import as_matrix
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
-from ae_cli.graph.working import Item, Operands, Summand, Term, Working, first_point, for_each_point
+from ae_cli.graph.working import Item, Operands, Summand, Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support import limits
@@ -42,9 +42,9 @@ _NUDGE = Number.of(1, 10**35)
 contraction = penalty_weight(
     "contraction",
     "the weight of the contraction",
-    "lambda_c",
+    "lambda[c]",
     "Multiplies each ‖`jacobian`‖².",
-    r"each point's $\lambda_c \sum_{j,k} (\partial z_j / \partial x_k)^2$",
+    "each point's {contraction * sum_of(gradient(codes[j], data[k])^2, j, k)}",
 )
 
 
@@ -98,11 +98,13 @@ class _Product:
     def before(self, this: Node) -> str:
         if this.input == INPUT:
             return ""
-        self.operands[name := f"G_p__{this.input}"] = jacobian_up_to(self.s, this.input)[0]
+        symbol, name = f"jacobian[p, layer({this.input})]", f"jacobian{this.input}"
+        self.operands[name] = Term(symbol, jacobian_up_to(self.s, this.input)[0])
         return name
 
     def gradient(self, this: Node) -> str:
-        self.operands[name := f"B_p__{this.name}"] = gradient_by_jacobian(self.s, this.name)[0]
+        symbol, name = f"B[p, layer({this.name})]", f"by_jacobian{this.name}"
+        self.operands[name] = Term(symbol, gradient_by_jacobian(self.s, this.name)[0])
         return name
 
 
@@ -111,9 +113,10 @@ def explain_jacobian(s: Scope, name: Name) -> Working:
     yield "By the chain rule, each layer contributes its weights, with each row scaled by that unit's slope."
     this, product, every = node(s, name), _Product(s), jacobian_up_to(s, name)
     formula = product.of(product.activation(this), product.layer(this), product.before(this))
-    yield first_point(len(every))(f"{'G_p' if _is_last(s, this) else f'G_p__{name}'} = {formula}", **product.operands)
+    symbol = "jacobian[p]" if _is_last(s, this) else f"jacobian[p, layer({name})]"
+    yield s.first_point(len(every))(f"{symbol} = {formula}", **product.operands).held_to(every[0])
     if _is_last(s, this):
-        yield from for_each_point(r"\|G\|^2", Matrix.vector(each.squared_norm() for each in every).T)
+        yield from for_each_point("norm(jacobian)^2", Matrix.vector(each.squared_norm() for each in every).T)
 
 
 @jacobian_up_to.titled
@@ -161,16 +164,17 @@ def _by_pre(s: Scope, this: Node) -> list[Matrix]:
 
 @gradient_by_jacobian.worked
 def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
-    at, this, product = first_point(n(s)), node(s, name), _Product(s)
+    at, this, product = s.first_point(n(s)), node(s, name), _Product(s)
+    found = s.quote(gradient_by_jacobian, name)[0]
     if _is_last(s, this):
-        yield "The contraction term is a sum of squares, so its gradient $B$ by the Jacobian is a multiple of that."
-        formula = over_points(s, "2 * lambda_c * G_p", n(s))
-        yield at(f"B_p__{name} = {formula}", lambda_c=contraction(s), G_p=jacobian(s)[0], n=n(s))
+        yield "The contraction term is a sum of squares, so its gradient {B} by the Jacobian is a multiple of that."
+        formula = over_points(s, "2 * contraction * jacobian[p]", n(s))
+        yield at(f"B[p, layer({name})] = {formula}", jacobian=jacobian(s)[0]).held_to(found)
         return
     yield "It goes back through each layer as the other gradients do."
     later = _next(s, this)
     formula = product.of(f"transpose({product.layer(later)})", product.activation(later), product.gradient(later))
-    yield at(f"B_p__{name} = {formula}", **product.operands)
+    yield at(f"B[p, layer({name})] = {formula}", **product.operands).held_to(found)
 
 
 def _is_contracted(s: Scope, this: Node) -> bool:
@@ -183,7 +187,7 @@ class Contraction(Penalty):
     obstacle_to_an_optimum = SHRINKS_FOR_EVER
 
     def amount(self, s: Scope) -> Amount:
-        return Amount(r"\sum G^2", total(each.squared_norm() for each in jacobian(s)), len(jacobian(s)))
+        return Amount("sum_of(jacobian^2)", total(each.squared_norm() for each in jacobian(s)), len(jacobian(s)))
 
     def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
         """It reaches the pre-activations through the slopes that they set."""
@@ -200,19 +204,19 @@ class Contraction(Penalty):
     def explain_share_at_pre(self, s: Scope, this: Node) -> Summand | None:
         if not _is_contracted(s, this) or not this.activation.curvature_formula:
             return None
-        at, product, activation = first_point(n(s)), _Product(s), this.activation
+        at, product, activation = s.first_point(n(s)), _Product(s), this.activation
         before = product.of(product.layer(this), product.before(this))
         by_activation = at(f"C = {product.gradient(this)} * transpose({before})", **product.operands)
         working: list[Item] = [
-            "The contraction term depends on the activation's Jacobian too, with the gradient $C$. That Jacobian moves "
-            "with the pre-activations, which adds a share $g$.",
+            "The contraction term depends on the activation's Jacobian too, with the gradient {C}. That Jacobian moves "
+            "with the pre-activations, which adds a share {g}.",
             by_activation,
         ]
         operands = {"C": by_activation.as_term(), "h": output_term(s, this.name)}
         if activation.slope_working:
             formula, terms = Explanation("", activation.curvature_formula), {"s": slopes_term(s, this.name)}
-            curvature = activation_line(s, this.name, r"s^\prime", formula, h=operands["h"], **terms)
-            working += [r"Here $s'$ is the slope of $s$, and $\operatorname{diag}$ takes the diagonal.", curvature]
+            curvature = activation_line(s, this.name, "s[prime]", formula, h=operands["h"], **terms)
+            working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
             operands["c"] = curvature.as_term()
         return Summand.worked(
             "by_contraction", *working, at(f"g = {activation.through_jacobian_formula('C')}", **operands)
@@ -231,7 +235,7 @@ class Contraction(Penalty):
             share = self.share_of_weights(s, this)
         if share is None:
             return None
-        at, product, symbols = first_point(n(s)), _Product(s), weight_symbols(s, this.name)
+        at, product, symbols = s.first_point(n(s)), _Product(s), weight_symbols(s, this.name)
         symbol, whole = share_symbol("contraction"), this.layer.shown(WEIGHTS, symbols, share)
         reason = "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian."
         before = product.before(this)
@@ -242,10 +246,10 @@ class Contraction(Penalty):
         first = at(f"{symbol} = {formula}", **product.operands)
         if n(s) == 1:
             return Summand.worked("by_contraction", reason, first)
-        others = Term(r"\sum_{i > 1} g_i", as_matrix(whole) - as_matrix(first.result))
+        others = Term("sum_of(g[i], i > 1)", as_matrix(whole) - as_matrix(first.result))
         return Summand.worked(
             "by_contraction",
             reason,
-            "The first point's share is written out. Each other point adds its own, $g_i$, found in the same way.",
+            "The first point's share is written out. Each other point adds its own, {g[i]}, found in the same way.",
             at(f"{symbol} = {formula} + others", others=others, **product.operands),
         )

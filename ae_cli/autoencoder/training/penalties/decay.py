@@ -7,16 +7,16 @@ from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Summand
+from ae_cli.graph.working import Summand, Term
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import total
 
 weight_decay = penalty_weight(
     "weight_decay",
     "the weight decay",
-    "lambda_w",
+    "lambda[w]",
     "Multiplies the sum of the squared weights.",
-    r"$\lambda_w$ times the sum of the squared weights (not the biases)",
+    "{weight_decay} times the sum of the squared weights (not the biases)",
 )
 
 
@@ -40,7 +40,7 @@ class WeightDecay(Penalty):
         for each in nodes:
             require_values(each)
         weights = [each.layer.parameters[WEIGHTS] for each in nodes if _is_decayed(each)]
-        return Amount(r"\sum W^2", total(matrix.squared_norm() for matrix in weights))
+        return Amount("sum_of(layers.W^2)", total(matrix.squared_norm() for matrix in weights))
 
     def remark(self, s: Scope) -> str:
         return "A tied matrix counts once." if tied(s) else ""
@@ -53,6 +53,4 @@ class WeightDecay(Penalty):
             return None
         symbols = weight_symbols(s, this.name)
         name, weights = symbols.parameter(WEIGHTS), this.layer.shown(WEIGHTS, symbols, this.layer.parameters[WEIGHTS])
-        return Summand(
-            f"2 * lambda_w * {name}", {"lambda_w": weight_decay(s), name: weights}, ["Decay adds a pull towards 0."]
-        )
+        return Summand("2 * weight_decay * weights", {"weights": Term(name, weights)}, ["Decay adds a pull towards 0."])

@@ -31,7 +31,7 @@ class KLTerm(Penalty):
         return is_variational(s) or s.gives(kl)
 
     def amount(self, s: Scope) -> Amount:
-        return Amount("KL", kl(s))
+        return Amount("kl", kl(s))
 
     def inputs(self, s: Scope) -> Sequence[Name]:
         return MU_HEAD, LOG_VARIANCE_HEAD
@@ -50,16 +50,16 @@ class KLTerm(Penalty):
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
         weight = _weight_of_a_point(s)
-        operands: Operands = {"k": Term(r"\omega_{\text{KL}}", weight)}
-        counted = say(r"A point's KL term has the weight $\omega_{\text{KL}}$, which is @.", weight)
+        operands: Operands = {"k": Term("omega[kl]", weight)}
+        counted = say("A point's KL term has the weight {omega[kl]}, which is @.", weight)
         if s.gives(prior):
-            operands |= {"m": the_prior(s).mean, "Pi": the_prior(s).covariance, "mu_p": mu(s).row(0)}
-            pulls = r"It pulls the code towards the prior, whose mean is $m$ and whose covariance is $\Pi$."
+            operands |= {"m": the_prior(s).mean, "Pi": the_prior(s).covariance}
+            pulls = "It pulls the code towards the prior, whose mean is {m} and whose covariance is {Pi}."
             if name == MU_HEAD:
-                return Summand("k * inv(Pi) * (mu_p - m)", operands, [counted, pulls])
-            operands["sigma_p"] = like_mu(s, sigma).row(0)
-            return Summand("k * (hadamard(sigma_p^2, diag(inv(Pi))) - 1) / 2", operands, [counted, pulls])
+                return Summand("k * inv(Pi) * (mu[p] - m)", operands, [counted, pulls])
+            operands["sigma"] = like_mu(s, sigma).row(0)
+            return Summand("k * (hadamard(sigma[p]^2, diag(inv(Pi))) - 1) / 2", operands, [counted, pulls])
         if name == MU_HEAD:
-            return Summand("k * mu_p", operands | {"mu_p": mu(s).row(0)}, [counted, r"It pulls $\mu$ towards 0."])
-        operands["sigma_p"] = like_mu(s, sigma).row(0)
-        return Summand("k * (sigma_p^2 - 1) / 2", operands, [counted, r"It pulls $\sigma$ towards 1."])
+            return Summand("k * mu[p]", operands, [counted, "It pulls {mu} towards 0."])
+        operands["sigma"] = like_mu(s, sigma).row(0)
+        return Summand("k * (sigma[p]^2 - 1) / 2", operands, [counted, "It pulls {sigma} towards 1."])

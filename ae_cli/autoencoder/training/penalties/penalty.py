@@ -51,4 +51,4 @@ def penalty_weight(name: str, phrase: str, symbol: str, doc: str, term: str) -> 
 
 
 def share_symbol(name: str) -> str:
-    return rf"g_{{\text{{{name}}}}}"
+    return f"g[literal({name})]"

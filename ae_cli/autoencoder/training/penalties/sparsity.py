@@ -18,20 +18,21 @@ from ae_cli.autoencoder.training.penalties.penalty import (
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PROBABILITY, Scalar, Vector
-from ae_cli.graph.working import Lines, Summand, Term, Working, line
+from ae_cli.graph.working import Summand, Term, Working, line, total_of
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
 _MOST_UNITS_WORKED = 3
+_ACTIVITY = "hat(sparsity_target)"
 
 l1 = penalty_weight(
     "l1",
     "the weight of the L1 penalty",
-    "lambda_z",
+    "lambda[codes]",
     "Multiplies Σ|z| for each point.",
-    r"each point's $\lambda_z \sum_j |z_j|$",
+    "each point's {l1 * sum_of(abs(codes[j]), j)}",
 )
 
 
@@ -42,7 +43,7 @@ def code_signs(s: Scope) -> Matrix:
 
 @code_signs.defined
 def define_sign_of_zero(s: Scope) -> str:
-    return r"The slope of $|z|$ is $\operatorname{sign}(z)$, with $\operatorname{sign}(0) = 0$."
+    return "The slope of {abs(codes)} is {sign(codes)}, with {sign(0) = 0}."
 
 
 class L1(Penalty):
@@ -52,7 +53,7 @@ class L1(Penalty):
     obstacle_to_an_optimum = SHRINKS_FOR_EVER
 
     def amount(self, s: Scope) -> Amount:
-        return Amount(r"\sum |z|", codes(s).map(abs).sum(), codes(s).rows)
+        return Amount("sum_of(abs(codes))", codes(s).map(abs).sum(), codes(s).rows)
 
     def inputs(self, s: Scope) -> Sequence[Name]:
         return (CODE,)
@@ -61,11 +62,11 @@ class L1(Penalty):
         return code_signs(s) * (l1(s) * point_weight(s, n(s)))
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
-        signs, formula = Term(r"\operatorname{sign}(z)", code_signs(s).row(0)), over_points(s, "lambda_z * signs", n(s))
+        signs, formula = Term("sign(codes)", code_signs(s).row(0)), over_points(s, "l1 * signs", n(s))
         return Summand.worked(
             "by_l1",
             "The L1 term adds a push of fixed size, with the sign of each entry.",
-            line(f"{share_symbol('L1')} = {formula}", lambda_z=l1(s), signs=signs, n=n(s)),
+            s.line(f"{share_symbol('L1')} = {formula}", signs=signs),
         )
 
 
@@ -76,20 +77,23 @@ sparsity_weight: Quantity[Number] = REGULARISED.given(
     "sparsity_weight",
     Scalar(NOT_NEGATIVE),
     "the weight of sparsity",
-    "lambda_s",
+    "lambda[s]",
     "Multiplies the sum of `sparsity_kl`.",
 )
 
 
 @sparsity_target.defined
 def define_sparsity(s: Scope) -> str:
-    sentence = r"A unit with mean code $\hat{\rho}_j$ has $K_j = \text{KL}(\rho \,\|\, \hat{\rho}_j)$."
+    sentence = (
+        "A unit with mean code {hat(sparsity_target)[j]} has "
+        "{sparsity_kl[j] = divergence(sparsity_target, hat(sparsity_target)[j])}."
+    )
     if s.gives(sparsity_weight):
-        sentence += r" The objective adds $\lambda_s \sum_j K_j$ to the loss."
+        sentence += " The objective adds {sparsity_weight * sum_of(sparsity_kl[j], j)} to the loss."
     return sentence
 
 
-@REGULARISED.intermediate("the mean activity of each unit")
+@REGULARISED.intermediate("the mean activity of each unit", symbol=_ACTIVITY)
 def activity(s: Scope) -> Matrix:
     return codes(s).column_sums() / codes(s).rows
 
@@ -97,7 +101,7 @@ def activity(s: Scope) -> Matrix:
 @activity.worked
 def explain_activity(s: Scope) -> Working:
     yield "Average each unit of the code over the points."
-    yield line("rhohat = total / n", total=Term(r"\sum_i z_i", codes(s).column_sums()), n=codes(s).rows)
+    yield s.line(f"{_ACTIVITY} = total / n", total=total_of("codes", codes(s).column_sums(), "i"), n=codes(s).rows)
 
 
 def _coin_divergence(p: Number, q: Number) -> Number:
@@ -119,14 +123,15 @@ def sparsity_kl(s: Scope) -> Matrix:
 def explain_sparsity_kl(s: Scope) -> Working:
     yield "Treat each mean activity as the chance of a coin, and measure how far it is from the target coin."
     log, divergences = log_name(s), sparsity_kl(s)
-    formula = f"rho * {log}(rho / rhohat_j) + (1 - rho) * {log}((1 - rho) / (1 - rhohat_j))"
+    formula = f"rho * {log}(rho / activity) + (1 - rho) * {log}((1 - rho) / (1 - activity))"
+    target = Term("sparsity_target", sparsity_target(s))
     for j, mean in enumerate(activity(s).cells[:_MOST_UNITS_WORKED], 1):
         if divergences.cells[j - 1].is_infinite:
             yield f"Unit {j} is always off or always on, which is infinitely far from the target."
         else:
-            yield Lines(j=j)(f"K_j = {formula}", rho=sparsity_target(s), rhohat_j=mean)
+            yield s.line(f"sparsity_kl[{j}] = {formula}", rho=target, activity=Term(f"{_ACTIVITY}[{j}]", mean))
     if len(divergences) > _MOST_UNITS_WORKED:
-        yield line.state("K", divergences)
+        yield line.state("sparsity_kl", divergences)
 
 
 @sparsity_kl.route("each divergence is at least Pinsker's bound, twice the squared gap")
@@ -151,7 +156,7 @@ class TargetActivity(Penalty):
         return s.gives(sparsity_target, sparsity_weight) and is_on(s, sparsity_weight)
 
     def amount(self, s: Scope) -> Amount:
-        return Amount(r"\sum K", sparsity_kl(s).sum())
+        return Amount("sum_of(sparsity_kl)", sparsity_kl(s).sum())
 
     def inputs(self, s: Scope) -> Sequence[Name]:
         return (CODE,)
@@ -163,11 +168,11 @@ class TargetActivity(Penalty):
         return (slopes * (sparsity_weight(s) / log_unit(s) / n(s))).repeated(n(s))
 
     def explain_share(self, s: Scope, name: Name) -> Summand:
-        slope = "lambda_s * ((1 - rho) / (1 - rhohat) - rho / rhohat)"
+        slope = "sparsity_weight * ((1 - sparsity_target) / (1 - activity) - sparsity_target / activity)"
         formula = in_log_unit(s, f"{slope} / n" if n(s) > 1 else slope)
-        operands = {"lambda_s": sparsity_weight(s), "rho": sparsity_target(s)}
+
         return Summand.worked(
             "by_sparsity",
             "Sparsity adds the slope of its divergence, shared among the points.",
-            line(f"{share_symbol('sparsity')} = {formula}", **operands, rhohat=activity(s), n=n(s)),
+            s.line(f"{share_symbol('sparsity')} = {formula}", activity=Term(_ACTIVITY, activity(s))),
         )

@@ -1,23 +1,20 @@
-"""Symbols and formulas as trees of mathematics."""
+"""Formulas as trees of mathematics."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from typing import Literal as OneOf
 
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Span
-from ae_cli.graph.working import Notation, Symbol, notation_of
 from ae_cli.render.maths import building, symbols
 from ae_cli.render.maths.building import COMMA, MINUS, NOTHING, THIN, bracketed, joined, row, scripted, single, text
 from ae_cli.render.maths.reader import read_maths
 from ae_cli.render.maths.symbols import CHARACTERS, COMMANDS
 from ae_cli.render.maths.to_text import to_text
-from ae_cli.render.maths.tree import Fraction, Maths, Root, Scripts, Space, Styled, Words
+from ae_cli.render.maths.tree import Fraction, Maths, Root, Scripts, Words
 
 ListStyle = OneOf["tuple", "column", "row"]
 
-_ACCENTED = re.compile(r"(\w+?)(hat|bar|tilde|check)")
-_SUPERSCRIPTS: dict[str, Maths] = {"best": COMMANDS["star"], "new": text("new")}
 _CONSTANTS: dict[str, Maths] = {"inf": COMMANDS["infty"], "true": text("true"), "false": text("false")}
 _OPERATORS = {"<=": r"\le", ">=": r"\ge", "==": "=", "!=": r"\ne", "and": r"\text{ and }"}
 _FUNCTIONS = {"log": r"\ln", "log2": r"\log_2", "log10": r"\log_{10}", "atan": r"\arctan"}
@@ -30,63 +27,22 @@ _LONGEST_EXPONENT = 8
 _SUM, _INFIX_PRODUCT, _PRODUCT, _WHOLE = 2, 2.5, 3, 9
 
 
-def _letter(name: str) -> Maths:
+def letter(name: str) -> Maths:
+    """A Latin or Greek letter, or else words."""
     if name in COMMANDS and name[0].isalpha() and COMMANDS[name].role in ("letter", "plain"):
         return COMMANDS["varphi" if name == "phi" else name]
-    return read_maths(name) if name.isalnum() and (len(name) == 1 or name.isdigit()) else text(name)
+    return read_maths(name) if name.isalnum() and (len(name) == 1 or name.isdigit()) else text(name.replace("_", " "))
 
 
-def _authors(name: str) -> Maths:
+def authors_name(name: str) -> Maths:
     """`w1` and `w_1` are a letter with a subscript; a longer name is words."""
     match = re.fullmatch(r"([^\W\d_]+)(?:_?([0-9]+)|_([^\W_]))", name)
-    if match and not isinstance(_letter(match[1]), Words):
-        return scripted(_letter(match[1]), _letter(match[2] or match[3]))
-    return _CONSTANTS.get(name) or _letter(name.replace("_", " "))
+    if match and not isinstance(letter(match[1]), Words):
+        return scripted(letter(match[1]), letter(match[2] or match[3]))
+    return _CONSTANTS.get(name) or letter(name)
 
 
-def _coded(name: str) -> Maths:
-    if derivative := re.fullmatch(r"d([LJ])_d(.+)", name):
-        partial = COMMANDS["partial"]
-        return Fraction(row(partial, _letter(derivative[1])), row(partial, _coded(derivative[2])), "frac")
-    name, _, step = name.partition("__")
-    base, *scripts = name.split("_")
-    accented = _ACCENTED.fullmatch(base)
-    letter = Styled(accented[2], _letter(accented[1])) if accented else _letter(base)
-    below = [_letter(script) for script in scripts if script not in _SUPERSCRIPTS]
-    above = [_SUPERSCRIPTS[script] for script in scripts if script in _SUPERSCRIPTS]
-    if step:
-        above.append(bracketed(_letter(step)))
-    if not (below or above):
-        return letter
-    return scripted(letter, joined(below, COMMA) if below else None, row(*above) if above else None)
-
-
-def _name_maths(notation: Notation) -> Maths:
-    if not notation.name:
-        return NOTHING
-    if notation.is_authors:
-        return _authors(notation.name)
-    return read_maths(notation.name) if "\\" in notation.name else _coded(notation.name)
-
-
-def symbol_maths(symbol: Symbol, part_letters: Mapping[str, str]) -> Maths:
-    notation = notation_of(symbol)
-    maths = _name_maths(notation)
-    if notation.picks:
-        is_crowded = any(isinstance(each, Scripts | Fraction) for each in building.descendants(maths))
-        picks = joined((_letter(str(pick)) for pick in notation.picks), COMMA)
-        maths = scripted(bracketed(maths) if is_crowded else maths, picks)
-    letter = part_letters.get(notation.part)
-    return row(maths, Space(" "), text(f"in ({letter})")) if letter else maths
-
-
-def is_spelled_out(symbol: Symbol) -> bool:
-    """Whether the symbol is only words, which would repeat the phrase beside it."""
-    notation = notation_of(symbol)
-    return notation.is_authors or ("\\" in notation.name and _is_words(building.first_of(_name_maths(notation))))
-
-
-def _is_words(maths: Maths | None) -> bool:
+def is_words(maths: Maths | None) -> bool:
     return isinstance(maths, Words) and maths.kind == "text"
 
 
@@ -99,11 +55,13 @@ def _literal(written: str) -> Maths:
 
 
 class FormulaWriter:
-    """`name` gives the mathematics for an address, and `lists` is how a flat list is set."""
+    """`name` gives the mathematics for an address, `lists` is how a flat list is set, and `gap` parts two factors."""
 
-    def __init__(self, name: Callable[[Address], Maths] | None = None, lists: ListStyle = "tuple") -> None:
-        self.name = name or (lambda address: _authors(syntax.source(address)))
-        self.lists = lists
+    def __init__(
+        self, name: Callable[[Address], Maths] | None = None, lists: ListStyle = "tuple", gap: Maths = THIN
+    ) -> None:
+        self.name = name or (lambda address: authors_name(syntax.source(address)))
+        self.lists, self.gap = lists, gap
 
     def __call__(self, node: Node) -> Maths:
         match node:
@@ -114,7 +72,7 @@ class FormulaWriter:
             case Listing(items):
                 return self.listing(items)
             case Negation(operand):
-                return row(MINUS, self.within(operand, _PRODUCT))
+                return row(MINUS, self.factor(operand))
             case Pick(operand, indices):
                 whole = self(operand) if isinstance(operand, Listing) else bracketed(self(operand))
                 return scripted(whole, joined(map(self, indices), COMMA))
@@ -145,6 +103,12 @@ class FormulaWriter:
         maths = self(node)
         return maths if _tightness(node, maths) >= least else bracketed(maths)
 
+    def factor(self, node: Node) -> Maths:
+        return self.within(node, _PRODUCT)
+
+    def whole(self, node: Node) -> Maths:
+        return self.within(node, _WHOLE)
+
     def continuation(self, node: Operation) -> Maths:
         """The operator of a sum or a comparison, and what follows it."""
         level = syntax.binding(node)
@@ -153,7 +117,7 @@ class FormulaWriter:
         return row(read_maths(_OPERATORS.get(node.operator, node.operator)), self.within(node.right, level))
 
     def raised(self, base: Node, power: Maths) -> Maths:
-        maths = self.within(base, _WHOLE)
+        maths = self.whole(base)
         is_trigonometric = isinstance(base, Call) and base.function in ("sin", "cos", "tan", "tanh")
         if is_trigonometric and building.role_of(single(power)) == "number":
             function, *argument = building.items_of(maths)
@@ -166,19 +130,19 @@ class FormulaWriter:
         if name in _RAISED and arguments:
             return self.raised(arguments[0], read_maths(_RAISED[name]))
         if name in _INFIX:
-            return joined((self.within(argument, _PRODUCT) for argument in arguments), _INFIX[name])
+            return joined((self.factor(argument) for argument in arguments), _INFIX[name])
         if name == "diff" and len(arguments) == 2:
             by = Fraction(COMMANDS["partial"], row(COMMANDS["partial"], self(arguments[1])), "frac")
-            return row(by, self.within(arguments[0], _WHOLE))
+            return row(by, self.whole(arguments[0]))
         inside = joined(map(self, arguments), COMMA)
         if name in _BRACKETS:
             return bracketed(inside, _BRACKETS[name])
         if name == "sqrt":
             return Root(single(inside), None)
         if name == "identity":
-            return scripted(_letter("I"), inside)
+            return scripted(letter("I"), inside)
         if name == "exp" and _fits_in_an_exponent(inside):
-            return scripted(_letter("e"), above=inside)
+            return scripted(letter("e"), above=inside)
         function = read_maths(_FUNCTIONS[name]) if name in _FUNCTIONS else Words(name, _operator_kind(name))
         is_bracketed = len(arguments) == 1 and isinstance(arguments[0], Listing)
         return row(function, inside if is_bracketed else bracketed(inside))
@@ -193,9 +157,9 @@ class FormulaWriter:
     def quotient(self, above: Node, below: Node) -> Maths:
         top, bottom = self.in_fraction(above), single(self.in_fraction(below))
         if building.has_a_matrix(top) and not building.has_a_matrix(bottom):
-            factor = self.within(above, _PRODUCT)
+            factor = self.factor(above)
             dot = [COMMANDS["cdot"]] if building.starts_like_a_number(factor) else []
-            return row(Fraction(_letter("1"), bottom, "frac"), *dot, factor)
+            return row(Fraction(letter("1"), bottom, "frac"), *dot, factor)
         first, *rest = building.items_of(top)
         if first == MINUS and not building.is_a_sum(top):
             return row(MINUS, Fraction(single(row(*rest)), bottom, "frac"))
@@ -204,15 +168,15 @@ class FormulaWriter:
     def product(self, left: Node, right: Node) -> Maths:
         is_loose = isinstance(left, Operation) and syntax.binding(left) < _PRODUCT
         is_loose = is_loose or (isinstance(left, Call) and left.function in _INFIX)
-        first, second = bracketed(self(left)) if is_loose else self(left), self.within(right, _PRODUCT)
+        first, second = bracketed(self(left)) if is_loose else self(left), self.factor(right)
         start, end = building.first_of(second), building.items_of(first)[-1]
         needs_dot = (
             building.starts_like_a_number(second)
             or start in (COMMANDS["sum"], COMMANDS["infty"])
-            or _is_words(start)
-            or _is_words(end.base if isinstance(end, Scripts) else end)
+            or is_words(start)
+            or is_words(end.base if isinstance(end, Scripts) else end)
         )
-        return row(first, COMMANDS["cdot"] if needs_dot else THIN, second)
+        return row(first, COMMANDS["cdot"] if needs_dot else self.gap, second)
 
 
 def _operator_kind(name: str) -> str:

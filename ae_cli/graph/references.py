@@ -1,0 +1,80 @@
+"""Symbols refer to quantities, and are written in the formula language.
+
+In `residuals[p]` or `transpose(E) * repairs[t].D`, a name is the quantity at that address, and any other name is a
+letter of the working's own. Only `letters.py` says which letter a quantity has. An index may also be:
+
+| `p` | the first point, or nothing if there is only one |
+| `point(2)`, `layer(2)`, `step(2)`, `entry(1, 2)` | which one it is, for the notation to place |
+| `best`, `new`, `prime` | a mark above the letter |
+
+A sentence has its mathematics in braces: `The slope of {sigma^2} is {2 * sigma}.`
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from ae_cli.formula import syntax
+from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Address, Call, Node, Pick, Segment
+
+SLOT = re.compile(r"\{([^{}]+)\}")
+POINT = "p"
+Indices: TypeAlias = tuple[tuple[str, str], ...]
+"""What each index letter stands for. An empty one is left out."""
+
+
+class Notation(NamedTuple):
+    """A symbol, with the entry that it picks and the other part that it belongs to."""
+
+    name: str
+    picks: tuple[int, ...] = ()
+    part: str = ""
+    is_authors: bool = False
+    """Whether it is the author's own name, which is shown as it is spelled."""
+
+
+Symbol: TypeAlias = str | Notation
+
+
+def notation_of(symbol: Symbol) -> Notation:
+    return Notation(symbol) if isinstance(symbol, str) else symbol
+
+
+def slot(formula: str) -> str:
+    """For a sentence."""
+    return f"{{{formula}}}"
+
+
+def name_of(address: Address) -> str:
+    """Without its indices: `repairs.D`."""
+    return ".".join(segment.name for segment in address.segments)
+
+
+@lru_cache(maxsize=5_000)
+def bound(symbol: str, indices: Indices = ()) -> str:
+    """With its index letters filled in, and in one spelling, so that equal symbols are equal texts."""
+    return symbol and syntax.source(with_indices(parse(symbol), dict(indices)))
+
+
+def with_indices(node: Node, indices: Mapping[str, str]) -> Node:
+    if isinstance(node, Address):
+        segments = (Segment(name, tuple(_filled(its, indices))) for name, its in node.segments)
+        return replace(node, segments=tuple(segments))
+    if isinstance(node, Pick):
+        operand, its = with_indices(node.operand, indices), tuple(_filled(node.indices, indices))
+        return Pick(operand, its) if its else operand
+    return syntax.rebuilt(node, lambda child: with_indices(child, indices))
+
+
+def _filled(nodes: tuple[Node, ...], indices: Mapping[str, str]) -> Iterator[Node]:
+    for node in nodes:
+        if isinstance(node, Call):
+            if arguments := tuple(_filled(node.arguments, indices)):
+                yield replace(node, arguments=arguments)
+        elif (name := syntax.bare_name(node) or "") not in indices:
+            yield with_indices(node, indices)
+        elif indices[name]:
+            yield parse(f"point({indices[name]})" if name == POINT else indices[name])
