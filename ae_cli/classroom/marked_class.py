@@ -86,7 +86,9 @@ def _brought_up_to_date(row: MarksRow, homework: Homework) -> MarksRow:
         hand_ins = [replace(each, drawn=homework.drawn_from(each.drawn.values())) for each in row.record.hand_ins]
     written = {renamed_column(column, names): cell for column, cell in row.written.items()}
     seal = row.seal and row.seal._replace(scores={names.get(name, name): it for name, it in row.seal.scores.items()})
-    return row._replace(record=replace(row.record, hand_ins=hand_ins).renamed(names), written=written, seal=seal)
+    typed = [each._replace(column=renamed_column(each.column, names)) for each in row.typed]
+    record = replace(row.record, hand_ins=hand_ins).renamed(names)
+    return row._replace(record=record, written=written, seal=seal, typed=typed)
 
 
 def mark_class(problems: Path, sources: Sources) -> MarkedClass:
@@ -113,7 +115,10 @@ def mark_class(problems: Path, sources: Sources) -> MarkedClass:
     records = [row.record for file in files for row in file.rows.values()]
     arriving = (each.hand_in for batch in batches for each in batch.submissions if each.hand_in)
     is_a_pool = any(each.drawn for each in (*arriving, *(each for record in records for each in record.hand_ins)))
-    register = Register(homework, records, is_a_pool)
+    earlier = files[0] if files else NO_MARKS
+    register = Register(homework, [row.record for row in earlier.rows.values()], is_a_pool)
+    for row in (row for copy in files[1:] for row in copy.rows.values()):
+        register.merge(row)
     for batch in batches:
         register.take(batch)
     everybody = each_of(
@@ -122,5 +127,4 @@ def mark_class(problems: Path, sources: Sources) -> MarkedClass:
     columns = [column for file in files for column in file.columns]
     columns += [column for batch in batches for column in batch.columns]
     matching = [line for batch in batches for line in batch.matching]
-    earlier = files[0] if files else NO_MARKS
     return MarkedClass(homework, everybody, earlier, columns, attempt, matching, [*homework.notices, *register.notices])

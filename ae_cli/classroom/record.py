@@ -39,7 +39,8 @@ class HandIn:
 
     def covers(self, other: "HandIn") -> bool:
         """Whether the other says nothing that this did not."""
-        stated = {name: text for name, text in other.answers.items() if text or other.is_whole}
+        # Where this is a row as it came, the same row has the same blanks.
+        stated = {name: text for name, text in other.answers.items() if text or other.is_whole or self.first_seen}
         is_another_attempt = self.stamp and other.stamp and self.stamp != other.stamp
         if is_another_attempt or not other.drawn.items() <= self.drawn.items():
             return False
@@ -69,7 +70,7 @@ class Edit(NamedTuple):
     worth: str = ""
     """For a mark, that answer's verdict and the question's marks at the time."""
     sheet: str = ""
-    """The response sheet that it came in, if it was not typed into a marks file."""
+    """The response sheet or the marker's copy that it came in, if it was not typed into the marks file itself."""
 
 
 def edit_id(*what: object) -> str:
@@ -128,7 +129,8 @@ class Record:
                     for position, old in enumerate(hand_ins)
                     if any(old is each for each in known[at:]) or _is_later(old, new)
                 )
-                hand_ins.insert(next(later, len(hand_ins)), new)
+                # One with no date is from a marks file of an earlier release, and so is older than any other.
+                hand_ins.insert(next(later, len(hand_ins)) if new.first_seen else 0, new)
         return replace(self, hand_ins=hand_ins)
 
     def merged(self, other: "Record") -> Self:

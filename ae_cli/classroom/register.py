@@ -7,32 +7,52 @@ from pathlib import Path
 
 from ae_cli.classroom import amounts
 from ae_cli.classroom.attempts import together
-from ae_cli.classroom.columns_of_marks import ADJUST, commented_on
+from ae_cli.classroom.columns_of_marks import ADJUST, KEPT, commented_on, heading_of
 from ae_cli.classroom.homework import Homework
+from ae_cli.classroom.marks_file import MarksRow
 from ae_cli.classroom.record import BY_HAND, Edit, Record, edit_id
 from ae_cli.classroom.scoring import corrections
 from ae_cli.classroom.spreadsheets import is_same_cell
 from ae_cli.classroom.submissions import Batch, Submission
 from ae_cli.lms.people import Directory, Person, weak_matches
 from ae_cli.support.errors import blaming
-from ae_cli.support.text import elided_words
+from ae_cli.support.text import elided_words, quoted
 
 
 class Register:
     def __init__(self, homework: Homework, records: Iterable[Record], is_a_pool: bool) -> None:
-        """`records` may have a student twice, from two markers' copies."""
         self._homework, self._today = homework, date.today().isoformat()
         # A quiz draws from the variants as it likes, so those that are only numbered belong to nobody.
         self._with_variants = [each for each in homework.students if each.details or not is_a_pool]
         self._known, self._records = Directory(self._with_variants), dict[str, Record]()
+        self.notices: list[str] = []
         for record in records:
             self._known.add(record.person)
-            student = self._known[record.person.id].id
-            self._records[student] = self._records[student].merged(record) if student in self._records else record
+            self._records[self._known[record.person.id].id] = record
         self._before = dict(self._records)
         self._in_this_run: set[str] = set()
         self._ignored: list[str] = []
-        self.notices: list[str] = []
+
+    def merge(self, copy: MarksRow) -> None:
+        """A row of a marker's copy. If that very copy was merged before, what has changed in it is a second thought."""
+        self._known.add(copy.record.person)
+        student = self._known[copy.record.person.id].id
+        ours, typed = self._record(student), {each.column: each for each in copy.typed}
+        origin = f"{copy.place.file} {edit_id(copy.written)}"
+        earlier = {each.column: each for each in ours.edits if each.sheet == origin}
+        edits = [each for each in copy.record.edits if each not in copy.typed]
+        for edit in copy.typed:
+            if edit.column == KEPT or (before := earlier.get(edit.column)) is None:
+                edits.append(edit._replace(sheet=origin))
+            elif before.text != edit.text:
+                edits.append(edit._replace(id=edit_id(edit.id, before.id), replaces=[before.id], sheet=origin))
+        for column, before in earlier.items():
+            if column not in typed and before in ours.standing(column):
+                where = f"In {copy.place.file}, {quoted(heading_of(column))} of {quoted(student)} is as it was at first"
+                self.notices.append(
+                    f"{where}. That undoes nothing: to take back {quoted(before.text)}, edit the marks."
+                )
+        self._records[student] = self._before[student] = ours.merged(replace(copy.record, edits=edits))
 
     def take(self, batch: Batch) -> None:
         people = list(dict.fromkeys([*(each.person for each in batch.submissions), *batch.unfinished]))
@@ -80,7 +100,9 @@ class Register:
             is_a_mark = name != column and name in self._homework.worths
             in_the_row = submission.hand_in.answers.get(name, "") if is_a_mark and submission.hand_in else ""
             its_id = edit_id("sheet", self._homework.label(name) if is_a_mark else column, text, in_the_row)
-            if any(each.id == its_id for each in record.edits):
+            if known := next((each for each in record.edits if each.id == its_id), None):
+                if known not in record.standing(known.column) and known.sheet == sheet:
+                    self._ignored.append(record.person.id)
                 continue
             answer = in_the_row
             if is_a_mark:
@@ -123,7 +145,7 @@ class Register:
                 del self._records[stray.person.id]
         if self._ignored:
             students = ", ".join(elided_words([*dict.fromkeys(self._ignored)], 8))
-            self.notices.append(f"These rows were taken in before, and later answers still stand: {students}.")
+            self.notices.append(f"These rows were taken in before, and what came later still stands: {students}.")
         everybody = {**self._records, **{each.id: self._record(each.id) for each in self._with_variants}}
         return [replace(record, person=self._person(student, record)) for student, record in everybody.items()]
 

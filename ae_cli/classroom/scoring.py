@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ae_cli.classroom import amounts, unsealed
 from ae_cli.classroom.attempts import Attempts
-from ae_cli.classroom.columns_of_marks import ADJUST, KEPT, heading_of
+from ae_cli.classroom.columns_of_marks import ADJUST, COMMENTS, KEPT, heading_of
 from ae_cli.classroom.hand_marks import HandMark, hand_mark, with_their_circumstances
 from ae_cli.classroom.homework import Homework
 from ae_cli.classroom.record import BY_HAND, HandIn, Record
@@ -136,7 +136,9 @@ def _marked(record: Record, hand_in: HandIn, homework: Homework) -> Student:
     has_a_mark = any(record.texts(name + BY_HAND) for name in responses)
     is_absent = not (record.hand_ins or has_a_mark or any(corrected.values()))
     flags, judgements = list[str](), dict.fromkeys(responses, Judgement(Verdict.blank))
-    lacking = None if is_absent else homework.lacks(record.person.id, hand_in.drawn)
+    is_spoken_of = not is_absent or record.texts(ADJUST) or record.texts(COMMENTS)
+    lacking = homework.lacks(record.person.id, hand_in.drawn) if is_spoken_of else None
+    is_absent = is_absent and not lacking
     if is_absent:
         flags.append(NOT_HANDED_IN)
     elif lacking:

@@ -60,6 +60,11 @@ def _answer_columns(export: Export, answers: Answers) -> dict[int, int | None]:
     return columns
 
 
+def _in_either_reading(moment: datetime) -> str:
+    """Another download may leave it in doubt which is the day and which the month."""
+    return f"{sorted((moment.day, moment.month))} {moment:%H:%M}"
+
+
 def _moments(texts: Sequence[str]) -> Iterator[list[datetime]]:
     """Each way in which they all can be read."""
     parts = [_DAY_AND_TIME.fullmatch(" ".join(text.replace(",", " ").split())) for text in texts]
@@ -83,7 +88,7 @@ def _oldest_first(export: Export, attempts: list[Attempt], answers: Answers) -> 
         return attempts
     is_sure = all(moments == readings[0] for moments in readings)
     attempts = [
-        each._replace(moment=moment.isoformat() if is_sure else "", stamp=f"{moment:%H:%M}")
+        each._replace(moment=moment.isoformat() if is_sure else "", stamp=_in_either_reading(moment))
         for each, moment in zip(attempts, readings[0], strict=True)
     ]
     if any(moments == sorted(moments) for moments in readings):

@@ -114,7 +114,18 @@ class _Paper:
     def judged(self) -> dict[str, Judgement]:
         # A quantity needs more than anything that it follows from, so this order has every cause before its effect.
         in_order = sorted(self.marker.questions, key=lambda each: len(self.marker.closures[each]))
-        return {address: self.judge(address) for address in in_order}
+        judged = {address: self.judge(address) for address in in_order}
+        for charged, words in self._slips.items():
+            # Of the answers that each make one slip afresh, it is the first on the sheet that pays for it.
+            afresh = [
+                each for each in in_order if judged[each].sources == (charged,) and not self._upstream(each, [charged])
+            ]
+            first = min([charged, *afresh], key=list(self.marker.questions).index)
+            judged |= {
+                each: carried_from([first])._replace(numbers=judged[each].numbers) for each in (charged, *afresh)
+            }
+            judged[first] = Judgement(Verdict.slip, words, numbers=judged[first].numbers)
+        return judged
 
     def judge(self, address: str) -> Judgement:
         try:

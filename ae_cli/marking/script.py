@@ -20,12 +20,14 @@ from ae_cli.graph.working import Line
 from ae_cli.judging.pins import patched, pins_for
 from ae_cli.marking import no_work
 from ae_cli.marking.set_problem import SetProblem
-from ae_cli.marking.typed_answers import Unreadable, Wanted, read_numbers, read_word
+from ae_cli.marking.typed_answers import Ambiguous, Unreadable, Wanted, read_numbers, read_word
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision
 from ae_cli.problem.solution import Question
 from ae_cli.support.errors import InputError
+
+_EITHER_SIGN = re.compile(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])")
 
 
 def _in_order(written: Written, order: list[int]) -> Written:
@@ -88,14 +90,15 @@ class Script:
         target = self.problem.questions[address].target
         if address in self._readings:
             return self._readings[address]
-        text = self.responses[address]
-        if target.key.quantity.freedom:
-            text = re.sub(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])", "", text)
+        text, either_sign = _EITHER_SIGN.subn("", self.responses[address])
         true, symbols = values.numeric(self.graph.value(target)), self.graph.setups[target.key.part].symbols
         wanted = Wanted(true, symbols, target.shape.is_count, self.problem.log_base(target.key.part))
-        if address in self._in_columns:
-            return read_numbers(text, wanted.transposed()).transposed()
-        return read_numbers(text, wanted)
+        written = read_numbers(text, wanted.transposed() if address in self._in_columns else wanted)
+        written = written.transposed() if address in self._in_columns else written
+        if either_sign:
+            entries = [entry._replace(value=-entry.value) for entry in written.entries]
+            raise Ambiguous([written, Written(values.mapped(written.value, Number.__neg__), entries)])
+        return written
 
     @cached_property
     def _own_order(self) -> dict[tuple[str, str], list[int]]:

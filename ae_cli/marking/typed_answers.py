@@ -31,7 +31,7 @@ _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\
 _BETWEEN_SIZES = re.compile(r"(?i)(?<=[0-9]) *(?:[x×*]|by) *(?=[0-9])")
 _BATCH = re.compile(r"(?i)\b(?:none|batch) *, *")
 _IN_BRACKETS_AFTER = re.compile(
-    r"(?i)(.*[0-9)%])( ?)[(\[] ?(≈|~|=|about |approx\.? |i\.e\.,? )? ?(-?[0-9.,/]+%?)[)\]]\.?"
+    r"(?i)(.*[0-9)%])( ?)[(\[] ?(≈|~|=|about |approx\.? |i\.e\.,? )? ?(-?[0-9.,/]+%?|[0-9.][-+*×·/^0-9. ]+)[)\]]\.?"
 )
 _OR = re.compile(r"(?i),? or ")
 _YES, _NO = re.compile(r"(?i)\b(?:yes|true)\b"), re.compile(r"(?i)\b(?:no|false)\b(?! *\w)")
@@ -165,13 +165,15 @@ class _Reader:
             return [value]
         if remark[3]:
             raise Unreadable("gives two different values")
-        return [value, again, self.chain(f"({remark[1]}) * ({remark[4]})")] if remark[2] else [self.chain(text)]
+        if not remark[2] or re.search(r"[0-9] ?[-+*×·]", remark[4]):
+            return [self.chain(text)]
+        return [value, again, self.chain(f"({remark[1]}) * ({remark[4]})")]
 
     def chain(self, text: str) -> Written:
         """In `L = 100/73 ≈ 1.37` the name is passed over, and the two values must be the same one."""
         sides = re.split(r"[=≈]", as_formula(text, self.symbols))
         *earlier, last = [side for side in map(str.strip, sides) if side] or [""]
-        stated = [self.read(side) for side in earlier if re.search(r"^[-+(\[.√0-9]", side)] + [self.read(last)]
+        stated = [self.read(side) for side in earlier if re.search(r"^[-+(\[.√0-9][^∂]*$", side)] + [self.read(last)]
         if not all(_are_close(stated[0].value, each.value) for each in stated[1:]):
             raise Unreadable("gives two different values")
         return stated[0]

@@ -3,7 +3,7 @@
 import re
 
 from ae_cli.render.maths.reader import read_maths
-from ae_cli.render.maths.symbols import Symbol
+from ae_cli.render.maths.symbols import MARKS, Symbol
 from ae_cli.render.maths.tree import Array, Fenced, Fraction, Maths, Root, Row, Scripts, Space, Styled, Words
 from ae_cli.support.errors import InputError
 
@@ -86,7 +86,10 @@ def _with_scripts(scripts: Scripts) -> str:
 def _styled(command: str, body: str) -> str:
     if command in ("cancel", "phantom"):
         return ""
-    return body * _REPEATS if command in ("overline", "bar", "dot") and body.isdigit() else body
+    if command in ("overline", "bar", "dot") and body.isdigit():
+        return body * _REPEATS
+    # With a hat it is another symbol, where a font or an arrow changes nothing.
+    return f"{body}_{command}" if command in MARKS and command != "vec" and "brace" not in command else body
 
 
 def _array(array: Array) -> str:

@@ -44,9 +44,9 @@ class Student:
     penalty: int = 0
 
     def take(self, row):
-        stated = {name: text for name, text in row.items() if text}
-        if stated and not any(stated.items() <= earlier.items() for earlier in self.rows):
-            self.rows.append(stated)
+        is_known = any(all(earlier.get(name, "") == text for name, text in row.items()) for earlier in self.rows)
+        if any(row.values()) and not is_known:
+            self.rows.append({name: text for name, text in row.items() if text})
 
     def handed_in(self, name):
         return next((row[name] for row in reversed(self.rows) if name in row), "")

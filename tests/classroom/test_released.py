@@ -36,3 +36,10 @@ def test_what_was_typed_since_is_kept(ae, stored):
     stored.write_text(typed.replace('"100/73"', '"3"'), "utf-8")
     run = ae("mark", "hw.yaml", "-o", stored)
     assert "falls from 3 to 2" in run.out and "as I told them" in marks()["012"]["kept"]
+
+
+def test_a_copy_from_before_a_resubmission_does_not_undo_it(ae, write, stored):
+    shutil.copy(stored, "copy.csv")
+    write(stored.read_bytes().replace(b'"8.32"', b'"2.08"'), "m.csv")
+    ae("mark", "hw.yaml", "copy.csv", "-o", stored)
+    assert marks()["012"]["loss"] == "2.08"

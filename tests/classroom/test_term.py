@@ -165,3 +165,25 @@ def test_practice_names_the_slip_and_ends_with_the_input(write):
     for words in ("Hint:", "Type it again", "lost the sign of the gradient", "follows from your answer to 1", "1 of 2"):
         assert words in said
     assert "You got 1 of 2" in practise("step\n-0.5\n1.1\nquit\n")
+
+
+def merge_a_copy(ae, rows, **typed):
+    marks_as_they_are = Path("marks.csv").read_bytes()
+    save_marks([row | typed if row["student"] == "002" else row for row in rows])
+    Path("marks.csv").rename("ida.csv")
+    Path("marks.csv").write_bytes(marks_as_they_are)
+    return ae("mark", "class", "ida.csv", "-o", "marks.csv").out
+
+
+def test_a_marker_may_think_again(ae, term):
+    ae(*MARK)
+    rows = list(marks().values())
+    for comment in ("Godo", "Good", "Godo"):
+        merge_a_copy(ae, rows, comments=comment)
+        assert marks()["002"]["comments"] == comment
+    assert "undoes nothing" in " ".join(merge_a_copy(ae, rows).split())
+
+
+def test_a_penalty_under_an_unknown_id_is_flagged(ae, write, term):
+    run = ae("mark", "class", write("student,adjust\n021,-1\n", "late.csv"), "-o", "marks.csv", "--format", "json")
+    assert json.loads(run.out)["unknown"] == ["021"]

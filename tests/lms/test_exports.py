@@ -242,3 +242,11 @@ def test_an_upload_is_written_only_over_another(ae, write):
     for name in ("r.csv", write(Path("m.csv").read_bytes(), "other.csv")):
         assert "would be written over" in ae(*command, name).err
     assert [ae(*command, "up.csv").status for _ in range(2)] == [0, 0]
+
+
+def test_an_attempt_on_another_day_is_another_attempt(ae, write):
+    for day, row in ((1, IDA_RIGHT), (2, IDA_WRONG), (3, IDA_RIGHT)):
+        completed = row.replace("Finished,-", f"Finished,-,{day} October 2026  9:05 AM")
+        download = write(MOODLE.replace("Started on", "Started on,Completed") + completed, f"{day}.csv")
+        found = marks_of(ae, write(PROBLEM), download, "-o", "m.csv")
+    assert found["41"]["score"] == 3

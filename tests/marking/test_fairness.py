@@ -104,7 +104,7 @@ def test_a_slip_is_charged_once_wherever_it_is_made(marked):
     """Summed over the four points, the losses are 4 × 2.08, 4 × 100/73 and 4 × 1."""
     answers = {"loss": "8.32", "repairs[1].loss": "5.48", "optimum.loss": "4"}
     found = marked(f"{GIVEN}find: {json.dumps([*answers])}", answers)
-    assert sorted(each["verdict"] for each in found.values()) == ["carried", "carried", "slip"]
+    assert [each["verdict"] for each in found.values()] == ["slip", "carried", "carried"]
 
 
 def test_a_carried_value_may_equal_a_given(marked):

@@ -93,7 +93,15 @@ NATS = BITS.replace("log: 2", "log: e")
         (THIRDS, "loss", [r"2\frac23", "2⅔", "2 ⅔", r"2.\overline{6}", "4(2/3)"], [r"4\frac{2}{3}", "4⅔", "4 2/3"]),
         (BITS, "loss", ["-log(0.3)", "-log₂ 0.3", r"-\log_{2}(0.3)", "log_2(10/3)"], ["-ln 0.3", "-np.log(0.3)"]),
         (NATS, "loss", ["-log(0.3)", r"\ln\frac{10}{3}", "‐log_e(0.3)"], ["-log_2(0.3)", r"-\log_{10} 0.3"]),
-        (GIVEN, "loss", [], ["2.08 or 2.5", "2.08 or 2.1", "2 or 2.08 or 3"]),
+        (GIVEN, "eigenvectors[1]", ["±(0.8, 0.6)"], ["±(0.6, 0.8)"]),
+        (GIVEN, "best_decoder", [], ["±(1, 0.493)"]),
+        ("symbols: [x, w]\ngiven: {data: x, E: w}\n", "codes", [r"w\mathbf{x}"], [r"w\hat{x}"]),
+        (
+            GIVEN,
+            "loss",
+            ["2.08 (2 + 0.08)", r"\frac{\partial J}{\partial w} = 2.08"],
+            ["2.08 or 2.5", "2.08 or 2.1", "2 or 2.08 or 3"],
+        ),
         (GIVEN, "explained[1]", [r"80\%", "80 per cent", "80 %"], ["80", "0.8 percent"]),
         (GIVEN, "eigenvalues", ["λ = 4 or 1", "λ=1 or λ=4", r"\lambda_1=4,\ \lambda_2=1"], ["4 or 1 or 2", "4 or 2"]),
         (
