@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data import DATA, data, mean, n
 from ae_cli.formula import values
@@ -119,9 +120,7 @@ def explain_deviations(s: Scope) -> Working:
     yield s.line(f"deviations = sqrt(squares / {'n' if standardise(s) == 'n' else '(n - 1)'})", squares=squares)
 
 
-@deviations.slip("gave the variances, not their roots")
-def variances_for_deviations(s: Scope) -> Matrix:
-    return deviations(s).times(deviations(s))
+deviations.slips_by(slips.squared("gave the variances, not their roots"))
 
 
 def in_standard_units(s: Scope, points: Matrix) -> Matrix:

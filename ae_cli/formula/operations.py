@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric, Value, as_matrix, as_number, numeric
@@ -41,9 +41,19 @@ def _entrywise(function: Callable[[Number, Number], Number], left: Value, right:
     return a.map(function, b)
 
 
+def _sum(function: Callable[[Any, Any], Any], left: Value, right: Value) -> Numeric:
+    """Matrices that are alike are added whole, which FLINT does much faster."""
+    if isinstance(left, Matrix) and isinstance(right, Matrix) and (left.shape, left.flat) == (right.shape, right.flat):
+        whole: Matrix = function(left, right)
+        return whole
+    return _entrywise(function, left, right)
+
+
 def _product(left: Value, right: Value) -> Numeric:
     """A flat list is a row on the left and a column on the right; where only the other reading fits, it is that."""
     left, right = numeric(left), numeric(right)
+    if isinstance(left, Number) and isinstance(right, Matrix):
+        return right * left
     if isinstance(left, Number) or isinstance(right, Number):
         return _entrywise(operator.mul, left, right)
     a, b = as_matrix(left), as_matrix(right)
@@ -102,8 +112,8 @@ def _ordering(holds: Callable[[int, int], bool], left: Value, right: Value) -> b
 
 
 OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
-    "+": partial(_entrywise, operator.add),
-    "-": partial(_entrywise, operator.sub),
+    "+": partial(_sum, operator.add),
+    "-": partial(_sum, operator.sub),
     "*": _product,
     "/": _quotient,
     "^": _power,
@@ -120,10 +130,11 @@ OPERATORS: dict[str, Callable[[Value, Value], Value]] = {
 class Function(NamedTuple):
     apply: Callable[..., Value]
     arguments: int | None = 1
+    is_entrywise: bool = False
 
 
 def _of_each(function: Callable[[Number], Number]) -> Function:
-    return Function(lambda value: values.mapped(numeric(value), function))
+    return Function(lambda value: values.mapped(numeric(value), function), is_entrywise=True)
 
 
 def _in_base(base: int) -> Function:
@@ -230,8 +241,8 @@ FUNCTIONS: dict[str, Function] = {
     "argmax": Function(partial(_position_of, max), None),
     "softmax": Function(_softmax),
     "dot": Function(_dot, 2),
-    "hadamard": Function(partial(_entrywise, operator.mul), 2),
-    "divide": Function(partial(_entrywise, operator.truediv), 2),
+    "hadamard": Function(partial(_entrywise, operator.mul), 2, is_entrywise=True),
+    "divide": Function(partial(_entrywise, operator.truediv), 2, is_entrywise=True),
     "norm": Function(lambda value: linalg.norm(values.flat(value))),
     "trace": Function(lambda value: _square(value).trace()),
     "det": Function(lambda value: linalg.determinant(_square(value))),

@@ -78,7 +78,7 @@ class Catalogue:
         groups = [group for family in families for group in family.groups]
         self._targets: dict[str, Quantity[Any] | Group] = {_pattern(target.name): target for target in self.quantities}
         self._targets |= {_pattern(group.name): group for group in groups}
-        self._by_bare_name = {_pattern(each.name).replace("[]", ""): each for each in self.quantities}
+        self.by_bare_name = {_pattern(each.name).replace("[]", ""): each for each in self.quantities}
         self._named = {index.word: (series, index) for series, index in named_indices}
         words = {word for pattern in self._targets for word in re.findall(r"\w+", pattern)} | set(self._named)
         self._by_lower_case = {word.casefold(): word for word in words}
@@ -102,7 +102,7 @@ class Catalogue:
         return target if isinstance(target, Quantity) else None
 
     def referred_to(self, address: Address) -> Referent | None:
-        if (quantity := self._by_bare_name.get(name_of(address))) is None:
+        if (quantity := self.by_bare_name.get(name_of(address))) is None:
             return None
         return Referent(
             quantity,

@@ -6,14 +6,16 @@ import inspect
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims
 from ae_cli.formula.written import Entry
+from ae_cli.graph.formulas import Formula, that_applies
 from ae_cli.graph.references import bound
-from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import Statement, Working
+from ae_cli.graph.shapes import ANY_VALUE, Shape
+from ae_cli.graph.working import Statement, Working, as_value
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -242,6 +244,17 @@ class Quantity(Generic[T]):
 
         return register
 
+    def slips_by(self, *formulas: Formula) -> None:
+        """Each says what the student did. In its text, `right` is this quantity's true value."""
+        for formula in formulas:
+            assert isinstance(formula.says, str)
+            self.slips.append(Slip(formula.says, partial(self._slipped, formula)))
+
+    def _slipped(self, formula: Formula, s: Any, *indices: Any) -> Any:
+        if not formula.when(s):
+            return None
+        return (self.shape or ANY_VALUE).held(formula.value(s, right=lambda: as_value(s.get(self, indices))))
+
     def slips_among(self, possible: Iterable[Slip]) -> Callable[[F], F]:
         """For slips that belong to an object of the problem: the function gives those of `possible` that apply."""
 
@@ -309,10 +322,25 @@ class Family:
         self.quantities.append(quantity)
         return quantity
 
+    def formula(
+        self, name: str, shape: Shape, phrase: str, symbol: str, doc: str, *formulas: Formula, **more: Any
+    ) -> Quantity[Any]:
+        """Declare a quantity whose value and working come from the first of the formulas that applies."""
+        return self.given(
+            name,
+            shape,
+            phrase,
+            symbol,
+            doc,
+            derivations=[lambda s: shape.held(that_applies(formulas, s).value(s))],
+            working=lambda s: that_applies(formulas, s).working(s, name),
+            **more,
+        )
+
     def rule(
         self, name: str, shape: Shape, phrase: str, symbol: Any = "", **more: Any
     ) -> Callable[[Callable[..., T]], Quantity[T]]:
-        """Declare a quantity by its rule, whose docstring is its entry in the reference."""
+        """Declare a quantity that needs an algorithm, whose docstring is its entry in the reference."""
 
         def declare(function: Callable[..., T]) -> Quantity[T]:
             doc = " ".join((inspect.getdoc(function) or "").split())

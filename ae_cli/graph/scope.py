@@ -221,6 +221,10 @@ class Scope:
             return Notation(key.quantity.letter, target.picks, part, is_authors=True)
         return Notation(bound(symbol(scope, *key.indices)) if callable(symbol) else key.reference, target.picks, part)
 
+    def named(self, name: str) -> Value:
+        """The catalogue's quantity of that name, whatever names the author has."""
+        return as_value(self.graph.catalogue.by_bare_name[name](self))
+
     def lines(self, **indices: int | str) -> Lines:
         """Lines of working, whose formulas read this scope."""
         return Lines(self._referred_to, **indices)

@@ -55,6 +55,10 @@ class Shape:
     def accept(self, value: Value, s: Context) -> Any:
         return value
 
+    def held(self, value: Value) -> Any:
+        """The result of one of our own formulas, as the quantity holds it."""
+        return value
+
     def present(self, held: Any) -> Value:
         value: Value = held
         return value
@@ -114,6 +118,9 @@ class Scalar(Shape):
             raise Misfit(f"must be one number, not {values.size_in_words(values.numeric(value))}")
         return self.bounds.check(values.as_number(value))
 
+    def held(self, value: Value) -> Number:
+        return values.as_number(value)
+
 
 class Count(Shape):
     description = "a whole number"
@@ -129,6 +136,9 @@ class Count(Shape):
         if self.limit:
             self.limit.enforce(int(number.value.p))
         return int(number.value.p)
+
+    def held(self, value: Value) -> int:
+        return values.as_integer(value)
 
     def present(self, held: int) -> Value:
         return Number.of(held)
@@ -184,6 +194,10 @@ class Grid(Shape):
         limits.DIMENSION.enforce(matrix.cols)
         return matrix.reshaped(len(matrix), 1) if matrix.flat and self.upright else matrix.reshaped(*matrix.shape)
 
+    def held(self, value: Value) -> Matrix:
+        matrix = values.as_matrix(value)
+        return matrix.reshaped(*matrix.shape)
+
     def present(self, held: Matrix) -> Value:
         return held.reshaped(*held.shape)
 
@@ -207,6 +221,9 @@ class Vector(Grid):
         if not matrix.is_vector:
             raise Misfit(f"must be a flat list, not {matrix.size_in_words}")
         return matrix.flattened()
+
+    def held(self, value: Value) -> Matrix:
+        return values.as_matrix(value).flattened()
 
     def present(self, held: Matrix) -> Value:
         return held.flattened()

@@ -133,6 +133,10 @@ def as_value(operand: Value | int) -> Value:
     return Number.of(operand) if isinstance(operand, int) and not isinstance(operand, bool) else operand
 
 
+def value_of(operand: Operand) -> Value:
+    return operand.value if isinstance(operand, Term) else as_value(operand)
+
+
 def say(text: str, *values: Value | int) -> Say:
     return Say(text, [*map(as_value, values)])
 

@@ -176,3 +176,9 @@ def test_a_summary_is_a_table_with_a_figure(ae, write):
     assert re.search(r"\n1 conv +\(224, 224, 64\) +1792\n", ae("solve", write(problem)).out)
     given["encoder"] = given["encoder"][:3]
     assert "The shape after each layer" in document(ae, write(problem))
+
+
+def test_a_key_works_the_first_window_of_a_pooling(ae, write):
+    path = write("given: {input_shape: [2, 2], data: [[1, 4], [3, 2]], encoder: [{max_pool: 2}]}\nfind: [codes]")
+    shown = "".join(ae("solve", path, "--explain").out.split())
+    assert "max(1,4,3,2)=4" in shown

@@ -115,7 +115,7 @@ def test_a_second_route_catches_a_broken_rule(ae, write, monkeypatch, rule, addr
 def test_a_second_route_catches_a_broken_slope(ae, write, monkeypatch):
     path = write("given: {data: 0, encoder: [{W: 2, activation: sigmoid}]}\nfind: [jacobian]\nanswers: {n: 1}")
     assert ae("check", path).status == 0
-    monkeypatch.setattr(Sigmoid, "slope", lambda own, a, h: h)
+    monkeypatch.setattr(Sigmoid, "slopes", lambda own, a, h: h)
     assert "finite differences" in ae("check", path).out
 
 

@@ -4,8 +4,9 @@ from itertools import accumulate, pairwise
 
 from ae_cli.autoencoder.linear import our_choices
 from ae_cli.autoencoder.linear.spectrum import eigenvalues, largest_first, scores, singular_values
-from ae_cli.autoencoder.moments import S, divisor_value, is_a_covariance, spread_word, total_variance
+from ae_cli.autoencoder.moments import S, divisor_value, is_a_covariance, spread_word
 from ae_cli.formula.written import Written
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
@@ -33,14 +34,22 @@ def _goes_by_singular_values(s: Scope) -> bool:
     return s.gives(singular_values) and not s.has(eigenvalues)
 
 
-def _squares(s: Scope) -> Matrix:
-    return singular_values(s).times(singular_values(s))
-
-
-@COMPONENTS.rule("explained", Vector("d_x", _SHARE, largest_first), "the eigenvalues' shares of the variance", "shares")
-def explained(s: Scope) -> Matrix:
-    """Each eigenvalue's share of their sum, or each squared singular value's."""
-    return _squares(s) / _squares(s).sum() if _goes_by_singular_values(s) else eigenvalues(s) / total_variance(s)
+explained: Quantity[Matrix] = COMPONENTS.formula(
+    "explained",
+    Vector("d_x", _SHARE, largest_first),
+    "the eigenvalues' shares of the variance",
+    "shares",
+    "Each eigenvalue's share of their sum, or each squared singular value's.",
+    Formula(
+        "hadamard(singular_values, singular_values) / norm(singular_values)^2",
+        "What a direction holds of the points goes as the square of its singular value.",
+        when=_goes_by_singular_values,
+    ),
+    Formula(
+        "eigenvalues / total_variance",
+        lambda s: f"A direction's share is its eigenvalue over the total {spread_word(s)}.",
+    ),
+)
 
 
 @explained.validated
@@ -59,26 +68,18 @@ def title_explained(s: Scope) -> str | None:
     return None if is_a_covariance(s) else "the eigenvalues' shares of their sum"
 
 
-@explained.worked
-def explain_explained(s: Scope) -> Working:
-    if _goes_by_singular_values(s):
-        yield "What a direction holds of the points goes as the square of its singular value."
-        yield s.line("explained = hadamard(singular_values, singular_values) / norm(singular_values)^2")
-        return
-    yield f"A direction's share is its eigenvalue over the total {spread_word(s)}."
-    yield s.line("explained = eigenvalues / total_variance")
-
-
 @explained.route("the shares add up to 1")
 def shares_add_up(s: Scope) -> bool:
     return (explained(s).sum() - 1).is_negligible()
 
 
-@explained.slip("did not square the singular values")
-def shares_of_the_singular_values(s: Scope) -> Matrix | None:
-    return (
-        singular_values(s) / singular_values(s).sum() if s.gives(singular_values) or s.asks("singular_values") else None
+explained.slips_by(
+    Formula(
+        "singular_values / sum(singular_values)",
+        "did not square the singular values",
+        when=lambda s: s.gives(singular_values) or s.asks("singular_values"),
     )
+)
 
 
 def _rising(totals: Matrix) -> Matrix:

@@ -32,7 +32,8 @@ from ae_cli.autoencoder.variational.best_vae import (
     vae_objective,
     wants_the_best_vae,
 )
-from ae_cli.graph.quantity import Family, Trait
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.working import Cell, Operands, Series, Term, Working, line, total_of, written_sum
@@ -145,23 +146,16 @@ def explain_optimum_E(s: Scope) -> Working:
     yield line.state("optimum.E", optimum_E(s))
 
 
-@OPTIMUM.rule(
+optimum_D: Quantity[Matrix] = OPTIMUM.formula(
     "optimum.D",
     Weights("d_x", None, upright=True),
     "the decoder of a best linear model",
     "D[best]",
+    "Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) / (sᵢ "
+    "+ `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by.",
+    Formula("transpose(optimum.E)", "The decoder puts each number back along the direction that it was measured on."),
     choice=our_choices.OUR_OPTIMUM,
 )
-def optimum_D(s: Scope) -> Matrix:
-    """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) /
-    (sᵢ + `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
-    return optimum_E(s).T
-
-
-@optimum_D.worked
-def explain_optimum_D(s: Scope) -> Working:
-    yield "The decoder puts each number back along the direction that it was measured on."
-    yield s.line("optimum.D = transpose(optimum.E)")
 
 
 @OPTIMUM.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "map[best]")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import d_x
 from ae_cli.autoencoder.linear import repairs
 from ae_cli.autoencoder.linear.optimum import optimum_loss
@@ -303,14 +304,7 @@ def explain_rate(s: Scope) -> Working:
         yield s.line(f"limit.rate = {' / '.join(reversed(present))}")
 
 
-@rate.slip("turned the ratio upside down")
-def rate_inverted(s: Scope) -> Number:
-    return 1 / rate(s)
-
-
-@rate.slip("gave the rate of the loss, which is the square of the tangent's")
-def rate_squared(s: Scope) -> Number:
-    return rate(s) * rate(s)
+rate.slips_by(slips.UPSIDE_DOWN, slips.squared("gave the rate of the loss, which is the square of the tangent's"))
 
 
 def heading(s: Scope, t: int) -> Matrix:

@@ -1,5 +1,6 @@
 """The singular values of the points, and their left vectors."""
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import divisor
 from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.linear import our_choices
@@ -48,9 +49,7 @@ def squares_add_up(s: Scope) -> bool:
     return (singular_values(s).squared_norm() - centred(s).squared_norm()).is_negligible()
 
 
-@singular_values.slip("left out the root")
-def singular_values_squared(s: Scope) -> Matrix:
-    return singular_values(s).times(singular_values(s))
+singular_values.slips_by(slips.squared("left out the root"))
 
 
 @singular_values.slip("took the roots of the eigenvalues of {S}, with its divisor")

@@ -1,6 +1,6 @@
 """The activations. Each is one class here, listed in ACTIVATIONS.
 
-Matrices have a row for each point: `a` goes in and `h` comes out. Formulas for the key call them by those names too.
+Matrices have a row for each point: `a` goes in and `h` comes out. Formulas call them by those names too.
 """
 
 from collections.abc import Callable, Mapping
@@ -8,9 +8,10 @@ from dataclasses import dataclass
 from functools import cmp_to_key
 from typing import ClassVar, NamedTuple
 
+from ae_cli.formula.compiled import compiled
 from ae_cli.graph.quantity import Trait
 from ae_cli.graph.shapes import Count, Scalar, Shape
-from ae_cli.graph.working import Operands, Term
+from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -24,20 +25,20 @@ class Explanation(NamedTuple):
     formula: str = ""
 
 
-class Blunder(NamedTuple):
+class ActivationSlip(NamedTuple):
     """A slip. Its function takes the activation and `a`, and on the way back also `h` and the gradient at h."""
 
     words: str
     function: Callable[..., Matrix]
 
 
-LEFT_OUT = Blunder("left out the activation", lambda activation, a: a)
-SLOPE_LEFT_OUT = Blunder("left out the activation's slope", lambda activation, a, h, gradient: gradient)
+LEFT_OUT = ActivationSlip("left out the activation", lambda activation, a: a)
+SLOPE_LEFT_OUT = ActivationSlip("left out the activation's slope", lambda activation, a, h, gradient: gradient)
 
 
 @dataclass(frozen=True, eq=False)
 class Activation:
-    """By default it acts entry by entry, through `value`, `slope` and `curvature`."""
+    """By default it acts entry by entry, through the formulas of its working."""
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -55,24 +56,22 @@ class Activation:
     )
     curvature_formula: ClassVar[str] = ""
     """For the slope of the slope, unless that is 0."""
-    forward_slips: ClassVar[tuple[Blunder, ...]] = (LEFT_OUT,)
-    backward_slips: ClassVar[tuple[Blunder, ...]] = (SLOPE_LEFT_OUT,)
-
-    def value(self, a: Number) -> Number:
-        raise NotImplementedError
-
-    def slope(self, a: Number, h: Number) -> Number:
-        raise NotImplementedError
-
-    def curvature(self, a: Number, h: Number) -> Number:
-        return ZERO
+    forward_slips: ClassVar[tuple[ActivationSlip, ...]] = (LEFT_OUT,)
+    backward_slips: ClassVar[tuple[ActivationSlip, ...]] = (SLOPE_LEFT_OUT,)
 
     def forward(self, a: Matrix) -> Matrix:
-        return a.map(self.value)
+        return self._by(self.forward_working.formula, a)
 
     def slopes(self, a: Matrix, h: Matrix) -> Matrix:
         """All that going back needs to know of going forward."""
-        return a.map(self.slope, h)
+        assert self.slope_working
+        return self._by(self.slope_working.formula, a, h=h)
+
+    def _by(self, formula: str, a: Matrix, **known: Matrix) -> Matrix:
+        function = compiled(formula)
+        own = self.operands(a) if set(function.reads) - {"a", *known} else {}
+        result = function.matrix(a=a, **known, **{name: value_of(operand) for name, operand in own.items()})
+        return result.reshaped(*a.shape, a.flat)
 
     def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
         return gradient.times(slopes)
@@ -86,7 +85,11 @@ class Activation:
 
     def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
         """For one point, a gradient by the Jacobian as a gradient by `a`."""
-        return a.map(self.curvature, h).times(Matrix.vector(by_jacobian.cells[:: len(a) + 1]))
+        if not self.curvature_formula:
+            return a.map(lambda x: ZERO)
+        return self._by(self.curvature_formula, a, h=h, s=self.slopes(a, h)).times(
+            Matrix.vector(by_jacobian.cells[:: len(a) + 1])
+        )
 
     def through_jacobian_formula(self, by_jacobian: str) -> str:
         """In `c`, the curvature."""
@@ -115,8 +118,8 @@ class Linear(Activation):
     slope_working = None
     forward_slips = backward_slips = ()
 
-    def slope(self, a: Number, h: Number) -> Number:
-        return ONE
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        return a.map(lambda x: ONE)
 
     def forward(self, a: Matrix) -> Matrix:
         return a
@@ -140,11 +143,8 @@ class ReLU(Rectifier):
         "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
     )
 
-    def value(self, a: Number) -> Number:
-        return functions.relu(a)
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return ONE if h > 0 else ZERO
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        return h.map(lambda x: ONE if x > 0 else ZERO)
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,18 +160,17 @@ class LeakyReLU(Rectifier):
         "relu(a) - alpha * relu(-a)",
     )
     slope_working = Explanation("The leaky ReLU has slope 1 where its input was positive, and {alpha} elsewhere.")
-    forward_slips = (LEFT_OUT, Blunder("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
+    forward_slips = (LEFT_OUT, ActivationSlip("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
     backward_slips = (
         SLOPE_LEFT_OUT,
-        Blunder("let nothing back through the leak", lambda own, a, h, gradient: gradient.times(ReLU().slopes(a, a))),
+        ActivationSlip(
+            "let nothing back through the leak", lambda own, a, h, gradient: gradient.times(ReLU().slopes(a, a))
+        ),
     )
     leak: Number
 
-    def value(self, a: Number) -> Number:
-        return functions.relu(a) - self.leak * functions.relu(-a)
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return ONE if a > 0 else self.leak
+    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
+        return a.map(lambda x: ONE if x > 0 else self.leak)
 
     def operands(self, a: Matrix) -> Operands:
         return {"alpha": self.leak}
@@ -192,17 +191,8 @@ class ELU(Rectifier):
     curvature_formula = "hadamard(s, negative)"
     forward_slips = (
         LEFT_OUT,
-        Blunder("left out the −1 of the ELU", lambda own, a: a.map(lambda x: x if x > 0 else functions.exp(x))),
+        ActivationSlip("left out the −1 of the ELU", lambda own, a: a.map(lambda x: x if x > 0 else functions.exp(x))),
     )
-
-    def value(self, a: Number) -> Number:
-        return functions.relu(a) + functions.exp(-functions.relu(-a)) - 1
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return ONE if a > 0 else h + 1
-
-    def curvature(self, a: Number, h: Number) -> Number:
-        return ZERO if a > 0 else h + 1
 
     def operands(self, a: Matrix) -> Operands:
         if a.is_symbolic:
@@ -218,30 +208,12 @@ class Sigmoid(Activation):
     slope_working = Explanation("The slope of the sigmoid can be found from its own output.", "hadamard(h, 1 - h)")
     curvature_formula = "hadamard(s, 1 - 2 * h)"
 
-    def value(self, a: Number) -> Number:
-        return functions.sigmoid(a)
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return h * (1 - h)
-
-    def curvature(self, a: Number, h: Number) -> Number:
-        return h * (1 - h) * (1 - h * 2)
-
 
 class Tanh(Activation):
     name = title = "tanh"
     forward_working = Explanation("The tanh squeezes each entry into {(-1, 1)}.", "tanh(a)")
     slope_working = Explanation("The slope of the tanh can be found from its own output.", "1 - hadamard(h, h)")
     curvature_formula = "-2 * hadamard(h, s)"
-
-    def value(self, a: Number) -> Number:
-        return functions.tanh(a)
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return 1 - h * h
-
-    def curvature(self, a: Number, h: Number) -> Number:
-        return h * (h * h - 1) * 2
 
 
 class Softplus(Activation):
@@ -252,26 +224,21 @@ class Softplus(Activation):
     curvature_formula = "hadamard(s, 1 - s)"
     forward_slips = (
         LEFT_OUT,
-        Blunder(
+        ActivationSlip(
             "took the softplus's logarithm to base 10", lambda own, a: own.forward(a) / functions.ln(Number.of(10))
         ),
     )
     backward_slips = (
         SLOPE_LEFT_OUT,
-        Blunder(
+        ActivationSlip(
             "took the softplus's slope at its output, not its input",
             lambda own, a, h, gradient: gradient.times(h.map(functions.sigmoid)),
         ),
     )
 
-    def value(self, a: Number) -> Number:
-        return functions.softplus(a)
-
-    def slope(self, a: Number, h: Number) -> Number:
-        return functions.sigmoid(a)
-
-    def curvature(self, a: Number, h: Number) -> Number:
-        return functions.sigmoid(a) * functions.sigmoid(-a)
+    def forward(self, a: Matrix) -> Matrix:
+        """Its formula would lose the digits of a large input."""
+        return a.map(functions.softplus)
 
 
 class Softmax(Activation):
@@ -291,12 +258,12 @@ class Softmax(Activation):
     curvature_formula = "h"
     forward_slips = (
         LEFT_OUT,
-        Blunder("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
-        Blunder("did not exponentiate in the softmax", lambda own, a: a.map_rows(lambda row: row / row.sum())),
+        ActivationSlip("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
+        ActivationSlip("did not exponentiate in the softmax", lambda own, a: a.map_rows(lambda row: row / row.sum())),
     )
     backward_slips = (
         SLOPE_LEFT_OUT,
-        Blunder(
+        ActivationSlip(
             "kept only the diagonal of the softmax's Jacobian",
             lambda own, a, h, gradient: gradient.times(Sigmoid().slopes(a, h)),
         ),
@@ -346,7 +313,9 @@ class TopK(Activation):
     slope_working = Explanation("The slope is 1 for an entry that was kept, and 0 for the rest.")
     forward_slips = (
         LEFT_OUT,
-        Blunder("kept the entries largest in size, not in value", lambda own, a: a.times(own.slopes(a.map(abs), a))),
+        ActivationSlip(
+            "kept the entries largest in size, not in value", lambda own, a: a.times(own.slopes(a.map(abs), a))
+        ),
     )
     count: int
 

@@ -1,11 +1,11 @@
 """How many bits an input and a code can hold, and which loss suits the data."""
 
 from ae_cli.autoencoder.data import d_x, data
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Word
 from ae_cli.graph.working import Working
-from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
@@ -51,59 +51,49 @@ def require_enough_levels(s: Scope) -> None:
             raise InputError(cause, hint="make them agree")
 
 
-def _nats(count: int) -> Number:
-    return functions.ln(Number.of(count))
+_IN_NATS = Formula("right * ln(2)", "used the other log base: natural logarithms")
 
 
-@CAPACITY.rule("input_bits", Scalar(), "the number of bits in an input", "B[data]")
-def input_bits(s: Scope) -> Number:
-    """d_x log₂ `levels`."""
-    return _nats(levels(s)) / _nats(2) * d_x(s)
+input_bits: Quantity[Number] = CAPACITY.formula(
+    "input_bits",
+    Scalar(),
+    "the number of bits in an input",
+    "B[data]",
+    "d_x log₂ `levels`.",
+    Formula(
+        "d_x * log2(levels)",
+        "An entry with {levels} possible values carries {log2(levels)} bits, and the entries are free to differ.",
+    ),
+)
 
 
-@input_bits.worked
-def explain_input_bits(s: Scope) -> Working:
-    yield "An entry with {levels} possible values carries {log2(levels)} bits, and the entries are free to differ."
-    yield s.line("input_bits = d_x * log2(levels)")
+input_bits.slips_by(Formula("d_x * levels", "used the number of levels, not its logarithm"), _IN_NATS)
 
 
-@input_bits.slip("used the number of levels, not its logarithm")
-def levels_for_bits(s: Scope) -> Number:
-    return Number.of(levels(s) * d_x(s))
+code_bits: Quantity[Number] = CAPACITY.formula(
+    "code_bits",
+    Scalar(),
+    "the number of bits in one slot of the code",
+    "B[codes]",
+    "log₂ `code_levels`.",
+    Formula("log2(code_levels)", "A slot with {code_levels} possible values holds {log2(code_levels)} bits."),
+)
 
 
-@input_bits.slip("used the other log base: natural logarithms")
-def input_nats(s: Scope) -> Number:
-    return _nats(levels(s)) * d_x(s)
+code_bits.slips_by(_IN_NATS)
 
 
-@CAPACITY.rule("code_bits", Scalar(), "the number of bits in one slot of the code", "B[codes]")
-def code_bits(s: Scope) -> Number:
-    """log₂ `code_levels`."""
-    return _nats(code_levels(s)) / _nats(2)
-
-
-@code_bits.worked
-def explain_code_bits(s: Scope) -> Working:
-    yield "A slot with {code_levels} possible values holds {log2(code_levels)} bits."
-    yield s.line("code_bits = log2(code_levels)")
-
-
-@code_bits.slip("used the other log base: natural logarithms")
-def code_nats(s: Scope) -> Number:
-    return _nats(code_levels(s))
-
-
-@CAPACITY.rule("min_d_z", Count(0), "the least width of a lossless code", "d[min]")
-def min_d_z(s: Scope) -> int:
-    """The least number of slots that can tell all inputs apart: `input_bits` / `code_bits`, rounded up."""
-    return int(functions.ceil(input_bits(s) / code_bits(s)).value.p)
-
-
-@min_d_z.worked
-def explain_min_d_z(s: Scope) -> Working:
-    yield "To lose nothing, the code needs at least as many bits as the input, and slots come whole."
-    yield s.line("min_d_z = ceil(input_bits / code_bits)")
+min_d_z: Quantity[int] = CAPACITY.formula(
+    "min_d_z",
+    Count(0),
+    "the least width of a lossless code",
+    "d[min]",
+    "The least number of slots that can tell all inputs apart: `input_bits` / `code_bits`, rounded up.",
+    Formula(
+        "ceil(input_bits / code_bits)",
+        "To lose nothing, the code needs at least as many bits as the input, and slots come whole.",
+    ),
+)
 
 
 @min_d_z.route("that many slots have enough codes for all inputs, and one fewer has not")
@@ -114,9 +104,7 @@ def is_just_enough(s: Scope) -> bool | None:
     return bool(codes // code_levels(s) < inputs <= codes)
 
 
-@min_d_z.slip("rounded down")
-def rounded_down(s: Scope) -> int:
-    return int(functions.floor(input_bits(s) / code_bits(s)).value.p)
+min_d_z.slips_by(Formula("floor(input_bits / code_bits)", "rounded down"))
 
 
 @CAPACITY.rule("suggested_loss", Word("mse", "bce"), "the loss that suits the data", "the_loss")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 
 from ae_cli.autoencoder.data import mean
-from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder, Explanation
+from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip, Explanation
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS, LayerSlip, Symbols
@@ -226,7 +226,7 @@ def define_activations(s: Scope) -> str:
     return " ".join(dict.fromkeys(filter(None, definitions)))
 
 
-def _activation_slip(slip: Blunder, s: Scope, name: Name) -> Matrix:
+def _activation_slip(slip: ActivationSlip, s: Scope, name: Name) -> Matrix:
     return slip.function(node(s, name).activation, pre(s, name))
 
 

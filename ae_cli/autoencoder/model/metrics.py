@@ -1,5 +1,6 @@
 """Means over every entry, which do not depend on what the loss is."""
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import log_unit
 from ae_cli.autoencoder.data import d_x, data
 from ae_cli.autoencoder.model.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
@@ -11,7 +12,8 @@ from ae_cli.autoencoder.model.scale import entry_weight, is_one
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.autoencoder.standardising import seen_points
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar
 from ae_cli.graph.working import Working, numbered_terms, sum_of_every_entry, total_of
@@ -20,6 +22,8 @@ from ae_cli.numeric.number import ONE, ZERO, Number, total
 
 METRICS = Family("Errors", moves=True)
 _MOST_ENTRIES_WORKED = 4
+_SUMMED = Formula("n * d_x * right", "summed over the entries instead of averaging")
+_PER_POINT = Formula("d_x * right", "divided by the number of points, not of entries")
 
 
 def _has_only_errors(s: Scope) -> bool:
@@ -64,31 +68,17 @@ def mse_multiplied_out(s: Scope) -> Number | None:
     return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
 
 
-@mse.slip("summed over the entries instead of averaging")
-def mse_summed(s: Scope) -> Number:
-    return mse(s) * len(residuals(s))
+mse.slips_by(_SUMMED, _PER_POINT, slips.rooted("took the square root"))
 
 
-@mse.slip("divided by the number of points, not of entries")
-def mse_per_point(s: Scope) -> Number:
-    return mse(s) * residuals(s).cols
-
-
-@mse.slip("took the square root")
-def mse_rooted(s: Scope) -> Number:
-    return functions.sqrt(mse(s))
-
-
-@METRICS.rule("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE")
-def rmse(s: Scope) -> Number:
-    """The square root of `mse`."""
-    return functions.sqrt(mse(s))
-
-
-@rmse.worked
-def explain_rmse(s: Scope) -> Working:
-    yield "The root brings the error back to the units of the data."
-    yield s.line("rmse = sqrt(mse)")
+rmse: Quantity[Number] = METRICS.formula(
+    "rmse",
+    Scalar(NOT_NEGATIVE),
+    "the root mean squared error",
+    "RMSE",
+    "The square root of `mse`.",
+    Formula("sqrt(mse)", "The root brings the error back to the units of the data."),
+)
 
 
 @rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
@@ -97,9 +87,7 @@ def rmse_is_within_bounds(s: Scope) -> bool:
     return all(gap.is_negligible() or gap > 0 for gap in gaps)
 
 
-@rmse.slip("left out the root")
-def rmse_without_the_root(s: Scope) -> Number:
-    return mse(s)
+rmse.slips_by(Formula("mse", "left out the root"))
 
 
 def _mean_cost(s: Scope, kind: ErrorKind) -> Number:
@@ -134,14 +122,7 @@ def mae_from_extremes(s: Scope) -> Number:
     return total(max(pair) - min(pair) for pair in pairs) / len(data(s))
 
 
-@mae.slip("summed over the entries instead of averaging")
-def mae_summed(s: Scope) -> Number:
-    return costs(s, ABSOLUTE).sum()
-
-
-@mae.slip("divided by the number of points, not of entries")
-def mae_per_point(s: Scope) -> Number:
-    return mae(s) * residuals(s).cols
+mae.slips_by(_SUMMED, _PER_POINT)
 
 
 @METRICS.rule("bce", Scalar(EXTENDED), "the binary cross-entropy", "BCE")
@@ -165,6 +146,4 @@ def bce_from_the_likelihood(s: Scope) -> Number | None:
     return -functions.ln(likelihood) / log_unit(s) / len(data(s))
 
 
-@bce.slip("summed over the entries instead of averaging")
-def bce_summed(s: Scope) -> Number:
-    return costs(s, BINARY_CROSS_ENTROPY).sum()
+bce.slips_by(_SUMMED)

@@ -11,6 +11,7 @@ from ae_cli.autoencoder.model.network import D, E, Name, decoder_nodes, encoder_
 from ae_cli.autoencoder.model.sampling import is_variational, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, tied
 from ae_cli.autoencoder.model.widths import code_position, goes_by_widths, is_symmetric, width_after, widths
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Key, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Flag, Scalar
@@ -243,9 +244,7 @@ def explain_running_statistics(s: Scope) -> Working:
     yield s.line("running_statistics = 2 * c", c=running_statistics(s) / 2)
 
 
-@parameters.slip("counted the running statistics, which are not trained")
-def with_the_statistics(s: Scope) -> Number:
-    return parameters(s) + running_statistics(s)
+parameters.slips_by(Formula("parameters + running_statistics", "counted the running statistics, which are not trained"))
 
 
 def _rows(s: Scope) -> list[Key]:

@@ -1,15 +1,15 @@
 """A quantised code: the entry of the codebook that is nearest to what the encoder gives."""
 
-from ae_cli.autoencoder.model.layers.codebook import Codebook, first_least
+from ae_cli.autoencoder.model.layers.codebook import Codebook
 from ae_cli.autoencoder.model.network import Node, encoder_nodes
 from ae_cli.autoencoder.model.specs import encoder, written_layers
 from ae_cli.formula import values
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
 from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError, Missing
 
 QUANTISED = Family("Quantised", moves=True)
@@ -35,17 +35,14 @@ def codebook(s: Scope) -> tuple[Node, Codebook]:
     raise Missing("it needs a codebook", hint="end the encoder with `{codebook: [...]}`")
 
 
-@QUANTISED.rule("nearest", Counts("n"), "the number[s] of the nearest entry", "k")
-def nearest(s: Scope) -> Matrix:
-    """For each point, which entry is nearest: from 1, and the first of a tie."""
-    return Matrix.vector(Number.of(first_least(row) + 1) for row in distances(s).each_row())
-
-
-@nearest.worked
-def explain_nearest(s: Scope) -> Working:
-    yield "Take the position of the least distance."
-    yield s.first_point(distances(s).rows)("nearest[p] = argmin(distances[p])")
-    yield from for_each_point("nearest", nearest(s).T)
+nearest: Quantity[Matrix] = QUANTISED.formula(
+    "nearest",
+    Counts("n"),
+    "the number[s] of the nearest entry",
+    "k",
+    "For each point, which entry is nearest: from 1, and the first of a tie.",
+    Formula("argmin(distances[p])", "Take the position of the least distance."),
+)
 
 
 @nearest.defined
@@ -60,9 +57,7 @@ def trait_of_nearest(s: Scope) -> Trait:
     return Trait("how many of the codebook's entries are used, and whether a tie decides that", (len(used), ties))
 
 
-@nearest.slip("counted the entries from 0")
-def nearest_from_zero(s: Scope) -> Matrix:
-    return nearest(s).map(lambda k: k - 1)
+nearest.slips_by(Formula("right - 1", "counted the entries from 0"))
 
 
 @QUANTISED.intermediate("the quantised code[s]")

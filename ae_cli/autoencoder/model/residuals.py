@@ -1,5 +1,6 @@
 """What a reconstruction misses, and the noise that reaches it."""
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import n
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
 from ae_cli.autoencoder.model.forward import reconstructions
@@ -7,6 +8,7 @@ from ae_cli.autoencoder.model.network import require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.autoencoder.noise import corrupted, is_noisy, noise
 from ae_cli.autoencoder.standardising import seen_points, target_symbol
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -30,9 +32,7 @@ def explain_residuals(s: Scope) -> Working:
     yield from for_each_point("residuals", residuals(s))
 
 
-@residuals.slip("lost the sign: this is {reconstructions - data}")
-def residuals_negated(s: Scope) -> Matrix:
-    return -residuals(s)
+residuals.slips_by(slips.negated("lost the sign: this is {reconstructions - data}"))
 
 
 @ERRORS.intermediate("the noise that reaches each entry", symbol="v")
@@ -51,9 +51,7 @@ def explain_passed_noise(s: Scope) -> Working:
     yield s.line("v = noise * diag(map * transpose(map))")
 
 
-@passed_noise.slip("left out the noise")
-def without_noise(s: Scope) -> Matrix:
-    return passed_noise(s) * 0
+passed_noise.slips_by(Formula("0 * right", "left out the noise"))
 
 
 def is_an_expectation(s: Scope) -> bool:

@@ -3,10 +3,12 @@
 from functools import partial
 from typing import Any
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.model.network import E, head_nodes
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
 from ae_cli.autoencoder.moments import as_a_covariance
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
@@ -93,46 +95,45 @@ def _no_spread() -> Missing:
     return Missing("it needs the spread of the code", hint="add `sigma`, `variance` or `log_variance` under `given`")
 
 
-@SAMPLING.rule(
-    "variance", _SPREAD, "the variance of the code", "sigma^2", replaces=_SPREADS, is_an_input=_has_no_spread_head
+def _goes_by_sigma(s: Scope) -> bool:
+    return s.gives(sigma) and not _is_from_its_head(s)
+
+
+def _given_covariance(s: Scope) -> Matrix:
+    if not s.gives(code_covariance):
+        raise _no_spread()
+    return code_covariance(s)
+
+
+variance: Quantity[Matrix] = SAMPLING.formula(
+    "variance",
+    _SPREAD,
+    "the variance of the code",
+    "sigma^2",
+    "σ², for each unit of the code.",
+    Formula(
+        "hadamard(sigma[p], sigma[p])",
+        "The variance is the square of the standard deviation.",
+        when=_goes_by_sigma,
+    ),
+    Formula(
+        "exp(log_variance[p])",
+        "The model gives {log_variance = ln(variance)}, which may have either sign; its exponential is the variance.",
+        when=lambda s: s.gives(log_variance, log_variance_head, log_sigma),
+    ),
+    Formula(
+        "diag(code_covariance)",
+        "The variances are on the diagonal of the covariance.",
+        where={"code_covariance": _given_covariance},
+    ),
+    replaces=_SPREADS,
+    is_an_input=_has_no_spread_head,
 )
-def variance(s: Scope) -> Matrix:
-    """σ², for each unit of the code."""
-    if s.gives(sigma) and not _is_from_its_head(s):
-        return sigma(s).times(sigma(s))
-    if s.gives(log_variance, log_variance_head, log_sigma):
-        return log_variance(s).map(functions.exp)
-    if s.gives(code_covariance):
-        return linalg.diagonal_of(code_covariance(s)).reshaped(1, code_covariance(s).cols)
-    raise _no_spread()
 
 
-@variance.worked
-def explain_variance(s: Scope) -> Working:
-    at = s.first_point(variance(s).rows)
-    if s.gives(sigma) and not _is_from_its_head(s):
-        yield "The variance is the square of the standard deviation."
-        yield at("variance[p] = hadamard(sigma[p], sigma[p])")
-    elif s.gives(code_covariance) and not _is_from_its_head(s):
-        yield "The variances are on the diagonal of the covariance."
-        yield at("variance[p] = diag(code_covariance)")
-    else:
-        yield (
-            "The model gives {log_variance = ln(variance)}, which may have either sign; its exponential is the "
-            "variance."
-        )
-        yield at("variance[p] = exp(log_variance[p])")
-    yield from for_each_point("variance", variance(s))
-
-
-@variance.slip("took {sigma} for {variance}")
-def deviation_for_variance(s: Scope) -> Matrix:
-    return variance(s).map(functions.sqrt)
-
-
-@variance.slip("took the variance for {sigma}, and squared it")
-def variance_squared(s: Scope) -> Matrix:
-    return variance(s).times(variance(s))
+variance.slips_by(
+    slips.rooted("took {sigma} for {variance}"), slips.squared("took the variance for {sigma}, and squared it")
+)
 
 
 @SAMPLING.rule(
@@ -155,9 +156,7 @@ def explain_sigma(s: Scope) -> Working:
     yield from for_each_point("sigma", sigma(s))
 
 
-@sigma.slip("took {variance} for {sigma}")
-def variance_for_deviation(s: Scope) -> Matrix:
-    return variance(s)
+sigma.slips_by(Formula("variance", "took {variance} for {sigma}"))
 
 
 def log_of_the_variance(s: Scope) -> Matrix:
@@ -184,29 +183,19 @@ def explain_log_variance(s: Scope) -> Working:
     yield from for_each_point("log_variance", s.quote(log_variance))
 
 
-@log_variance.slip("took {log_sigma} for {ln(variance)}")
-def log_sigma_for_log_variance(s: Scope) -> Matrix | None:
-    return log_sigma(s) if s.gives(log_sigma) else None
+log_variance.slips_by(Formula("log_sigma", "took {log_sigma} for {ln(variance)}", when=lambda s: s.gives(log_sigma)))
 
 
-@SAMPLING.rule(
+log_sigma: Quantity[Matrix] = SAMPLING.formula(
     "log_sigma",
     PerPoint(is_shared=True),
     "the logarithm of the code's deviation",
     "ln(sigma)",
+    "ln σ, for each unit of the code.",
+    Formula("log_variance[p] / 2", "Taking the root halves the logarithm."),
     replaces=_SPREADS,
     is_an_input=_has_no_spread_head,
 )
-def log_sigma(s: Scope) -> Matrix:
-    """ln σ, for each unit of the code."""
-    return log_variance(s) / 2
-
-
-@log_sigma.worked
-def explain_log_sigma(s: Scope) -> Working:
-    yield "Taking the root halves the logarithm."
-    yield s.first_point(log_variance(s).rows)("log_sigma[p] = log_variance[p] / 2")
-    yield from for_each_point("log_sigma", log_sigma(s))
 
 
 @SAMPLING.rule(
@@ -283,16 +272,21 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
     )
 
 
-@SAMPLING.rule("sample", PerPoint(), "the sampled code", "codes", is_an_input=has_no_encoder)
-def sample(s: Scope) -> Matrix:
-    """μ + σ ε, which feeds the decoder."""
+def _deviations_to_draw_with(s: Scope) -> Matrix:
     require_independent_units(s, "a draw of the code")
-    return mu(s) + like_mu(s, sigma).times(like_mu(s, epsilon))
+    return like_mu(s, sigma)
 
 
-@sample.worked
-def explain_sample(s: Scope) -> Working:
-    yield "Scale and shift the draw {epsilon}. All the chance is in {epsilon}, so gradients can reach the moments."
-    rows = {each.name: like_mu(s, each).row(0) for each in (mu, sigma, epsilon)}
-    yield s.first_point(mu(s).rows)("sample[p] = mu[p] + hadamard(sigma[p], epsilon[p])", **rows)
-    yield from for_each_point("sample", sample(s))
+sample: Quantity[Matrix] = SAMPLING.formula(
+    "sample",
+    PerPoint(),
+    "the sampled code",
+    "codes",
+    "μ + σ ε, which feeds the decoder.",
+    Formula(
+        "mu[p] + hadamard(sigma[p], epsilon[p])",
+        "Scale and shift the draw {epsilon}. All the chance is in {epsilon}, so gradients can reach the moments.",
+        where={"sigma": _deviations_to_draw_with, "epsilon": lambda s: like_mu(s, epsilon)},
+    ),
+    is_an_input=has_no_encoder,
+)

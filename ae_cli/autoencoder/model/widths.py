@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import dropwhile, pairwise
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import d_x, data
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
 from ae_cli.autoencoder.model.forward import codes
@@ -13,6 +14,7 @@ from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_node
 from ae_cli.autoencoder.model.sampling import mu, sample, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
 from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
@@ -205,16 +207,14 @@ def narrowest(s: Scope) -> int:
     return min(hidden)
 
 
-@WIDTHS.rule("compression", Scalar(), "the compression ratio", "compression")
-def compression(s: Scope) -> Number:
-    """d_x / d_z."""
-    return Number.of(d_x(s), d_z(s))
-
-
-@compression.worked
-def explain_compression(s: Scope) -> Working:
-    yield "Count how many input numbers share each number of the code."
-    yield s.line("compression = d_x / d_z")
+compression: Quantity[Number] = WIDTHS.formula(
+    "compression",
+    Scalar(),
+    "the compression ratio",
+    "compression",
+    "d_x / d_z.",
+    Formula("d_x / d_z", "Count how many input numbers share each number of the code."),
+)
 
 
 @compression.teaches
@@ -222,9 +222,7 @@ def trait_of_the_compression(s: Scope) -> Trait:
     return Trait("whether the code is narrower than the input", compression(s).compare(1))
 
 
-@compression.slip("turned the ratio upside down")
-def compression_inverted(s: Scope) -> Number:
-    return 1 / compression(s)
+compression.slips_by(slips.UPSIDE_DOWN)
 
 
 @WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", "the_code")

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from ae_cli.autoencoder.data import n
-from ae_cli.autoencoder.model.activations import ACTIVATIONS, Blunder
+from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip
 from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.forward import (
@@ -311,7 +311,7 @@ def slips_in_the_slope_of_the_error(s: Scope, name: Name) -> list[Slip]:
     return [_SLOPE_SLIPS[slip] for slip in error_kind(s).slope_slips if name == output_node(s).name]
 
 
-def _activation_slip(slip: Blunder, s: Scope, name: Name) -> Matrix:
+def _activation_slip(slip: ActivationSlip, s: Scope, name: Name) -> Matrix:
     return slip.function(node(s, name).activation, pre(s, name), out(s, name), grad_out(s, name))
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import data
 from ae_cli.autoencoder.model.forward import is_at_a_kink, layer_input, out, pre, pre_symbol, symbols_of
 from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
@@ -123,9 +124,7 @@ def title_grad_W(s: Scope, name: Name) -> str | None:
     return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(short_name(s, name))
 
 
-@grad_W.slip("lost the sign of the gradient")
-def grad_W_negated(s: Scope, name: Name) -> Matrix:
-    return -grad_W(s, name)
+grad_W.slips_by(slips.negated("lost the sign of the gradient"))
 
 
 @grad_W.slip("left out the decoder's share of the tied gradient")

@@ -1,6 +1,5 @@
 """The objective: the loss and every penalty that the problem has."""
 
-from ae_cli.autoencoder.model.loss import loss
 from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.model.scale import is_on, over_points, point_weight
@@ -8,7 +7,8 @@ from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.autoencoder.training.penalties import PENALTIES
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.autoencoder.variational.divergence import kl
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.graph.working import Operands, Term, Working, line
@@ -73,26 +73,17 @@ def explain_penalty(s: Scope) -> Working:
     yield s.line(f"penalty = {' + '.join(terms)}", **operands)
 
 
-@OBJECTIVE.rule("objective", Scalar(EXTENDED), "the objective", "J")
-def objective(s: Scope) -> Number:
-    """`loss` + `penalty`: what training lowers."""
-    return loss(s) + penalty(s)
+objective: Quantity[Number] = OBJECTIVE.formula(
+    "objective",
+    Scalar(EXTENDED),
+    "the objective",
+    "J",
+    "`loss` + `penalty`: what training lowers.",
+    Formula("loss + penalty", "Training lowers the loss and the penalty together."),
+)
 
 
-@objective.worked
-def explain_objective(s: Scope) -> Working:
-    yield "Training lowers the loss and the penalty together."
-    yield s.line("objective = loss + penalty")
-
-
-@objective.slip("left out the penalty")
-def without_the_penalty(s: Scope) -> Number:
-    return loss(s)
-
-
-@objective.slip("subtracted the penalty")
-def less_the_penalty(s: Scope) -> Number:
-    return loss(s) - penalty(s)
+objective.slips_by(Formula("loss", "left out the penalty"), Formula("loss - penalty", "subtracted the penalty"))
 
 
 def what_is_lowered(s: Scope) -> str:

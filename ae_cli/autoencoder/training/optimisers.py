@@ -5,13 +5,16 @@ An optimiser keeps a state for each parameter, which starts at 0, and gives the 
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple
 
+from ae_cli.formula.compiled import compiled
+from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Trait
 from ae_cli.graph.references import slot
 from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
-from ae_cli.graph.working import Operands, Term
-from ae_cli.numeric import functions, spelling
+from ae_cli.graph.working import Operands, Term, value_of
+from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
@@ -21,7 +24,7 @@ _NEARLY_ONE = Number.of(999, 1000)
 _TINY = Number.of(1, 10**8)
 
 
-class Mix(NamedTuple):
+class OptimiserSlip(NamedTuple):
     """A slip: its function gives the optimiser that the student has in effect used."""
 
     words: str
@@ -29,12 +32,18 @@ class Mix(NamedTuple):
 
 
 class Formulas(NamedTuple):
-    """For the key, in `g` (the gradient), the state, `old_` and the state before the step, `t` and `operands`."""
+    """In `g` (the gradient), the state, `old_` and the state before the step, `t` and `operands`."""
 
     state: Mapping[str, str]
     corrected: Mapping[str, str]
-    """The states with their bias taken out, which `direction` reads as `corrected_` and the state."""
-    direction: str
+    """The states with their bias taken out, which the others read as `corrected_` and the state."""
+    slope: str
+    size: str = ""
+    """What each entry of the slope is divided by."""
+
+    @property
+    def direction(self) -> str:
+        return f"divide({self.slope}, {self.size})" if self.size else self.slope
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,16 +56,27 @@ class Optimiser:
     reason: ClassVar[str] = (
         "Step against the gradient. Every gradient is taken at the old weights, so the order does not matter."
     )
-    slips: ClassVar[tuple[Mix, ...]] = ()
+    slips: ClassVar[tuple[OptimiserSlip, ...]] = ()
 
     batch_size: int | None = None
 
     def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
         """One of its states after the step."""
-        raise NotImplementedError
+        return compiled(self.formulas().state[name]).matrix(g=gradient, **{f"old_{name}": before}, **self._settings)
 
     def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
-        return gradient
+        formulas, known = self.formulas(), {**self._settings, **state, "g": gradient, "t": Number.of(t)}
+        for name, formula in formulas.corrected.items():
+            known[f"corrected_{name}"] = compiled(formula).matrix(**known)
+        slope = compiled(formulas.slope).matrix(**known)
+        if not formulas.size:
+            return slope
+        # With an epsilon of 0, an entry that has had no gradient stays where it is.
+        return slope.map(lambda x, size: x if x.is_plain_zero else x / size, compiled(formulas.size).matrix(**known))
+
+    @cached_property
+    def _settings(self) -> dict[str, Value]:
+        return {name: value_of(operand) for name, operand in self.operands().items()}
 
     def formulas(self) -> Formulas:
         return Formulas({}, {}, "g")
@@ -78,11 +98,7 @@ class Optimiser:
         return None
 
 
-_PLAIN = Mix("took a plain step of descent, without the optimiser", lambda own: Optimiser(own.batch_size))
-
-
-def _averaged(beta: Number, before: Matrix, new: Matrix) -> Matrix:
-    return before * beta + new * (1 - beta)
+_PLAIN = OptimiserSlip("took a plain step of descent, without the optimiser", lambda own: Optimiser(own.batch_size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,17 +109,11 @@ class Momentum(Optimiser):
     reason = "Step against the momentum, not the gradient itself."
     slips = (
         _PLAIN,
-        Mix("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
+        OptimiserSlip("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
     )
 
     beta: Number = _NINE_TENTHS
     averaged: bool = False
-
-    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
-        return _averaged(self.beta, before, gradient) if self.averaged else before * self.beta + gradient
-
-    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
-        return state["m"]
 
     def formulas(self) -> Formulas:
         return Formulas({"m": "beta * old_m + (1 - beta) * g" if self.averaged else "beta * old_m + g"}, {}, "m")
@@ -133,16 +143,15 @@ class Normalising(Optimiser):
     takes_the_root: bool = True
     corrects: bool = True
 
-    def normalised(self, top: Matrix, squares: Matrix) -> Matrix:
-        sizes = squares.map(functions.sqrt) if self.takes_the_root else squares
-        return top.map(lambda x, size: x if x.is_plain_zero else x / (size + self.epsilon), sizes)
+    def size(self, mean_square: str) -> str:
+        return f"sqrt({mean_square}) + epsilon" if self.takes_the_root else f"{mean_square} + epsilon"
 
     def trait(self, gradient: Matrix) -> Trait | None:
         """A first step is of one size whatever the gradient's, so a zero is what sets an entry apart."""
         return Trait("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
 
 
-_NO_ROOT = Mix("left out the root of v", lambda own: replace(own, takes_the_root=False))
+_NO_ROOT = OptimiserSlip("left out the root of v", lambda own: replace(own, takes_the_root=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,18 +160,12 @@ class RMSProp(Normalising):
     settings: ClassVar = {"beta": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
     state = ("v",)
     reason = "Divide each entry of the gradient by its recent size, and step against that."
-    slips = (_PLAIN, _NO_ROOT, Mix("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
+    slips = (_PLAIN, _NO_ROOT, OptimiserSlip("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
 
     beta: Number = _NINE_TENTHS
 
-    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
-        return _averaged(self.beta, before, gradient.times(gradient))
-
-    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
-        return self.normalised(gradient, state["v"])
-
     def formulas(self) -> Formulas:
-        return Formulas({"v": "beta * old_v + (1 - beta) * hadamard(g, g)"}, {}, "divide(g, sqrt(v) + epsilon)")
+        return Formulas({"v": "beta * old_v + (1 - beta) * hadamard(g, g)"}, {}, "g", self.size("v"))
 
     def operands(self) -> Operands:
         return {"beta": self.beta, "epsilon": Term("varepsilon", self.epsilon)}
@@ -186,27 +189,21 @@ class Adam(Normalising):
     settings: ClassVar = {"beta1": _MEMORY, "beta2": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
     state = ("m", "v")
     reason = "Both means start at 0, so at step {t} correct them. Then step by the first over the root of the second."
-    slips = (_PLAIN, Mix("left out Adam's bias corrections", lambda own: replace(own, corrects=False)), _NO_ROOT)
+    slips = (
+        _PLAIN,
+        OptimiserSlip("left out Adam's bias corrections", lambda own: replace(own, corrects=False)),
+        _NO_ROOT,
+    )
 
     beta1: Number = _NINE_TENTHS
     beta2: Number = _NEARLY_ONE
 
-    def remembered(self, name: str, before: Matrix, gradient: Matrix) -> Matrix:
-        if name == "m":
-            return _averaged(self.beta1, before, gradient)
-        return _averaged(self.beta2, before, gradient.times(gradient))
-
-    def _corrected(self, mean: Matrix, beta: Number, t: int) -> Matrix:
-        return mean / (1 - functions.whole_power(beta, t)) if self.corrects else mean
-
-    def direction(self, state: Mapping[str, Matrix], gradient: Matrix, t: int) -> Matrix:
-        return self.normalised(self._corrected(state["m"], self.beta1, t), self._corrected(state["v"], self.beta2, t))
-
     def formulas(self) -> Formulas:
         return Formulas(
             {"m": "beta_1 * old_m + (1 - beta_1) * g", "v": "beta_2 * old_v + (1 - beta_2) * hadamard(g, g)"},
-            {"m": "m / (1 - beta_1^t)", "v": "v / (1 - beta_2^t)"},
-            "divide(corrected_m, sqrt(corrected_v) + epsilon)",
+            {"m": "m / (1 - beta_1^t)", "v": "v / (1 - beta_2^t)"} if self.corrects else {"m": "m", "v": "v"},
+            "corrected_m",
+            self.size("corrected_v"),
         )
 
     def operands(self) -> Operands:

@@ -5,19 +5,21 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data import data, n
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu
 from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.backward import error_weight, error_weight_for
-from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Mix, Optimiser
+from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Optimiser, OptimiserSlip
 from ae_cli.formula.syntax import Node, Record
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity, Slip
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Count, Scalar, Shape, Word
 from ae_cli.graph.structures import fields_of, read_fields
 from ae_cli.graph.working import Statement
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE, Number
+from ae_cli.numeric.number import Number
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Missing
 from ae_cli.support.text import counted
@@ -37,14 +39,9 @@ descent_steps: Quantity[int] = SCHEDULE.given(
 )
 
 
-@learning_rate.slip("went up the gradient: ascent for descent")
-def rate_negated(s: Scope) -> Number:
-    return -learning_rate(s)
-
-
-@learning_rate.slip("left out the learning rate")
-def rate_of_one(s: Scope) -> Number:
-    return ONE
+learning_rate.slips_by(
+    slips.negated("went up the gradient: ascent for descent"), Formula("1", "left out the learning rate")
+)
 
 
 class OptimiserShape(Shape):
@@ -98,7 +95,7 @@ def require_points_for_a_batch(s: Scope) -> None:
         raise InputError(cause, hint="make it smaller")
 
 
-def _mixed_up(slip: Mix, s: Scope) -> Optimiser:
+def _mixed_up(slip: OptimiserSlip, s: Scope) -> Optimiser:
     return slip.function(optimiser(s))
 
 

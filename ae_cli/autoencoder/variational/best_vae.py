@@ -12,6 +12,7 @@ from ae_cli.autoencoder.training.objective import active_penalties
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.ppca import mean_squares
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Trait
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
@@ -50,9 +51,7 @@ def explain_collapse_level(s: Scope) -> Working:
     yield s.line(f"s[best] = {in_log_unit(s, 'kl_weight / (2 * w)')}", w=scale.entry_weight(s))
 
 
-@collapse_level.slip("lost the ½ of the KL term")
-def level_doubled(s: Scope) -> Number:
-    return collapse_level(s) * 2
+collapse_level.slips_by(Formula("2 * right", "lost the ½ of the KL term"))
 
 
 def _active(s: Scope) -> list[Number]:

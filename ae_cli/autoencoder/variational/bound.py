@@ -1,12 +1,14 @@
 """The log-likelihood of the points under the decoder, and the evidence lower bound."""
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
 from ae_cli.autoencoder.data import d_x, n
 from ae_cli.autoencoder.model import scale
 from ae_cli.autoencoder.model.loss import entry_errors, error, error_kind, loss
 from ae_cli.autoencoder.model.sampling import is_variational
-from ae_cli.autoencoder.variational.divergence import kl, kl_weight
+from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
@@ -34,9 +36,7 @@ def require_a_gaussian_decoder(s: Scope) -> None:
         raise InputError(cause, hint="leave one of them out")
 
 
-@decoder_variance.slip("took the decoder's variance for its deviation, and squared it")
-def decoder_variance_squared(s: Scope) -> Number:
-    return decoder_variance(s) * decoder_variance(s)
+decoder_variance.slips_by(slips.squared("took the decoder's variance for its deviation, and squared it"))
 
 
 @prior.validated
@@ -119,21 +119,20 @@ def with_one_constant(s: Scope) -> Number | None:
     return log_likelihood(s) + _normaliser(s) * _points_counted(s) * (d_x(s) - 1) / d_x(s)
 
 
-@log_likelihood.slip("lost the sign of the log-likelihood")
-def log_likelihood_negated(s: Scope) -> Number:
-    return -log_likelihood(s)
+log_likelihood.slips_by(slips.negated("lost the sign of the log-likelihood"))
 
 
-@BOUND.rule("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO")
-def elbo(s: Scope) -> Number:
-    """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
-    return log_likelihood(s) - kl(s)
-
-
-@elbo.worked
-def explain_elbo(s: Scope) -> Working:
-    yield "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
-    yield s.line("elbo = log_likelihood - kl")
+elbo: Quantity[Number] = BOUND.formula(
+    "elbo",
+    Scalar(EXTENDED),
+    "the evidence lower bound",
+    "ELBO",
+    "`log_likelihood` − `kl`. `kl_weight` plays no part in it.",
+    Formula(
+        "log_likelihood - kl",
+        "The bound rewards a good reconstruction, and charges for a code that strays from the prior.",
+    ),
+)
 
 
 @elbo.commented
@@ -142,11 +141,4 @@ def comment_on_elbo(s: Scope) -> str | None:
     return "The ELBO takes the KL term once; only the objective weighs it." if is_weighted else None
 
 
-@elbo.slip("added the KL term")
-def with_the_kl_added(s: Scope) -> Number:
-    return log_likelihood(s) + kl(s)
-
-
-@elbo.slip("gave the negative ELBO")
-def elbo_negated(s: Scope) -> Number:
-    return -elbo(s)
+elbo.slips_by(Formula("log_likelihood + kl", "added the KL term"), slips.negated("gave the negative ELBO"))

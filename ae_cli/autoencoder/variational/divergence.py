@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
 from ae_cli.autoencoder.model.sampling import (
     covariance_at,
@@ -15,15 +16,16 @@ from ae_cli.autoencoder.model.scale import over_points, point_weight
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
 from ae_cli.graph.working import (
     Derivation,
+    Operand,
     Operands,
     Term,
     Working,
-    for_each_point,
     line,
     sum_of_every_entry,
     written_sum,
@@ -71,36 +73,6 @@ def _prior_rows(s: Scope) -> tuple[Matrix, Matrix]:
     return the_prior(s).mean.repeated(mu(s).rows), linalg.diagonal_of(the_prior(s).covariance).repeated(mu(s).rows)
 
 
-def _standard_term(mean: Number, spread: Number, log_spread: Number) -> Number:
-    return (mean * mean + spread - 1 - log_spread) / 2
-
-
-def _term(mean: Number, spread: Number, log_spread: Number, centre: Number, scale: Number) -> Number:
-    return (((mean - centre) * (mean - centre) + spread) / scale - 1 - log_spread + functions.ln(scale)) / 2
-
-
-def _terms(s: Scope, log_spreads: Matrix) -> Matrix:
-    if not goes_unit_by_unit(s):
-        raise Inapplicable("the units are correlated, so the divergence has no term for each", hint="ask for `kl`")
-    s.require(prior)
-    if not s.gives(prior):
-        return mu(s).map(_standard_term, like_mu(s, variance), log_spreads) / log_unit(s)
-    return mu(s).map(_term, like_mu(s, variance), log_spreads, *_prior_rows(s)) / log_unit(s)
-
-
-def _first_moments(s: Scope) -> Operands:
-    spread = Term("variance", like_mu(s, variance).row(0))
-    means, scales = (rows.row(0) for rows in _prior_rows(s))
-    logs = like_mu(s, log_variance).row(0)
-    return {"v": spread, "log_variance": logs, "m": means, "t": Term("tau^2", scales)}
-
-
-@DIVERGENCE.rule("kl_terms", PerPoint(bounds=EXTENDED), "the KL divergence of each unit", "k")
-def kl_terms(s: Scope) -> Matrix:
-    """Each unit's share of `kl`, where the code and the prior are both diagonal."""
-    return _terms(s, like_mu(s, log_variance))
-
-
 _AN_EXPECTATION = "The divergence is the mean, over the code {codes}, of its log-density less the prior's."
 _WHY_FROM_THE_STANDARD = Derivation(
     _AN_EXPECTATION,
@@ -121,30 +93,51 @@ _WHY_FROM_ANY_PRIOR = Derivation(
 )
 
 
-@kl_terms.worked
-def explain_kl_terms(s: Scope) -> Working:
+_MOMENTS: dict[str, Callable[[Scope], Operand]] = {
+    "v": lambda s: Term("variance", like_mu(s, variance)),
+    "log_variance": lambda s: like_mu(s, log_variance),
+    "m": lambda s: the_prior(s).mean,
+    "t": lambda s: Term("tau^2", linalg.diagonal_of(the_prior(s).covariance)),
+}
+
+
+def _term_of_a_unit(s: Scope) -> str:
+    if not goes_unit_by_unit(s):
+        raise Inapplicable("the units are correlated, so the divergence has no term for each", hint="ask for `kl`")
+    s.require(prior)
     if s.gives(prior):
-        yield (
-            "Each unit is measured against the prior's mean {m} and variance {tau^2}; {log_variance} is {ln(variance)}."
-        )
-        yield _WHY_FROM_ANY_PRIOR
-        formula = "(divide((mu[p] - m)^2 + v, t) - 1 - log_variance[p] + ln(t)) / 2"
-    else:
-        yield "Each unit pays for a mean away from 0 and a variance away from 1; {log_variance} is {ln(variance)}."
-        yield _WHY_FROM_THE_STANDARD
-        formula = "(mu[p]^2 + v - 1 - log_variance[p]) / 2"
-    yield s.first_point(mu(s).rows)(f"kl_terms[p] = {in_log_unit(s, formula)}", **_first_moments(s))
-    yield from for_each_point("kl_terms", kl_terms(s))
+        return in_log_unit(s, "(divide((mu[p] - m)^2 + v[p], t) - 1 - log_variance[p] + ln(t)) / 2")
+    return in_log_unit(s, "(mu[p]^2 + v[p] - 1 - log_variance[p]) / 2")
 
 
-@kl_terms.slip("used {log_sigma} for {ln(variance)}")
-def with_the_log_of_the_deviation(s: Scope) -> Matrix:
-    return _terms(s, like_mu(s, log_variance) / 2)
-
-
-@kl_terms.slip("lost the factor ½")
-def terms_doubled(s: Scope) -> Matrix:
-    return kl_terms(s) * 2
+kl_terms: Quantity[Matrix] = DIVERGENCE.formula(
+    "kl_terms",
+    PerPoint(bounds=EXTENDED),
+    "the KL divergence of each unit",
+    "k",
+    "Each unit's share of `kl`, where the code and the prior are both diagonal.",
+    Formula(
+        _term_of_a_unit,
+        "Each unit is measured against the prior's mean {m} and variance {tau^2}; {log_variance} is {ln(variance)}.",
+        why=_WHY_FROM_ANY_PRIOR,
+        when=lambda s: s.gives(prior),
+        where=_MOMENTS,
+    ),
+    Formula(
+        _term_of_a_unit,
+        "Each unit pays for a mean away from 0 and a variance away from 1; {log_variance} is {ln(variance)}.",
+        why=_WHY_FROM_THE_STANDARD,
+        where=_MOMENTS,
+    ),
+)
+kl_terms.slips_by(
+    Formula(
+        _term_of_a_unit,
+        "used {log_sigma} for {ln(variance)}",
+        where=_MOMENTS | {"log_variance": lambda s: like_mu(s, log_variance) / 2},
+    ),
+    slips.LOST_THE_HALF,
+)
 
 
 def summed_over_points(s: Scope, of_a_point: Callable[[int], Number], count: int) -> Number:
@@ -216,19 +209,13 @@ def kl_by_matrices(s: Scope) -> Number | None:
     return _by_matrices(s) if is_of_use else None
 
 
-@kl.slip("lost the factor ½")
-def kl_doubled(s: Scope) -> Number:
-    return kl(s) * 2
-
-
-@kl.slip("averaged over the code's units instead of summing")
-def kl_per_unit(s: Scope) -> Number:
-    return kl(s) / mu(s).cols
-
-
-@kl.slip("lost the sign")
-def kl_negated(s: Scope) -> Number:
-    return -kl(s)
+kl.slips_by(
+    slips.LOST_THE_HALF,
+    Formula(
+        "right / units", "averaged over the code's units instead of summing", where={"units": lambda s: mu(s).cols}
+    ),
+    slips.negated("lost the sign"),
+)
 
 
 def _reverse_term(mean: Number, spread: Number, log_spread: Number, centre: Number, scale: Number) -> Number:
@@ -262,7 +249,9 @@ def explain_reverse_kl(s: Scope) -> Working:
         "{ln(variance)}."
     )
     formula = in_log_unit(s, "(divide((mu[p] - m)^2 + t, v) - 1 + log_variance[p] - ln(t)) / 2")
-    yield s.first_point(mu(s).rows)(f"k[p] = {formula}", **_first_moments(s)).held_to(_reverse_terms(s).row(0))
+    moments = {name: moment(s) for name, moment in _MOMENTS.items()}
+    moments |= {"v": Term("variance", like_mu(s, variance).row(0)), "log_variance": like_mu(s, log_variance).row(0)}
+    yield s.first_point(mu(s).rows)(f"k[p] = {formula}", **moments).held_to(_reverse_terms(s).row(0))
     yield from _explain_sum(s, "reverse_kl", "k", _reverse_terms(s))
 
 
@@ -274,6 +263,8 @@ def reverse_kl_by_matrices(s: Scope) -> Number | None:
 reverse_kl.slip("took the divergence the other way round")(kl)
 
 
-@kl.slip("took the divergence the other way round")
-def reversed_for_kl(s: Scope) -> Number | None:
-    return reverse_kl(s) if s.gives(prior) or s.asks("reverse_kl") else None
+kl.slips_by(
+    Formula(
+        "reverse_kl", "took the divergence the other way round", when=lambda s: s.gives(prior) or s.asks("reverse_kl")
+    )
+)

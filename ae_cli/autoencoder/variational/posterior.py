@@ -13,6 +13,7 @@ from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
 from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matrices, summed_over_points
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
@@ -94,9 +95,7 @@ def covariance_by_conditioning(s: Scope) -> bool:
     return (model.prior.covariance - explained - posterior_covariance(s)).is_negligible()
 
 
-@posterior_covariance.slip("gave the precision, not its inverse")
-def precision_for_covariance(s: Scope) -> Matrix:
-    return linalg.inverse(posterior_covariance(s))
+posterior_covariance.slips_by(Formula("inv(right)", "gave the precision, not its inverse"))
 
 
 @POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
@@ -116,9 +115,9 @@ def explain_posterior_mu(s: Scope) -> Working:
     yield from for_each_point("posterior.mu", posterior_mu(s))
 
 
-@posterior_mu.slip("did not divide by the decoder's variance")
-def without_the_variance(s: Scope) -> Matrix | None:
-    return None if s.gives(prior) else posterior_mu(s) * model_of(s).variance
+posterior_mu.slips_by(
+    Formula("decoder_variance * right", "did not divide by the decoder's variance", when=lambda s: not s.gives(prior))
+)
 
 
 def posterior_at(s: Scope, point: int) -> Gaussian:

@@ -7,6 +7,7 @@ from ae_cli.autoencoder.linear.spectrum import eigenvector_rows
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.moments import divisor_value
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Weights
@@ -61,9 +62,7 @@ def explain_ppca_variance(s: Scope) -> Working:
     yield s.line(f"ppca.variance = {formula} / (d_x - d_z)", **operands)
 
 
-@ppca_variance.slip("summed the dropped variances instead of averaging")
-def dropped_in_all(s: Scope) -> Number:
-    return ppca_variance(s) * (d_x(s) - d_z(s))
+ppca_variance.slips_by(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
 
 
 def _kept(s: Scope) -> Matrix:

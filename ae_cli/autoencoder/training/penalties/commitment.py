@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.model.forward import codes, layer_input, value_symbol
 from ae_cli.autoencoder.model.network import Name, Node
 from ae_cli.autoencoder.model.quantising import QUANTISED, codebook, distances, is_quantised, nearest
@@ -12,7 +13,6 @@ from ae_cli.formula import values
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Operands, Summand, Term, Working, for_each_point, written_sum
-from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
@@ -45,9 +45,7 @@ def distances_multiplied_out(s: Scope) -> bool:
     return (Matrix.of(rows) - distances(s)).is_negligible()
 
 
-@distances.slip("took the distances, not their squares")
-def unsquared_distances(s: Scope) -> Matrix:
-    return distances(s).map(functions.sqrt)
+distances.slips_by(slips.rooted("took the distances, not their squares"))
 
 
 def _least_distances(s: Scope) -> list[Number]:
