@@ -9,14 +9,13 @@ from ae_cli.classroom.record import Record
 from ae_cli.classroom.scoring import Marked, Student
 from ae_cli.commands.key.output import manifest, rendered, split_paths, written_files
 from ae_cli.commands.key.section import Section
-from ae_cli.marking.paper import Marker
 from ae_cli.marking.verdicts import Verdict, verdict_in_words
 from ae_cli.marking.wrappings import unmarked
 from ae_cli.numeric import spelling
 from ae_cli.numeric.number import Number
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question
-from ae_cli.render.document import Block, Box, Document, Heading, Paragraph, Run, plain
+from ae_cli.render.document import Block, Box, Document, Heading, Paragraph, Problem, Run, plain
 from ae_cli.support import limits
 
 
@@ -44,14 +43,12 @@ def _answer(section: Section, item: Item, answer: Marked) -> Iterator[Block]:
         yield Box(right)
 
 
-def _problem(marker: Marker, answers: Mapping[str, tuple[str, Marked]], record: Record) -> Iterator[Block]:
-    section = Section(marker.solution, for_students=True)
-    yield section.title()
+def _answers(section: Section, answers: Mapping[str, tuple[str, Marked]], record: Record) -> Iterator[Block]:
     numeric = [item for item in section.items if isinstance(item.question, Question)]
     lost = [item for item in numeric if answers[item.address][1].score < item.marks]
     tried = [item for item in lost if answers[item.address][1].judgement.verdict is not Verdict.blank]
     first_wrong = next(iter(tried or lost), None)
-    yield from section.setting(marker.solution.problem.top)
+    yield from section.setting(section.problem.top)
     for part in section.parts:
         if part.name:
             yield from section.setting(part)
@@ -74,7 +71,9 @@ def _document(sheet: MarkedClass, student: Student) -> Document:
     blocks += _comments(record)
     for marker in markers:
         names = {item.address: sheet.homework.name(marker.solution.problem.id, item.address) for item in marker.items}
-        blocks += _problem(marker, {address: (name, student.answers[name]) for address, name in names.items()}, record)
+        answers = {address: (name, student.answers[name]) for address, name in names.items()}
+        section = Section(marker.solution, for_students=True)
+        blocks.append(Problem(section.title(), list(_answers(section, answers, record))))
     return Document(f"Feedback: {', '.join(sheet.homework.ids[:6])}", blocks)
 
 

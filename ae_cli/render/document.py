@@ -86,12 +86,25 @@ class Figures(NamedTuple):
     figures: Sequence[Figure]
 
 
-class Room(NamedTuple):
-    """A question with its marks, and space to work under it. With no lines, its solution follows."""
+class Solution(NamedTuple):
+    """The working and the answer. It is empty where a later question's answers this one too."""
 
-    question: Equation
-    marks: str
+    blocks: Sequence["Block"]
+
+
+class AnswerSpace(NamedTuple):
     lines: int
+
+
+class Question(NamedTuple):
+    text: Equation
+    marks: str
+    response: Solution | AnswerSpace
+
+
+class Problem(NamedTuple):
+    heading: Heading
+    blocks: Sequence["Block"]
 
 
 class Together(NamedTuple):
@@ -105,7 +118,18 @@ class PageBreak(NamedTuple):
 
 
 Block: TypeAlias = (
-    Heading | Paragraph | Equation | Table | Listing | Verbatim | Box | Figures | Room | Together | PageBreak
+    Problem
+    | Question
+    | Heading
+    | Paragraph
+    | Equation
+    | Table
+    | Listing
+    | Verbatim
+    | Box
+    | Figures
+    | Together
+    | PageBreak
 )
 
 

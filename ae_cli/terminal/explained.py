@@ -9,6 +9,7 @@ from rich.text import Text
 
 from ae_cli.commands.key.compose import Design, compose
 from ae_cli.problem.solution import Solution
+from ae_cli.render import document
 from ae_cli.render.document import (
     Block,
     Box,
@@ -17,7 +18,8 @@ from ae_cli.render.document import (
     Inline,
     Listing,
     Paragraph,
-    Room,
+    Problem,
+    Question,
     Run,
     Table,
     Together,
@@ -34,14 +36,23 @@ _INDENT = 4
 
 
 def explained(solution: Solution, places: int, width: int) -> Iterator[RenderableType]:
-    """A group for each heading or question, and what stands under it."""
-    section: list[Block] = []
     for block in compose([solution], Design(places=places)):
-        if isinstance(block, Heading | Together | Room) and section and not isinstance(section[-1], Heading | Room):
-            yield as_renderable(section, width)
-            section = []
-        section.append(block)
-    yield as_renderable(section, width)
+        if isinstance(block, Problem):
+            yield from (as_renderable(group, width) for group in _groups(block))
+
+
+def _groups(problem: Problem) -> list[list[Block]]:
+    """A group for each heading or question, and what stands under it."""
+    groups: list[list[Block]] = [[problem.heading]]
+    for block in problem.blocks:
+        if isinstance(block, Heading | Together | Question) and not _leads_on(groups[-1][-1]):
+            groups.append([])
+        groups[-1].append(block)
+    return groups
+
+
+def _leads_on(block: Block) -> bool:
+    return isinstance(block, Heading) or (isinstance(block, Question) and block.response == document.Solution([]))
 
 
 def as_renderable(blocks: Iterable[Block], width: int) -> RenderableType:
@@ -80,8 +91,10 @@ def _blocks(blocks: Iterable[Block], width: int) -> Iterator[RenderableType]:
                 yield _text(text)
             case Equation():
                 yield _equation(block, width)
-            case Room(question, marks, _):
-                yield _equation(question, width).append(f"  [{marks}]", "dim")
+            case Question(text, marks, response):
+                yield _equation(text, width).append(f"  [{marks}]", "dim")
+                if isinstance(response, document.Solution):
+                    yield from _blocks(response.blocks, width)
             case Together(inner):
                 yield from _blocks(inner, width)
             case Table(head, rows):

@@ -13,7 +13,7 @@ from ae_cli.graph.working import Derivation
 from ae_cli.numeric import spelling
 from ae_cli.problem.questions import worksheet_questions
 from ae_cli.problem.solution import Solution
-from ae_cli.render.document import Block, PageBreak, Paragraph, plain
+from ae_cli.render.document import Block, PageBreak, Paragraph, Problem, plain
 from ae_cli.support.errors import blaming
 from ae_cli.support.progress import tracked
 
@@ -42,6 +42,16 @@ def _head(design: Design, student: str, solutions: Sequence[Solution]) -> Iterat
         yield Paragraph(plain(f"For {student}" if student else "Name:", bold=True))
 
 
+def _body(kind: Kind, section: Section, derived: set[Derivation], is_one_of_several: bool) -> Iterator[Block]:
+    match kind:
+        case "worksheet":
+            return worksheet(section, is_one_of_several)
+        case "answers":
+            return markers_sheet(section)
+        case "key":
+            return Solutions(section, derived).key()
+
+
 def compose(solutions: Sequence[Solution], design: Design) -> Iterator[Block]:
     derived: set[Derivation] = set()
     by_student = [(student, list(theirs)) for student, theirs in groupby(solutions, _student_of)]
@@ -53,13 +63,8 @@ def compose(solutions: Sequence[Solution], design: Design) -> Iterator[Block]:
         for solution in theirs:
             with blaming(solution.problem.place):
                 section = Section(solution, design.kind == "worksheet", design.places)
-                whose = f" ({student})" if student else ""
-                match design.kind:
-                    case "worksheet":
-                        if solution is not theirs[0]:
-                            yield PageBreak()
-                        yield from worksheet(section, len(theirs) > 1)
-                    case "answers":
-                        yield from markers_sheet(section, whose)
-                    case "key":
-                        yield from Solutions(section, derived).key(whose)
+                heading = section.title(f" ({student})" if student and design.kind != "worksheet" else "")
+                blocks = list(_body(design.kind, section, derived, len(theirs) > 1))
+            if design.kind == "worksheet" and solution is not theirs[0]:
+                yield PageBreak()
+            yield Problem(heading, blocks)

@@ -66,8 +66,7 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
     return listed
 
 
-def markers_sheet(section: Section, whose: str) -> Iterator[Block]:
-    yield section.title(whose)
+def markers_sheet(section: Section) -> Iterator[Block]:
     opening = f"{capitalised(marks_of(section.items))} in all. Under an answer stand the wrong values that slips give."
     yield Paragraph(plain(opening), is_aside=True)
     mistakes = Mistakes(section.solution.graph)

@@ -16,7 +16,8 @@ from ae_cli.graph.working import Derivation
 from ae_cli.problem.parts import Discussion, Part
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question
-from ae_cli.render.document import Block, Box, Equation, Figure, Figures, Heading, Paragraph, Room, Run, Together, plain
+from ae_cli.render import document
+from ae_cli.render.document import Block, Box, Equation, Figure, Figures, Heading, Paragraph, Run, Together, plain
 from ae_cli.render.markup import as_plain_text
 from ae_cli.render.maths import building
 from ae_cli.render.maths.building import NOTHING, items_of, row
@@ -65,9 +66,8 @@ class Solutions:
         self._checked: set[Any] = set()
         self._worked_under: dict[Key, str] = {}
 
-    def key(self, whose: str) -> Iterator[Block]:
+    def key(self) -> Iterator[Block]:
         section, top = self.section, self.section.problem.top
-        yield section.title(whose)
         yield from section.setting(top)
         drawn = self.graph.catalogue.subject.teaching().figures(self._views())
         shown: list[Figure] = []
@@ -108,9 +108,8 @@ class Solutions:
         if comments := section.solution.comments(questions_in(entries)):
             yield Paragraph(plain(" ".join(comments)), is_aside=True)
         for item in (each for each in section.of(part) if isinstance(each.question, Discussion)):
-            yield Room(section.asked(item), marks_of([item]), 0)
-            if answer := section.model_answer(item):
-                yield Box(answer)
+            asked, answer = section.asked(item), section.model_answer(item)
+            yield _solved(asked, [item], [Box(answer)] if answer else [])
         found = section.solution.needed_by(questions_in(entries))
         most = _CHECKS_IN_A_PROBLEM - len(self._checked)
         own = [key for key in found if key.part == part.name and (not part.name or key in self._worked_under)]
@@ -146,11 +145,15 @@ class Solutions:
 
     def _group(self, entries: list[Entry], working: list[Block]) -> Iterator[Block]:
         asked = [self.section.asked(entry) for entry in entries]
+        solution = list(self._solution(entries, working))
         if any(each.pieces for each in asked):
-            yield from (Room(question, marks_of([entry]), 0) for question, entry in zip(asked, entries, strict=True))
+            yield from (_solved(text, [entry], []) for text, entry in zip(asked[:-1], entries, strict=False))
+            yield _solved(asked[-1], entries[-1:], solution)
         else:
             words = [span for each in asked for span in (Run(" "), *each.lead)]
-            yield Room(Equation([], words[1:]), marks_of(entries), 0)
+            yield _solved(Equation([], words[1:]), entries, solution)
+
+    def _solution(self, entries: list[Entry], working: list[Block]) -> Iterator[Block]:
         item = entries[0]
         if len(entries) > 1 or not isinstance(item, Item):
             yield from working
@@ -179,6 +182,10 @@ class Solutions:
         labels = (self._worked_under.get(each) for each in (key, *self.graph.aliases(key), key._replace(part="")))
         if label := next(filter(None, labels), None):
             yield Paragraph(plain(f"This was found under {label}."))
+
+
+def _solved(text: Equation, entries: list[Entry], blocks: list[Block]) -> document.Question:
+    return document.Question(text, marks_of(entries), document.Solution(blocks))
 
 
 def _boxed(answer: Equation) -> Block:

@@ -9,7 +9,7 @@ from ae_cli.formula import values
 from ae_cli.graph.working import Line
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.questions import Item
-from ae_cli.render.document import Block, Paragraph, Room, plain
+from ae_cli.render.document import AnswerSpace, Block, Paragraph, Question, plain
 from ae_cli.support.text import capitalised
 
 _LEAST_LINES, _MOST_LINES, _LINES_FOR_AN_ESSAY, _LINES_FOR_A_WORD = 3, 20, 6, 4
@@ -39,7 +39,6 @@ def _room_for(entry: Entry, section: Section, walk: Walk) -> int:
 
 def worksheet(section: Section, is_one_of_several: bool) -> Iterator[Block]:
     top, walk = section.problem.top, Walk(section.solution.graph)
-    yield section.title()
     worth = f"{capitalised(marks_of(section.items))}. " if is_one_of_several else ""
     yield Paragraph(plain(worth + section.instructions()), is_aside=True)
     yield from section.setting(top)
@@ -51,4 +50,4 @@ def worksheet(section: Section, is_one_of_several: bool) -> Iterator[Block]:
                 yield Paragraph(plain(f"Here, give at least {precision_in_words(precision)}."), is_aside=True)
             yield from section.legend(part)
         for entry in abridged(items):
-            yield Room(section.asked(entry), marks_of([entry]), _room_for(entry, section, walk))
+            yield Question(section.asked(entry), marks_of([entry]), AnswerSpace(_room_for(entry, section, walk)))

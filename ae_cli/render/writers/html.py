@@ -6,6 +6,7 @@ from html import escape
 from importlib.resources import files
 
 from ae_cli.render.document import (
+    AnswerSpace,
     Block,
     Box,
     Document,
@@ -18,7 +19,8 @@ from ae_cli.render.document import (
     PageBreak,
     Paragraph,
     Picture,
-    Room,
+    Problem,
+    Question,
     Span,
     Table,
     Together,
@@ -96,8 +98,18 @@ class HtmlWriter:
         whole = f"<table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table>"
         return f'<div{self.look("scroll")} tabindex="0">{whole}</div>'
 
+    def _question(self, question: Question) -> str:
+        asked = f"{self._block(question.text)}<span{self.look('marks')}>[{question.marks}]</span>"
+        if isinstance(response := question.response, AnswerSpace):
+            return f'<div class="room" style="padding-bottom:{response.lines * 1.5:g}em">{asked}</div>'
+        return f"<div{self.look('asked')}>{asked}</div>\n{self.blocks(response.blocks)}".rstrip()
+
     def _block(self, block: Block) -> str:
         match block:
+            case Problem(heading, blocks):
+                return f"<section>\n{self.blocks([heading, *blocks])}</section>"
+            case Question():
+                return self._question(block)
             case Heading(level, text):
                 return self.heading(level, text)
             case Paragraph(text, is_aside):
@@ -117,9 +129,6 @@ class HtmlWriter:
             case Figures(figures):
                 drawn = [f"{to_svg(*each)}<figcaption>{self.words(each.caption)}</figcaption>" for each in figures]
                 return f'<div class="figures">{"".join(f"<figure>{each}</figure>" for each in drawn)}</div>'
-            case Room(question, marks, lines):
-                look = f' class="room" style="padding-bottom:{lines * 1.5:g}em"' if lines else self.look("asked")
-                return f"<div{look}>{self._block(question)}<span{self.look('marks')}>[{marks}]</span></div>"
             case Together(blocks):
                 return f"<div{self.look('together')}>\n{self.blocks(blocks)}</div>"
             case PageBreak():

@@ -1,10 +1,11 @@
 """LaTeX that compiles with pdfLaTeX, XeLaTeX or LuaLaTeX from an ordinary TeX Live."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from importlib.resources import files
 
 from ae_cli.render.document import (
+    AnswerSpace,
     Block,
     Box,
     Document,
@@ -17,7 +18,8 @@ from ae_cli.render.document import (
     PageBreak,
     Paragraph,
     Picture,
-    Room,
+    Problem,
+    Question,
     Run,
     Span,
     Table,
@@ -26,14 +28,11 @@ from ae_cli.render.document import (
     address_after,
     pictures_in,
 )
-from ae_cli.render.maths.building import descendants, row
 from ae_cli.render.maths.to_latex import escaped, to_latex
-from ae_cli.render.maths.tree import Array
 from ae_cli.render.plots import Dot, Drawing, Label, Stroke
 
 _HEADINGS = {1: "problem", 2: "problempart", 3: "topic"}
 _ANCHORS = {"start": "west", "middle": "center", "end": "east"}
-_LINES_IN_A_BOX = 16
 
 
 def _file_name(picture: Picture) -> str:
@@ -82,33 +81,14 @@ def _blocks(blocks: Iterable[Block]) -> str:
     return "".join(f"{_block(block)}\n\n" for block in blocks)
 
 
-def _height(block: Block) -> int:
-    """Roughly, in lines."""
-    match block:
-        case Equation(pieces, _):
-            return 1 + sum(len(each.rows) - 1 for each in descendants(row(*pieces)) if isinstance(each, Array))
-        case Table(_, rows):
-            return 2 + len(rows)
-        case Listing(items, _):
-            return 1 + sum(_height(inner) for item in items for inner in item)
-    return 1
-
-
-def _boxes(blocks: Iterable[Block]) -> Iterator[str]:
-    """A frame cannot break across pages, so a tall one is several."""
-    body, lines = "", 0
-    for block in blocks:
-        latex = _blocks([block])
-        height = _height(block) + len(latex) // 400
-        if body and lines + height > _LINES_IN_A_BOX:
-            yield body
-            body, lines = "", 0
-        body, lines = body + latex, lines + height
-    yield body
-
-
 def _block(block: Block) -> str:
     match block:
+        case Problem(heading, blocks):
+            return _blocks([heading, *blocks])
+        case Question(text, marks, response):
+            if isinstance(response, AnswerSpace):
+                return f"\\room{{{_block(text)}}}{{{marks}}}{{{response.lines}}}"
+            return f"\\asked{{{_block(text)}}}{{{marks}}}\n\n{_blocks(response.blocks)}"
         case Heading(level, text):
             return f"\\{_HEADINGS[level]}{{{_inline(text)}}}"
         case Paragraph(text, is_aside):
@@ -126,21 +106,15 @@ def _block(block: Block) -> str:
         case Verbatim(text):
             return _span(Run(text.replace(" ", "\u00a0"), code=True))
         case Box(blocks):
-            return "\n".join(f"\\framed{{{body}}}" for body in _boxes(blocks))
+            return f"\\framed{{{_blocks(blocks)}}}"
         case Figures(figures):
             width = sum(each.drawing.width for each in figures)
             return "".join(
                 f"\\drawn{{{0.99 * drawing.width / width:.3f}}}{{{_tikz(drawing)}}}{{{escaped(caption)}}}"
                 for drawing, caption in figures
             )
-        case Room(question, marks, 0):
-            return f"\\asked{{{_block(question)}}}{{{marks}}}"
         case Together(blocks):
-            latex = _blocks(blocks)
-            is_short = sum(map(_height, blocks)) + len(latex) // 400 <= 2 * _LINES_IN_A_BOX
-            return f"\\together{{{latex}}}" if is_short else latex
-        case Room(question, marks, lines):
-            return f"\\room{{{_block(question)}}}{{{marks}}}{{{lines}}}"
+            return f"\\together{{{_blocks(blocks)}}}"
         case PageBreak():
             return r"\clearpage"
 

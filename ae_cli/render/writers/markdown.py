@@ -18,8 +18,10 @@ from ae_cli.render.document import (
     PageBreak,
     Paragraph,
     Picture,
-    Room,
+    Problem,
+    Question,
     Run,
+    Solution,
     Span,
     Table,
     Together,
@@ -101,6 +103,11 @@ class MarkdownWriter:
 
     def block(self, block: Block) -> str:
         match block:
+            case Problem(heading, blocks):
+                return self.blocks([heading, *blocks])
+            case Question(text, marks, response):
+                below = self.blocks(response.blocks) if isinstance(response, Solution) else "<br>" * response.lines
+                return f"{self.block(text)}\n\n\\[{marks}\\]\n\n{below}".rstrip()
             case Heading(level, text):
                 return f"{'#' * level} {''.join(map(self.span, text)).strip()}"
             case Paragraph(text):
@@ -124,8 +131,6 @@ class MarkdownWriter:
                 return "\n".join(f"> {line}".rstrip() for line in self.blocks(blocks).split("\n"))
             case Figures(figures):
                 return "\n\n".join(map(self.figure, figures))
-            case Room(question, marks, lines):
-                return f"{self.block(question)}\n\n\\[{marks}\\]\n\n{'<br>' * lines}".rstrip()
             case Together(blocks):
                 return self.blocks(blocks)
             case PageBreak():

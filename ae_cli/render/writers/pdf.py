@@ -9,6 +9,7 @@ from pathlib import Path
 import typst
 
 from ae_cli.render.document import (
+    AnswerSpace,
     Block,
     Box,
     Document,
@@ -21,7 +22,8 @@ from ae_cli.render.document import (
     PageBreak,
     Paragraph,
     Picture,
-    Room,
+    Problem,
+    Question,
     Run,
     Span,
     Table,
@@ -110,6 +112,12 @@ def _keeps_with_next(before: Block | None, block: Block | None, after: Block | N
 
 def _block(block: Block) -> str:
     match block:
+        case Problem(heading, blocks):
+            return f"[\n{_blocks([heading, *blocks])}]"
+        case Question(text, marks, response):
+            if isinstance(response, AnswerSpace):
+                return f"with-space({_block(text)}, {string(marks)}, {response.lines})"
+            return f"with-solution({_block(text)}, {string(marks)})[\n{_blocks(response.blocks)}]"
         case Heading(level, text):
             return f"heading(level: {level}, {_inline(text)})"
         case Paragraph(text, is_aside):
@@ -130,8 +138,6 @@ def _block(block: Block) -> str:
         case Figures(figures):
             drawn = [f"({string(to_svg(*figure))}, {string(figure.caption)})" for figure in figures]
             return f"figures({', '.join(drawn)})"
-        case Room(question, marks, lines):
-            return f"room({_block(question)}, {string(marks)}, {lines})"
         case Together(blocks):
             return f"together[\n{_blocks(blocks)}]"
         case PageBreak():

@@ -67,11 +67,12 @@
 
 #let asked(question, marks) = grid(columns: (1fr, auto), gutter: 1em, question, text(size: 9pt, "[" + marks + "]"))
 
-#let room(question, marks, lines) = if lines == 0 {
+#let with-solution(question, marks, solution) = {
   block(sticky: true, above: 1.1em, below: 0.7em, width: 100%, asked(question, marks))
-} else {
-  block(
-    breakable: false, width: 100%, inset: (bottom: lines * 1.55em), stroke: (bottom: (thickness: 0.4pt, dash: "dotted")),
-    asked(question, marks),
-  )
+  solution
 }
+
+#let with-space(question, marks, lines) = block(
+  breakable: false, width: 100%, inset: (bottom: lines * 1.55em), stroke: (bottom: (thickness: 0.4pt, dash: "dotted")),
+  asked(question, marks),
+)
