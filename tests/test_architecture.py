@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
+from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.model.activations import ACTIVATIONS
-from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.training.optimisers import OPTIMISERS
 
 from helpers.common import AE, ROOT
@@ -37,24 +37,34 @@ def package_of(module):
     return [*module.split("."), ""][1]
 
 
-def test_imports_run_one_way():
-    table = PAGE.read_text("utf-8").split("| Package | Job |")[1].split("\n\n")[0]
+def heights(heading):
+    table = PAGE.read_text("utf-8").split(heading)[1].split("\n\n")[0]
     rows = [re.findall(r"`(\w+)`", row.split("|")[1]) for row in table.strip().splitlines()]
-    height = {name: at for at, row in enumerate(rows) for name in row}
-    for module in MODULES:
-        package = package_of(module)
-        if package in ("", "__main__"):
-            continue
-        for other in filter(None, map(package_of, imports(module))):
-            assert other == package or height[other] < height[package], f"{module} imports {other}"
+    return {name: at for at, row in enumerate(rows) for name in row}
+
+
+@pytest.mark.parametrize(
+    ("parent", "heading"), [("ae_cli.", "| Package | Job |"), ("ae_cli.autoencoder.", "| Folder or file | Has |")]
+)
+def test_imports_follow_the_order_of_the_table(parent, heading):
+    height = heights(heading)
+    child = {each: each.removeprefix(parent).split(".")[0] for each in MODULES if each.startswith(parent)}
+    assert set(height) == set(child.values()) - {"__main__"}
+    for module in child.keys() - {"ae_cli.__main__"}:
+        for other in child.keys() & set(imports(module)):
+            is_within = child[other] == child[module]
+            assert is_within or height[child[other]] < height[child[module]], f"{module} imports {other}"
+
+
+def test_no_imports_run_in_a_circle():
     below_the_top = {module: set(imports(module)) - {"ae_cli"} for module in MODULES}
-    graphlib.TopologicalSorter(below_the_top).prepare()
+    assert len(list(graphlib.TopologicalSorter(below_the_top).static_order())) == len(MODULES)
 
 
 def test_only_the_loader_and_the_reference_know_of_autoencoders():
     for module in MODULES:
         known = {each for each in imports(module) if package_of(each) == "autoencoder"}
-        if package_of(module) == "problem" or module == "ae_cli.commands.reference":
+        if package_of(module) == "problem" or module == "ae_cli.documents.reference":
             assert known <= {"ae_cli.autoencoder"}, module
         elif package_of(module) != "autoencoder":
             assert not known, module
@@ -109,7 +119,7 @@ def example(number):
 
 def test_adding_a_quantity_touches_one_file(write):
     shutil.copytree(PACKAGE, "ae_cli")
-    with Path("ae_cli/autoencoder/model/metrics.py").open("a", encoding="utf-8") as family:
+    with Path("ae_cli/autoencoder/losses/metrics.py").open("a", encoding="utf-8") as family:
         family.write(example(0))
     write("given: {data: [1, 1], reconstructions: [0.9, 1.1]}\nanswers: {psnr: 20}")
     write("student,psnr\na,2\n", "r.csv")

@@ -2,39 +2,25 @@
 
 from typing import TYPE_CHECKING
 
-from ae_cli.autoencoder import conventions, data, moments, new_points, noise, standardising
+from ae_cli.autoencoder import conventions, nesting, new_points
+from ae_cli.autoencoder.counting import capacity, layer_shapes, parameters, widths
+from ae_cli.autoencoder.data import moments, noise, points, standardising
 from ae_cli.autoencoder.freedoms import FREEDOMS
-from ae_cli.autoencoder.linear import (
-    best_codes,
-    components,
-    optimum,
-    power,
-    repair_limit,
-    repairs,
-    singular,
-    spectrum,
-    stationary,
+from ae_cli.autoencoder.linear import best_codes, best_vae, optimum, ppca, repair_limit, repairs, stationary
+from ae_cli.autoencoder.losses import loss, metrics, residuals
+from ae_cli.autoencoder.model import dimensions, forward, network, quantising, sampling, specs, weights
+from ae_cli.autoencoder.pca import components, power, singular, spectrum
+from ae_cli.autoencoder.training import (
+    backward,
+    descent,
+    descent_working,
+    gradients,
+    moment_gradients,
+    objective,
+    schedule,
 )
-from ae_cli.autoencoder.model import (
-    capacity,
-    dimensions,
-    forward,
-    layer_shapes,
-    loss,
-    metrics,
-    nesting,
-    network,
-    parameters,
-    quantising,
-    residuals,
-    sampling,
-    specs,
-    weights,
-    widths,
-)
-from ae_cli.autoencoder.training import backward, descent, descent_working, gradients, objective, schedule
 from ae_cli.autoencoder.training.penalties import commitment, penalty
-from ae_cli.autoencoder.variational import best_vae, bound, divergence, moment_gradients, posterior, ppca, prior
+from ae_cli.autoencoder.variational import bound, divergence, posterior, prior
 from ae_cli.graph.catalogue import Catalogue, Subject
 
 if TYPE_CHECKING:
@@ -61,7 +47,7 @@ def _teaching() -> "Teaching":
 
 CATALOGUE = Catalogue(
     families=[
-        data.DATA,
+        points.DATA,
         spectrum.SPECTRUM,
         components.COMPONENTS,
         singular.SINGULAR,
@@ -113,8 +99,8 @@ CATALOGUE = Catalogue(
         power.normalise,
     ],
     derivations={
-        data.d_x: [
-            data.d_x_from_the_givens,
+        points.d_x: [
+            points.d_x_from_the_givens,
             widths.d_x_from_its_shape,
             widths.d_x_from_the_layers,
             widths.d_x_from_widths,

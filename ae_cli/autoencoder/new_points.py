@@ -3,19 +3,19 @@
 from functools import partial
 from typing import Any
 
-from ae_cli.autoencoder import data as old
-from ae_cli.autoencoder import standardising
-from ae_cli.autoencoder.linear import our_choices
+from ae_cli.autoencoder.data import points as old
+from ae_cli.autoencoder.data import standardising
+from ae_cli.autoencoder.data.noise import corrupted_input, noise
 from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E
-from ae_cli.autoencoder.linear.spectrum import eigenvector_rows, leading, score_count
+from ae_cli.autoencoder.losses.loss import costs, error_kind, errors
+from ae_cli.autoencoder.losses.residuals import residuals
+from ae_cli.autoencoder.losses.scale import entry_weight
 from ae_cli.autoencoder.model.forward import codes, reconstructions
-from ae_cli.autoencoder.model.loss import costs, error_kind, errors
 from ae_cli.autoencoder.model.network import bare_network, decoder_nodes, encoder_nodes
-from ae_cli.autoencoder.model.residuals import residuals
 from ae_cli.autoencoder.model.retelling import told, told_layer
 from ae_cli.autoencoder.model.sampling import is_variational
-from ae_cli.autoencoder.model.scale import entry_weight
-from ae_cli.autoencoder.noise import corrupted_input, noise
+from ae_cli.autoencoder.pca import our_choices
+from ae_cli.autoencoder.pca.spectrum import eigenvector_rows, leading, score_count
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Counts, Grid, Scalar, Vector

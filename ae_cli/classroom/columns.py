@@ -8,7 +8,7 @@ from typing import NamedTuple
 from ae_cli.classroom.homework import Homework
 from ae_cli.classroom.record import BY_HAND, FOR_COMMENTS
 from ae_cli.classroom.seal import Asked
-from ae_cli.commands.key.author import Author
+from ae_cli.explain.author import Author
 from ae_cli.marking.paper import Marker
 from ae_cli.marking.wrappings import unmarked
 from ae_cli.numeric.spelling import PLACES

@@ -7,8 +7,8 @@ from ae_cli.classroom.columns_of_marks import commented_on
 from ae_cli.classroom.marked_class import MarkedClass
 from ae_cli.classroom.record import Record
 from ae_cli.classroom.scoring import Marked, Student
-from ae_cli.commands.key.output import manifest, rendered, split_paths, written_files
-from ae_cli.commands.key.section import Section
+from ae_cli.documents.output import manifest, rendered, split_paths, written_files
+from ae_cli.documents.section import Section
 from ae_cli.marking.verdicts import Verdict, verdict_in_words
 from ae_cli.marking.wrappings import unmarked
 from ae_cli.numeric import spelling

@@ -11,7 +11,6 @@ from ae_cli.classroom.marks_file import MarksFile
 from ae_cli.classroom.quiz.codes import variant_code
 from ae_cli.classroom.record import edit_id
 from ae_cli.classroom.seal import Asked, Identity, Terms
-from ae_cli.commands.variants.freshness import fresh_sources
 from ae_cli.marking.copying import AnswerBook
 from ae_cli.marking.paper import Marker
 from ae_cli.numeric.number import Number
@@ -26,6 +25,7 @@ from ae_cli.support.files import relative_path
 from ae_cli.support.progress import tracked
 from ae_cli.support.tables import heading
 from ae_cli.support.text import quoted
+from ae_cli.variants.freshness import fresh_sources
 
 NO_CODES: Mapping[str, str] = {}
 _MARKERS_KEPT = 500

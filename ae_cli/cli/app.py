@@ -110,7 +110,7 @@ def key(
 ) -> None:
     """Write the worked answer key, or the worksheet."""
     from ae_cli.cli.key import kind_of, run_key
-    from ae_cli.commands.key.compose import Design
+    from ae_cli.documents.compose import Design
 
     with command():
         design = Design(kind_of(worksheet, answers_only), places, paper, printable(course), printable(due))
@@ -235,7 +235,7 @@ def quantities(
 ) -> None:
     """List what can be given and asked."""
     from ae_cli.cli.console import show
-    from ae_cli.commands.reference import as_markdown
+    from ae_cli.documents.reference import as_markdown
     from ae_cli.terminal.listed import catalogue
 
     with command():

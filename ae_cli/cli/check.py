@@ -4,10 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from ae_cli.checking import formats
+from ae_cli.checking.record import record
+from ae_cli.checking.report import Report, check_file
 from ae_cli.cli.console import complain, console, working
-from ae_cli.commands.check import formats
-from ae_cli.commands.check.record import record
-from ae_cli.commands.check.report import Report, check_file
 from ae_cli.problem.discover import problem_files, project_problems
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.parallel import each_of

@@ -7,7 +7,7 @@ from ae_cli.classroom.feedback import feedback_files
 from ae_cli.classroom.marked_class import Sources, mark_class
 from ae_cli.classroom.marks_file import require_a_marks_file
 from ae_cli.cli.console import complain, working
-from ae_cli.commands.key.output import refuse_unknown_format
+from ae_cli.documents.output import refuse_unknown_format
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.saving import write_files

@@ -2,11 +2,10 @@
 
 from pathlib import Path
 
+from ae_cli.checking.report import check
 from ae_cli.cli.console import refuse_failures, working
-from ae_cli.commands.check.report import check
-from ae_cli.commands.key.compose import Design, Kind
-from ae_cli.commands.key.output import documents, refuse_unknown_format
-from ae_cli.commands.variants.freshness import fresh_sources
+from ae_cli.documents.compose import Design, Kind
+from ae_cli.documents.output import documents, refuse_unknown_format
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
 from ae_cli.problem.solution import Solution
@@ -15,6 +14,7 @@ from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.progress import tracked
 from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, printable
+from ae_cli.variants.freshness import fresh_sources
 
 
 def kind_of(worksheet: bool, answers_only: bool) -> Kind:

@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from ae_cli.classroom.practice import Sitting
 from ae_cli.cli.console import console, show
-from ae_cli.commands.practice import Sitting
 from ae_cli.problem.questions import Item
 from ae_cli.render.document import Block, Paragraph, plain
 from ae_cli.support.errors import Place, blaming

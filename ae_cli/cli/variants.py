@@ -2,9 +2,8 @@
 
 from pathlib import Path
 
+from ae_cli.checking.report import check
 from ae_cli.cli.console import refuse_failures, working
-from ae_cli.commands.check.report import check
-from ae_cli.commands.variants.course import changes_to, numbered
 from ae_cli.lms.exports import read_roster
 from ae_cli.problem.discover import problem_files
 from ae_cli.problem.load import load
@@ -12,6 +11,7 @@ from ae_cli.problem.solution import Solution
 from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.saving import write_files
 from ae_cli.support.text import counted, elided_words, printable
+from ae_cli.variants.course import changes_to, numbered
 
 
 def run_variants(

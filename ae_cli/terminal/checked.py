@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.text import Text
 
-from ae_cli.commands.check.report import Report
+from ae_cli.checking.report import Report
 from ae_cli.support.text import counted, printable
 
 

@@ -7,7 +7,7 @@ from rich.padding import Padding
 from rich.panel import Panel
 from rich.text import Text
 
-from ae_cli.commands.key.compose import Design, compose
+from ae_cli.documents.compose import Design, compose
 from ae_cli.problem.solution import Solution
 from ae_cli.render import document
 from ae_cli.render.document import (

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from rich.console import RenderableType
 
-from ae_cli.commands.reference import articles, by_family
+from ae_cli.documents.reference import articles, by_family
 from ae_cli.terminal.grid import add_row, plain_table
 
 

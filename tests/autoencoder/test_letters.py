@@ -6,7 +6,7 @@ from functools import partial
 import pytest
 
 from ae_cli.autoencoder import CATALOGUE
-from ae_cli.commands.key.author import Author
+from ae_cli.explain.author import Author
 from ae_cli.graph.letters import Letters
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.typesetting import authors_name

@@ -5,8 +5,8 @@ import pytest
 from scipy.optimize import minimize
 from sklearn.metrics import mean_absolute_error, mean_squared_error
 
+from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.model.activations import ACTIVATIONS
-from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.training.optimisers import OPTIMISERS
 from ae_cli.graph import graph
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from ae_cli.commands.key.walk import Walk
+from ae_cli.explain.walk import Walk
 from ae_cli.graph.working import Line
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.load import load

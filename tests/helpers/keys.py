@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 
 from ae_cli.autoencoder import CATALOGUE
-from ae_cli.commands.key.equations import numbers_put_in
-from ae_cli.commands.key.truth import verdicts
-from ae_cli.commands.key.walk import UNWORKED, Walk
+from ae_cli.explain.equations import numbers_put_in
+from ae_cli.explain.truth import verdicts
+from ae_cli.explain.walk import UNWORKED, Walk
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
 from ae_cli.graph.letters import Letters

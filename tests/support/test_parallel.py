@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 
-from ae_cli.commands.variants import drawing
 from ae_cli.support import parallel
 from ae_cli.support.errors import InputError, Place
+from ae_cli.variants import drawing
 
 from helpers.common import AE, GIVEN, PROBLEMS
 

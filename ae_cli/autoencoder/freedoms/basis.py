@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.data.points import d_x
+from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.freedoms.written import Entries, completed, ties
-from ae_cli.autoencoder.linear.components import whitened
-from ae_cli.autoencoder.linear.singular import left_vectors
-from ae_cli.autoencoder.linear.spectrum import eigenvalues, eigenvectors, scores, singular_values
 from ae_cli.autoencoder.new_points import new_inputs, new_scores
-from ae_cli.autoencoder.standardising import centred
+from ae_cli.autoencoder.pca.components import whitened
+from ae_cli.autoencoder.pca.singular import left_vectors
+from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvectors, scores, singular_values
 from ae_cli.formula.written import Entry
 from ae_cli.graph.quantity import Freedom, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope

@@ -3,17 +3,17 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.counting.widths import narrowest
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.freedoms.written import Entries, at_face_value, signs, ties, within
 from ae_cli.autoencoder.linear.best_codes import best_inputs, optimum_codes, optimum_reconstructions
 from ae_cli.autoencoder.linear.best_moments import directions, moments, variances
 from ae_cli.autoencoder.linear.optimum import gains, is_best, optimum_D, optimum_E, optimum_map
-from ae_cli.autoencoder.model.scale import is_on, noise_weight, trace_scale
+from ae_cli.autoencoder.linear.ppca import ppca_D
+from ae_cli.autoencoder.losses.scale import is_on, noise_weight, trace_scale
 from ae_cli.autoencoder.model.specs import tied
-from ae_cli.autoencoder.model.widths import narrowest
 from ae_cli.autoencoder.new_points import has_a_model, new_codes, new_inputs, new_reconstructions
 from ae_cli.autoencoder.training.penalties.decay import weight_decay
-from ae_cli.autoencoder.variational.ppca import ppca_D
 from ae_cli.graph.quantity import Freedom, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.numeric import functions, linalg

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
+from ae_cli.autoencoder.data.moments import S
 from ae_cli.autoencoder.freedoms.written import Entries, at_face_value, multiple, signs
 from ae_cli.autoencoder.linear.repair_limit import direction
 from ae_cli.autoencoder.linear.repairs import best_decoder, best_encoder, moves_decoder, repair_D, repair_E
-from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import D, E
-from ae_cli.autoencoder.moments import S
 from ae_cli.graph.quantity import Freedom, Key, Quantity, Sheet
 from ae_cli.graph.scope import Scope
 from ae_cli.numeric import symbolic

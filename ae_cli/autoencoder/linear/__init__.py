@@ -1,1 +1,1 @@
-"""What has a closed form in a linear model: the spectrum, the optimum, repairs and their limit."""
+"""What has a closed form in a linear model: the optimum, repairs and their limit."""

@@ -1,12 +1,12 @@
 """The points as the best linear model encodes and rebuilds them."""
 
-from ae_cli.autoencoder.data import mean, n
-from ae_cli.autoencoder.linear import our_choices
+from ae_cli.autoencoder.data.noise import is_noisy
+from ae_cli.autoencoder.data.points import mean, n
+from ae_cli.autoencoder.data.standardising import centred, centred_symbol, centres, seen_points
 from ae_cli.autoencoder.linear.best_moments import bias_takes_the_mean
 from ae_cli.autoencoder.linear.optimum import optimum_D, optimum_E, optimum_loss
-from ae_cli.autoencoder.model import scale
-from ae_cli.autoencoder.noise import is_noisy
-from ae_cli.autoencoder.standardising import centred, centred_symbol, centres, seen_points
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.pca import our_choices
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint

@@ -1,11 +1,11 @@
 """The moments that the best linear model works on: S, or with a bias the moments about the mean."""
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data import d_x, data, mean, n
-from ae_cli.autoencoder.linear.spectrum import eigenvalues, finding_eigenvalues, leading
+from ae_cli.autoencoder.data.moments import S, divisor_value, over_the_divisor
+from ae_cli.autoencoder.data.points import d_x, data, mean, n
+from ae_cli.autoencoder.data.standardising import is_shifted
 from ae_cli.autoencoder.model.specs import ends_with_a_bias
-from ae_cli.autoencoder.moments import S, divisor_value, over_the_divisor
-from ae_cli.autoencoder.standardising import is_shifted
+from ae_cli.autoencoder.pca.spectrum import eigenvalues, finding_eigenvalues, leading
 from ae_cli.graph.quantity import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Term, Working, line

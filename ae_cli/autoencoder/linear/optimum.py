@@ -2,8 +2,10 @@
 
 from itertools import accumulate
 
-from ae_cli.autoencoder.data import d_x
-from ae_cli.autoencoder.linear import our_choices
+from ae_cli.autoencoder.counting.widths import narrowest
+from ae_cli.autoencoder.data.moments import total_variance
+from ae_cli.autoencoder.data.noise import corrupted, is_noisy
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.linear.best_moments import (
     bias_takes_the_mean,
     central_eigenvalues,
@@ -12,19 +14,7 @@ from ae_cli.autoencoder.linear.best_moments import (
     variance_letter,
     variances,
 )
-from ae_cli.autoencoder.linear.spectrum import SPECTRUM, eigenvalues, eigenvector_rows
-from ae_cli.autoencoder.model import scale
-from ae_cli.autoencoder.model.dimensions import d_z
-from ae_cli.autoencoder.model.loss import loss, require_squared
-from ae_cli.autoencoder.model.network import require_bare_halves
-from ae_cli.autoencoder.model.scale import is_on, noise_weight, trace_scale
-from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
-from ae_cli.autoencoder.model.widths import narrowest
-from ae_cli.autoencoder.moments import total_variance
-from ae_cli.autoencoder.noise import corrupted, is_noisy
-from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
-from ae_cli.autoencoder.training.penalties.decay import weight_decay
-from ae_cli.autoencoder.variational.best_vae import (
+from ae_cli.autoencoder.linear.best_vae import (
     explain_vae_loss,
     explain_vae_objective,
     optimum_kl,
@@ -32,6 +22,16 @@ from ae_cli.autoencoder.variational.best_vae import (
     vae_objective,
     wants_the_best_vae,
 )
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.losses.loss import loss, require_squared
+from ae_cli.autoencoder.losses.scale import is_on, noise_weight, trace_scale
+from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.model.network import require_bare_halves
+from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
+from ae_cli.autoencoder.pca import our_choices
+from ae_cli.autoencoder.pca.spectrum import SPECTRUM, eigenvalues, eigenvector_rows
+from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
+from ae_cli.autoencoder.training.penalties.decay import weight_decay
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity, Trait
 from ae_cli.graph.scope import Scope

@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.data.moments import S, total_variance
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.linear import repairs
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repairs import (
@@ -16,10 +17,9 @@ from ae_cli.autoencoder.linear.repairs import (
     repair_loss,
     repair_steps,
 )
-from ae_cli.autoencoder.linear.spectrum import eigenvalues, eigenvector_rows, full_basis
-from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import D, E
-from ae_cli.autoencoder.moments import S, total_variance
+from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_rows, full_basis
 from ae_cli.graph.quantity import Family, Key, Trait
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope

@@ -1,13 +1,13 @@
 """Repairs: the best decoder for an encoder, the best encoder for a decoder, and the two in turn."""
 
-from ae_cli.autoencoder.data import d_x, data, n
-from ae_cli.autoencoder.model import scale
-from ae_cli.autoencoder.model.loss import loss, require_squared
+from ae_cli.autoencoder.data.moments import S, rank, total_variance
+from ae_cli.autoencoder.data.noise import corrupted, is_noisy
+from ae_cli.autoencoder.data.points import d_x, data, n
+from ae_cli.autoencoder.data.standardising import centred
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.losses.loss import loss, require_squared
 from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, require_bare_halves
 from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, tied
-from ae_cli.autoencoder.moments import S, rank, total_variance
-from ae_cli.autoencoder.noise import corrupted, is_noisy
-from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.objective import penalty_names
 from ae_cli.formula import values
 from ae_cli.formula.evaluate import among

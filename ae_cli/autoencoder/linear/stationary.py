@@ -1,7 +1,7 @@
 """Whether the starting model is already at rest."""
 
 from ae_cli.autoencoder.linear.optimum import optimum_loss, optimum_objective
-from ae_cli.autoencoder.model.loss import require_squared
+from ae_cli.autoencoder.losses.loss import require_squared
 from ae_cli.autoencoder.model.network import require_bare_halves
 from ae_cli.autoencoder.training.gradients import grad_D, grad_E
 from ae_cli.autoencoder.training.objective import objective, penalty_names

@@ -1,1 +1,1 @@
-"""The network and its loss: activations, layers, the forward pass and errors."""
+"""The network: activations, layers, weights and the forward pass."""

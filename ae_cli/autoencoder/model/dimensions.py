@@ -4,7 +4,7 @@ import math
 from functools import partial
 
 from ae_cli.autoencoder.conventions import CONVENTIONS
-from ae_cli.autoencoder.data import data
+from ae_cli.autoencoder.data.points import data
 from ae_cli.autoencoder.model.layers.fields import Sizes
 from ae_cli.autoencoder.model.layers.layouts import CHANNELS_FIRST, CHANNELS_LAST, Layout
 from ae_cli.formula import values

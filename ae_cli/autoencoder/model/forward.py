@@ -3,7 +3,15 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 
-from ae_cli.autoencoder.data import mean
+from ae_cli.autoencoder.data.noise import corrupted, input_symbol, is_noisy, model_input
+from ae_cli.autoencoder.data.points import mean
+from ae_cli.autoencoder.data.standardising import (
+    centres,
+    explain_restoring,
+    in_the_datas_units,
+    standardises,
+    state_the_units,
+)
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip, Explanation
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
@@ -31,14 +39,6 @@ from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
-from ae_cli.autoencoder.noise import corrupted, input_symbol, is_noisy, model_input
-from ae_cli.autoencoder.standardising import (
-    centres,
-    explain_restoring,
-    in_the_datas_units,
-    standardises,
-    state_the_units,
-)
 from ae_cli.graph.quantity import Family, Slip, Trait
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope

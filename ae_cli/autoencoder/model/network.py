@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple, TypeAlias
 
 from ae_cli.autoencoder.conventions import product
-from ae_cli.autoencoder.data import d_x
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.model.activations import Activation
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, given_dims, input_shape, layout_of
 from ae_cli.autoencoder.model.layers.codebook import Codebook

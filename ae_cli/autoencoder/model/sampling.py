@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.data import data
+from ae_cli.autoencoder.data.moments import as_a_covariance
+from ae_cli.autoencoder.data.points import data
 from ae_cli.autoencoder.model.network import E, head_nodes
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
-from ae_cli.autoencoder.moments import as_a_covariance
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope

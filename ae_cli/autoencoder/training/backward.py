@@ -3,9 +3,11 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ae_cli.autoencoder.data import n
+from ae_cli.autoencoder.data.points import n
+from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
+from ae_cli.autoencoder.losses.loss import error_kind, loss
+from ae_cli.autoencoder.losses.scale import entry_weight, is_one, point_weight
 from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip
-from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.forward import (
     layer_input,
@@ -19,7 +21,6 @@ from ae_cli.autoencoder.model.forward import (
     value_phrase,
     value_symbol,
 )
-from ae_cli.autoencoder.model.loss import error_kind, loss
 from ae_cli.autoencoder.model.network import (
     CODE,
     LOG_VARIANCE_HEAD,
@@ -39,7 +40,6 @@ from ae_cli.autoencoder.model.sampling import (
     sigma,
     variance,
 )
-from ae_cli.autoencoder.model.scale import entry_weight, is_one, point_weight
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by
 from ae_cli.autoencoder.training.reader import Reader

@@ -1,8 +1,8 @@
 """Refusing a gradient where the author may mean that of another function than the one that we would take."""
 
 from ae_cli.autoencoder.conventions import entries
-from ae_cli.autoencoder.model.error_kinds import ERROR_KINDS
-from ae_cli.autoencoder.model.loss import error, error_kind
+from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
+from ae_cli.autoencoder.losses.loss import error, error_kind
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.model.specs import decoder, encoder, tied
 from ae_cli.autoencoder.training.objective import FIXED, given_as_a_number

@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.data.points import data, n
+from ae_cli.autoencoder.losses.loss import loss
 from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
-from ae_cli.autoencoder.model.loss import loss
 from ae_cli.autoencoder.model.network import (
     D,
     E,

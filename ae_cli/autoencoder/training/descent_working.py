@@ -4,15 +4,15 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
-from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.data.points import data, n
+from ae_cli.autoencoder.losses.loss import errors
+from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.forward import reconstructions, slopes, value_at
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
-from ae_cli.autoencoder.model.loss import errors
 from ae_cli.autoencoder.model.network import CODE, Name, every_node, multiplies_rows, node
 from ae_cli.autoencoder.model.retelling import told, told_layer
 from ae_cli.autoencoder.model.sampling import is_variational, sample, sigma
-from ae_cli.autoencoder.model.scale import over_points
 from ae_cli.autoencoder.model.weights import VALUE_OF, short_name, turned_for_columns, weight_symbols
 from ae_cli.autoencoder.training import descent
 from ae_cli.autoencoder.training.backward import grad_codes, grad_out, grad_pre, is_taken_from_logits

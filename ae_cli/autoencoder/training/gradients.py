@@ -3,10 +3,11 @@
 from functools import partial
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.data import data
+from ae_cli.autoencoder.data.moments import S
+from ae_cli.autoencoder.data.points import data
+from ae_cli.autoencoder.losses.loss import error_kind
 from ae_cli.autoencoder.model.forward import is_at_a_kink, layer_input, out, pre, pre_symbol, symbols_of
 from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
-from ae_cli.autoencoder.model.loss import error_kind
 from ae_cli.autoencoder.model.network import (
     D,
     E,
@@ -29,7 +30,6 @@ from ae_cli.autoencoder.model.weights import (
     weight_symbols,
     weights_symbol,
 )
-from ae_cli.autoencoder.moments import S
 from ae_cli.autoencoder.training.backward import grad_out, grad_pre
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences

@@ -1,9 +1,9 @@
 """The objective: the loss and every penalty that the problem has."""
 
+from ae_cli.autoencoder.data.noise import is_noisy, noise
+from ae_cli.autoencoder.losses.scale import is_on, over_points, point_weight
 from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational
-from ae_cli.autoencoder.model.scale import is_on, over_points, point_weight
-from ae_cli.autoencoder.noise import is_noisy, noise
 from ae_cli.autoencoder.training.penalties import PENALTIES
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.autoencoder.variational.divergence import kl

@@ -6,9 +6,9 @@ from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.data import data, n
+from ae_cli.autoencoder.data.points import data, n
+from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu
-from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.backward import error_weight, error_weight_for
 from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Optimiser, OptimiserSlip
 from ae_cli.formula.syntax import Node, Record

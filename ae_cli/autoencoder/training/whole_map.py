@@ -1,15 +1,15 @@
 """Gradients that reach a linear model's weights through its one matrix M: from S, from noise, and from a code."""
 
-from ae_cli.autoencoder.data import d_x
-from ae_cli.autoencoder.model import scale
+from ae_cli.autoencoder.data.moments import S
+from ae_cli.autoencoder.data.noise import is_noisy
+from ae_cli.autoencoder.data.points import d_x
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.losses.loss import missed_map, require_squared
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
-from ae_cli.autoencoder.model.loss import missed_map, require_squared
 from ae_cli.autoencoder.model.network import Node, decoder_nodes, every_node, require_linear
 from ae_cli.autoencoder.model.sampling import covariance_at, mu
 from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
-from ae_cli.autoencoder.moments import S
-from ae_cli.autoencoder.noise import is_noisy
 from ae_cli.autoencoder.training.backward import error_weight
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader

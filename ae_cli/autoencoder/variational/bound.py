@@ -2,9 +2,9 @@
 
 from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
-from ae_cli.autoencoder.data import d_x, n
-from ae_cli.autoencoder.model import scale
-from ae_cli.autoencoder.model.loss import entry_errors, error, error_kind, loss
+from ae_cli.autoencoder.data.points import d_x, n
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.losses.loss import entry_errors, error, error_kind, loss
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior

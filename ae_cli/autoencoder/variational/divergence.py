@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
+from ae_cli.autoencoder.losses.scale import over_points, point_weight
 from ae_cli.autoencoder.model.sampling import (
     covariance_at,
     has_independent_units,
@@ -12,7 +13,6 @@ from ae_cli.autoencoder.model.sampling import (
     mu,
     variance,
 )
-from ae_cli.autoencoder.model.scale import over_points, point_weight
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width

@@ -3,12 +3,12 @@
 from typing import NamedTuple
 
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
-from ae_cli.autoencoder.data import data, mean, n
+from ae_cli.autoencoder.data.points import data, mean, n
+from ae_cli.autoencoder.data.standardising import centres, seen_points
+from ae_cli.autoencoder.losses.loss import require_squared
+from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
-from ae_cli.autoencoder.model.loss import require_squared
 from ae_cli.autoencoder.model.network import decoder_nodes, require_comparable
-from ae_cli.autoencoder.model.scale import over_points
-from ae_cli.autoencoder.standardising import centres, seen_points
 from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
 from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matrices, summed_over_points
 from ae_cli.autoencoder.variational.gaussians import Gaussian

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from ae_cli.autoencoder.moments import as_a_covariance
+from ae_cli.autoencoder.data.moments import as_a_covariance
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.formula.syntax import Node, Record
 from ae_cli.graph.quantity import Family, Quantity

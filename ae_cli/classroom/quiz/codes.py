@@ -6,13 +6,13 @@ import re
 from enum import StrEnum
 from typing import NamedTuple
 
-from ae_cli.commands.variants.writing import plain_node
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Convention
 from ae_cli.problem.parts import Discussion, Problem
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question, Solution
+from ae_cli.variants.writing import plain_node
 
 _CODE = re.compile(r"(?i)\b(ae-[a-z2-7]{8})-([bce])([a-z2-7]{3})?\b")
 # It stands first, so an author's text cannot pass for it.

@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from ae_cli.checking.report import check
 from ae_cli.classroom.quiz import canvas, moodle
 from ae_cli.classroom.quiz.codes import Style
 from ae_cli.classroom.quiz.fields import Paper, Pool, TextBox, Written
 from ae_cli.classroom.quiz.papers import papers_of
-from ae_cli.commands.check.report import check
-from ae_cli.commands.variants.freshness import fresh_sources
 from ae_cli.numeric.number import Number
 from ae_cli.problem.load import load
 from ae_cli.problem.parts import Problem, refuse_repeated_ids
@@ -19,6 +18,7 @@ from ae_cli.support.errors import InputError, Place, blaming
 from ae_cli.support.parallel import each_of
 from ae_cli.support.progress import tracked
 from ae_cli.support.text import quoted
+from ae_cli.variants.freshness import fresh_sources
 
 
 class System(NamedTuple):

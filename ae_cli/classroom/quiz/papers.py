@@ -11,9 +11,9 @@ from ae_cli.classroom.quiz.codes import Code, Style, box_shapes, essay_code, is_
 from ae_cli.classroom.quiz.fields import Ask, DropDown, Field, NumberBox, Option, Paper, TextBox
 from ae_cli.classroom.quiz.number_boxes import Boxes, Wrong
 from ae_cli.classroom.quiz.options import drop_down
-from ae_cli.commands.key.entries import marks_in_words
-from ae_cli.commands.key.section import Section, precision_in_words
-from ae_cli.commands.key.solutions import Solutions
+from ae_cli.documents.entries import marks_in_words
+from ae_cli.documents.section import Section, precision_in_words
+from ae_cli.documents.solutions import Solutions
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Entry, Written

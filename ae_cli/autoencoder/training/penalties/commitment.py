@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from ae_cli.autoencoder import slips
+from ae_cli.autoencoder.losses.scale import over_points, point_weight
 from ae_cli.autoencoder.model.forward import codes, layer_input, value_symbol
 from ae_cli.autoencoder.model.network import Name, Node
 from ae_cli.autoencoder.model.quantising import QUANTISED, codebook, distances, is_quantised, nearest
-from ae_cli.autoencoder.model.scale import over_points, point_weight
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.formula import values
 from ae_cli.graph.quantity import Quantity

@@ -1,6 +1,9 @@
 """The contraction penalty: the squared entries of the code's Jacobian."""
 
-from ae_cli.autoencoder.data import d_x, n
+from ae_cli.autoencoder.data.noise import corrupted
+from ae_cli.autoencoder.data.points import d_x, n
+from ae_cli.autoencoder.data.standardising import centred
+from ae_cli.autoencoder.losses.scale import over_points, point_weight
 from ae_cli.autoencoder.model.activations import Explanation
 from ae_cli.autoencoder.model.forward import (
     activation_line,
@@ -16,10 +19,7 @@ from ae_cli.autoencoder.model.forward import (
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.network import INPUT, Name, Node, encoder_nodes, last_encoder_node, node
 from ae_cli.autoencoder.model.sampling import is_variational
-from ae_cli.autoencoder.model.scale import over_points, point_weight
 from ae_cli.autoencoder.model.weights import weight_symbols
-from ae_cli.autoencoder.noise import corrupted
-from ae_cli.autoencoder.standardising import centred
 from ae_cli.autoencoder.training.penalties.penalty import (
     REGULARISED,
     SHRINKS_FOR_EVER,

@@ -1,8 +1,8 @@
 """Weight decay."""
 
+from ae_cli.autoencoder.losses.scale import is_on
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.network import Node, every_node, node, require_values
-from ae_cli.autoencoder.model.scale import is_on
 from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight

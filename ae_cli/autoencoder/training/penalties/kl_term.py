@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 
 from ae_cli.autoencoder.conventions import log_unit
+from ae_cli.autoencoder.losses.scale import point_weight
 from ae_cli.autoencoder.model.network import LOG_VARIANCE_HEAD, MU_HEAD, Name
 from ae_cli.autoencoder.model.sampling import is_variational, like_mu, mu, require_independent_units, sigma, variance
-from ae_cli.autoencoder.model.scale import point_weight
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.autoencoder.variational.divergence import kl, kl_weight, the_prior
 from ae_cli.autoencoder.variational.prior import prior

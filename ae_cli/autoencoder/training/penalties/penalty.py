@@ -2,7 +2,7 @@
 
 from typing import ClassVar, NamedTuple
 
-from ae_cli.autoencoder.model.scale import is_on
+from ae_cli.autoencoder.losses.scale import is_on
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from ae_cli.autoencoder.conventions import in_log_unit, log_name, log_unit
-from ae_cli.autoencoder.data import n
+from ae_cli.autoencoder.data.points import n
+from ae_cli.autoencoder.losses.scale import is_on, over_points, point_weight
 from ae_cli.autoencoder.model.forward import codes
 from ae_cli.autoencoder.model.network import CODE, Name
-from ae_cli.autoencoder.model.scale import is_on, over_points, point_weight
 from ae_cli.autoencoder.training.penalties.penalty import (
     REGULARISED,
     SHRINKS_FOR_EVER,

@@ -1,0 +1,1 @@
+"""Sizes: widths, shapes, parameters and bits."""

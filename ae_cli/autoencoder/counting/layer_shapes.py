@@ -1,0 +1,136 @@
+"""The shape that each layer gives. Each follows from the one before, so that a student's wrong one carries on."""
+
+import math
+from collections.abc import Iterator
+from functools import partial
+
+from ae_cli.autoencoder.counting.widths import as_count, goes_by_widths, width_after, widths
+from ae_cli.autoencoder.model.dimensions import DIMENSIONS, code_shape, d_z, layout_of
+from ae_cli.autoencoder.model.layers import KINDS
+from ae_cli.autoencoder.model.layers.fields import Sizes
+from ae_cli.autoencoder.model.layers.layer import SizeSlip
+from ae_cli.autoencoder.model.network import (
+    CODE,
+    INPUT,
+    Name,
+    encoder_nodes,
+    head_nodes,
+    node,
+    output_mismatch,
+    output_node,
+)
+from ae_cli.autoencoder.model.specs import decoder, has_images, starts_densely
+from ae_cli.formula.values import Dims
+from ae_cli.graph.quantity import Family, NamedIndex, Slip, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Working, line
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.support.errors import Missing
+
+_MOST_ENTRIES_PASSED = 1_000
+
+
+def _label(s: Scope, name: Name) -> str:
+    if isinstance(name, NamedIndex):
+        return name.word
+    if goes_by_widths(s):
+        return f"{name} dense"
+    this = node(s, name)
+    return f"{name} {this.layer.key if this.layer.short_title else this.activation.name}"
+
+
+SUMMARY = Family("Sizes", row_heading="Layer", row_label=_label)
+
+
+@SUMMARY.rule("layers[i].shape", Sizes(), "the shape of {layer i}'s output", "shape", heading="Output shape")
+def layer_shape(s: Scope, name: Name) -> Dims:
+    """The shape of layer i's output, in the order of `layout`. A flat one is its width."""
+    if goes_by_widths(s):
+        return (as_count(s, width_after(s, name)),)
+    return layout_of(s).written(node(s, name).layer.outputs_for(arriving(s, name)))
+
+
+def arriving(s: Scope, name: Name) -> Dims:
+    """The shape that reaches a layer, with its channels first."""
+    this = node(s, name)
+    if this.input == INPUT or (this.input == CODE and not (encoder_nodes(s) or head_nodes(s))):
+        return this.layer.inputs
+    return layout_of(s).read(code_shape(s) if this.input == CODE else layer_shape(s, this.input))
+
+
+@layer_shape.worked
+def explain_layer_shape(s: Scope, name: Name) -> Working:
+    if goes_by_widths(s):
+        yield "A dense layer gives one number for each of its units."
+    else:
+        yield from node(s, name).layer.explain_outputs(arriving(s, name))
+    yield line.state(f"layers[{name}].shape", Sizes().present(s.quote(layer_shape, name)))
+
+
+@layer_shape.route("each shape has as many entries as a point that is passed through the layer")
+def shape_holds_a_point(s: Scope, name: Name) -> bool | None:
+    layer = None if goes_by_widths(s) else node(s, name).layer
+    if layer is None or not layer.has_values or max(layer.input_size, layer.work) > _MOST_ENTRIES_PASSED:
+        return None
+    return len(layer.forward(Matrix.filled(1, layer.input_size))) == math.prod(layer_shape(s, name))
+
+
+@layer_shape.route("sliding the window step by step gives each size")
+def shape_by_sliding(s: Scope, name: Name) -> bool | None:
+    return None if goes_by_widths(s) else node(s, name).layer.sizes_hold()
+
+
+def _shape_slip(slip: SizeSlip, s: Scope, name: Name) -> Dims | None:
+    dims = slip.function(node(s, name).layer, arriving(s, name))
+    return layout_of(s).written(dims) if dims and min(dims) > 0 else None
+
+
+_SLIPS = {slip: Slip(slip.words, partial(_shape_slip, slip)) for kind in KINDS for slip in kind.shape_slips}
+
+
+@layer_shape.slips_among(_SLIPS.values())
+def slips_in_a_shape(s: Scope, name: Name) -> Iterator[Slip]:
+    return (_SLIPS[slip] for slip in (() if goes_by_widths(s) else node(s, name).layer.shape_slips))
+
+
+@layer_shape.teaches
+def trait_of_a_shape(s: Scope, name: Name) -> Trait | None:
+    return None if goes_by_widths(s) else node(s, name).layer.shape_trait()
+
+
+def code_shape_from_the_layers(s: Scope) -> Dims:
+    last = head_nodes(s)[:1] or encoder_nodes(s)[-1:]
+    if not last or goes_by_widths(s):
+        raise Missing("it needs an encoder", hint="add `encoder` under `given`")
+    return layer_shape(s, last[0].name)
+
+
+def flat_code_shape(s: Scope) -> Dims:
+    if has_images(s) or not starts_densely(s):
+        raise Missing("it needs an encoder")
+    return (d_z(s),)
+
+
+@DIMENSIONS.rule("output_shape", Sizes(), "the shape of the output", "output")
+def output_shape(s: Scope) -> Dims:
+    """The shape of the decoder's last output."""
+    return layer_shape(s, len(widths(s)) - 1 if goes_by_widths(s) else output_node(s).name)
+
+
+@decoder.teaches
+def trait_of_the_output(s: Scope) -> Trait:
+    return Trait("whether the decoder comes back to the input's shape", output_mismatch(s) is None)
+
+
+def _mismatch(s: Scope) -> str | None:
+    cause = output_mismatch(s)
+    return cause and f"{cause}, so the two cannot be compared"
+
+
+decoder.warned(_mismatch)
+
+
+@output_shape.commented
+def comment_on_the_output(s: Scope) -> str | None:
+    cause = _mismatch(s)
+    return cause and f"{cause[0].upper()}{cause[1:]}."

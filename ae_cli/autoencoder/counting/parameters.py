@@ -1,0 +1,260 @@
+"""Counting parameters, from the layers or from `widths`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+
+from ae_cli.autoencoder.counting.layer_shapes import SUMMARY, arriving, layer_shape
+from ae_cli.autoencoder.counting.widths import code_position, goes_by_widths, is_symmetric, width_after, widths
+from ae_cli.autoencoder.model.layers import KINDS
+from ae_cli.autoencoder.model.layers.dense import count_formula
+from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, SizeSlip
+from ae_cli.autoencoder.model.network import D, E, Name, decoder_nodes, encoder_nodes, every_node, head_nodes, node
+from ae_cli.autoencoder.model.sampling import is_variational, variational
+from ae_cli.autoencoder.model.specs import decoder, encoder, tied
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Key, Quantity, Slip
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Flag, Scalar
+from ae_cli.graph.working import Operands, Summand, Term, Working, line
+from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.support.errors import InputError, Missing
+
+PARAMETERS = Family("Sizes")
+_MOST_TERMS_WRITTEN = 12
+
+
+class Tally(Scalar):
+    """A count that may be an expression in symbols."""
+
+    is_count = True
+
+
+@PARAMETERS.rule("biases", Flag(), "a bias on every layer", is_open=lambda s: not every_node(s))
+def biases(s: Scope) -> bool:
+    """Whether the layers of `widths` have biases. They do, unless the layers that are written out have none."""
+    having = {each.layer.has_bias for each in every_node(s).values() if each.layer.count(WEIGHTS)}
+    if len(having) > 1:
+        cause = "some layers have a `b` and some have none, so `biases` cannot speak for all"
+        raise InputError(cause, s.place(biases, widths), hint="leave it out, and write out both halves")
+    return having != {False}
+
+
+@biases.validated
+def require_layers_for_biases(s: Scope) -> None:
+    if not s.anywhere(widths, E, D, encoder, decoder):
+        cause = "`biases` speaks of the layers of `widths`, and there are none"
+        raise InputError(cause, hint="add them, or leave it out")
+
+
+def _copies(s: Scope, name: Name) -> int:
+    """In `widths`, the layer into a variational code stands for both heads."""
+    if not goes_by_widths(s):
+        return 1
+    if is_variational(s) and not s.gives(variational):
+        raise Missing("`widths` does not say that its code is variational", hint="add `variational: true`")
+    return 2 if s.gives(variational) and variational(s) and name == code_position(s) else 1
+
+
+def _borrows(s: Scope, name: Name) -> bool:
+    if not goes_by_widths(s):
+        return node(s, name).borrows_from is not None
+    if tied(s) and not is_symmetric(s):
+        raise InputError("under `tied` the `widths` must read the same in both directions", s.place(widths))
+    if tied(s) and s.gives(variational) and variational(s):
+        raise InputError("a variational model cannot be `tied`", s.place(tied))
+    return tied(s) and isinstance(name, int) and name > len(widths(s)) // 2
+
+
+def _dense_sizes(s: Scope, name: Name) -> tuple[Number, Number]:
+    units = width_after(s, name)
+    return widths(s).cells[(name if isinstance(name, int) else code_position(s)) - 1], units
+
+
+def _counts(s: Scope, name: Name) -> Mapping[str, Number]:
+    """What the layer trains, by kind."""
+    if goes_by_widths(s):
+        inputs, units = _dense_sizes(s, name)
+        counts = {WEIGHTS: inputs * units, BIAS: units} if biases(s) else {WEIGHTS: inputs * units}
+    else:
+        counts = {kind: Number.of(count) for kind, count in node(s, name).layer.counts_for(arriving(s, name)).items()}
+    return {
+        kind: count * _copies(s, name) for kind, count in counts.items() if kind != WEIGHTS or not _borrows(s, name)
+    }
+
+
+@SUMMARY.rule(
+    "layers[i].parameters",
+    Tally(),
+    "the number of trainable parameters in {layer i}",
+    "N[i]",
+    heading="Parameters",
+)
+def layer_parameters(s: Scope, name: Name) -> Number:
+    """How many numbers layer i trains. A tied matrix counts in the encoder."""
+    return total(_counts(s, name).values())
+
+
+@layer_parameters.worked
+def explain_layer_parameters(s: Scope, name: Name) -> Working:
+    if _borrows(s, name):
+        yield "The tied decoder reuses the encoder's weights, so it adds none."
+    if goes_by_widths(s):
+        summands = [count_formula(*_dense_sizes(s, name), kind) for kind in _counts(s, name)]
+    else:
+        summands = [node(s, name).layer.count_formula(arriving(s, name), kind) for kind in _counts(s, name)]
+    if _copies(s, name) > 1:
+        before = [sentence for each in summands for sentence in each.before]
+        operands = {operand: value for each in summands for operand, value in each.operands.items()}
+        twice = "A variational code has one such layer for its mean, and one for its log-variance."
+        summands = [Summand(f"2 * ({' + '.join(each.formula for each in summands)})", operands, [*before, twice])]
+    if summands:
+        yield " ".join(str(sentence) for each in summands for sentence in each.before)
+        yield from line.sum(f"layers[{name}].parameters", [each._replace(before=()) for each in summands])
+        return
+    if not _borrows(s, name):
+        yield "This layer has nothing to train."
+    yield line.state(f"layers[{name}].parameters", ZERO)
+
+
+@layer_parameters.route("each count is the number of values that the layer has")
+def count_of_the_values(s: Scope, name: Name) -> Number | None:
+    this = None if goes_by_widths(s) else node(s, name)
+    if this is None or not this.layer.parameters:
+        return None
+    return Number.of(sum(len(this.layer.parameters[kind]) for kind in this.own_parameters))
+
+
+def _without_biases(s: Scope, names: Sequence[Name]) -> Number:
+    return total(count for name in names for kind, count in _counts(s, name).items() if kind != BIAS)
+
+
+@layer_parameters.slip("left out the biases")
+def layer_without_biases(s: Scope, name: Name) -> Number:
+    return _without_biases(s, [name])
+
+
+def _count_slip(slip: SizeSlip, s: Scope, name: Name) -> Number | None:
+    count = None if _borrows(s, name) else slip.function(node(s, name).layer, arriving(s, name))
+    return None if count is None else Number.of(count)
+
+
+_SLIPS = {slip: Slip(slip.words, partial(_count_slip, slip)) for kind in KINDS for slip in kind.count_slips}
+
+
+@layer_parameters.slips_among(_SLIPS.values())
+def slips_in_a_count(s: Scope, name: Name) -> Iterator[Slip]:
+    return (_SLIPS[slip] for slip in (() if goes_by_widths(s) else node(s, name).layer.count_slips))
+
+
+def _encoder_names(s: Scope) -> list[Name]:
+    if goes_by_widths(s):
+        return list(range(1, code_position(s) + 1))
+    if not (encoder_nodes(s) or head_nodes(s)):
+        raise Missing("it needs an encoder, or `widths`", hint="add one of them under `given`")
+    return [each.name for each in encoder_nodes(s) + head_nodes(s)]
+
+
+def _decoder_names(s: Scope) -> list[Name]:
+    if goes_by_widths(s):
+        return list(range(code_position(s) + 1, len(widths(s))))
+    if not decoder_nodes(s):
+        raise Missing("it needs a decoder, or `widths`", hint="add one of them under `given`")
+    return [each.name for each in decoder_nodes(s)]
+
+
+def every_name(s: Scope) -> list[Name]:
+    """Of all the layers that there are, be they only one half."""
+    return list(range(1, len(widths(s)))) if goes_by_widths(s) else list(every_node(s)) or _encoder_names(s)
+
+
+def _both_halves(s: Scope) -> list[Name]:
+    if not goes_by_widths(s) and not (decoder_nodes(s) and (encoder_nodes(s) or head_nodes(s))):
+        hint = "add them under `given`, or ask for `encoder_parameters` or `decoder_parameters`"
+        raise Missing("it needs `widths`, or an encoder and a decoder", hint=hint)
+    return every_name(s)
+
+
+def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]]) -> Quantity[Number]:
+    def add_up(s: Scope) -> Number:
+        return total(layer_parameters(s, each) for each in names(s))
+
+    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc, derivations=[add_up])
+
+    @quantity.worked
+    def explain(s: Scope) -> Working:
+        counts: Operands = {
+            f"N_{each}": Term(f"layers[{each}].parameters", layer_parameters(s, each))
+            for each in names(s)
+            if _counts(s, each)
+        }
+        yield "Add up the layers that have parameters."
+        if 0 < len(counts) <= _MOST_TERMS_WRITTEN:
+            yield s.line(f"{name} = {' + '.join(counts)}", **counts)
+        else:
+            yield s.line(f"{name} = sum", sum=Term("sum_of(layers[i].parameters, i)", s.quote(quantity)))
+
+    quantity.slip("left out the biases")(lambda s: _without_biases(s, names(s)))
+    return quantity
+
+
+parameters = _total(
+    "parameters",
+    "the number of trainable parameters",
+    "How many weights and biases are trained, from the model or from `widths`. A tied matrix counts once.",
+    _both_halves,
+)
+encoder_parameters = _total(
+    "encoder_parameters",
+    "the number of parameters in the encoder",
+    "Those of the encoder, with any heads.",
+    _encoder_names,
+)
+decoder_parameters = _total(
+    "decoder_parameters", "the number of parameters in the decoder", "Those of the decoder.", _decoder_names
+)
+
+
+@parameters.slip("counted the tied weights twice")
+def tied_weights_twice(s: Scope) -> Number | None:
+    shared = total(_counts(s, name).get(WEIGHTS, ZERO) for name in every_name(s))
+    return parameters(s) + shared if tied(s) else None
+
+
+def _with_one_head(quantity: Quantity[Number], s: Scope) -> Number | None:
+    if goes_by_widths(s):
+        is_doubled = s.gives(variational) and variational(s)
+        return quantity(s) - layer_parameters(s, code_position(s)) / 2 if is_doubled else None
+    return quantity(s) - layer_parameters(s, head_nodes(s)[-1].name) if len(head_nodes(s)) > 1 else None
+
+
+for _quantity in (parameters, encoder_parameters):
+    _quantity.slip("counted only one of the two heads")(partial(_with_one_head, _quantity))
+
+
+@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", "statistics")
+def running_statistics(s: Scope) -> Number:
+    """The means and variances that batch normalisation keeps. They are not trained, but are in Keras's total."""
+    names = [] if goes_by_widths(s) else every_name(s)
+    return Number.of(sum(node(s, name).layer.statistics_for(arriving(s, name)) for name in names))
+
+
+@running_statistics.worked
+def explain_running_statistics(s: Scope) -> Working:
+    yield "Batch normalisation keeps a mean and a variance for each channel or unit. In all there are {c} of those."
+    yield s.line("running_statistics = 2 * c", c=running_statistics(s) / 2)
+
+
+parameters.slips_by(Formula("parameters + running_statistics", "counted the running statistics, which are not trained"))
+
+
+def _rows(s: Scope) -> list[Key]:
+    return [s.key(quantity, name) for name in every_name(s) for quantity in (layer_shape, layer_parameters)]
+
+
+def _with_totals(s: Scope) -> list[Key]:
+    has_statistics = not running_statistics(s).is_plain_zero
+    totals = [encoder_parameters, decoder_parameters, parameters, *([running_statistics] if has_statistics else [])]
+    return _rows(s) + [s.key(quantity) for quantity in totals]
+
+
+SUMMARY.group("summary", "each layer's `shape` and `parameters`", _rows, shown=_with_totals)

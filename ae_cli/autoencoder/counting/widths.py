@@ -1,0 +1,240 @@
+"""How wide the code and the other layers are."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import dropwhile, pairwise
+
+from ae_cli.autoencoder import slips
+from ae_cli.autoencoder.data.points import d_x, data
+from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
+from ae_cli.autoencoder.model.forward import codes
+from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
+from ae_cli.autoencoder.model.sampling import mu, sample, variational
+from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
+from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
+from ae_cli.graph.working import Operands, Term, Working, say
+from ae_cli.numeric import linalg, symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.text import counted
+
+WIDTHS = Family("Sizes")
+_WHOLE = Bounds("whole numbers, 1 or more", lambda x: x.is_rational and x.value.q == 1 and x > 0)
+_LESSONS = {
+    "undercomplete": "It has fewer numbers than its input to carry a point in.",
+    "complete": "Its width alone does not force it to leave anything out.",
+    "overcomplete": "It has room to spare, so its width does not force it to leave anything out.",
+}
+
+
+def has_both_halves(s: Scope) -> bool:
+    return bool(decoder_nodes(s) and (encoder_nodes(s) or head_nodes(s)))
+
+
+@WIDTHS.rule("widths", Vector(bounds=_WHOLE), "the widths of the layers, from input to output", "widths")
+def widths(s: Scope) -> Matrix:
+    """The widths from input to output. The code is the middle one if they are symmetric, else the narrowest."""
+    if not has_both_halves(s) or head_nodes(s):
+        raise Missing("it needs `widths`, or an encoder and a decoder", hint="add them under `given`")
+    return Matrix.vector(map(Number.of, [d_x(s), *(each.layer.output_size for each in every_node(s).values())]))
+
+
+@widths.validated
+def require_widths_to_fit(s: Scope) -> None:
+    """Whatever else is known of the model must be what `widths` says."""
+
+    def fits(known: list[int], stated: list[Number]) -> bool:
+        return len(known) <= len(stated) and all(map(symbolic.equal, map(Number.of, known), stated))
+
+    stated = widths(s).cells
+    front = [each.layer.output_size for each in encoder_nodes(s) + head_nodes(s)[:1]]
+    if front or s.size("d_x"):
+        front.insert(0, d_x(s))
+    back = [each.layer.input_size for each in decoder_nodes(s)]
+    back += [each.layer.output_size for each in decoder_nodes(s)[-1:]]
+    if not fits(front, stated):
+        raise InputError(f"`widths` must start with {front}, as the other givens do", hint="make them agree")
+    if not fits(back[::-1], stated[::-1]):
+        raise InputError(f"`widths` must end with {back}, as the decoder does", hint="make them agree")
+    for code in (codes, mu, sample):
+        if s.gives(code) and len(front) < 2 and not back and code(s).cols != d_z_from_widths(s):
+            cause = f"`widths` has a code of width {d_z_from_widths(s)}, but `{code.name}` has {code(s).cols} entries"
+            raise InputError(f"{cause} for a point", hint="make them agree")
+
+
+@widths.teaches
+def trait_of_the_widths(s: Scope) -> Trait | None:
+    if widths(s).is_symbolic:
+        return None
+    cells = widths(s).cells
+    steps = [after.compare(before) for before, after in pairwise(cells)]
+    mirrored = [width.compare(other) == 0 for width, other in zip(cells, reversed(cells), strict=True)]
+    return Trait("where `widths` narrows and widens, and which widths mirror each other", (steps, mirrored))
+
+
+def is_symmetric(s: Scope) -> bool:
+    return len(widths(s)) % 2 == 1 and linalg.equal(widths(s), Matrix.vector(reversed(widths(s).cells)))
+
+
+def _given_widths(s: Scope) -> list[Number]:
+    if not s.gives(widths):
+        raise Missing("it needs `widths`")
+    return widths(s).cells
+
+
+def as_count(s: Scope, width: Number) -> int:
+    if width.is_symbolic:
+        raise Inapplicable("this needs the widths as numbers, and one is in symbols", s.place(widths))
+    return Count().accept(width, s)
+
+
+def goes_by_widths(s: Scope) -> bool:
+    """Whether sizes come from `widths`, which may describe more than the layers that are written out."""
+    return s.gives(widths) and not has_both_halves(s)
+
+
+def code_position(s: Scope) -> int:
+    """The number of the layer of `widths` that gives the code."""
+    first, *inner = _given_widths(s)
+    if len(inner) < 2 or not symbolic.equal(first, inner[-1]):
+        raise Inapplicable("`widths` must run from the input to an output of the same width to have a code in it")
+    return len(inner) // 2 if is_symmetric(s) else 1 + min(range(len(inner) - 1), key=inner.__getitem__)
+
+
+def width_after(s: Scope, name: Name) -> Number:
+    if not isinstance(name, int):
+        if not (s.gives(variational) and variational(s)):
+            raise Missing(f"it needs `{name.word}`", hint="add that, or `variational: true` beside `widths`")
+        return widths(s).cells[code_position(s)]
+    if not 1 <= name < len(widths(s)):
+        raise InputError(f"there is no layer {name}: layers count from 1, and `widths` has {len(widths(s)) - 1}")
+    return widths(s).cells[name]
+
+
+def d_x_from_its_shape(s: Scope) -> int:
+    if not s.gives(input_shape):
+        raise Missing("it needs `d_x`", hint="add that or `data` under `given`")
+    return math.prod(input_shape(s))
+
+
+def _explain_entries(s: Scope, symbol: str, what: str, shape: Dims) -> Working:
+    if len(shape) > 1:
+        sizes: Operands = {f"size{at}": Term("", Number.of(size)) for at, size in enumerate(shape)}
+        yield f"Multiply the sizes of {what}."
+        yield s.line(f"{symbol} = {' * '.join(sizes)}", **sizes)
+
+
+@d_x.worked
+def explain_d_x(s: Scope) -> Working:
+    yield from _explain_entries(
+        s, "d_x", "the input", input_shape(s) if s.gives(input_shape) and not s.gives(data) else ()
+    )
+
+
+@d_z.worked
+def explain_d_z(s: Scope) -> Working:
+    yield from _explain_entries(s, "d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
+
+
+def d_x_from_the_layers(s: Scope) -> int:
+    if not every_node(s):
+        raise Missing("it needs a model")
+    before_the_code = encoder_nodes(s) + head_nodes(s)
+    return before_the_code[0].layer.input_size if before_the_code else decoder_nodes(s)[-1].layer.output_size
+
+
+def d_x_from_widths(s: Scope) -> int:
+    return as_count(s, _given_widths(s)[0])
+
+
+def d_z_from_the_layers(s: Scope) -> int:
+    if has_images(s) and s.has(code_shape):
+        return math.prod(code_shape(s))
+    if dims := code_dims(s):
+        return math.prod(dims)
+    if decoder_nodes(s):
+        return decoder_nodes(s)[0].layer.input_size
+    raise Missing("it needs the width of the code", hint="add `d_z` or `E` under `given`")
+
+
+def d_z_from_mu(s: Scope) -> int:
+    return mu(s).cols
+
+
+def d_z_from_the_codes(s: Scope) -> int:
+    return codes(s).cols
+
+
+def d_z_from_widths(s: Scope) -> int:
+    return as_count(s, _given_widths(s)[code_position(s)])
+
+
+def _require_width(code: Quantity[Matrix], s: Scope) -> None:
+    if code(s).cols != d_z(s):
+        cause = f"`{code.name}` has {counted(code(s).cols, 'entry', 'entries')} for a point"
+        raise InputError(f"{cause}, but the other givens make the code's width {d_z(s)}", hint="make them agree")
+
+
+for _code in (codes, mu, sample):
+    _code.validated(partial(_require_width, _code))
+
+
+def _past_the_plumbing(nodes: Sequence[Node]) -> Iterator[Node]:
+    """Less the first layers that only hand on the input or the output, as `flatten` does."""
+    return dropwhile(
+        lambda each: not each.layer.count(WEIGHTS) and each.layer.input_size == each.layer.output_size, nodes
+    )
+
+
+@WIDTHS.intermediate()
+def narrowest(s: Scope) -> int:
+    """The width of the narrowest hidden layer, which need not be the code."""
+    hidden = [d_z(s)]
+    # A half of one layer is not read, since its weights may be a formula of the best model's.
+    if len(written_layers(s, encoder)) > 1 or s.gives(mu_head):
+        hidden += [each.layer.output_size for each in _past_the_plumbing(encoder_nodes(s))]
+    if len(written_layers(s, decoder)) > 1:
+        hidden += [each.layer.input_size for each in _past_the_plumbing(decoder_nodes(s)[::-1])]
+    if s.gives(widths):
+        hidden += [as_count(s, width) for width in widths(s).cells[1:-1]]
+    return min(hidden)
+
+
+compression: Quantity[Number] = WIDTHS.formula(
+    "compression",
+    Scalar(),
+    "the compression ratio",
+    "compression",
+    "d_x / d_z.",
+    Formula("d_x / d_z", "Count how many input numbers share each number of the code."),
+)
+
+
+@compression.teaches
+def trait_of_the_compression(s: Scope) -> Trait:
+    return Trait("whether the code is narrower than the input", compression(s).compare(1))
+
+
+compression.slips_by(slips.UPSIDE_DOWN)
+
+
+@WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", "the_code")
+def bottleneck(s: Scope) -> str:
+    """Whether the narrowest hidden layer is narrower than the input, as wide, or wider."""
+    if narrowest(s) == d_x(s):
+        return "complete"
+    return "undercomplete" if narrowest(s) < d_x(s) else "overcomplete"
+
+
+@bottleneck.worked
+def explain_bottleneck(s: Scope) -> Working:
+    verdict, neck = s.quote(bottleneck), "code" if narrowest(s) == d_z(s) else "narrowest hidden layer"
+    sentence = f"The {neck} has width @ and the input @, so the model is **{verdict}**. {_LESSONS[verdict]}"
+    yield say(sentence, narrowest(s), d_x(s))

@@ -1,0 +1,1 @@
+"""The points: their moments, their standard units, and noise on them."""

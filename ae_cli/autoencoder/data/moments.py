@@ -1,0 +1,207 @@
+"""The matrix S of second moments, with its trace and rank."""
+
+import operator
+
+from ae_cli.autoencoder.conventions import divisor
+from ae_cli.autoencoder.data.points import DATA, d_x, data, mean, n
+from ae_cli.autoencoder.data.standardising import (
+    centre,
+    centred,
+    deviation_divisor,
+    deviations,
+    is_shifted,
+    offsets,
+    standardise,
+    standardised,
+    standardises,
+)
+from ae_cli.graph.quantity import Quantity, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
+from ae_cli.graph.working import Operands, Term, Working, line
+from ae_cli.numeric import linalg, spelling
+from ae_cli.numeric.eigen import Spectrum
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, Number
+from ae_cli.support.errors import InputError, Misfit, Missing
+
+_MOST_ENTRIES_MULTIPLIED_OUT = 12
+_MOST_ENTRIES_ADDED = 6
+
+
+def divisor_value(s: Scope) -> Number:
+    if divisor(s) == "1":
+        return ONE
+    if divisor(s) == "n-1" and n(s) == 1:
+        raise InputError("`divisor: n-1` needs two points or more", s.place(divisor), hint="use `divisor: n`")
+    return Number.of(n(s) if divisor(s) == "n" else n(s) - 1)
+
+
+def over_the_divisor(s: Scope, formula: str) -> str:
+    return {"n": f"{formula} / n", "n-1": f"{formula} / (n - 1)", "1": formula}[divisor(s)]
+
+
+def is_a_covariance(s: Scope) -> bool:
+    """Whether S holds variances. One that is given with no points does, unless the file says otherwise."""
+    with s.aside():
+        if divisor(s) == "1" or is_shifted(s):
+            return divisor(s) != "1"
+        return linalg.is_zero(mean(s)) if s.has(mean) and s.gives(data) else not s.gives(centre)
+
+
+def spread_word(s: Scope) -> str:
+    """What an entry on the diagonal of S is."""
+    if is_a_covariance(s):
+        return "variance"
+    return "sum of squares" if s.quote(divisor) == "1" else "mean square"
+
+
+def as_a_covariance(matrix: Matrix) -> Matrix:
+    if not linalg.equal(matrix, matrix.T):
+        raise Misfit("must be square and symmetric", hint="make entry [i,j] equal to entry [j,i]")
+    if not matrix.is_symbolic and (least := Spectrum(matrix).values[-1]) < 0:
+        cause = f"must have no negative eigenvalue, or no data could give it, but it has {spelling.brief(least)}"
+        raise Misfit(cause, hint="check its entries")
+    return matrix
+
+
+S: Quantity[Matrix] = DATA.given(
+    "S",
+    Grid("d_x", "d_x", check=as_a_covariance),
+    "the matrix {S} of second moments",
+    "S",
+    "XᵀX / `divisor`, with the points as the rows of X: the covariance matrix, if they are centred.",
+)
+
+
+def S_from_the_points(s: Scope) -> Matrix:
+    if not s.gives(data):
+        raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
+    if standardises(s) and not s.stands_in(standardised):
+        # The roots come in last, so that the diagonal stays exact.
+        scales = deviations(s).T @ deviations(s)
+        return (offsets(s).T @ offsets(s) / divisor_value(s)).map(operator.truediv, scales)
+    if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
+        raise InputError(
+            "the mean of the data is not zero, so S depends on whether it is subtracted",
+            s.place(data),
+            hint="say which with `conventions: {centre: true}` or `{centre: false}`",
+        )
+    return centred(s).T @ centred(s) / divisor_value(s)
+
+
+@S.worked
+def explain_S(s: Scope) -> Working:
+    if not s.gives(data):
+        yield (
+            "Rebuild {S} from its eigenvalues and eigenvectors, as the sum of "
+            "{eigenvalues[i] * eigenvectors[i] * transpose(eigenvectors[i])}."
+        )
+        yield line.state("S", S(s))
+        return
+    rows = "centred points" if is_shifted(s) else "points"
+    yield (
+        f"Put the {rows} in the rows of {{stacked(data)}}. Entry {{(j, k)}} of "
+        f"{{transpose(stacked(data)) * stacked(data)}} adds "
+        "up coordinate {j} times coordinate {k} over the points."
+    )
+    points = centred(s)
+    if standardises(s):
+        yield "They are in standard units, so no column counts for more than another."
+    if len(points) <= _MOST_ENTRIES_MULTIPLIED_OUT:
+        yield s.line(f"S = {over_the_divisor(s, 'transpose(X) * X')}", X=Term("stacked(data)", points))
+    else:
+        yield s.line(
+            f"S = {over_the_divisor(s, 'gram')}",
+            gram=Term("transpose(stacked(data)) * stacked(data)", points.T @ points),
+        )
+
+
+@S.titled
+def title_S(s: Scope) -> str | None:
+    if standardises(s):
+        return "the correlation matrix {S}" if standardise(s) == divisor(s) else None
+    return "the covariance matrix {S}" if s.gives(data) and centre(s) and divisor(s) != "1" else None
+
+
+@S.teaches
+def rank_to_keep(s: Scope) -> Trait | None:
+    if S(s).is_symbolic:
+        return None
+    if not s.gives(S):
+        return Trait("the rank of S", linalg.rank(S(s)))
+    is_round = linalg.equal(S(s), Matrix.identity(d_x(s)) * S(s)[0, 0])
+    return Trait("the rank of S, and whether it is a multiple of I", (linalg.rank(S(s)), is_round))
+
+
+total_variance: Quantity[Number] = DATA.given(
+    "total_variance",
+    Scalar(NOT_NEGATIVE),
+    "the total variance",
+    "trace(S)",
+    "tr S, which is also the sum of the eigenvalues.",
+)
+
+
+def _is_a_standard_variance(s: Scope, variance: Number) -> bool:
+    """1, or what it becomes when the deviations and S have different divisors. A given may have been rounded."""
+    possible = [ONE]
+    if standardise(s) != divisor(s):
+        if not s.has(n):
+            return variance * 2 >= 1 and (divisor(s) == "1" or variance <= 2)
+        possible.append(Number.of(deviation_divisor(s)) / divisor_value(s))
+    return any(abs(variance - each) * 50 <= each for each in possible)
+
+
+@standardise.validated
+def require_standard_units(s: Scope) -> None:
+    """With no points there is nothing to standardise, so what is given in their place must already be so."""
+    if not standardises(s) or s.gives(data) or not (s.has(total_variance) and s.has(d_x)):
+        return
+    variances = S(s).cells[:: d_x(s) + 1] if s.gives(S) else [total_variance(s) / d_x(s)]
+    if not all(each.value is None or _is_a_standard_variance(s, each) for each in variances):
+        cause = "`standardise` gives every column a variance of 1, but the givens have other variances"
+        hint = "give the correlation matrix, with S[i,j] / sqrt(S[i,i] S[j,j]) at [i,j], or leave `standardise` out"
+        raise InputError(cause, hint=hint)
+
+
+def trace_of_S(s: Scope) -> Number:
+    return S(s).trace()
+
+
+@total_variance.titled
+def title_total_variance(s: Scope) -> str | None:
+    return None if is_a_covariance(s) else "the trace of {S}"
+
+
+@total_variance.worked
+def explain_total_variance(s: Scope) -> Working:
+    if not s.has(S):
+        yield "The trace of {S} is the sum of its eigenvalues."
+        yield line.state("total_variance", total_variance(s))
+        return
+    yield f"The total {spread_word(s)} is the sum of the diagonal of {{S}}."
+    diagonal = S(s).cells[:: d_x(s) + 1]
+    entries: Operands = {f"S_{j}": Term(f"S[entry({j}, {j})]", entry) for j, entry in enumerate(diagonal, 1)}
+    if len(diagonal) > _MOST_ENTRIES_ADDED:
+        entries = {"total": Term("sum_of(S[entry(j, j)], j)", S(s).trace())}
+    yield s.line(f"total_variance = {' + '.join(entries)}", **entries)
+
+
+rank: Quantity[int] = DATA.given(
+    "rank", Count(0), "the rank of {S}", "rank(S)", "The rank of S: how many directions the points span."
+)
+
+
+def rank_of_S(s: Scope) -> int:
+    return linalg.rank(S(s))
+
+
+@rank.worked
+def explain_rank(s: Scope) -> Working:
+    spans = {0: "The points have no spread at all", 1: "Every point lies on one line"}
+    ending = ", so a linear code of that width need lose nothing." if s.has(d_x) and 0 < rank(s) < d_x(s) else "."
+    span = spans.get(rank(s), f"The points span {rank(s)} directions")
+    counts = "independent rows of {S}" if s.has(S) else "eigenvalues that are not 0"
+    yield f"The rank counts the {counts}. {span}{ending}"
+    yield line.state("rank", rank(s))

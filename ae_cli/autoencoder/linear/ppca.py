@@ -1,0 +1,113 @@
+"""Probabilistic PCA: the likeliest linear Gaussian model of the points."""
+
+from ae_cli.autoencoder.conventions import divisor
+from ae_cli.autoencoder.data.moments import divisor_value
+from ae_cli.autoencoder.data.points import d_x, n
+from ae_cli.autoencoder.linear.best_moments import directions, moments, variance_letter, variances
+from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.pca.spectrum import eigenvector_rows
+from ae_cli.autoencoder.variational.prior import prior, prior_of_width
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Scalar, Weights
+from ae_cli.graph.working import Operands, Term, Working, written_sum
+from ae_cli.numeric import functions, linalg
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number, total
+from ae_cli.support.errors import Inapplicable
+
+PPCA = Family("Variational")
+
+
+@PPCA.intermediate("the variances over {n}", symbol="s")
+def mean_squares(s: Scope) -> Matrix:
+    """The eigenvalues of XᵀX/n, whatever S is divided by."""
+    return variances(s) if divisor(s) == "n" else variances(s) * (divisor_value(s) / n(s))
+
+
+@mean_squares.worked
+def explain_mean_squares(s: Scope) -> Working:
+    values = Term(variance_letter(s), variances(s))
+    if divisor(s) == "n":
+        yield "Call the eigenvalues {s[i]}."
+        yield s.line("s = values", values=values)
+    else:
+        yield "A likelihood counts each of the {n} points once, so take the eigenvalues {s[i]} over {n}."
+        yield s.line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values)
+
+
+@mean_squares.slip("used the eigenvalues of {S}, where the likelihood needs them over {n}")
+def with_the_divisor_of_S(s: Scope) -> Matrix | None:
+    return None if divisor(s) == "n" else variances(s)
+
+
+def _width(s: Scope) -> int:
+    if d_z(s) >= d_x(s):
+        raise Inapplicable("probabilistic PCA needs a code narrower than the input, to leave some noise", s.place(d_z))
+    return d_z(s)
+
+
+@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s[best]")
+def ppca_variance(s: Scope) -> Number:
+    """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
+    dropped = mean_squares(s).cells[_width(s) :]
+    return total(dropped) / len(dropped)
+
+
+@ppca_variance.worked
+def explain_ppca_variance(s: Scope) -> Working:
+    yield "The noise must account for the directions that the code leaves out, so it takes their mean variance."
+    formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], "i", d_z(s) + 1)
+    yield s.line(f"ppca.variance = {formula} / (d_x - d_z)", **operands)
+
+
+ppca_variance.slips_by(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
+
+
+def _kept(s: Scope) -> Matrix:
+    return Matrix.vector(mean_squares(s).cells[: _width(s)])
+
+
+def _columns(s: Scope, squared_lengths: Matrix) -> Matrix:
+    lengths = squared_lengths.map(lambda x: functions.sqrt(x) if x.sign() else Number.of(0))
+    return directions(s, d_z(s)).T @ Matrix.diagonal(lengths.cells)
+
+
+@PPCA.rule(
+    "ppca.D",
+    Weights("d_x", None, upright=True),
+    "the decoder of probabilistic PCA",
+    "D[best]",
+    choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
+)
+def ppca_D(s: Scope) -> Matrix:
+    """Column i is √(sᵢ − `ppca.variance`) times eigenvector i. Any rotation of the code is as good."""
+    if s.gives(prior) and not linalg.equal(prior_of_width(s, _width(s)).covariance, Matrix.identity(_width(s))):
+        raise Inapplicable("`ppca.D` is for a code of variance 1, and this `prior` has another", s.place(prior))
+    return _columns(s, _kept(s).map(lambda value: value - ppca_variance(s)))
+
+
+@ppca_D.worked
+def explain_ppca_D(s: Scope) -> Working:
+    yield (
+        "Each column lies along an eigenvector, a row of {stacked(eigenvectors)}, and carries the variance there "
+        "that the noise does not."
+    )
+    operands: Operands = {"U": eigenvector_rows(directions(s, d_z(s))), "s": _kept(s)}
+    yield s.line("ppca.D = transpose(U) * diag(sqrt(s - ppca.variance))", **operands)
+
+
+@ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")
+def ppca_is_stationary(s: Scope) -> bool:
+    D, observed = ppca_D(s), moments(s) * (1 if divisor(s) == "n" else divisor_value(s) / n(s))
+    modelled = D @ D.T + Matrix.identity(d_x(s)) * ppca_variance(s)
+    return ((modelled - observed) @ D).is_negligible() and (modelled - observed).trace().is_negligible()
+
+
+@ppca_D.slip("did not take the noise off the eigenvalues")
+def with_the_noise_left_in(s: Scope) -> Matrix:
+    return _columns(s, _kept(s))
+
+
+PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)])

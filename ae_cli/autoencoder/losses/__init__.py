@@ -1,0 +1,1 @@
+"""What a reconstruction costs: residuals, errors, the loss and the usual means."""

@@ -1,0 +1,424 @@
+"""The errors of one entry. Each is one class here, listed in ERROR_KINDS."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import ClassVar
+
+from ae_cli.autoencoder.conventions import clamp, factor, log_name, log_unit
+from ae_cli.autoencoder.data.noise import is_noisy
+from ae_cli.autoencoder.data.points import d_x, data, n
+from ae_cli.autoencoder.data.standardising import centres, seen_points, standardise, standardises, target_symbol
+from ae_cli.autoencoder.losses import distributions
+from ae_cli.autoencoder.losses.residuals import is_an_expectation, output_variances, residuals
+from ae_cli.autoencoder.losses.scale import is_one
+from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
+from ae_cli.autoencoder.model.forward import pre, reconstructions
+from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
+from ae_cli.autoencoder.model.specs import decoder
+from ae_cli.graph.quantity import Quantity, Slip, Trait
+from ae_cli.graph.references import slot
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Derivation, Line, Operands, Summand, Term, Working, line, say
+from ae_cli.numeric import functions, linalg, spelling
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number
+from ae_cli.support.errors import Inapplicable, InputError
+
+_SATURATED_LOGIT = 10
+_MOST_ENTRIES_WORKED = 4
+
+
+class ErrorKind(ABC):
+    name: ClassVar[str]
+    statement: ClassVar[str]
+    phrase: ClassVar[str] = "the error of each entry"
+    definition: ClassVar[str] = ""
+    """What a student must be told before taking its slope."""
+    means: ClassVar[tuple[str, ...]] = ()
+    """The quantities that average it over every entry, whatever the loss is."""
+    confusions: ClassVar[Mapping[str, str]] = {}
+    """The kinds that a student may use in its place, each with the words for that."""
+    is_quadratic: ClassVar[bool] = False
+    """Whether S settles the loss of a linear model, and noise has a closed form."""
+    is_a_surprise: ClassVar[bool] = False
+    """Whether it is the log-probability of the entry, negated."""
+    slips: ClassVar[tuple[Slip, ...]] = ()
+    slope_slips: ClassVar[tuple[Slip, ...]] = ()
+    """Their functions take the scope and the right gradient at the output."""
+
+    def __str__(self) -> str:
+        return self.name
+
+    @abstractmethod
+    def costs(self, s: Scope) -> Matrix: ...
+
+    @abstractmethod
+    def explain_costs(self, s: Scope) -> Working: ...
+
+    @abstractmethod
+    def slopes(self, s: Scope, weight: Number) -> Matrix:
+        """Of the costs by the reconstructions, times `weight`."""
+
+    @abstractmethod
+    def explain_slopes(self, s: Scope) -> Summand:
+        """For the first point, without the weight."""
+
+    def point_total(self, s: Scope) -> Summand | None:
+        """A shorter way to the sum of the first point's costs than through each of them."""
+        return None
+
+    def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
+        """By the last pre-activations, where the last activation's slope cancels against this error's."""
+        return None
+
+    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+        raise NotImplementedError
+
+    def is_at_a_kink(self, s: Scope) -> bool:
+        return False
+
+    def trait(self, s: Scope) -> Trait | None:
+        return None
+
+    def weight(self, s: Scope) -> Number:
+        """What turns its slopes into the problem's units."""
+        return Number.of(1)
+
+
+_WHY_THE_MISS = Derivation(
+    "For one entry, with {reconstructions} the sigmoid of {layers.pre}:",
+    (
+        "errors = -data * ln(reconstructions) - (1 - data) * ln(1 - reconstructions)",
+        "gradient(errors, reconstructions) = -data / reconstructions + (1 - data) / (1 - reconstructions)"
+        " = (reconstructions - data) / (reconstructions * (1 - reconstructions))",
+        "gradient(reconstructions, layers.pre) = reconstructions * (1 - reconstructions)",
+        "gradient(errors, layers.pre) = reconstructions - data",
+    ),
+)
+
+
+def _first_target(s: Scope) -> Operands:
+    return {"x": Term(target_symbol(s), seen_points(s).row(0))}
+
+
+def _slope_without_the_two(s: Scope, gradient: Matrix) -> Matrix | None:
+    return gradient / 2 if is_one(factor(s)) else None
+
+
+class Squared(ErrorKind):
+    name = "squared"
+    statement = "An entry's error is its squared difference."
+    means = ("mse", "rmse")
+    confusions: ClassVar = {"bce": "used the cross-entropy, not the squared error"}
+    is_quadratic = True
+    slips = (Slip("did not square the residuals", lambda s: residuals(s).map(abs)),)
+    slope_slips = (Slip("lost the factor 2 of the squared error", _slope_without_the_two),)
+
+    def costs(self, s: Scope) -> Matrix:
+        squares = residuals(s).times(residuals(s))
+        return squares + output_variances(s) if is_an_expectation(s) else squares
+
+    def explain_costs(self, s: Scope) -> Working:
+        yield "Square each entry of the residual, so that misses of either sign count."
+        if is_an_expectation(s):
+            source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
+            yield f"{source}, so on average it adds its variance."
+            spread = Term("v" if is_noisy(s) else "v[p]", output_variances(s).row(0))
+            yield s.first_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p]) + v", v=spread)
+        else:
+            yield s.first_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p])")
+
+    def point_total(self, s: Scope) -> Summand | None:
+        if is_an_expectation(s):
+            return None
+        return Summand("norm(residuals[p])^2", {}, ["the squares of its residual's entries"])
+
+    def slopes(self, s: Scope, weight: Number) -> Matrix:
+        return residuals(s) * (weight * -2)
+
+    def explain_slopes(self, s: Scope) -> Summand:
+        sentence = "Start at the output. The slope of {(data - reconstructions)^2} is {-2 * (data - reconstructions)}."
+        if s.gives(residuals):
+            return Summand("-2 * residuals[p]", {}, [sentence])
+        return Summand("-2 * (x - reconstructions[p])", _first_target(s), [sentence])
+
+
+def _signs(matrix: Matrix) -> Matrix:
+    return matrix.map(lambda x: Number.of(x.sign()))
+
+
+class Absolute(ErrorKind):
+    name = "absolute"
+    statement = "An entry's error is its absolute difference."
+    phrase = "the absolute error of each entry"
+    definition = "The slope of {abs(residuals)} is {sign(residuals)}, with {sign(0) = 0}."
+    means = ("mae",)
+    confusions: ClassVar = {"squared": "used the squared error, not the absolute one"}
+    slips = (Slip("did not take the absolute values", residuals),)
+
+    def costs(self, s: Scope) -> Matrix:
+        return residuals(s).map(abs)
+
+    def explain_costs(self, s: Scope) -> Working:
+        yield "Drop the sign of each entry of the residual, so that misses cannot cancel."
+        yield s.first_point(n(s))("entry_errors[p] = abs(residuals[p])")
+
+    def slopes(self, s: Scope, weight: Number) -> Matrix:
+        return _signs(residuals(s)) * -weight
+
+    def explain_slopes(self, s: Scope) -> Summand:
+        sentence = (
+            "Start at the output. The slope of {abs(data - reconstructions)} is 1 in size, however large the miss."
+        )
+        signs = Term("sign(residuals[p])", _signs(residuals(s).row(0)))
+        return Summand("-signs", {"signs": signs}, [sentence])
+
+    def is_at_a_kink(self, s: Scope) -> bool:
+        return any(not entry.sign() for entry in residuals(s).cells)
+
+    def trait(self, s: Scope) -> Trait | None:
+        if residuals(s).is_symbolic:
+            return None
+        signs = [entry.sign() for entry in residuals(s).cells]
+        return Trait("which residuals are 0, and whether their signs differ", ([not x for x in signs], set(signs)))
+
+
+def clamped(s: Scope, x: Number) -> Number:
+    margin = clamp(s)
+    return x if margin is None else min(max(x, margin), 1 - margin)
+
+
+def _is_clamped(s: Scope, guess: Number) -> bool:
+    return clamp(s) is not None and not guess.is_symbolic and clamped(s, guess).compare(guess) != 0
+
+
+def _surprise(weight: Number, probability: Number) -> Number:
+    """−weight · ln(probability), where 0 · log 0 is 0."""
+    logarithm = functions.ln(probability)
+    return ZERO if logarithm.is_infinite and not weight.sign() else weight * -logarithm
+
+
+def _require_probabilities(s: Scope, quantity: Quantity[Matrix], activation: str) -> None:
+    if standardises(s):
+        raise Inapplicable("the cross-entropy needs values from 0 to 1, not standard units", s.place(standardise))
+    require_comparable(s)
+    matrix = quantity(s)
+    for position, cell in enumerate(matrix.cells):
+        if not cell.is_symbolic and (cell < 0 or cell > 1):
+            row, column = divmod(position, matrix.cols)
+            entry = f"`{quantity.name}[{row + 1},{column + 1}]`"
+            raise InputError(
+                f"the cross-entropy needs values from 0 to 1, but {entry} is {spelling.brief(cell)}",
+                s.place(quantity, row=row if matrix.rows > 1 else column) or s.place(decoder, D),
+                "scale it, or use the squared error" if s.gives(quantity) else f"end the decoder with a {activation}",
+            )
+
+
+def _hits_only(s: Scope) -> Matrix:
+    return data(s).map(lambda x, guess: _surprise(x, clamped(s, guess)), reconstructions(s)) / log_unit(s)
+
+
+def _both_terms(s: Scope) -> Matrix:
+    misses = data(s).map(lambda x, guess: _surprise(1 - x, 1 - clamped(s, guess)), reconstructions(s))
+    return _hits_only(s) + misses / log_unit(s)
+
+
+class Logarithmic(ErrorKind):
+    """A cross-entropy. After its own activation it is taken from the logits, which keeps a huge one exact."""
+
+    is_a_surprise = True
+    activation: ClassVar[type[Activation]]
+
+    @abstractmethod
+    def of_probabilities(self, s: Scope) -> Matrix: ...
+
+    @abstractmethod
+    def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
+        """For one point, in natural logarithms."""
+
+    @abstractmethod
+    def slope(self, x: Number, guess: Number) -> Number: ...
+
+    @abstractmethod
+    def slope_formula(self, x: Number) -> str:
+        """For one entry, without the terms that its target turns to 0."""
+
+    def weight(self, s: Scope) -> Number:
+        return log_unit(s).reciprocal()
+
+    def logits(self, s: Scope) -> Matrix | None:
+        last = decoder_nodes(s)[-1:]
+        if not last or not isinstance(last[0].activation, self.activation) or centres(s) or clamp(s) is not None:
+            return None
+        return None if s.stands_in(reconstructions) else pre(s, last[0].name)
+
+    def costs(self, s: Scope) -> Matrix:
+        _require_probabilities(s, data, self.activation.name)
+        if logits := self.logits(s):
+            return data(s).map_rows(self.of_logits, logits) / log_unit(s)
+        _require_probabilities(s, reconstructions, self.activation.name)
+        return self.of_probabilities(s)
+
+    def slopes(self, s: Scope, weight: Number) -> Matrix:
+        if any(cell.is_infinite for cell in self.costs(s).cells):
+            hint = "set `conventions: {clamp: ...}`"
+            raise Inapplicable("the cross-entropy is infinite here, so it has no gradient", hint=hint)
+        slopes = data(s).map(
+            lambda x, guess: ZERO if _is_clamped(s, guess) else self.slope(x, guess), reconstructions(s)
+        )
+        return slopes * weight
+
+    def explain_slopes(self, s: Scope) -> Summand:
+        targets, guesses = data(s).row(0), reconstructions(s).row(0)
+        working: list[str | Line] = ["Start at the output, with the cross-entropy's slope {g} for each entry."]
+        for j, (x, guess) in enumerate(zip(targets.cells[:_MOST_ENTRIES_WORKED], guesses.cells, strict=False), 1):
+            at = s.lines(j=j if len(targets) > 1 else "")
+            if _is_clamped(s, guess):
+                working += [f"The clamp holds entry {j} still, so its slope is 0.", at.state("g[j]", 0)]
+            else:
+                working.append(at(f"g[j] = {self.slope_formula(x)}", data=x, reconstructions=guess))
+        return Summand("g", {"g": self.slopes(s, Number.of(1)).row(0)}, working)
+
+    def explain_entries(self, s: Scope, sentence: str) -> Working:
+        yield f"{sentence} These are the first point's entries." if n(s) > 1 else sentence
+        for j in range(min(d_x(s), _MOST_ENTRIES_WORKED)):
+            at, guess = s.first_point(n(s), j=j + 1 if d_x(s) > 1 else ""), reconstructions(s)[0, j]
+            if _is_clamped(s, guess):
+                yield say("The clamp moves the reconstruction from @ to @.", guess, clamped(s, guess))
+            step = self.explain_entry(s, j)
+            yield from step.before
+            operands = {"data": data(s)[0, j], "reconstructions": clamped(s, guess), **step.operands}
+            yield (cost := at(f"entry_errors[p, j] = {step.formula}", **operands))
+            if isinstance(cost.result, Number) and cost.result.is_infinite:
+                yield "The model was certain and wrong, and the logarithm of 0 has no finite value."
+        if n(s) == 1 and d_x(s) > _MOST_ENTRIES_WORKED:
+            yield line.state("entry_errors", self.costs(s).row(0))
+
+    @abstractmethod
+    def explain_entry(self, s: Scope, j: int) -> Summand: ...
+
+
+def _negated(kind: str) -> Slip:
+    return Slip("lost the minus sign of the cross-entropy", lambda s: -ERROR_KINDS[kind].costs(s))
+
+
+class BinaryCrossEntropy(Logarithmic):
+    name = "bce"
+    statement = "An entry's error is its binary cross-entropy."
+    phrase = "the cross-entropy of each entry"
+    means = ("bce",)
+    confusions: ClassVar = {"squared": "used the squared error, not the cross-entropy"}
+    slips = (_negated(name), Slip("left out the (1 − {data}) term of the cross-entropy", _hits_only))
+    activation = Sigmoid
+
+    def of_probabilities(self, s: Scope) -> Matrix:
+        return _both_terms(s)
+
+    def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
+        return x.map(lambda target, a: target * functions.softplus(-a) + (1 - target) * functions.softplus(a), logits)
+
+    def slope(self, x: Number, guess: Number) -> Number:
+        return (ZERO if is_one(x) else (1 - x) / (1 - guess)) - (ZERO if x.is_plain_zero else x / guess)
+
+    def slope_formula(self, x: Number) -> str:
+        if x.is_plain_zero:
+            return "1 / (1 - reconstructions[j])"
+        return (
+            "-1 / reconstructions[j]"
+            if is_one(x)
+            else "(1 - data[j]) / (1 - reconstructions[j]) - data[j] / reconstructions[j]"
+        )
+
+    def explain_costs(self, s: Scope) -> Working:
+        log = log_name(s)
+        cost = slot(f"-data * {log}(reconstructions) - (1 - data) * {log}(1 - reconstructions)")
+        remainder = "Where the target is 0 or 1 only one term remains: the surprise at the right answer."
+        return self.explain_entries(s, f"An entry costs {cost}. {remainder}")
+
+    def explain_entry(self, s: Scope, j: int) -> Summand:
+        log, logits, x = log_name(s), self.logits(s), data(s)[0, j]
+        on, off, operands, before = f"{log}(reconstructions[p, j])", f"{log}(1 - reconstructions[p, j])", Operands(), []
+        if logits and not logits.is_symbolic and abs(logits[0, j]) > _SATURATED_LOGIT:
+            before.append("The sigmoid is too close to its end to write down, so work from its input {layers.pre}.")
+            on, off, operands["a"] = f"{log}(sigmoid(a))", f"{log}(sigmoid(-a))", Term("layers.pre[p, j]", logits[0, j])
+        if x.is_plain_zero:
+            return Summand(f"-{off}", operands, before)
+        return Summand(f"-{on}" if is_one(x) else f"-data[p, j] * {on} - (1 - data[p, j]) * {off}", operands, before)
+
+    def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
+        if (logits := self.logits(s)) is None:
+            return None
+        _require_probabilities(s, data, self.activation.name)
+        return data(s).map(lambda x, a: (1 - x) * functions.sigmoid(a) - x * functions.sigmoid(-a), logits) * weight
+
+    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+        sentence = "The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss."
+        return Summand("reconstructions[p] - x", _first_target(s), [sentence, _WHY_THE_MISS])
+
+
+class CrossEntropy(Logarithmic):
+    name = "cross_entropy"
+    statement = "An entry's error is its cross-entropy, −{data} log {reconstructions}."
+    phrase = "the cross-entropy of each entry"
+    confusions: ClassVar = {
+        "bce": "used the binary cross-entropy, with a term for 1 − {data}",
+        "squared": "used the squared error, not the cross-entropy",
+    }
+    slips = (_negated(name),)
+    activation = Softmax
+
+    def of_probabilities(self, s: Scope) -> Matrix:
+        return _hits_only(s)
+
+    def trait(self, s: Scope) -> Trait:
+        kinds = [distributions.kind_of(data(s)), distributions.kind_of(reconstructions(s))]
+        return Trait("whether the targets are one-hot, and whether they and the outputs add up to 1", kinds)
+
+    def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
+        shifted = linalg.less_largest(logits)
+        log_total = functions.ln(shifted.map(functions.exp).sum())
+        return x.map(lambda target, a: target * (log_total - a), shifted)
+
+    def slope(self, x: Number, guess: Number) -> Number:
+        return ZERO if x.is_plain_zero else -x / guess
+
+    def slope_formula(self, x: Number) -> str:
+        return "0" if x.is_plain_zero else "-data[j] / reconstructions[j]"
+
+    def explain_costs(self, s: Scope) -> Working:
+        cost = slot(f"-data * {log_name(s)}(reconstructions)")
+        return self.explain_entries(s, f"An entry costs {cost}, so one whose target is 0 costs nothing.")
+
+    def explain_entry(self, s: Scope, j: int) -> Summand:
+        logits = self.logits(s)
+        if data(s)[0, j].is_plain_zero:
+            return Summand("0", {})
+        if logits and not logits.is_symbolic and float(reconstructions(s)[0, j]) < math.exp(-_SATURATED_LOGIT):
+            sentence = "This output is too small to write down, so work from the softmax's inputs {layers.pre}."
+            formula = f"-data[p, j] * {log_name(s)}(exp(a) / sum(exp(every)))"
+            return Summand(
+                formula,
+                {"a": Term("layers.pre[p, j]", logits[0, j]), "every": Term("layers.pre[p]", logits.row(0))},
+                [sentence],
+            )
+        return Summand(f"-data[p, j] * {log_name(s)}(reconstructions[p, j])", {})
+
+    def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
+        if (logits := self.logits(s)) is None:
+            return None
+        _require_probabilities(s, data, self.activation.name)
+        return data(s).map_rows(lambda x, a: linalg.softmax(a) * x.sum() - x, logits) * weight
+
+    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+        sentence = "The softmax's Jacobian cancels the cross-entropy's denominator, leaving the miss."
+        if is_one(data(s).row(0).sum()):
+            return Summand("reconstructions[p] - x", _first_target(s), [sentence])
+        total = "This target does not add up to 1, so its total scales the output."
+        return Summand("sum(x) * reconstructions[p] - x", _first_target(s), [sentence, total])
+
+
+SQUARED, BINARY_CROSS_ENTROPY, ABSOLUTE = Squared(), BinaryCrossEntropy(), Absolute()
+ERROR_KINDS: dict[str, ErrorKind] = {
+    kind.name: kind for kind in (SQUARED, BINARY_CROSS_ENTROPY, ABSOLUTE, CrossEntropy())
+}

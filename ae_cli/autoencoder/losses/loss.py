@@ -1,0 +1,201 @@
+"""From each entry's error to the loss."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from ae_cli.autoencoder.conventions import CONVENTIONS, entries, factor, points
+from ae_cli.autoencoder.data.moments import S
+from ae_cli.autoencoder.data.noise import corrupted, is_noisy, noise
+from ae_cli.autoencoder.data.points import d_x, data, n
+from ae_cli.autoencoder.losses import scale
+from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS, SQUARED, ErrorKind
+from ae_cli.autoencoder.losses.residuals import ERRORS, residuals
+from ae_cli.autoencoder.model.expectation import averages_over_the_code
+from ae_cli.autoencoder.model.forward import codes, reconstructions
+from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
+from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.graph.quantity import Convention, Quantity, Slip, Trait
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
+from ae_cli.graph.working import Line, Summand, Working, for_each_point, written_sum
+from ae_cli.numeric import forms, functions
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ZERO, Number
+from ae_cli.support.errors import Inapplicable, Missing
+
+_MOST_POINTS_BY_HAND = 100
+
+error: Convention[str] = Convention(
+    "error",
+    CONVENTIONS,
+    Word(*ERROR_KINDS),
+    doc="The error of one entry.",
+    default=SQUARED.name,
+    in_words=lambda name: ERROR_KINDS[name].statement,
+    mistakes=lambda s: error_kind(s).confusions,
+)
+
+
+def error_kind(s: Scope) -> ErrorKind:
+    return ERROR_KINDS[error(s)]
+
+
+def require_squared(s: Scope, what: str) -> None:
+    if not error_kind(s).is_quadratic:
+        raise Inapplicable(f"{what} needs the squared error, and this problem has `error: {error(s)}`", s.place(error))
+
+
+@ERRORS.intermediate("the error of each entry", "k", symbol="entry_errors")
+def costs(s: Scope, kind: ErrorKind) -> Matrix:
+    if not kind.is_quadratic and is_noisy(s):
+        raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
+    if not kind.is_quadratic and averages_over_the_code(s):
+        raise Missing(
+            "it needs `epsilon`, as only a squared error has a mean in closed form", hint="add that under `given`"
+        )
+    return kind.costs(s)
+
+
+@costs.worked
+def explain_costs(s: Scope, kind: ErrorKind) -> Working:
+    yield from kind.explain_costs(s)
+    yield from for_each_point("entry_errors", costs(s, kind))
+
+
+@costs.titled
+def title_costs(s: Scope, kind: ErrorKind) -> str:
+    return kind.phrase
+
+
+def _cost_slip(slip: Slip, s: Scope, kind: ErrorKind) -> Matrix:
+    wrong: Matrix = slip.function(s)
+    return wrong
+
+
+_SLIPS = {slip: Slip(slip.words, partial(_cost_slip, slip)) for kind in ERROR_KINDS.values() for slip in kind.slips}
+
+
+@costs.slips_among(_SLIPS.values())
+def slips_of_the_error(s: Scope, kind: ErrorKind) -> Iterator[Slip]:
+    return (_SLIPS[slip] for slip in kind.slips)
+
+
+@costs.teaches
+def trait_of_the_error(s: Scope, kind: ErrorKind) -> Trait | None:
+    return kind.trait(s)
+
+
+@ERRORS.rule("entry_errors", PerPoint("d_x", EXTENDED), "the error of each entry", "q", possible_slips=[*_SLIPS])
+def entry_errors(s: Scope) -> Matrix:
+    """Each entry's error, as `error` says."""
+    return costs(s, error_kind(s))
+
+
+@ERRORS.rule("errors", Vector("n", EXTENDED), "the error[ of each point]", "e", heading="error")
+def errors(s: Scope) -> Matrix:
+    """Each point's `entry_errors`, summed or averaged as `entries` says, times `factor`."""
+    return entry_errors(s).row_sums() * scale.entry_weight(s)
+
+
+def _point_error(s: Scope, symbol: str) -> tuple[str, Line]:
+    total = None if s.gives(entry_errors) else error_kind(s).point_total(s)
+    if total is None:
+        total = Summand(*written_sum("entry_errors[p]", entry_errors(s).row(0).cells, "j"), ["its entries' errors"])
+    times = "" if scale.is_one(factor(s)) else ", times the factor {c}"
+    formula, scales = scale.over_entries(s, total.formula)
+    sentence = f"A point's error is the {entries(s)} of {total.before[0]}{times}."
+    return sentence, s.first_point(n(s))(f"{symbol} = {formula}", **total.operands, **scales)
+
+
+@errors.worked
+def explain_errors(s: Scope) -> Working:
+    yield from _point_error(s, "errors[p]")
+    yield from for_each_point("errors", errors(s).T)
+
+
+loss: Quantity[Number] = ERRORS.given(
+    "loss",
+    Scalar(EXTENDED),
+    "the loss",
+    "L",
+    "The `errors`, averaged or summed as `points` says. Without data it is found from S.",
+)
+
+
+def loss_from_the_errors(s: Scope) -> Number:
+    return errors(s).sum() * scale.point_weight(s, len(errors(s)))
+
+
+def loss_without_points(s: Scope) -> Number:
+    if s.gives(data):
+        raise Missing("it needs a model")
+    return _by_the_trace_formula(s)
+
+
+def _noise_term(s: Scope) -> Number:
+    if not is_noisy(s):
+        return ZERO
+    require_linear(s, "Gaussian `noise`")
+    return scale.noise_weight(s) * whole_map(s).squared_norm()
+
+
+def _by_the_trace_formula(s: Scope) -> Number:
+    if s.gives(corrupted) or not s.has(S):
+        raise Missing("it needs `data`")
+    require_comparable(s)
+    missed = missed_map(s)
+    return (missed @ S(s)).dot(missed) * scale.trace_scale(s) + _noise_term(s)
+
+
+def missed_map(s: Scope) -> Matrix:
+    """I − DE, for a model whose loss depends on the points only through S."""
+    nodes = every_node(s).values()
+    if not error_kind(s).is_quadratic or any(each.layer.has_bias or not each.is_linear for each in nodes):
+        raise Missing("it needs `data`, since S settles only the squared error of a linear model without bias")
+    return Matrix.identity(d_x(s)) - whole_map(s)
+
+
+def _explain_loss_from_S(s: Scope) -> Working:
+    yield "A point's residual is {(I - map) * data}, so the mean of its squared length can be read from {S}."
+    formula, operands = scale.in_loss_units(s, "trace((I - map) * S * transpose(I - map))")
+    operands |= {"I": Matrix.identity(d_x(s))}
+    yield (clean := s.line(f"{'loss[clean]' if is_noisy(s) else 'loss'} = {formula}", **operands))
+    if is_noisy(s):
+        yield "The noise passes through {map} and is independent of the point, so on average it adds its own error."
+        yield from scale.explain_noise_weight(s)
+        weighted, operands = scale.weighted_noise(s)
+        yield s.line(f"loss = clean + {weighted} * norm(map)^2", clean=clean.as_term(), **operands)
+
+
+@loss.worked
+def explain_loss(s: Scope) -> Working:
+    if not s.gives(data, errors, entry_errors, residuals):
+        yield from _explain_loss_from_S(s)
+    elif n(s) == 1 and not s.gives(errors) and not s.asks("errors"):
+        reason, result = _point_error(s, "loss")
+        yield f"{reason} With one point, that is the loss."
+        yield result
+    else:
+        yield f"The loss is the {points(s)} of the points' errors."
+        formula, operands = written_sum("errors", errors(s).cells, "i")
+        yield s.line(f"loss = {scale.over_points(s, formula, n(s))}", **operands)
+
+
+@loss.route("the loss point by point equals the trace formula")
+def loss_by_the_trace_formula(s: Scope) -> Number | None:
+    return _by_the_trace_formula(s) if s.gives(data) and not s.gives(reconstructions, codes) else None
+
+
+@loss.route("the loss equals the trace formula multiplied out")
+def loss_multiplied_out(s: Scope) -> Number | None:
+    return None if s.gives(data) else scale.linear_loss(s, D(s), E(s))
+
+
+@loss.slip("took the length of each residual, not its square")
+def loss_of_lengths(s: Scope) -> Number | None:
+    if not error_kind(s).is_quadratic or n(s) > _MOST_POINTS_BY_HAND:
+        return None
+    squares = errors(s)
+    with forms.left_out():
+        lengths = squares.map(functions.sqrt).sum()
+    return lengths * scale.point_weight(s, n(s))

@@ -1,0 +1,149 @@
+"""Means over every entry, which do not depend on what the loss is."""
+
+from ae_cli.autoencoder import slips
+from ae_cli.autoencoder.conventions import log_unit
+from ae_cli.autoencoder.data.noise import is_noisy, noise
+from ae_cli.autoencoder.data.points import d_x, data
+from ae_cli.autoencoder.data.standardising import seen_points
+from ae_cli.autoencoder.losses.error_kinds import ABSOLUTE, BINARY_CROSS_ENTROPY, ErrorKind, clamped
+from ae_cli.autoencoder.losses.loss import costs, entry_errors, error_kind, errors
+from ae_cli.autoencoder.losses.residuals import is_an_expectation, output_variances, residuals
+from ae_cli.autoencoder.losses.scale import entry_weight, is_one
+from ae_cli.autoencoder.model.expectation import averages_over_the_code
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar
+from ae_cli.graph.working import Working, numbered_terms, sum_of_every_entry, total_of
+from ae_cli.numeric import functions
+from ae_cli.numeric.number import ONE, ZERO, Number, total
+
+METRICS = Family("Errors", moves=True)
+_MOST_ENTRIES_WORKED = 4
+_SUMMED = Formula("n * d_x * right", "summed over the entries instead of averaging")
+_PER_POINT = Formula("d_x * right", "divided by the number of points, not of entries")
+
+
+def _has_only_errors(s: Scope) -> bool:
+    return s.gives(errors, entry_errors) and error_kind(s).is_quadratic and not s.has(residuals)
+
+
+@METRICS.rule("mse", Scalar(), "the mean squared error", "MSE")
+def mse(s: Scope) -> Number:
+    """The mean of the squared residuals over every entry, whatever `loss` is."""
+    if _has_only_errors(s):
+        return errors(s).sum() / entry_weight(s) / (len(errors(s)) * d_x(s))
+    clean = residuals(s).squared_norm() / len(residuals(s))
+    return clean + output_variances(s).sum() / len(residuals(s)) if is_an_expectation(s) else clean
+
+
+@mse.worked
+def explain_mse(s: Scope) -> Working:
+    if _has_only_errors(s):
+        yield "Average the squared errors of all {N} entries."
+        squares = total_of("residuals^2", errors(s).sum() / entry_weight(s))
+        yield s.line("mse = squares / N", squares=squares, N=len(errors(s)) * d_x(s))
+        return
+    yield "Square every entry of the residual, and average over all {N} of them."
+    count, squares = len(residuals(s)), total_of("residuals^2", residuals(s).squared_norm())
+    if is_an_expectation(s):
+        yield "On average, each entry also adds the variance of its reconstruction."
+        variances = total_of("v", output_variances(s).sum())
+        yield s.line("mse = (squares + variances) / N", squares=squares, variances=variances, N=count)
+    elif count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
+        operands = numbered_terms("residuals", residuals(s).cells)
+        yield s.line(f"mse = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
+    else:
+        yield s.line("mse = squares / N", squares=squares, N=count)
+
+
+@mse.route("the mean squared error equals its square multiplied out")
+def mse_multiplied_out(s: Scope) -> Number | None:
+    if averages_over_the_code(s):
+        return None
+    x, guess = seen_points(s), reconstructions(s)
+    let_in = noise(s) * whole_map(s).squared_norm() / x.cols if is_noisy(s) else ZERO
+    return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
+
+
+mse.slips_by(_SUMMED, _PER_POINT, slips.rooted("took the square root"))
+
+
+rmse: Quantity[Number] = METRICS.formula(
+    "rmse",
+    Scalar(NOT_NEGATIVE),
+    "the root mean squared error",
+    "RMSE",
+    "The square root of `mse`.",
+    Formula("sqrt(mse)", "The root brings the error back to the units of the data."),
+)
+
+
+@rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
+def rmse_is_within_bounds(s: Scope) -> bool:
+    gaps = (rmse(s) - mae(s), max(costs(s, ABSOLUTE).cells) - rmse(s))
+    return all(gap.is_negligible() or gap > 0 for gap in gaps)
+
+
+rmse.slips_by(Formula("mse", "left out the root"))
+
+
+def _mean_cost(s: Scope, kind: ErrorKind) -> Number:
+    return costs(s, kind).sum() / len(costs(s, kind))
+
+
+def _explain_mean_cost(s: Scope, kind: ErrorKind, symbol: str) -> Working:
+    every = costs(s, kind).cells
+    if len(every) == 1:
+        yield "There is one entry, so the mean over the entries is its cost."
+        yield s.line(f"{symbol} = entry_errors", entry_errors=every[0])
+        return
+    yield "Average over all {N} entries."
+    formula, operands = sum_of_every_entry("entry_errors", costs(s, kind))
+    yield s.line(f"{symbol} = {formula} / N", N=len(every), **operands)
+
+
+@METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")
+def mae(s: Scope) -> Number:
+    """The mean of |x − x̂| over every entry, whatever `loss` is."""
+    return _mean_cost(s, ABSOLUTE)
+
+
+@mae.worked
+def explain_mae(s: Scope) -> Working:
+    return _explain_mean_cost(s, ABSOLUTE, "mae")
+
+
+@mae.route("the mean absolute error is the mean of the larger of each pair less the smaller")
+def mae_from_extremes(s: Scope) -> Number:
+    pairs = zip(seen_points(s).cells, reconstructions(s).cells, strict=True)
+    return total(max(pair) - min(pair) for pair in pairs) / len(data(s))
+
+
+mae.slips_by(_SUMMED, _PER_POINT)
+
+
+@METRICS.rule("bce", Scalar(EXTENDED), "the binary cross-entropy", "BCE")
+def bce(s: Scope) -> Number:
+    """The mean of −x log x̂ − (1 − x) log(1 − x̂) over every entry, whatever `loss` is."""
+    return _mean_cost(s, BINARY_CROSS_ENTROPY)
+
+
+@bce.worked
+def explain_bce(s: Scope) -> Working:
+    return _explain_mean_cost(s, BINARY_CROSS_ENTROPY, "bce")
+
+
+@bce.route("the cross-entropy is the log of the likelihood, negated")
+def bce_from_the_likelihood(s: Scope) -> Number | None:
+    if not all(x.is_plain_zero or is_one(x) for x in data(s).cells) or BINARY_CROSS_ENTROPY.logits(s):
+        return None
+    likelihood = ONE
+    for x, guess in zip(data(s).cells, reconstructions(s).cells, strict=True):
+        likelihood = (likelihood * clamped(s, 1 - guess if x.is_plain_zero else guess)).bounded()
+    return -functions.ln(likelihood) / log_unit(s) / len(data(s))
+
+
+bce.slips_by(_SUMMED)

@@ -1,0 +1,65 @@
+"""What a reconstruction misses, and the noise that reaches it."""
+
+from ae_cli.autoencoder import slips
+from ae_cli.autoencoder.data.noise import corrupted, is_noisy, noise
+from ae_cli.autoencoder.data.points import n
+from ae_cli.autoencoder.data.standardising import seen_points, target_symbol
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
+from ae_cli.autoencoder.model.forward import reconstructions
+from ae_cli.autoencoder.model.network import require_comparable, require_linear
+from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Family
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import PerPoint
+from ae_cli.graph.working import Term, Working, for_each_point
+from ae_cli.numeric.matrix import Matrix
+
+ERRORS = Family("Errors", moves=True)
+
+
+@ERRORS.rule("residuals", PerPoint("d_x"), "the residual[s]", "r", heading="residual")
+def residuals(s: Scope) -> Matrix:
+    """x − x̂."""
+    require_comparable(s)
+    return seen_points(s) - reconstructions(s)
+
+
+@residuals.worked
+def explain_residuals(s: Scope) -> Working:
+    yield "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
+    yield s.first_point(n(s))("residuals[p] = x - reconstructions[p]", x=Term(target_symbol(s), seen_points(s).row(0)))
+    yield from for_each_point("residuals", residuals(s))
+
+
+residuals.slips_by(slips.negated("lost the sign: this is {reconstructions - data}"))
+
+
+@ERRORS.intermediate("the noise that reaches each entry", symbol="v")
+def passed_noise(s: Scope) -> Matrix:
+    """The variance of each entry of a reconstruction."""
+    require_linear(s, "Gaussian `noise`")
+    return whole_map(s).times(whole_map(s)).row_sums() * noise(s)
+
+
+@passed_noise.worked
+def explain_passed_noise(s: Scope) -> Working:
+    yield (
+        "The noise passes through {map}. Each entry of the output gets the variance {noise} times the sum of the "
+        "squares in its row of {map}."
+    )
+    yield s.line("v = noise * diag(map * transpose(map))")
+
+
+passed_noise.slips_by(Formula("0 * right", "left out the noise"))
+
+
+def is_an_expectation(s: Scope) -> bool:
+    return is_noisy(s) or averages_over_the_code(s)
+
+
+def output_variances(s: Scope) -> Matrix:
+    """What an expected squared error has beyond its residual's square, for each point and entry."""
+    if averages_over_the_code(s) and not is_noisy(s):
+        return passed_spread(s)
+    return passed_noise(s).repeated(n(s))

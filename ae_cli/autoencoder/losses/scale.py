@@ -1,0 +1,105 @@
+"""What the conventions multiply a loss by, and the loss of a linear model in terms of S."""
+
+from ae_cli.autoencoder.conventions import divisor, entries, factor, points
+from ae_cli.autoencoder.data.moments import S, divisor_value, total_variance
+from ae_cli.autoencoder.data.noise import is_noisy, noise
+from ae_cli.autoencoder.data.points import d_x, n
+from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.working import Operands, Working, say
+from ae_cli.numeric import symbolic
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import ONE, ZERO, Number
+
+SCALE = Family("Errors")
+# By `divisor` and `points`: what undoes the first, and does the second.
+_RATIOS = {("n", "sum"): "n", ("n-1", "sum"): "(n - 1)", ("n-1", "mean"): "(n - 1) / n", ("1", "mean"): "1 / n"}
+
+
+def is_on(s: Scope, weight: Quantity[Number]) -> bool:
+    return not weight(s).is_plain_zero
+
+
+def is_one(x: Number) -> bool:
+    return symbolic.equal(x, ONE)
+
+
+def point_weight(s: Scope, count: int) -> Number:
+    """What a term that belongs to one of `count` points counts for."""
+    return Number.of(1, count) if count > 1 and points(s) == "mean" else ONE
+
+
+def over_points(s: Scope, formula: str, count: int) -> str:
+    return f"{formula} / n" if count > 1 and points(s) == "mean" else formula
+
+
+@SCALE.intermediate()
+def entry_weight(s: Scope) -> Number:
+    """What an entry's error counts for in its point's."""
+    return factor(s) / (d_x(s) if entries(s) == "mean" else 1)
+
+
+def over_entries(s: Scope, formula: str) -> tuple[str, Operands]:
+    """A formula for a sum over a point's entries, with the factor and divisor that the conventions put on it."""
+    if not is_one(factor(s)):
+        formula = "c" if formula == "1" else f"c * {formula}"
+    return f"{formula} / d_x" if entries(s) == "mean" else formula, {"c": factor(s)}
+
+
+def noise_weight(s: Scope) -> Number:
+    """The expected loss grows by this times the sum of the squared entries of the model's map."""
+    if not is_noisy(s):
+        return ZERO
+    return noise(s) * entry_weight(s) * (n(s) if points(s) == "sum" else 1)
+
+
+def weighted_noise(s: Scope) -> tuple[str, Operands]:
+    """`noise_weight` as a formula, whose `k` `explain_noise_weight` defines."""
+    weight = noise_weight(s) / noise(s)
+    return "noise" if is_one(weight) else "k * noise", {"k": weight}
+
+
+def explain_noise_weight(s: Scope) -> Working:
+    if is_noisy(s) and not is_one(weight := noise_weight(s) / noise(s)):
+        yield say("Under these conventions an entry's noise counts {k} times in the loss, and {k} is @.", weight)
+
+
+@SCALE.intermediate("the units of the loss", symbol="kappa")
+def trace_scale(s: Scope) -> Number:
+    """What turns a variance, as S measures it, into loss. It reads n only where n does not cancel."""
+    if (divisor(s), points(s)) not in _RATIOS:
+        return entry_weight(s)
+    return entry_weight(s) * divisor_value(s) / (n(s) if points(s) == "mean" else 1)
+
+
+@trace_scale.worked
+def explain_trace_scale(s: Scope) -> Working:
+    if is_one(trace_scale(s)):
+        return
+    yield "Under these conventions, what is lost of {S} counts {kappa} times in the loss."
+    if ratio := _RATIOS.get((divisor(s), points(s))):
+        yield "That undoes the divisor of {S}, and combines the points as the loss does."
+    if not is_one(factor(s)):
+        yield "The factor on the error is {c}."
+    formula, operands = over_entries(s, ratio or "1")
+    yield s.line(f"kappa = {formula.replace(' * 1 /', ' /')}", **operands)
+
+
+@trace_scale.slip("gave the variance over {n} − 1, where the loss is over {n} points")
+def left_in_the_units_of_S(s: Scope) -> Number | None:
+    return trace_scale(s) * n(s) / (n(s) - 1) if divisor(s) == "n-1" else None
+
+
+def in_loss_units(s: Scope, formula: str) -> tuple[str, Operands]:
+    return formula if is_one(trace_scale(s)) else f"kappa * ({formula})", {"kappa": trace_scale(s)}
+
+
+def variance_lost(D: Matrix, E: Matrix, moments: Matrix, trace: Number) -> Number:
+    """tr((I − DE) S (I − DE)ᵀ), multiplied out so that nothing is d_x × d_x."""
+    ES, turned = E @ moments, D.T
+    return trace - ES.dot(turned) * 2 + (ES @ E.T).dot(turned @ D)
+
+
+def linear_loss(s: Scope, D: Matrix, E: Matrix, moments: Matrix | None = None) -> Number:
+    lost = variance_lost(D, E, moments or S(s), moments.trace() if moments else total_variance(s)) * trace_scale(s)
+    return lost + noise_weight(s) * (E @ E.T).dot(D.T @ D) if is_noisy(s) else lost

@@ -1,0 +1,278 @@
+"""The eigenvalues and eigenvectors of S."""
+
+from contextlib import suppress
+from itertools import pairwise
+
+from ae_cli.autoencoder.data.moments import S, divisor_value, over_the_divisor, rank, spread_word
+from ae_cli.autoencoder.data.points import d_x, data, n
+from ae_cli.autoencoder.data.standardising import centred, centred_symbol, is_shifted
+from ae_cli.autoencoder.model.dimensions import d_z
+from ae_cli.autoencoder.pca import our_choices
+from ae_cli.formula.values import as_matrix, flat
+from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.references import slot
+from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
+from ae_cli.graph.working import Term, Working, for_each_point, line
+from ae_cli.numeric import linalg
+from ae_cli.numeric.eigen import Spectrum
+from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.text import counted
+
+SPECTRUM = Family("Spectrum")
+
+_MOST_VECTORS_SHOWN = 4
+# A textbook's (0.71, 0.71) is used as it stands.
+_ROUNDING_IN_A_UNIT_VECTOR = Number.of(1, 40)
+
+
+@SPECTRUM.intermediate()
+def spectrum(s: Scope) -> Spectrum:
+    limits.SPECTRUM.enforce(d_x(s) if s.gives(data) else 0)
+    if S(s).rational is not None and (s.inherits(data) or s.inherits(S)):
+        # A part that keeps the points need not find their spectrum again.
+        top = s.graph.scope("")
+        with suppress(InputError), s.aside():
+            if S(top).rational == S(s).rational:
+                return spectrum(top)
+    return Spectrum(S(s))
+
+
+def largest_first(given: Matrix) -> Matrix:
+    if given.is_symbolic:
+        raise Misfit("must be numbers, since symbols cannot be put in order")
+    return Matrix.vector(sorted(given.cells, reverse=True))
+
+
+singular_values: Quantity[Matrix] = SPECTRUM.given(
+    "singular_values",
+    Vector(None, NOT_NEGATIVE, largest_first),
+    "the singular values of the points",
+    "literal(sigma)",
+    "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
+    is_ranked=True,
+    is_a_set=True,
+)
+
+
+@singular_values.validated
+def require_every_singular_value(s: Scope) -> None:
+    """Those that are left out are 0 only where the givens show it."""
+    count = len(singular_values(s))
+    sizes = [size(s) for size in (n, d_x) if s.has(size)]
+    if s.gives(data, S):
+        return
+    if sizes and count > min(sizes):
+        cause = f"`singular_values` has {count} entries, but these points have at most {min(sizes)}"
+        raise InputError(cause, hint="make them agree")
+    if not s.has(d_x) or count == d_x(s) or singular_values(s).cells[-1].is_plain_zero:
+        return
+    most = n(s) - is_shifted(s) if s.has(n) else d_x(s)
+    if count < (min(most, rank(s)) if s.gives(rank) else most):
+        cause = f"`singular_values` has {counted(count, 'entry', 'entries')}, but there are min(n, d_x) of them"
+        raise InputError(cause, hint="give them all, with any zeros, or give the `rank`")
+
+
+def _from_singular_values(s: Scope) -> Matrix:
+    if s.has(d_x):
+        limits.DIMENSION.enforce(d_x(s), s.place(d_x))
+    squares = singular_values(s).times(singular_values(s)) / divisor_value(s)
+    return Matrix.vector(squares.cells + [Number.of(0)] * ((d_x(s) if s.has(d_x) else 0) - len(squares)))
+
+
+def _has_only_singular_values(s: Scope) -> bool:
+    return s.gives(singular_values) and not s.gives(data, S)
+
+
+@SPECTRUM.rule(
+    "eigenvalues",
+    Vector("d_x", NOT_NEGATIVE, largest_first),
+    "the eigenvalues of {S}",
+    "lambda",
+    is_ranked=True,
+    is_a_set=True,
+)
+def eigenvalues(s: Scope) -> Matrix:
+    """The eigenvalues of S, largest first."""
+    return _from_singular_values(s) if _has_only_singular_values(s) else Matrix.vector(spectrum(s).values)
+
+
+@eigenvalues.validated
+def require_the_order_of_the_eigenvectors(s: Scope) -> None:
+    if s.gives(eigenvectors) and not linalg.equal(flat(s.evaluate(s.written(eigenvalues))), eigenvalues(s)):
+        raise InputError("`eigenvalues` must be listed largest first, with `eigenvectors` in the same order")
+
+
+def has_ties(s: Scope) -> bool:
+    return any(larger.compare(smaller) == 0 for larger, smaller in pairwise(eigenvalues(s).cells))
+
+
+def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str, spread: str) -> Working:
+    yield f"Each eigenvalue of {slot(name)} is the {spread} of the points along one principal direction."
+    span = range(min(matrix.rows, 3))
+    entries = {f"m{i + 1}{j + 1}": Term(f"{name}[entry({i + 1}, {j + 1})]", matrix[i, j]) for i in span for j in span}
+    if linalg.is_diagonal(matrix):
+        yield f"Here {slot(name)} is diagonal, so they can be read off and put in order."
+    elif matrix.rows == 2:
+        quadratic = slot(f"{letter}^2 - t * {letter} + Delta = 0")
+        yield f"For a 2 × 2 matrix they are the roots of {quadratic}, with {{t}} the trace."
+        yield (trace := line("t = m11 + m22", **entries))
+        yield (determinant := line("Delta = m11 * m22 - m12^2", **entries))
+        for i, sign in ((1, "+"), (2, "-")):
+            yield line(f"{letter}[{i}] = (t {sign} sqrt(t^2 - 4*Delta)) / 2", t=trace.result, Delta=determinant.result)
+        return
+    elif matrix.rows == 3:
+        cubic = f"det({letter} * I - {name}) = {letter}^3 - t * {letter}^2 + m * {letter} - Delta"
+        first, second, third = (value.bare() for value in values.cells)
+        minors = line("m = m11*m22 - m12^2 + m11*m33 - m13^2 + m22*m33 - m23^2", **entries)
+        yield f"They are the roots of {slot(cubic)}."
+        yield line("t = m11 + m22 + m33", **entries).held_to(first + second + third)
+        yield minors.held_to(first * second + first * third + second * third)
+        yield line(f"Delta = det({name})", **{name: matrix}).held_to(first * second * third)
+    else:
+        yield f"They are the roots of {slot(f'det({name} - {letter} * I) = 0')}, largest first."
+    yield line.state(letter, values)
+
+
+@eigenvalues.worked
+def explain_eigenvalues(s: Scope) -> Working:
+    if not _has_only_singular_values(s):
+        yield from finding_eigenvalues("S", S(s), eigenvalues(s), "eigenvalues", spread_word(s))
+        return
+    yield (
+        "The squared singular values are the eigenvalues of {transpose(stacked(data)) * stacked(data)}, which {S} "
+        "divides."
+    )
+    formula = over_the_divisor(s, "hadamard(singular_values, singular_values)")
+    yield s.line(f"eigenvalues = {formula}")
+
+
+@eigenvalues.route("the eigenvalues add up to the trace of S")
+def eigenvalues_add_up(s: Scope) -> bool:
+    return (eigenvalues(s).sum() - S(s).trace()).is_negligible()
+
+
+@eigenvalues.teaches
+def trait_of_eigenvalues(s: Scope) -> Trait:
+    steps = [larger.compare(smaller) for larger, smaller in pairwise([*eigenvalues(s).cells, Number.of(0)])]
+    return Trait("which eigenvalues tie, and which are zero", steps)
+
+
+def sum_of_the_eigenvalues(s: Scope) -> Number:
+    return eigenvalues(s).sum()
+
+
+def count_of_positive_eigenvalues(s: Scope) -> int:
+    return sum(value > 0 for value in eigenvalues(s).cells)
+
+
+@SPECTRUM.rule(
+    "eigenvectors",
+    Grid(None, "d_x"),
+    "the unit eigenvectors of {S}",
+    "u",
+    is_ranked=True,
+    choice=our_choices.OUR_SIGNS,
+)
+def eigenvectors(s: Scope) -> Matrix:
+    """Unit eigenvectors of S, one a row. The first entry of largest size in each is positive."""
+    return spectrum(s).vectors
+
+
+def full_basis(s: Scope) -> Matrix:
+    """The eigenvectors, for a rule that needs every one of them to be exactly that."""
+    vectors = eigenvectors(s)
+    if s.gives(eigenvectors) and not linalg.equal(vectors @ vectors.T, Matrix.identity(vectors.cols)):
+        raise Missing(
+            f"it needs all {vectors.cols} `eigenvectors`, exactly of length 1 and at right angles",
+            s.place(eigenvectors),
+            hint="write them exactly, as in 1/sqrt(2), or give `S`",
+        )
+    return vectors
+
+
+def leading(s: Scope, count: int) -> Matrix:
+    """The first `count` eigenvectors."""
+    if count > eigenvectors(s).rows:
+        raise Missing(f"it needs {count} `eigenvectors`", s.place(eigenvectors), hint="add the others")
+    vectors = Matrix.stack(eigenvectors(s).each_row()[:count])
+    if s.gives(eigenvectors) and not vectors.is_symbolic:
+        misses = vectors @ vectors.T - Matrix.identity(count)
+        if any(abs(miss) > _ROUNDING_IN_A_UNIT_VECTOR for miss in misses.cells):
+            hint = "divide each by its length, as in [1, 1]/sqrt(2)"
+            raise InputError("`eigenvectors` must be of length 1 and at right angles", s.place(eigenvectors), hint=hint)
+    return vectors
+
+
+def eigenvector_rows(vectors: Matrix) -> Term:
+    """Some eigenvectors as the rows of a matrix."""
+    return Term("stacked(eigenvectors)", vectors)
+
+
+def S_from_its_spectrum(s: Scope) -> Matrix:
+    if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
+        raise Missing("it needs `eigenvalues` and `eigenvectors`")
+    return full_basis(s).T @ Matrix.diagonal(eigenvalues(s).cells) @ full_basis(s)
+
+
+@eigenvectors.worked
+def explain_eigenvectors(s: Scope) -> Working:
+    matrix, vectors = S(s), eigenvectors(s).each_row()
+    if has_ties(s):
+        yield "An eigenvalue is repeated, so any perpendicular unit vectors in its eigenspace will do. Take these."
+    elif linalg.is_diagonal(matrix):
+        yield "The eigenvectors of a diagonal matrix are the coordinate axes, in the order of their eigenvalues."
+    elif d_x(s) == 2:
+        yield (
+            "Solve the first row of {(S - eigenvalues * I) * v = 0}, then scale {v} to length 1. Either sign is right."
+        )
+        entries = {"across": Term("S[entry(1, 2)]", matrix[0, 1]), "corner": Term("S[entry(1, 1)]", matrix[0, 0])}
+        for i, vector in enumerate(vectors, 1):
+            at = s.lines(i=i)
+            yield (v := at("v[i] = [across, eigenvalues[i] - corner]", **entries))
+            turned = "-v[i]" if as_matrix(v.result).dot(vector) < 0 else "v[i]"
+            yield at(f"eigenvectors[i] = {turned} / norm(v[i])", v=v.result)
+        return
+    else:
+        yield (
+            "Solve {(S - eigenvalues * I) * eigenvectors = 0} for each eigenvalue, and scale to length 1. Either "
+            "sign is right."
+        )
+    for i, vector in enumerate(vectors[:_MOST_VECTORS_SHOWN], 1):
+        yield line.state(f"eigenvectors[{i}]", vector)
+
+
+@eigenvectors.route("S u = λ u for each eigenvector, and they are orthonormal")
+def are_orthonormal_eigenvectors(s: Scope) -> bool:
+    vectors = eigenvectors(s)
+    misses = vectors @ S(s) - Matrix.diagonal(eigenvalues(s).cells) @ vectors
+    return misses.is_negligible() and (vectors @ vectors.T - Matrix.identity(d_x(s))).is_negligible()
+
+
+@eigenvectors.commented
+def comment_on_eigenvectors(s: Scope) -> str | None:
+    return "An eigenvalue is repeated, so any orthonormal basis of its eigenspace is right." if has_ties(s) else None
+
+
+def score_count(s: Scope) -> int:
+    return min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows
+
+
+@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=our_choices.OUR_SIGNS)
+def scores(s: Scope) -> Matrix:
+    """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
+    return centred(s) @ leading(s, score_count(s)).T
+
+
+@scores.worked
+def explain_scores(s: Scope) -> Working:
+    yield (
+        "A score is the dot product of a point with an eigenvector. The rows of {stacked(eigenvectors)} are the "
+        "eigenvectors kept."
+    )
+    point = Term(centred_symbol(s), centred(s).row(0))
+    yield s.first_point(n(s))("scores[p] = U * x", U=eigenvector_rows(leading(s, scores(s).cols)), x=point)
+    yield from for_each_point("scores", scores(s))

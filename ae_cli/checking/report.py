@@ -1,0 +1,93 @@
+"""Checking one problem."""
+
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ae_cli.checking.findings import Finding, findings
+from ae_cli.checking.hidden_slips import hidden_slips
+from ae_cli.checking.routes import RouteRun, run_routes
+from ae_cli.checking.unprintable import unprintable
+from ae_cli.numeric.precision import EQUALITY_NOTE, proved
+from ae_cli.problem.load import load
+from ae_cli.problem.questions import require_sound_marks
+from ae_cli.problem.solution import Solution
+from ae_cli.support import limits
+from ae_cli.support.errors import InputError, Place
+
+_UNPROVED = f"without proof: two values cannot be told apart at the limit of {limits.PRECISION.most:,} bits"
+
+
+@dataclass
+class Report:
+    path: Path
+    id: str = ""
+    findings: list[Finding] = field(default_factory=list)
+    routes: list[RouteRun] = field(default_factory=list)
+    warnings: list[tuple[Place, str]] = field(default_factory=list)
+    conventions: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    assumptions: list[tuple[Place, str]] = field(default_factory=list)
+    """The notes that every format must show, even of a file that holds."""
+    recorded: list[str] = field(default_factory=list)
+    error: InputError | None = None
+
+    @property
+    def failures(self) -> list[tuple[Place, str]]:
+        wrong = [(finding.place, finding.complaint) for finding in self.findings if not finding.holds]
+        return wrong + [
+            (Place(str(self.path)), f"a second route disagrees at {run.address}: it should be that {run.words}")
+            for run in self.routes
+            if not run.holds
+        ]
+
+    @property
+    def status(self) -> int:
+        if self.error:
+            return 2
+        return 1 if self.failures else 0
+
+
+def check_file(path: Path, with_notes: bool = False) -> Report:
+    try:
+        solution = Solution(load(path))
+        report = proved(check, solution, with_notes)
+        if not report.findings:
+            raise InputError("there is nothing to check", hint="add `answers`, or let `ae check --record` add them")
+        report.warnings = _about_the_givens(solution)
+        # A variant has its source's text, and was drawn so that no slip is near its answers.
+        if not solution.problem.variant:
+            report.warnings += [*solution.problem.notes, *hidden_slips(solution), *unprintable(solution)]
+        return report
+    except InputError as error:
+        return Report(path, error=error.at(Place(str(path))))
+
+
+def _about_the_givens(solution: Solution) -> list[tuple[Place, str]]:
+    warnings: dict[tuple[Place, str], None] = {}
+    for name, setup in solution.graph.setups.items():
+        for key, given in setup.givens.items():
+            with suppress(InputError):
+                if key.quantity.warning and (words := proved(key.quantity.warning, solution.graph.scope(name))):
+                    warnings[given.place, words] = None
+    return list(warnings)
+
+
+def check(solution: Solution, with_notes: bool = False) -> Report:
+    """Without `with_notes`, the conventions and comments are found only if something fails."""
+    printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
+    questions = [question for question, _ in printed] + solution.all_questions
+    solution.work_out(questions)
+    require_sound_marks(solution)
+    report = Report(solution.problem.path, solution.problem.id, list(findings(solution.graph, printed)))
+    needed = solution.needed_by(questions)
+    report.routes = run_routes(solution.graph, needed)
+    if with_notes or report.failures:
+        report.conventions, report.notes = solution.conventions(questions), solution.comments(questions)
+    if solution.assumes_an_equality(needed):
+        report.assumptions.append((solution.problem.place, EQUALITY_NOTE))
+    for finding in report.findings:
+        if finding.is_assumed:
+            report.notes.append(note := f"{finding.address} is taken to hold, {_UNPROVED}.")
+            report.assumptions.append((finding.place, note))
+    return report

@@ -1,0 +1,1 @@
+"""Keys, worksheets and markers' sheets, each as one document that the formats only write out."""

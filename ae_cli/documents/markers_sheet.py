@@ -1,0 +1,86 @@
+"""A problem as a marker needs it: each answer with its marks, and the wrong values that named slips give."""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import zip_longest
+
+from ae_cli.documents.entries import abridged, marks_of, questions_in
+from ae_cli.documents.section import Section
+from ae_cli.explain.numerals import approximate, as_list
+from ae_cli.explain.walk import if_possible
+from ae_cli.formula import values
+from ae_cli.graph.graph import Graph
+from ae_cli.graph.quantity import Key
+from ae_cli.graph.scope import Target
+from ae_cli.judging.mistakes import Mistake, Mistakes
+from ae_cli.numeric import spelling
+from ae_cli.problem.parts import Discussion
+from ae_cli.problem.questions import Item
+from ae_cli.problem.solution import Question
+from ae_cli.render.document import Block, Equation, Formula, Listing, Paragraph, Run, plain
+from ae_cli.support.text import capitalised
+
+_MOST_SLIPS = 6
+_MOST_ENTRIES = 12
+_MOST_PLACES = 4
+
+
+def _each_kind_first(known: list[Mistake], graph: Graph) -> list[Mistake]:
+    """Slips before other conventions, and one of each kind before any second. One in a given runs through all steps."""
+    by_words: dict[str, list[Mistake]] = {each.words: [] for each in sorted(known, key=lambda each: not each.slip)}
+    for mistake in sorted(known, key=lambda each: not graph.is_given(each.key)):
+        by_words[mistake.words].append(mistake)
+    return [mistake for turn in zip_longest(*by_words.values()) for mistake in turn if mistake]
+
+
+def _located(section: Section, mistake: Mistake, known: list[Mistake], asked: Key) -> str:
+    """With where it was made, if it can be made in several steps and this is an earlier one."""
+    is_one_of_several = any(other.words == mistake.words and other.key != mistake.key for other in known)
+    if not is_one_of_several or not mistake.slip or section.solution.graph.is_given(mistake.key):
+        return mistake.words
+    where = section.author.described(Target(mistake.key))
+    is_earlier = where and where != section.author.described(Target(asked))
+    return f"{mistake.words}, in {where}" if is_earlier else mistake.words
+
+
+def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[list[Block]]:
+    """Only those that can be told from the answer and from each other."""
+    graph, target = section.solution.graph, question.target
+    true, standard = graph.value(target), question.standard(graph)
+    if not values.word(true) and len(values.cells(values.numeric(true))) > _MOST_ENTRIES:
+        return []
+    # A step of descent may only show in the last places.
+    is_a_step = standard.before is not None or standard.start is not None
+    places = section.author.places if is_a_step else min(section.author.places, _MOST_PLACES)
+    seen, listed = [true], list[list[Block]]()
+    known = mistakes.behind(target.key)
+    for mistake in _each_kind_first(known, graph):
+        outcome = mistakes.outcome(target, mistake)
+        if outcome is not None and not any(standard.confuses(outcome, each) for each in seen):
+            seen.append(outcome)
+            shown = Formula(approximate(as_list(outcome), places).marked())
+            words = _located(section, mistake, known, target.key)
+            listed.append([Paragraph([shown, Run(f": {words}.")], is_aside=True)])
+        if len(listed) == _MOST_SLIPS:
+            break
+    return listed
+
+
+def markers_sheet(section: Section) -> Iterator[Block]:
+    opening = f"{capitalised(marks_of(section.items))} in all. Under an answer stand the wrong values that slips give."
+    yield Paragraph(plain(opening), is_aside=True)
+    mistakes = Mistakes(section.solution.graph)
+    for entry in abridged(section.items):
+        if isinstance(entry, Item) and isinstance(entry.question, Discussion):
+            label, *words = section.asked(entry).lead
+            yield Equation([], [label, Run(f"[{spelling.brief(entry.marks)}] "), *words])
+            yield from section.model_answer(entry)
+            continue
+        yield section.answer(entry, with_marks=True)
+        if isinstance(entry, Item) and isinstance(entry.question, Question):
+            slips = if_possible(partial(_slips, section, mistakes, entry.question))
+            if slips:
+                yield Listing(slips)
+    solution, questions = section.solution, questions_in(section.items)
+    if said := [*solution.conventions(questions, section.author.letters.parts), *solution.comments(questions)]:
+        yield Paragraph(plain(" ".join(said)), is_aside=True)
