@@ -12,7 +12,7 @@ from ae_cli.autoencoder.losses.residuals import residuals
 from ae_cli.autoencoder.losses.scale import entry_weight
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import bare_network, decoder_nodes, encoder_nodes
-from ae_cli.autoencoder.model.retelling import told, told_layer
+from ae_cli.autoencoder.model.retelling import inline_layer_working, inline_working
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.autoencoder.pca.spectrum import eigenvector_rows, leading, score_count
@@ -143,7 +143,7 @@ def explain_new_codes(s: Scope) -> Working:
     now = _with_new_points(s)
     yield "Pass the new points through the " + ("same encoder." if has_a_model(s) else "best linear encoder, {E}.")
     for each in encoder_nodes(now):
-        yield from told_layer(now, _NEW_POINTS, each.name)
+        yield from inline_layer_working(now, _NEW_POINTS, each.name)
 
 
 @NEW.rule("new.reconstructions", Grid(None, "d_x"), "the new points' reconstructions", "reconstructions[new]")
@@ -157,8 +157,8 @@ def explain_new_reconstructions(s: Scope) -> Working:
     now = _with_new_points(s, (codes, new_codes(s)))
     yield "Pass their codes through the " + ("same decoder." if has_a_model(s) else "best linear decoder, {D}.")
     for each in decoder_nodes(now):
-        yield from told_layer(now, _NEW_POINTS, each.name)
-    yield from told(now, _NEW_POINTS, reconstructions)
+        yield from inline_layer_working(now, _NEW_POINTS, each.name)
+    yield from inline_working(now, _NEW_POINTS, reconstructions)
 
 
 @new_reconstructions.slip("did not add the mean back")
@@ -204,10 +204,10 @@ def new_errors(s: Scope) -> Matrix:
 def explain_new_errors(s: Scope) -> Working:
     now = _with_new_reconstructions(s)
     if not error_kind(s).is_a_surprise:
-        yield from told(now, _NEW_POINTS, residuals)
+        yield from inline_working(now, _NEW_POINTS, residuals)
     if error_kind(s).point_total(now) is None:
-        yield from told(now, _NEW_POINTS, costs, error_kind(s))
-    yield from told(now, _NEW_POINTS, errors)
+        yield from inline_working(now, _NEW_POINTS, costs, error_kind(s))
+    yield from inline_working(now, _NEW_POINTS, errors)
 
 
 @new_errors.route("a best linear model's error is the squared length of the point, less that of its code")

@@ -13,7 +13,7 @@ from ae_cli.problem import keys
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Solution
-from ae_cli.problem.yaml_tree import Fields, Span
+from ae_cli.problem.yaml_tree import Fields, Located
 from ae_cli.support.errors import InputError
 from ae_cli.support.saving import write_files
 
@@ -93,7 +93,7 @@ def _insertion(text: str, part: Part, answers: dict[str, str]) -> tuple[int, int
     if part.tree.is_flow:
         return _in_braces(part.tree, f"{_as_key('answers', is_json, True)}: {{{', '.join(lines)}}}")
     column = part.tree.pairs[0][0].column
-    after: Span
+    after: Located
     if isinstance(existing, Fields):
         indent, after = existing.pairs[0][0].column, existing
     else:
@@ -118,7 +118,7 @@ def _in_braces(mapping: Fields, addition: str) -> tuple[int, int, str]:
     return max(value.end for _, value in mapping.pairs), 0, f", {addition}"
 
 
-def _line_end(text: str, span: Span) -> int:
+def _line_end(text: str, span: Located) -> int:
     last = len(text[: span.end].rstrip())
     rest = re.compile(r"[^\r\n]*").match(text, last)
     return rest.end() if rest else last

@@ -18,7 +18,7 @@ from ae_cli.graph.typesetting import FormulaWriter, authors_name
 from ae_cli.graph.working import Statement
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Part
-from ae_cli.render.document import Block, Equation, Formula, Paragraph, Run, plain
+from ae_cli.render.document import Block, Equation, InlineMaths, Paragraph, Run, plain
 from ae_cli.render.maths import building
 from ae_cli.render.maths.building import COMMA, EQUALS, NOTHING, row
 from ae_cli.render.maths.symbols import COMMANDS
@@ -126,7 +126,7 @@ def _row_by_row(author: Author, symbol: Symbol, value: Numeric, lead: str) -> li
     if len(rows) == 1:
         start = [] if name == NOTHING else [Row((*building.items_of(name), EQUALS, NOTHING))]
         return [Equation([*start, *rows[0]], plain(lead))]
-    heading = Paragraph([Run(lead), Formula(name), Run(f", {values.size_in_words(value)}, row by row:")])
+    heading = Paragraph([Run(lead), InlineMaths(name), Run(f", {values.size_in_words(value)}, row by row:")])
     return [heading, *(Equation(pieces, plain(f"Row {number}: ")) for number, pieces in enumerate(rows, 1))]
 
 

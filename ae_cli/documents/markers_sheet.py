@@ -17,7 +17,7 @@ from ae_cli.numeric import spelling
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question
-from ae_cli.render.document import Block, Equation, Formula, Listing, Paragraph, Run, plain
+from ae_cli.render.document import Block, Equation, InlineMaths, Listing, Paragraph, Run, plain
 from ae_cli.support.text import capitalised
 
 _MOST_SLIPS = 6
@@ -58,7 +58,7 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
         outcome = mistakes.outcome(target, mistake)
         if outcome is not None and not any(standard.confuses(outcome, each) for each in seen):
             seen.append(outcome)
-            shown = Formula(approximate(as_list(outcome), places).marked())
+            shown = InlineMaths(approximate(as_list(outcome), places).marked())
             words = _located(section, mistake, known, target.key)
             listed.append([Paragraph([shown, Run(f": {words}.")], is_aside=True)])
         if len(listed) == _MOST_SLIPS:

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
-from ae_cli.documents.entries import Entry, questions_in, step_of
+from ae_cli.documents.entries import ItemOrRun, questions_in, step_of
 from ae_cli.documents.given_section import given_blocks
 from ae_cli.explain.author import Author
-from ae_cli.explain.narrator import Told, blocks_of_each
+from ae_cli.explain.narrator import Narrator
 from ae_cli.explain.numerals import as_list
 from ae_cli.explain.walk import Walk
 from ae_cli.formula import values
@@ -46,7 +46,7 @@ class Section:
 
     def precision(self) -> str:
         quantities = [question.target.key.quantity for question in questions_in(self.items)]
-        has_steps = any(each.is_update or each.leaves_its_start for each in quantities)
+        has_steps = any(each.is_update or each.rejects_initial_value for each in quantities)
         exception = " (and values after a step of descent to six places)" if has_steps else ""
         return precision_in_words(self.problem.top.strictness.precision) + exception
 
@@ -105,7 +105,7 @@ class Section:
         asked = [question.target.key for question in questions_in(self.of(part))]
         return self.author.legend(asked, after=list(self.solution.graph.setups[part.name].shown))
 
-    def asked(self, entry: Entry) -> Equation:
+    def asked(self, entry: ItemOrRun) -> Equation:
         if isinstance(entry, Item):
             return self.author.question(entry)
         label = Run(f"{entry[0].label} to {entry[-1].label}. ", bold=True)
@@ -118,7 +118,7 @@ class Section:
         key = questions_in([item])[0].target.key
         walk.steps_to(each.target.key for each in earlier if key not in graph.closure([each.target.key]))
         author = Author(self.solution, self.author.places)
-        for blocks in blocks_of_each(author, item.part.name, walk.steps_to([key]), Told(), set()):
+        for blocks in Narrator(author).tell(item.part.name, walk.steps_to([key])):
             yield from blocks
 
     def model_answer(self, item: Item) -> list[Block]:
@@ -142,7 +142,7 @@ class Section:
 
         return self.solution.find(question, stated)
 
-    def answer(self, entry: Entry, with_marks: bool = False) -> Equation:
+    def answer(self, entry: ItemOrRun, with_marks: bool = False) -> Equation:
         """With its label, and what it is."""
         if isinstance(entry, list):
             omission = [Run("These are left out for length; "), Run("ae solve --format json", code=True)]

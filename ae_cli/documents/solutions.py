@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
 
-from ae_cli.documents.entries import Entry, abridged, items_in, marks_of, questions_in
+from ae_cli.documents.entries import ItemOrRun, abridged, items_in, marks_of, questions_in
 from ae_cli.documents.section import Section
 from ae_cli.explain.checks import worked_checks
 from ae_cli.explain.equations import related, two_to_a_line
-from ae_cli.explain.narrator import Told, blocks_of_each
+from ae_cli.explain.narrator import Narrator
 from ae_cli.explain.walk import Step, Walk
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import View
@@ -62,7 +62,7 @@ class Solutions:
     def __init__(self, section: Section, derived: set[Derivation] | None = None) -> None:
         """`derived` has the formulas that the document has derived already."""
         self.section, self.graph = section, section.solution.graph
-        self._walk, self._told = Walk(self.graph), Told(derived)
+        self._walk, self._narrator = Walk(self.graph), Narrator(section.author, derived)
         self._checked: set[Any] = set()
         self._worked_under: dict[Key, str] = {}
 
@@ -119,18 +119,18 @@ class Solutions:
         if part.name:
             yield from self._remarks(part)
 
-    def _untitled(self, entry: Entry, steps: list[Step]) -> set[Key]:
+    def _untitled(self, entry: ItemOrRun, steps: list[Step]) -> set[Key]:
         """A question's only step needs no title, if it is the question's own."""
         shown = [step.key for step in steps if step.items]
         own = [key for each in questions_in([entry]) for key in (each.target.key, *self.graph.aliases(each.target.key))]
         return set(shown) if len(shown) == 1 and shown[0] in own else set()
 
-    def _questions(self, part: Part, entries: list[Entry], steps: list[list[Step]]) -> Iterator[Block]:
+    def _questions(self, part: Part, entries: list[ItemOrRun], steps: list[list[Step]]) -> Iterator[Block]:
         """Those that only add to a table stand together, above it."""
         untitled = {key for entry, own in zip(entries, steps, strict=True) for key in self._untitled(entry, own)}
         every_step = [step for own in steps for step in own]
-        remaining = iter(blocks_of_each(self.section.author, part.name, every_step, self._told, untitled))
-        waiting: list[Entry] = []
+        remaining = iter(self._narrator.tell(part.name, every_step, untitled))
+        waiting: list[ItemOrRun] = []
         for entry, own in zip(entries, steps, strict=True):
             blocks = [block for each in islice(remaining, len(own)) for block in each]
             self._worked_under |= dict.fromkeys((step.key for step in own), items_in([entry])[0].label)
@@ -143,7 +143,7 @@ class Solutions:
                 yield from self._group(waiting, blocks)
                 waiting = []
 
-    def _group(self, entries: list[Entry], working: list[Block]) -> Iterator[Block]:
+    def _group(self, entries: list[ItemOrRun], working: list[Block]) -> Iterator[Block]:
         asked = [self.section.asked(entry) for entry in entries]
         solution = list(self._solution(entries, working))
         if any(each.pieces for each in asked):
@@ -153,7 +153,7 @@ class Solutions:
             words = [span for each in asked for span in (Run(" "), *each.lead)]
             yield _solved(Equation([], words[1:]), entries, solution)
 
-    def _solution(self, entries: list[Entry], working: list[Block]) -> Iterator[Block]:
+    def _solution(self, entries: list[ItemOrRun], working: list[Block]) -> Iterator[Block]:
         item = entries[0]
         if len(entries) > 1 or not isinstance(item, Item):
             yield from working
@@ -168,7 +168,7 @@ class Solutions:
         yield from working or self._pointer(item.question)
         yield _boxed(answer)
 
-    def _briefly(self, entry: Entry) -> Equation:
+    def _briefly(self, entry: ItemOrRun) -> Equation:
         if isinstance(entry, list) or not isinstance(entry.question, Question):
             return self.section.answer(entry)
         answer = self.section.value_of(entry.question, [Run(f"{entry.label}. ", bold=True)])
@@ -184,7 +184,7 @@ class Solutions:
             yield Paragraph(plain(f"This was found under {label}."))
 
 
-def _solved(text: Equation, entries: list[Entry], blocks: list[Block]) -> document.Question:
+def _solved(text: Equation, entries: list[ItemOrRun], blocks: list[Block]) -> document.Question:
     return document.Question(text, marks_of(entries), document.Solution(blocks))
 
 

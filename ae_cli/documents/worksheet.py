@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ae_cli.documents.entries import Entry, abridged, marks_of, questions_in
+from ae_cli.documents.entries import ItemOrRun, abridged, marks_of, questions_in
 from ae_cli.documents.section import Section, precision_in_words
 from ae_cli.explain.walk import Step, Walk
 from ae_cli.formula import values
@@ -26,7 +26,7 @@ def _lines_in(step: Step) -> float:
     )
 
 
-def _room_for(entry: Entry, section: Section, walk: Walk) -> int:
+def _room_for(entry: ItemOrRun, section: Section, walk: Walk) -> int:
     if isinstance(entry, Item) and isinstance(entry.question, Discussion):
         return 1 if entry.question.options else _LINES_FOR_AN_ESSAY
     questions = questions_in([entry])

@@ -24,7 +24,7 @@ from ae_cli.problem.parts import SLOT, Discussion, Part, Prose, option_letter
 from ae_cli.problem.questions import Item, part_letter, worksheet_questions
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.render import markup
-from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run, Span
+from ae_cli.render.document import Block, Equation, Inline, InlineMaths, Paragraph, Run, Span
 from ae_cli.render.maths import building
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
@@ -50,8 +50,8 @@ class Author:
     def equation(self, line: Line, lead: Inline = (), with_result: bool = True) -> Equation:
         return Equation(line_pieces(line, self.places, self.letters, with_result), lead)
 
-    def symbol(self, s: Scope, target: Target) -> Formula:
-        return Formula(self.letters.of(s.symbol(target)))
+    def symbol(self, s: Scope, target: Target) -> InlineMaths:
+        return InlineMaths(self.letters.of(s.symbol(target)))
 
     def ours(self, sentence: str, values: Sequence[Maths] = ()) -> Inline:
         """A sentence of a rule's. Its first markers stand for the `values`."""

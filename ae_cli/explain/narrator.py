@@ -15,7 +15,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.working import Cell, Derivation, Item, Line, Say, Series
 from ae_cli.numeric.precision import proved
-from ae_cli.render.document import Block, Equation, Formula, Inline, Paragraph, Run, Table, plain
+from ae_cli.render.document import Block, Equation, Inline, InlineMaths, Paragraph, Run, Table, plain
 from ae_cli.render.maths.building import NOTHING, row, text
 from ae_cli.render.maths.reader import marker
 from ae_cli.render.maths.symbols import COMMANDS
@@ -28,42 +28,81 @@ _MOST_OF_MANY_POINTS = 4
 _TABLE_WIDTH = 86
 
 
-class Told:
-    """What has been explained, so that it is not explained again."""
+class Narrator:
+    """Tells steps, and remembers what it has explained so as not to explain it again."""
 
-    def __init__(self, derivations: set[Derivation] | None = None) -> None:
-        """`derivations` are shared with the other problems of a document."""
-        self.reasons: set[tuple[Item, ...]] = set()
-        self.derivations = set() if derivations is None else derivations
+    def __init__(self, author: Author, derived: set[Derivation] | None = None) -> None:
+        """`derived` is shared with the other problems of a document."""
+        self.author = author
+        self._reasons: set[tuple[Item, ...]] = set()
+        self._derived = set() if derived is None else derived
 
+    def tell(self, part: str, steps: list[Step], untitled: Set[Key] = frozenset()) -> list[list[Block]]:
+        """Blocks for each step. A table that several fill stands after the last, or before one that needs it whole."""
+        open_tables: dict[tuple[str, Series], list[Step]] = {}
+        tables_of = [dict.fromkeys((step.key.part, cell.series) for cell in step.cells) for step in steps]
+        last_to_add = {table: position for position, tables in enumerate(tables_of) for table in tables}
+        found: list[list[Block]] = []
+        for position, step in enumerate(steps):
+            found.append(blocks := list[Block]())
+            if step.items:
+                blocks += self._titled(step, part, step.key not in untitled)
+            for table in tables_of[position]:
+                open_tables.setdefault(table, []).append(step)
+            following = tables_of[position + 1] if position + 1 < len(steps) else {}
+            for table in list(open_tables):
+                series = table[1]
+                # A table of points is closed by the first step that does not add to it, since that one may need it.
+                if table not in following and (series.counts_points or last_to_add[table] == position):
+                    blocks.append(Paragraph([*_run_in("" if step.items else series.title), Run(series.sentence)]))
+                    tables = or_why_not(partial(_shared_tables, self.author, series, open_tables.pop(table)))
+                    blocks += [Paragraph(plain(tables))] if isinstance(tables, str) else tables
+        return found
 
-def blocks_of_each(author: Author, part: str, steps: list[Step], told: Told, untitled: Set[Key]) -> list[list[Block]]:
-    """A table that several steps fill stands after the last of them, or before the first step that needs it whole."""
-    open_tables: dict[tuple[str, Series], list[Step]] = {}
-    tables_of = [dict.fromkeys((step.key.part, cell.series) for cell in step.cells) for step in steps]
-    last_to_add = {table: position for position, tables in enumerate(tables_of) for table in tables}
-    found: list[list[Block]] = []
-    for position, step in enumerate(steps):
-        found.append(blocks := list[Block]())
-        if step.items:
-            words = capitalised(proved(author.described, Target(step.key))) + author.elsewhere(step.key, part)
-            title = "" if step.key in untitled else words
-            worked = or_why_not(partial(_step_blocks, author, title, step, told))
-            blocks += [Paragraph([*_run_in(title), Run(worked)])] if isinstance(worked, str) else worked
-            told.reasons.add(_reason(step.items))
-            if not isinstance(worked, str):
-                told.derivations.update(item for item in step.items if isinstance(item, Derivation))
-        for table in tables_of[position]:
-            open_tables.setdefault(table, []).append(step)
-        following = tables_of[position + 1] if position + 1 < len(steps) else {}
-        for table in list(open_tables):
-            series = table[1]
-            # A table of points is closed by the first step that does not add to it, since that one may need it.
-            if table not in following and (series.counts_points or last_to_add[table] == position):
-                blocks.append(Paragraph([*_run_in("" if step.items else series.title), Run(series.sentence)]))
-                tables = or_why_not(partial(_shared_tables, author, series, open_tables.pop(table)))
-                blocks += [Paragraph(plain(tables))] if isinstance(tables, str) else tables
-    return found
+    def _titled(self, step: Step, part: str, has_a_title: bool) -> list[Block]:
+        words = capitalised(proved(self.author.described, Target(step.key))) + self.author.elsewhere(step.key, part)
+        title = words if has_a_title else ""
+        worked = or_why_not(partial(self._blocks, title, step))
+        self._reasons.add(_reason(step.items))
+        if isinstance(worked, str):
+            return [Paragraph([*_run_in(title), Run(worked)])]
+        self._derived.update(item for item in step.items if isinstance(item, Derivation))
+        return worked
+
+    def _blocks(self, title: str, step: Step) -> list[Block]:
+        items = [
+            item for item in step.refreshed().items if not (isinstance(item, Derivation) and item in self._derived)
+        ]
+        reason = _reason(step.items)
+        is_repeated = reason in self._reasons and any(isinstance(item, Line) for item in items)
+        is_the_same_method = is_repeated and reason not in ((), (PUT_IN,))
+        blocks: list[Block] = []
+        previous = None
+        said = (Say(item) if isinstance(item, str) else item for item in items[len(reason) if is_repeated else 0 :])
+        for kind, run in groupby(said, key=type):
+            group: list[Any] = list(run)
+            if kind is Say:
+                blocks.append(
+                    Paragraph([span for each in group for span in (Run(" "), *_sentence(self.author, each))][1:])
+                )
+            elif kind is Cell:
+                blocks += _tables(self.author, group)
+            elif kind is Derivation:
+                blocks += (block for each in dict.fromkeys(group) for block in _derived(self.author, each))
+            else:
+                first, *rest = map(self.author.equation, group)
+                lead = plain("Here ") if previous is Derivation else []
+                if not blocks:
+                    lead = [*_run_in(title, ", as before: " if is_the_same_method else ": ")]
+                *before, last = first._replace(lead=lead), *rest
+                blocks += [*two_to_a_line(before), last]
+            previous = kind
+        match blocks:
+            case [Paragraph(spans), *_]:
+                return [Paragraph([*_run_in(title), *spans]), *blocks[1:]]
+            case [Equation(), *_]:
+                return blocks
+        return [Paragraph(_run_in(title)), *blocks] if title else blocks
 
 
 def _shared_tables(author: Author, series: Series, steps: list[Step]) -> list[Block]:
@@ -77,38 +116,6 @@ def _run_in(title: str, end: str = ". ") -> list[Run]:
 def _reason(items: list[Item]) -> tuple[Item, ...]:
     """The sentences that a step starts with, short of any that has a value in it."""
     return tuple(takewhile(lambda item: isinstance(item, str), items))
-
-
-def _step_blocks(author: Author, title: str, step: Step, told: Told) -> list[Block]:
-    items = [item for item in step.refreshed().items if not (isinstance(item, Derivation) and item in told.derivations)]
-    reason = _reason(step.items)
-    is_repeated = reason in told.reasons and any(isinstance(item, Line) for item in items)
-    is_the_same_method = is_repeated and reason not in ((), (PUT_IN,))
-    blocks: list[Block] = []
-    previous = None
-    said = (Say(item) if isinstance(item, str) else item for item in items[len(reason) if is_repeated else 0 :])
-    for kind, run in groupby(said, key=type):
-        group: list[Any] = list(run)
-        if kind is Say:
-            blocks.append(Paragraph([span for each in group for span in (Run(" "), *_sentence(author, each))][1:]))
-        elif kind is Cell:
-            blocks += _tables(author, group)
-        elif kind is Derivation:
-            blocks += (block for each in dict.fromkeys(group) for block in _derived(author, each))
-        else:
-            first, *rest = map(author.equation, group)
-            lead = plain("Here ") if previous is Derivation else []
-            if not blocks:
-                lead = [*_run_in(title, ", as before: " if is_the_same_method else ": ")]
-            *before, last = first._replace(lead=lead), *rest
-            blocks += [*two_to_a_line(before), last]
-        previous = kind
-    match blocks:
-        case [Paragraph(spans), *_]:
-            return [Paragraph([*_run_in(title), *spans]), *blocks[1:]]
-        case [Equation(), *_]:
-            return blocks
-    return [Paragraph(_run_in(title)), *blocks] if title else blocks
 
 
 def _derived(author: Author, derivation: Derivation) -> Iterator[Block]:
@@ -156,6 +163,6 @@ def _tables(author: Author, cells: list[Cell]) -> list[Block]:
         lines: list[list[Inline]] = [[plain(label)] for label in labels]
         for column in columns:
             for line, maths in zip(lines, column, strict=True):
-                line.append([Formula(maths)])
+                line.append([InlineMaths(maths)])
         tables.append(Table(lines[0], lines[1:]))
     return tables

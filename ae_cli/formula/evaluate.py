@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.operations import FUNCTIONS, OPERATORS
-from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick, Span
+from ae_cli.formula.syntax import Address, Call, Constant, Listing, Literal, Negation, Node, Operation, Pick, Slice
 from ae_cli.formula.values import Value
 from ae_cli.numeric import functions, symbolic
 from ae_cli.numeric.matrix import Matrix
@@ -53,7 +53,7 @@ def integers(nodes: tuple[Node, ...], resolve: Resolver) -> tuple[int, ...]:
 
 
 def _ends(index: Node, resolve: Resolver) -> int | tuple[int | None, int | None]:
-    if not isinstance(index, Span):
+    if not isinstance(index, Slice):
         return values.as_integer(evaluate(index, resolve))
     first, last = (values.as_integer(evaluate(end, resolve)) if end else None for end in (index.first, index.last))
     return first, last
@@ -73,7 +73,7 @@ def _value(node: Node, resolve: Resolver) -> Value:
             return value
         case Negation(operand):
             return values.mapped(values.numeric(evaluate(operand, resolve)), operator.neg)
-        case Pick(operand, indices) if any(isinstance(index, Span) for index in indices):
+        case Pick(operand, indices) if any(isinstance(index, Slice) for index in indices):
             return values.sliced(values.numeric(evaluate(operand, resolve)), [_ends(each, resolve) for each in indices])
         case Pick(operand, indices):
             return values.pick(evaluate(operand, resolve), integers(indices, resolve))

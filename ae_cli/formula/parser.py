@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from ae_cli.formula import literals
-from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment, Span
+from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Segment, Slice
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.text import quoted
@@ -173,7 +173,7 @@ class _Reader:
                 indices = inner(*index.elts) if isinstance(index, ast.Tuple) else inner(index)
                 return _indexed(inner(operand)[0], indices)
             case ast.Slice(first, last, None):
-                return Span(*(inner(end)[0] if end else None for end in (first, last)))
+                return Slice(*(inner(end)[0] if end else None for end in (first, last)))
             case ast.Attribute(operand, name) if name.startswith("name"):
                 if isinstance(head := inner(operand)[0], Address):
                     return replace(head, segments=(*head.segments, Segment(self.words[name])))
@@ -193,7 +193,7 @@ def _negated(node: Node) -> Node:
 
 
 def _indexed(node: Node, indices: tuple[Node, ...]) -> Node:
-    if isinstance(node, Address) and not any(isinstance(index, Span) for index in indices):
+    if isinstance(node, Address) and not any(isinstance(index, Slice) for index in indices):
         *path, (name, earlier) = node.segments
         return replace(node, segments=(*path, Segment(name, earlier + indices)))
     return Pick(node, indices)

@@ -70,7 +70,7 @@ class Pick(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Span(Node):
+class Slice(Node):
     """An index of a Pick that runs from one position to another."""
 
     first: Node | None
@@ -83,7 +83,7 @@ class Listing(Node):
 
 
 @dataclass(frozen=True, slots=True)
-class Record(Node):
+class Structure(Node):
     fields: Mapping[str, Node]
 
 
@@ -108,9 +108,9 @@ def children(node: Node) -> tuple[Node, ...]:
             return (operand,)
         case Pick(operand, indices):
             return operand, *indices
-        case Span(first, last):
+        case Slice(first, last):
             return tuple(filter(None, (first, last)))
-        case Record(fields):
+        case Structure(fields):
             return tuple(fields.values())
     return ()
 
@@ -128,7 +128,7 @@ def rebuilt(node: Node, change: Callable[[Node], Node]) -> Node:
             return replace(node, operand=change(operand))
         case Pick(operand, indices):
             return replace(node, operand=change(operand), indices=tuple(map(change, indices)))
-        case Span(first, last):
+        case Slice(first, last):
             return replace(node, first=first and change(first), last=last and change(last))
     return node
 
@@ -192,10 +192,10 @@ def source(node: Node) -> str:
             return "-" + within(operand, 3)
         case Pick(operand, indices):
             return f"{within(operand, 9)}[{joined(indices, ',')}]"
-        case Span(first, last):
+        case Slice(first, last):
             return ":".join(source(end) if end else "" for end in (first, last))
         case Listing(items):
             return f"[{joined(items)}]"
-        case Record(fields):
+        case Structure(fields):
             return "{" + ", ".join(f"{name}: {source(value)}" for name, value in fields.items()) + "}"
     return "…"

@@ -13,7 +13,7 @@ from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.records import Record, Records
+from ae_cli.graph.records import Evaluation, Records
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape, as_rows
@@ -134,7 +134,7 @@ class Graph:
     def is_pinned(self, key: Key) -> bool:
         return key in self.pins
 
-    def _evaluate(self, key: Key) -> Record:
+    def _evaluate(self, key: Key) -> Evaluation:
         active, records = self._active, self.records
         if key in active:
             raise self._circle(key)
@@ -142,7 +142,7 @@ class Graph:
             raise limits.CHAIN.refusal()
         if key.quantity.steps and key not in self.pins:
             self._walk_up_to(key)
-        record, assumptions = Record(key, ctx.prec), Tally.assumptions
+        record, assumptions = Evaluation(key, ctx.prec), Tally.assumptions
         active[key] = None
         records.open.append(record)
         try:

@@ -115,7 +115,7 @@ class Slip(NamedTuple):
     function: Callable[..., Any]
 
 
-class Trait(NamedTuple):
+class Invariant(NamedTuple):
     """What about a value a variant must keep. `words` completes `keep this as in the original:`."""
 
     words: str
@@ -152,8 +152,8 @@ class Quantity(Generic[T]):
     """What a step is called, if the first index counts steps that each need the one before."""
     is_update: bool = False
     """Whether it is the previous step's value plus a change, so that an answer is judged on the change."""
-    leaves_its_start: bool = False
-    """Whether it follows a step that may be tiny, so that its value at step 0 must not pass for it."""
+    rejects_initial_value: bool = False
+    """Whether its value at step 0 is a wrong answer however close: 0.25 for a loss that has fallen to 0.249875."""
     is_a_set: bool = False
     """Whether a student may list its entries in any order."""
     is_ranked: bool = False
@@ -178,7 +178,7 @@ class Quantity(Generic[T]):
     statements: Callable[..., Iterable[Statement]] | None = None
     freedom: Freedom | None = None
     """The free choice that it shows, if it has more than one right value."""
-    lesson: Callable[..., Trait | None] | None = None
+    lesson: Callable[..., Invariant | None] | None = None
     title: Callable[..., str | None] | None = None
     comment: Callable[..., str | None] | None = None
     definition: Callable[..., str | None] | None = None
@@ -264,7 +264,7 @@ class Quantity(Generic[T]):
 
         return register
 
-    def teaches(self, function: Callable[..., Trait | None]) -> Callable[..., Trait | None]:
+    def teaches(self, function: Callable[..., Invariant | None]) -> Callable[..., Invariant | None]:
         self.lesson = function
         return function
 
@@ -303,8 +303,8 @@ class Family:
     """A section of the catalogue. Declaring a quantity in one is all it takes for every command to know it."""
 
     name: str
-    moves: bool = False
-    """Whether its rules are evaluated afresh in a moved scope."""
+    recomputed_on_override: bool = False
+    """Whether its rules are evaluated again with other weights or points, as after a step of descent."""
     step_heading: str = "Step"
     step_label: Callable[..., str] = lambda s, t: ""
     """What moved at a step, for a table that has a row for each."""

@@ -14,7 +14,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
 
-class Record:
+class Evaluation:
     __slots__ = ("assumed_equal", "bits", "key", "needs", "value")
 
     def __init__(self, key: Key | None, bits: int) -> None:
@@ -35,11 +35,11 @@ def _is_exact(value: object) -> bool:
 class Watch:
     """Collects the keys that a block reads, and keeps them from counting as needs of what is being worked out."""
 
-    def __init__(self, open_records: list[Record]) -> None:
+    def __init__(self, open_records: list[Evaluation]) -> None:
         self._open, self._read = open_records, list[Key]()
 
     def __enter__(self) -> list[Key]:
-        self._open.append(Record(None, 0))
+        self._open.append(Evaluation(None, 0))
         return self._read
 
     def __exit__(self, *error: object) -> None:
@@ -54,13 +54,13 @@ class Records:
     """A key may be a plain tuple here, since building a Key for each lookup would double its cost."""
 
     def __init__(self) -> None:
-        self.by_key: dict[Any, Record] = {}
+        self.by_key: dict[Any, Evaluation] = {}
         self._users: dict[Any, list[Any]] = {}
         self._counted_as_users = 0
-        self.open: list[Record] = []
+        self.open: list[Evaluation] = []
         """Those being worked out, innermost last."""
 
-    def fresh(self, key: object) -> Record | None:
+    def fresh(self, key: object) -> Evaluation | None:
         """The record, unless it must be worked out again at this precision."""
         record = self.by_key.get(key)
         if record is None or record.bits >= ctx.prec:
@@ -70,7 +70,7 @@ class Records:
         record.bits = sys.maxsize
         return record
 
-    def store(self, record: Record) -> None:
+    def store(self, record: Evaluation) -> None:
         if self._counted_as_users and record.key in self.by_key:
             self._users, self._counted_as_users = {}, 0
         self.by_key[record.key] = record

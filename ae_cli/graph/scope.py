@@ -309,7 +309,7 @@ class MovedScope(Scope):
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         value = self._values.get((quantity, indices))
         if value is None:
-            is_afresh = quantity.family.moves and quantity.derivations
+            is_afresh = quantity.family.recomputed_on_override and quantity.derivations
             value = self._afresh(quantity, indices) if is_afresh else self._borrow(quantity, indices)
             self._values[quantity, indices] = value
         if not self._active:

@@ -3,13 +3,13 @@
 from collections.abc import Mapping
 from typing import Any
 
-from ae_cli.formula.syntax import Node, Record
+from ae_cli.formula.syntax import Node, Structure
 from ae_cli.graph.shapes import Context, Shape
 from ae_cli.support.errors import InputError, Misfit, blaming
 from ae_cli.support.text import listed, quoted, suggestion
 
 
-def fields_of(record: Record) -> dict[str, Node]:
+def fields_of(record: Structure) -> dict[str, Node]:
     """By their names in lower case."""
     fields: dict[str, Node] = {}
     for name, node in record.fields.items():

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Literal as OneOf
 
 from ae_cli.formula import syntax
-from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Span
+from ae_cli.formula.syntax import Address, Call, Listing, Literal, Negation, Node, Operation, Pick, Slice
 from ae_cli.render.maths import building, symbols
 from ae_cli.render.maths.building import COMMA, MINUS, NOTHING, THIN, bracketed, joined, row, scripted, single, text
 from ae_cli.render.maths.reader import read_maths
@@ -76,7 +76,7 @@ class FormulaWriter:
             case Pick(operand, indices):
                 whole = self(operand) if isinstance(operand, Listing) else bracketed(self(operand))
                 return scripted(whole, joined(map(self, indices), COMMA))
-            case Span(first, last):
+            case Slice(first, last):
                 return row(self(first) if first else NOTHING, text(":"), self(last) if last else NOTHING)
             case Call(function, arguments):
                 return self.call(function.casefold(), arguments)

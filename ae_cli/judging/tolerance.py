@@ -152,6 +152,6 @@ def standard_for(graph: Graph, target: Target, leeway: Leeway) -> Standard:
 
     if key.quantity.is_update and key.indices[0]:
         return Standard(leeway, before=at_step(key.indices[0] - 1))
-    if key.quantity.leaves_its_start and key.indices[0]:
+    if key.quantity.rejects_initial_value and key.indices[0]:
         return Standard(leeway, start=at_step(0)[0])
     return Standard(leeway, target.shape.is_count)

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Listing, Node, Record
+from ae_cli.formula.syntax import Listing, Node, Structure
 from ae_cli.problem.yaml_tree import Fields, Items, Text, Tree, given_twice
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
@@ -62,7 +62,9 @@ def formula(tree: Tree) -> Node:
     if isinstance(tree, Text) and tree.text and not tree.is_null:
         return parse(tree.text, tree.place)
     if isinstance(tree, Fields):
-        return Record({key.text: formula(value) for key, value in tree.pairs if not is_null(value)}, place=tree.place)
+        return Structure(
+            {key.text: formula(value) for key, value in tree.pairs if not is_null(value)}, place=tree.place
+        )
     if isinstance(tree, Items) and tree.items:
         return Listing(tuple(map(formula, tree.items)), place=tree.place)
     raise InputError("a value is missing here", tree.place, hint="fill it in or remove the line")

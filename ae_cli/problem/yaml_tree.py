@@ -15,7 +15,7 @@ from ae_cli.support.text import printable, quoted
 
 
 @dataclass(slots=True, eq=False)
-class Span:
+class Located:
     place: Place
     start: int
     end: int
@@ -24,18 +24,18 @@ class Span:
 
 
 @dataclass(slots=True, eq=False)
-class Text(Span):
+class Text(Located):
     text: str = ""
     is_null: bool = False
 
 
 @dataclass(slots=True, eq=False)
-class Items(Span):
+class Items(Located):
     items: list["Tree"] = field(default_factory=list)
 
 
 @dataclass(slots=True, eq=False)
-class Fields(Span):
+class Fields(Located):
     pairs: list[tuple[Text, "Tree"]] = field(default_factory=list)
     """Those that `<<` merges in come last."""
 

@@ -18,7 +18,7 @@ class Run(NamedTuple):
     link: str = ""
 
 
-class Formula(NamedTuple):
+class InlineMaths(NamedTuple):
     maths: Maths
 
 
@@ -32,7 +32,7 @@ class Picture(NamedTuple):
     """Where it was read from, for a message."""
 
 
-Span: TypeAlias = Run | Formula | Picture
+Span: TypeAlias = Run | InlineMaths | Picture
 Inline: TypeAlias = Sequence[Span]
 
 
@@ -156,6 +156,6 @@ def pictures_in(tree: object) -> list[Picture]:
             return [tree]
         case Equation(_, lead):
             return pictures_in(lead)
-        case list() | tuple() if not isinstance(tree, Run | Formula | Figures):
+        case list() | tuple() if not isinstance(tree, Run | InlineMaths | Figures):
             return list({each.name: each for item in tree for each in pictures_in(item)}.values())
     return []

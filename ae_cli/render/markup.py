@@ -14,8 +14,8 @@ from ae_cli.render.document import (
     Block,
     Box,
     Equation,
-    Formula,
     Inline,
+    InlineMaths,
     Listing,
     Paragraph,
     Picture,
@@ -85,7 +85,7 @@ def _plainly(span: Span) -> str:
 
 
 class _Displayed(NamedTuple):
-    formula: Formula
+    formula: InlineMaths
 
 
 class _Converter:
@@ -107,21 +107,21 @@ class _Converter:
 
         return _SET_ASIDE.sub(restored, text)
 
-    def maths(self, latex: str, offset: int) -> Formula:
+    def maths(self, latex: str, offset: int) -> InlineMaths:
         with blaming(self.place._replace(line=self.place.line + self.text.count("\n", 0, offset))):
-            return Formula(read_with_inserts(latex, self.inserts, slots.in_mathematics, self.around.macros))
+            return InlineMaths(read_with_inserts(latex, self.inserts, slots.in_mathematics, self.around.macros))
 
-    def insert(self, slot: re.Match[str], style: Run) -> Run | Formula:
+    def insert(self, slot: re.Match[str], style: Run) -> Run | InlineMaths:
         """A plain number or word is set as the text round it is."""
         if int(slot[1]) >= len(self.inserts):
             return Run("")
         value = single(self.inserts[int(slot[1])])
         if slots.needs_brackets_in_text(slot.string[: slot.start()], value, slot.string[slot.end() :]):
-            return Formula(bracketed(value))
+            return InlineMaths(bracketed(value))
         is_plain = isinstance(value, Words) or (isinstance(value, Symbol) and value.role == "number")
-        return style._replace(text=to_text(value)) if is_plain else Formula(value)
+        return style._replace(text=to_text(value)) if is_plain else InlineMaths(value)
 
-    def words(self, text: str, style: Run) -> Iterator[Run | Formula]:
+    def words(self, text: str, style: Run) -> Iterator[Run | InlineMaths]:
         text, at = printable(text), 0
         for slot in MARKER.finditer(text):
             if slot.start() > at:

@@ -84,11 +84,11 @@ def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
 def _structure_lines(item: Node, width: int, is_listed: bool) -> Lines:
     lines = [syntax.source(item)]
     has_a_matrix = any(_depth(node) > 1 for node in syntax.children(item))
-    if isinstance(item, syntax.Record) and not has_a_matrix:
+    if isinstance(item, syntax.Structure) and not has_a_matrix:
         fields = (f"{name}: {syntax.source(node)}".replace(" ", "\0") for name, node in item.fields.items())
         wrapped = textwrap.wrap(", ".join(fields), max(width - 2, 20), break_long_words=False, break_on_hyphens=False)
         lines = [line.replace("\0", " ") for line in wrapped] or lines
-    elif isinstance(item, syntax.Record):
+    elif isinstance(item, syntax.Structure):
         margin = max(map(len, item.fields), default=0) + 1
         lines = [
             line

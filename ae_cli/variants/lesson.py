@@ -8,7 +8,7 @@ from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Key, Trait
+from ae_cli.graph.quantity import Invariant, Key
 from ae_cli.graph.scope import Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric import forms
@@ -75,7 +75,7 @@ class Lesson:
         # A model stays an autoencoder whether or not the questions pass through all of it.
         structures = [key for key in givens if not Target(key).shape.is_value]
         teaching = [key for key in (*structures, *reversed(needed)) if key.quantity.lesson]
-        self.traits = {key: trait for key in teaching if (trait := self._trait(graph, key))}
+        self.invariants = {key: invariant for key in teaching if (invariant := self._invariant(graph, key))}
         standards = [question.standard(graph) for question in self.questions]
         self.apart = [
             (i, j)
@@ -91,15 +91,15 @@ class Lesson:
                         self.visible.setdefault(mistake, []).append(at)
 
     @staticmethod
-    def _trait(graph: Graph, key: Key) -> Trait | None:
+    def _invariant(graph: Graph, key: Key) -> Invariant | None:
         assert key.quantity.lesson
         return key.quantity.lesson(graph.scope(key.part), *key.indices)
 
     def require(self, graph: Graph) -> None:
         """Raises Unmet unless the draw teaches the same lesson. The cheapest conditions come first."""
-        for key, trait in self.traits.items():
-            if self._trait(graph, key) != trait:
-                raise Unmet(f"keep this as in the original: {trait.words}")
+        for key, invariant in self.invariants.items():
+            if self._invariant(graph, key) != invariant:
+                raise Unmet(f"keep this as in the original: {invariant.words}")
         found = []
         for question, character in zip(self.questions, self.characters, strict=True):
             found.append(graph.value(question.target))

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.printed import as_node
-from ae_cli.formula.syntax import Listing, Node, Record
+from ae_cli.formula.syntax import Listing, Node, Structure
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
@@ -120,7 +120,7 @@ def _own_names_in(setup: Setup, nodes: Iterable[Node]) -> set[str]:
 
 def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
     """A drawer for numbers, or for those within a structure."""
-    if isinstance(node, Record):
+    if isinstance(node, Structure):
         drawn_fields = Target(key).shape.drawn_fields
         fields = {name: value for name, value in node.fields.items() if name.casefold() in drawn_fields}
         inner = {name: _entrywise(s, key, value, how) for name, value in fields.items()}
@@ -128,11 +128,11 @@ def _entrywise(s: Scope, key: Key, node: Node, how: Tree) -> Drawer:
         def record(draw: random.Random, tier: Tier) -> Node | None:
             drawn = {name: drawer(draw, tier) for name, drawer in inner.items()}
             fields = {name: drawn.get(name, value) for name, value in node.fields.items()}
-            return Record({name: value for name, value in fields.items() if value}) if all(fields.values()) else None
+            return Structure({name: value for name, value in fields.items() if value}) if all(fields.values()) else None
 
         return record
-    if isinstance(node, Listing) and any(isinstance(item, Record) for item in node.items):
-        items = [_entrywise(s, key, item, how) if isinstance(item, Record) else _always(item) for item in node.items]
+    if isinstance(node, Listing) and any(isinstance(item, Structure) for item in node.items):
+        items = [_entrywise(s, key, item, how) if isinstance(item, Structure) else _always(item) for item in node.items]
 
         def listing(draw: random.Random, tier: Tier) -> Node | None:
             drawn = [drawer(draw, tier) for drawer in items]

@@ -145,7 +145,7 @@ def _written_values(graph: Graph, target: Target) -> list[Value]:
     if target.shape.is_value:
         return [graph.value(target)]
     s = graph.scope(target.key.part)
-    records = [each for each in syntax.walk(s.setup.givens[target.key].node) if isinstance(each, syntax.Record)]
+    records = [each for each in syntax.walk(s.setup.givens[target.key].node) if isinstance(each, syntax.Structure)]
     fields = (pair for record in records for pair in fields_of(record).items())
     return [s.evaluate(node) for name, node in fields if name in target.shape.drawn_fields]
 

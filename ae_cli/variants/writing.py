@@ -10,7 +10,7 @@ import yaml
 
 from ae_cli.formula import syntax
 from ae_cli.formula.printed import as_node
-from ae_cli.formula.syntax import Constant, Listing, Node, Record
+from ae_cli.formula.syntax import Constant, Listing, Node, Structure
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.problem import keys
@@ -41,7 +41,7 @@ def plain_node(node: Node) -> Plain:
             return plain_node(as_node(value))
         case Listing(items):
             return [*map(plain_node, items)]
-        case Record(fields):
+        case Structure(fields):
             return {name: plain_node(value) for name, value in fields.items()}
     return syntax.source(node)
 

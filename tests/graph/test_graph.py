@@ -12,7 +12,7 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import Circular, InputError, Missing, Place
 
-RECTANGLE = Family("Rectangle", moves=True)
+RECTANGLE = Family("Rectangle", recomputed_on_override=True)
 width = RECTANGLE.given("width", Scalar(POSITIVE), "the width")
 height = RECTANGLE.given("height", Scalar(POSITIVE), "the height")
 side = RECTANGLE.given("side", Scalar(POSITIVE), "the side")

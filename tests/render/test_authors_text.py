@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from ae_cli.render.document import Equation, Formula, Paragraph, Table, Verbatim
+from ae_cli.render.document import Equation, InlineMaths, Paragraph, Table, Verbatim
 from ae_cli.render.markup import blocks_of
 from ae_cli.render.maths.to_text import to_text
 from ae_cli.support.errors import InputError, Place
@@ -14,7 +14,7 @@ from helpers.keys import document
 
 def spelled(spans):
     def one(span):
-        if isinstance(span, Formula):
+        if isinstance(span, InlineMaths):
             return f"‹{to_text(span.maths)}›"
         return f"«{span.text}»" if span.italic or span.bold else span.text
 

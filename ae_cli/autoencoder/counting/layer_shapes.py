@@ -21,7 +21,7 @@ from ae_cli.autoencoder.model.network import (
 )
 from ae_cli.autoencoder.model.specs import decoder, has_images, starts_densely
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Family, NamedIndex, Slip, Trait
+from ae_cli.graph.quantity import Family, Invariant, NamedIndex, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Working, line
 from ae_cli.numeric.matrix import Matrix
@@ -94,8 +94,8 @@ def slips_in_a_shape(s: Scope, name: Name) -> Iterator[Slip]:
 
 
 @layer_shape.teaches
-def trait_of_a_shape(s: Scope, name: Name) -> Trait | None:
-    return None if goes_by_widths(s) else node(s, name).layer.shape_trait()
+def invariant_of_a_shape(s: Scope, name: Name) -> Invariant | None:
+    return None if goes_by_widths(s) else node(s, name).layer.shape_invariant()
 
 
 def code_shape_from_the_layers(s: Scope) -> Dims:
@@ -118,8 +118,8 @@ def output_shape(s: Scope) -> Dims:
 
 
 @decoder.teaches
-def trait_of_the_output(s: Scope) -> Trait:
-    return Trait("whether the decoder comes back to the input's shape", output_mismatch(s) is None)
+def invariant_of_the_output(s: Scope) -> Invariant:
+    return Invariant("whether the decoder comes back to the input's shape", output_mismatch(s) is None)
 
 
 def _mismatch(s: Scope) -> str | None:

@@ -15,7 +15,7 @@ from ae_cli.autoencoder.model.sampling import mu, sample, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.quantity import Family, Invariant, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
 from ae_cli.graph.working import Operands, Term, Working, say
@@ -70,13 +70,13 @@ def require_widths_to_fit(s: Scope) -> None:
 
 
 @widths.teaches
-def trait_of_the_widths(s: Scope) -> Trait | None:
+def invariant_of_the_widths(s: Scope) -> Invariant | None:
     if widths(s).is_symbolic:
         return None
     cells = widths(s).cells
     steps = [after.compare(before) for before, after in pairwise(cells)]
     mirrored = [width.compare(other) == 0 for width, other in zip(cells, reversed(cells), strict=True)]
-    return Trait("where `widths` narrows and widens, and which widths mirror each other", (steps, mirrored))
+    return Invariant("where `widths` narrows and widens, and which widths mirror each other", (steps, mirrored))
 
 
 def is_symmetric(s: Scope) -> bool:
@@ -218,8 +218,8 @@ compression: Quantity[Number] = WIDTHS.formula(
 
 
 @compression.teaches
-def trait_of_the_compression(s: Scope) -> Trait:
-    return Trait("whether the code is narrower than the input", compression(s).compare(1))
+def invariant_of_the_compression(s: Scope) -> Invariant:
+    return Invariant("whether the code is narrower than the input", compression(s).compare(1))
 
 
 compression.slips_by(slips.UPSIDE_DOWN)

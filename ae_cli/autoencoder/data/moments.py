@@ -15,7 +15,7 @@ from ae_cli.autoencoder.data.standardising import (
     standardised,
     standardises,
 )
-from ae_cli.graph.quantity import Quantity, Trait
+from ae_cli.graph.quantity import Invariant, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
 from ae_cli.graph.working import Operands, Term, Working, line
@@ -125,13 +125,13 @@ def title_S(s: Scope) -> str | None:
 
 
 @S.teaches
-def rank_to_keep(s: Scope) -> Trait | None:
+def rank_to_keep(s: Scope) -> Invariant | None:
     if S(s).is_symbolic:
         return None
     if not s.gives(S):
-        return Trait("the rank of S", linalg.rank(S(s)))
+        return Invariant("the rank of S", linalg.rank(S(s)))
     is_round = linalg.equal(S(s), Matrix.identity(d_x(s)) * S(s)[0, 0])
-    return Trait("the rank of S, and whether it is a multiple of I", (linalg.rank(S(s)), is_round))
+    return Invariant("the rank of S, and whether it is a multiple of I", (linalg.rank(S(s)), is_round))
 
 
 total_variance: Quantity[Number] = DATA.given(

@@ -19,7 +19,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.support.errors import InputError
 
-NOISE = Family("Regularised", moves=True)
+NOISE = Family("Regularised", recomputed_on_override=True)
 
 corrupted: Quantity[Matrix] = NOISE.given(
     "corrupted", PerPoint("d_x"), "the corrupted input[s]", "tilde(data)", "Noisy inputs. The target stays `data`."

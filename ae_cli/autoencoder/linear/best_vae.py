@@ -13,7 +13,7 @@ from ae_cli.autoencoder.training.objective import active_penalties
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Trait
+from ae_cli.graph.quantity import Family, Invariant
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.graph.working import Term, Working, line, written_sum
@@ -60,8 +60,8 @@ def _active(s: Scope) -> list[Number]:
 
 
 @collapse_level.teaches
-def trait_of_the_collapse(s: Scope) -> Trait:
-    return Trait("how many of the code's units collapse", len(_active(s)))
+def invariant_of_the_collapse(s: Scope) -> Invariant:
+    return Invariant("how many of the code's units collapse", len(_active(s)))
 
 
 @collapse_level.commented

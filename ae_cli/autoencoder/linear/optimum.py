@@ -33,7 +33,7 @@ from ae_cli.autoencoder.pca.spectrum import SPECTRUM, eigenvalues, eigenvector_r
 from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective
 from ae_cli.autoencoder.training.penalties.decay import weight_decay
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.quantity import Family, Invariant, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.working import Cell, Operands, Series, Term, Working, line, total_of, written_sum
@@ -117,8 +117,8 @@ def explain_gains(s: Scope) -> Working:
 
 
 @gains.teaches
-def trait_of_gains(s: Scope) -> Trait:
-    return Trait("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
+def invariant_of_gains(s: Scope) -> Invariant:
+    return Invariant("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
 
 
 @OPTIMUM.rule(

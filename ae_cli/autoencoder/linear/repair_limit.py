@@ -20,7 +20,7 @@ from ae_cli.autoencoder.linear.repairs import (
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_rows, full_basis
-from ae_cli.graph.quantity import Family, Key, Trait
+from ae_cli.graph.quantity import Family, Invariant, Key
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
@@ -153,8 +153,8 @@ def _one_survivor(s: Scope) -> Working:
 
 
 @survivors.teaches
-def trait_of_survivors(s: Scope) -> Trait:
-    return Trait("which eigenvalues the limit keeps", [each.position for each in survivors(s)])
+def invariant_of_survivors(s: Scope) -> Invariant:
+    return Invariant("which eigenvalues the limit keeps", [each.position for each in survivors(s)])
 
 
 def _dropped(s: Scope) -> list[int]:

@@ -16,7 +16,7 @@ from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
 from ae_cli.autoencoder.model.specs import decoder
-from ae_cli.graph.quantity import Quantity, Slip, Trait
+from ae_cli.graph.quantity import Invariant, Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Derivation, Line, Operands, Summand, Term, Working, line, say
@@ -78,7 +78,7 @@ class ErrorKind(ABC):
     def is_at_a_kink(self, s: Scope) -> bool:
         return False
 
-    def trait(self, s: Scope) -> Trait | None:
+    def variant_invariant(self, s: Scope) -> Invariant | None:
         return None
 
     def weight(self, s: Scope) -> Number:
@@ -177,11 +177,11 @@ class Absolute(ErrorKind):
     def is_at_a_kink(self, s: Scope) -> bool:
         return any(not entry.sign() for entry in residuals(s).cells)
 
-    def trait(self, s: Scope) -> Trait | None:
+    def variant_invariant(self, s: Scope) -> Invariant | None:
         if residuals(s).is_symbolic:
             return None
         signs = [entry.sign() for entry in residuals(s).cells]
-        return Trait("which residuals are 0, and whether their signs differ", ([not x for x in signs], set(signs)))
+        return Invariant("which residuals are 0, and whether their signs differ", ([not x for x in signs], set(signs)))
 
 
 def clamped(s: Scope, x: Number) -> Number:
@@ -371,9 +371,9 @@ class CrossEntropy(Logarithmic):
     def of_probabilities(self, s: Scope) -> Matrix:
         return _hits_only(s)
 
-    def trait(self, s: Scope) -> Trait:
+    def variant_invariant(self, s: Scope) -> Invariant:
         kinds = [distributions.kind_of(data(s)), distributions.kind_of(reconstructions(s))]
-        return Trait("whether the targets are one-hot, and whether they and the outputs add up to 1", kinds)
+        return Invariant("whether the targets are one-hot, and whether they and the outputs add up to 1", kinds)
 
     def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
         shifted = linalg.less_largest(logits)

@@ -14,7 +14,7 @@ from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
-from ae_cli.graph.quantity import Convention, Quantity, Slip, Trait
+from ae_cli.graph.quantity import Convention, Invariant, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
 from ae_cli.graph.working import Line, Summand, Working, for_each_point, written_sum
@@ -81,8 +81,8 @@ def slips_of_the_error(s: Scope, kind: ErrorKind) -> Iterator[Slip]:
 
 
 @costs.teaches
-def trait_of_the_error(s: Scope, kind: ErrorKind) -> Trait | None:
-    return kind.trait(s)
+def invariant_of_the_error(s: Scope, kind: ErrorKind) -> Invariant | None:
+    return kind.variant_invariant(s)
 
 
 @ERRORS.rule("entry_errors", PerPoint("d_x", EXTENDED), "the error of each entry", "q", possible_slips=[*_SLIPS])

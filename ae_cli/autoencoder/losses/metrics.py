@@ -20,7 +20,7 @@ from ae_cli.graph.working import Working, numbered_terms, sum_of_every_entry, to
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import ONE, ZERO, Number, total
 
-METRICS = Family("Errors", moves=True)
+METRICS = Family("Errors", recomputed_on_override=True)
 _MOST_ENTRIES_WORKED = 4
 _SUMMED = Formula("n * d_x * right", "summed over the entries instead of averaging")
 _PER_POINT = Formula("d_x * right", "divided by the number of points, not of entries")

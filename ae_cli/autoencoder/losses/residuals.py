@@ -5,31 +5,36 @@ from ae_cli.autoencoder.data.noise import corrupted, is_noisy, noise
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.standardising import seen_points, target_symbol
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
-from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.network import require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Term, Working, for_each_point
+from ae_cli.graph.working import Term, Working
 from ae_cli.numeric.matrix import Matrix
 
-ERRORS = Family("Errors", moves=True)
+ERRORS = Family("Errors", recomputed_on_override=True)
 
 
-@ERRORS.rule("residuals", PerPoint("d_x"), "the residual[s]", "r", heading="residual")
-def residuals(s: Scope) -> Matrix:
-    """x − x̂."""
+def _targets(s: Scope) -> Term:
     require_comparable(s)
-    return seen_points(s) - reconstructions(s)
+    return Term(target_symbol(s), seen_points(s))
 
 
-@residuals.worked
-def explain_residuals(s: Scope) -> Working:
-    yield "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
-    yield s.first_point(n(s))("residuals[p] = x - reconstructions[p]", x=Term(target_symbol(s), seen_points(s).row(0)))
-    yield from for_each_point("residuals", residuals(s))
+def _what_is_missed(s: Scope) -> str:
+    return "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
+
+
+residuals: Quantity[Matrix] = ERRORS.formula(
+    "residuals",
+    PerPoint("d_x"),
+    "the residual[s]",
+    "r",
+    "x − x̂.",
+    Formula("x[p] - reconstructions[p]", _what_is_missed, where={"x": _targets}),
+    heading="residual",
+)
 
 
 residuals.slips_by(slips.negated("lost the sign: this is {reconstructions - data}"))

@@ -9,7 +9,7 @@ from functools import cmp_to_key
 from typing import ClassVar, NamedTuple
 
 from ae_cli.formula.compiled import compiled
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.shapes import Count, Scalar, Shape
 from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import functions, linalg, spelling
@@ -98,7 +98,7 @@ class Activation:
     def is_at_a_kink(self, a: Matrix) -> bool:
         return False
 
-    def trait(self, a: Matrix) -> Trait | None:
+    def variant_invariant(self, a: Matrix) -> Invariant | None:
         return None
 
     def operands(self, a: Matrix) -> Operands:
@@ -131,8 +131,10 @@ class Rectifier(Activation):
     def is_at_a_kink(self, a: Matrix) -> bool:
         return any(not entry.sign() for entry in a.cells)
 
-    def trait(self, a: Matrix) -> Trait | None:
-        return None if a.is_symbolic else Trait(f"which {self.title}s are active", [entry.sign() for entry in a.cells])
+    def variant_invariant(self, a: Matrix) -> Invariant | None:
+        return (
+            None if a.is_symbolic else Invariant(f"which {self.title}s are active", [entry.sign() for entry in a.cells])
+        )
 
 
 class ReLU(Rectifier):
@@ -329,9 +331,9 @@ class TopK(Activation):
         rows = [sorted(row.cells, reverse=True) for row in a.each_row()]
         return self.count < a.cols and any(row[self.count - 1] <= row[self.count] for row in rows)
 
-    def trait(self, a: Matrix) -> Trait | None:
+    def variant_invariant(self, a: Matrix) -> Invariant | None:
         kept = [entry.is_plain_zero for entry in self.slopes(a, a).cells]
-        return Trait("which entries top-k keeps, and whether a tie decides that", (kept, self.is_at_a_kink(a)))
+        return Invariant("which entries top-k keeps, and whether a tie decides that", (kept, self.is_at_a_kink(a)))
 
     def operands(self, a: Matrix) -> Operands:
         return {"m": _mask_of_largest(a, self.count)}

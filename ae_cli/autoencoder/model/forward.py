@@ -39,7 +39,7 @@ from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
-from ae_cli.graph.quantity import Family, Slip, Trait
+from ae_cli.graph.quantity import Family, Invariant, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -48,7 +48,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError, Missing, blaming
 from ae_cli.support.text import counted
 
-FORWARD = Family("Forward", moves=True)
+FORWARD = Family("Forward", recomputed_on_override=True)
 _SYMBOLS = {CODE: "codes[p]", MU_HEAD: "mu[p]", LOG_VARIANCE_HEAD: "log_variance[p]"}
 _PHRASES = {CODE: "the code", MU_HEAD: "the mean", LOG_VARIANCE_HEAD: "the log-variance"}
 
@@ -178,8 +178,8 @@ def slips_of_the_layer(s: Scope, name: Name) -> Iterator[Slip]:
 
 
 @pre.teaches
-def trait_of_the_layer(s: Scope, name: Name) -> Trait | None:
-    return node(s, name).layer.trait(layer_input(s, name))
+def invariant_of_the_layer(s: Scope, name: Name) -> Invariant | None:
+    return node(s, name).layer.variant_invariant(layer_input(s, name))
 
 
 @FORWARD.rule(
@@ -243,13 +243,13 @@ def slips_of_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
 
 
 @out.teaches
-def trait_of_the_activation(s: Scope, name: Name) -> Trait | None:
+def invariant_of_the_activation(s: Scope, name: Name) -> Invariant | None:
     this = node(s, name)
-    trait = this.activation.trait(pre(s, name))
-    if trait and isinstance(trait.pattern, list) and len(this.layer.outputs) > 1:
+    invariant = this.activation.variant_invariant(pre(s, name))
+    if invariant and isinstance(invariant.pattern, list) and len(this.layer.outputs) > 1:
         # Where in an image a unit is active is chance.
-        return Trait("whether all, some or none of an image's units are active", set(trait.pattern))
-    return trait
+        return Invariant("whether all, some or none of an image's units are active", set(invariant.pattern))
+    return invariant
 
 
 @FORWARD.intermediate("the slope of {layer i}'s activation", "i", symbol="s[layer(i)]")

@@ -5,14 +5,14 @@ from ae_cli.autoencoder.model.network import Node, encoder_nodes
 from ae_cli.autoencoder.model.specs import encoder, written_layers
 from ae_cli.formula import values
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.quantity import Family, Invariant, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
 from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError, Missing
 
-QUANTISED = Family("Quantised", moves=True)
+QUANTISED = Family("Quantised", recomputed_on_override=True)
 
 distances: Quantity[Matrix] = QUANTISED.given(
     "distances",
@@ -51,10 +51,10 @@ def define_nearest(s: Scope) -> str:
 
 
 @nearest.teaches
-def trait_of_nearest(s: Scope) -> Trait:
+def invariant_of_nearest(s: Scope) -> Invariant:
     ties = [sum(cell <= min(row.cells) for cell in row.cells) > 1 for row in distances(s).each_row()]
     used = {values.as_integer(cell) for cell in nearest(s).cells}
-    return Trait("how many of the codebook's entries are used, and whether a tie decides that", (len(used), ties))
+    return Invariant("how many of the codebook's entries are used, and whether a tie decides that", (len(used), ties))
 
 
 nearest.slips_by(Formula("right - 1", "counted the entries from 0"))

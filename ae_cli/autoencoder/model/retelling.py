@@ -9,7 +9,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Cell, Series, Working, nested_along
 
 
-def told(now: Scope, table: Series, quantity: Quantity[Any], *indices: Any) -> Working:
+def inline_working(now: Scope, table: Series, quantity: Quantity[Any], *indices: Any) -> Working:
     """`table` takes the values of the points after the first."""
     assert quantity.working
     dims = quantity.row_dims(now, *indices) if quantity.row_dims else None
@@ -18,6 +18,6 @@ def told(now: Scope, table: Series, quantity: Quantity[Any], *indices: Any) -> W
         yield item._replace(series=table) if isinstance(item, Cell) else item
 
 
-def told_layer(now: Scope, table: Series, name: Name) -> Working:
-    yield from told(now, table, pre, name)
-    yield from told(now, table, out, name)
+def inline_layer_working(now: Scope, table: Series, name: Name) -> Working:
+    yield from inline_working(now, table, pre, name)
+    yield from inline_working(now, table, out, name)

@@ -18,7 +18,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable, InputError, Missing
 from ae_cli.support.text import counted
 
-SAMPLING = Family("Variational", moves=True)
+SAMPLING = Family("Variational", recomputed_on_override=True)
 
 _SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head", "log_sigma", "code_covariance")

@@ -12,7 +12,7 @@ from ae_cli.autoencoder.model.layers.passing import Passage
 from ae_cli.autoencoder.model.layers.reshaping import Reshape
 from ae_cli.formula import syntax
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Listing, Node, Record
+from ae_cli.formula.syntax import Listing, Node, Structure
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Context, Flag, Shape, Word
@@ -21,7 +21,7 @@ from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Misfit, Place
 from ae_cli.support.text import quoted, suggestion
 
-MODEL = Family("Model", moves=True)
+MODEL = Family("Model", recomputed_on_override=True)
 
 
 class Spec(NamedTuple):
@@ -61,7 +61,7 @@ def _by_name_alone(node: Node) -> tuple[type[Layer], dict[str, Node]]:
 
 
 def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
-    if not isinstance(node, Record):
+    if not isinstance(node, Structure):
         return _by_name_alone(node)
     nodes = fields_of(node)
     for kind in KINDS:
@@ -149,7 +149,7 @@ def written_layers(s: Scope, half: Half) -> list[dict[str, Node]]:
     """The fields of the half's layers, with nothing in them evaluated: the weights may be a formula of the optimum."""
     if not s.gives(half):
         return []
-    return [fields_of(item) if isinstance(item, Record) else {} for item in _items(s.written(half))]
+    return [fields_of(item) if isinstance(item, Structure) else {} for item in _items(s.written(half))]
 
 
 def writes_a_matrix(fields: Mapping[str, Node]) -> bool:

@@ -155,17 +155,17 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
         symbols, layer = weight_symbols(s, each.name), each.layer
         where = f"Layer {each.name}, in the {half.name}" if isinstance(each.name, int) else capitalised(half.phrase)
         is_worth_saying = layer.is_one_matrix or not each.activation.is_linear
-        traits = [*layer.traits(), *([each.activation.described()] if is_worth_saying else [])]
+        description = [*layer.description(), *([each.activation.described()] if is_worth_saying else [])]
         if layer.is_one_matrix:
-            traits.reverse()
+            description.reverse()
         if each.borrows_from is not None:
-            traits.append("tied")
+            description.append("tied")
         fields = [
             Stated(symbols.parameter(name), written[key], layer.shown(name, symbols, value))
             for name, value in layer.parameters.items()
             if (key := layer.field_of(name).casefold()) in written
         ]
-        yield Statement(f"{where} ({', '.join(traits)})" if traits else where, fields)
+        yield Statement(f"{where} ({', '.join(description)})" if description else where, fields)
 
 
 for _half in (encoder, decoder, *HEADS.values()):

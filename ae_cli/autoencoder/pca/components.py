@@ -10,8 +10,8 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
-from ae_cli.graph.working import Term, Working, for_each_point, line, say
-from ae_cli.numeric import functions, spelling
+from ae_cli.graph.working import Term, Working, line, say
+from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number, total
 from ae_cli.support.errors import InputError, Misfit, Undefined
@@ -146,21 +146,19 @@ def _spreads(s: Scope) -> Matrix:
     return values
 
 
-def _over(rows: Matrix, scales: Matrix) -> Matrix:
-    return rows.times(scales.map(Number.reciprocal).repeated(rows.rows))
-
-
-@COMPONENTS.rule("whitened", PerPoint(), "the whitened score[s]", "tilde(scores)", choice=our_choices.OUR_SIGNS)
-def whitened(s: Scope) -> Matrix:
-    """`scores`, with each column over the root of its eigenvalue."""
-    return _over(scores(s), _spreads(s).map(functions.sqrt))
-
-
-@whitened.worked
-def explain_whitened(s: Scope) -> Working:
-    yield f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that."
-    yield s.first_point(scores(s).rows)("whitened[p] = divide(scores[p], sqrt(eigenvalues))", eigenvalues=_spreads(s))
-    yield from for_each_point("whitened", whitened(s))
+whitened: Quantity[Matrix] = COMPONENTS.formula(
+    "whitened",
+    PerPoint(),
+    "the whitened score[s]",
+    "tilde(scores)",
+    "`scores`, with each column over the root of its eigenvalue.",
+    Formula(
+        "divide(scores[p], sqrt(eigenvalues))",
+        lambda s: f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that.",
+        where={"eigenvalues": _spreads},
+    ),
+    choice=our_choices.OUR_SIGNS,
+)
 
 
 @whitened.route("the whitened scores have the identity as their S")
@@ -170,6 +168,10 @@ def whitened_scores_are_white(s: Scope) -> bool | None:
     return (whitened(s).T @ whitened(s) / divisor_value(s) - Matrix.identity(whitened(s).cols)).is_negligible()
 
 
-@whitened.slip("divided by the eigenvalues, not by their roots")
-def over_the_eigenvalues(s: Scope) -> Matrix:
-    return _over(scores(s), _spreads(s))
+whitened.slips_by(
+    Formula(
+        "divide(scores[p], eigenvalues)",
+        "divided by the eigenvalues, not by their roots",
+        where={"eigenvalues": _spreads},
+    )
+)

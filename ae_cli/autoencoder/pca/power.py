@@ -4,7 +4,7 @@ from typing import Any
 
 from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data.moments import S
-from ae_cli.graph.quantity import Convention, Family, Key, Quantity, Trait
+from ae_cli.graph.quantity import Convention, Family, Invariant, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word
 from ae_cli.graph.working import Cell, Series, Working
@@ -191,10 +191,10 @@ def by_the_transpose(s: Scope, t: int) -> Matrix | None:
 
 
 @product.teaches
-def trait_of_the_start(s: Scope, t: int) -> Trait | None:
+def invariant_of_the_start(s: Scope, t: int) -> Invariant | None:
     if t > 1 or product(s, t).is_symbolic:
         return None
-    return Trait("whether the start is an eigenvector", linalg.rank(Matrix.stack([power_start(s), product(s, t)])))
+    return Invariant("whether the start is an eigenvector", linalg.rank(Matrix.stack([power_start(s), product(s, t)])))
 
 
 def _members(s: Scope, t: int) -> list[Key]:

@@ -9,7 +9,7 @@ from ae_cli.autoencoder.data.standardising import centred, centred_symbol, is_sh
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.formula.values import as_matrix, flat
-from ae_cli.graph.quantity import Family, Quantity, Trait
+from ae_cli.graph.quantity import Family, Invariant, Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
@@ -156,9 +156,9 @@ def eigenvalues_add_up(s: Scope) -> bool:
 
 
 @eigenvalues.teaches
-def trait_of_eigenvalues(s: Scope) -> Trait:
+def invariant_of_eigenvalues(s: Scope) -> Invariant:
     steps = [larger.compare(smaller) for larger, smaller in pairwise([*eigenvalues(s).cells, Number.of(0)])]
-    return Trait("which eigenvalues tie, and which are zero", steps)
+    return Invariant("which eigenvalues tie, and which are zero", steps)
 
 
 def sum_of_the_eigenvalues(s: Scope) -> Number:

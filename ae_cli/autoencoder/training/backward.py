@@ -51,7 +51,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Missing
 
-GRADIENTS = Family("Learning", moves=True)
+GRADIENTS = Family("Learning", recomputed_on_override=True)
 
 
 def error_weight_for(s: Scope, count: int) -> Number:

@@ -21,7 +21,7 @@ from ae_cli.autoencoder.training.gradients import GRADIENT_OF, GRADIENT_OF_HALF
 from ae_cli.autoencoder.training.objective import penalty, penalty_names
 from ae_cli.autoencoder.training.optimisers import STATES
 from ae_cli.autoencoder.training.schedule import batch, descent_steps, learning_rate, on_a_batch, optimiser
-from ae_cli.graph.quantity import Family, Key, Quantity, Trait
+from ae_cli.graph.quantity import Family, Invariant, Key, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar, Vector, Weights
 from ae_cli.numeric.matrix import Matrix
@@ -225,7 +225,7 @@ STEPPED_HALF = {E: descent_E, D: descent_D}
     "the loss after step {t}",
     "loss[step(t)]",
     heading="Loss",
-    leaves_its_start=True,
+    rejects_initial_value=True,
 )
 def descent_loss(s: Scope, t: int) -> Number:
     """The loss after t steps, over all the points."""
@@ -238,7 +238,7 @@ def descent_loss(s: Scope, t: int) -> Number:
     "the objective after step {t}",
     "objective[step(t)]",
     heading="Objective",
-    leaves_its_start=True,
+    rejects_initial_value=True,
 )
 def descent_objective(s: Scope, t: int) -> Number:
     """The objective after t steps."""
@@ -249,9 +249,9 @@ def _uphill(which: str, s: Scope, t: int, name: Name) -> Matrix | None:
     return STEPPED[which](s, t - 1, name) * 2 - STEPPED[which](s, t, name) if t else None
 
 
-def _trait_of_the_first_step(which: str, s: Scope, t: int, name: Name) -> Trait | None:
+def _trait_of_the_first_step(which: str, s: Scope, t: int, name: Name) -> Invariant | None:
     is_its_own_first = t == 1 and which in node(s, name).own_parameters
-    return optimiser(s).trait(step_gradient(s, t, name, which)) if is_its_own_first else None
+    return optimiser(s).variant_invariant(step_gradient(s, t, name, which)) if is_its_own_first else None
 
 
 for _which, _quantity in STEPPED.items():

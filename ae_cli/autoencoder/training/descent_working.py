@@ -11,7 +11,7 @@ from ae_cli.autoencoder.model.expectation import averages_over_the_code, expecte
 from ae_cli.autoencoder.model.forward import reconstructions, slopes, value_at
 from ae_cli.autoencoder.model.layers.layer import WEIGHTS
 from ae_cli.autoencoder.model.network import CODE, Name, every_node, multiplies_rows, node
-from ae_cli.autoencoder.model.retelling import told, told_layer
+from ae_cli.autoencoder.model.retelling import inline_layer_working, inline_working
 from ae_cli.autoencoder.model.sampling import is_variational, sample, sigma
 from ae_cli.autoencoder.model.weights import VALUE_OF, short_name, turned_for_columns, weight_symbols
 from ae_cli.autoencoder.training import descent
@@ -136,7 +136,7 @@ def _explain_stepped_half(half: Quantity[Matrix], s: Scope, t: int) -> Working:
 
 
 def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
-    return told(now, _IN_THE_BATCH, quantity, *indices)
+    return inline_working(now, _IN_THE_BATCH, quantity, *indices)
 
 
 def _explain_batch(s: Scope, t: int) -> Working:
@@ -159,7 +159,7 @@ def _forward(now: Scope) -> Working:
             if not now.gives(sigma):
                 yield from _told(now, sigma)
             yield from _told(now, sample)
-        yield from told_layer(now, _IN_THE_BATCH, name)
+        yield from inline_layer_working(now, _IN_THE_BATCH, name)
 
 
 def _backward(now: Scope) -> Working:

@@ -44,7 +44,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing
 
-BY_PARAMETERS = Family("Learning", moves=True)
+BY_PARAMETERS = Family("Learning", recomputed_on_override=True)
 
 
 class Tie(Reader):

@@ -18,7 +18,7 @@ from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
-MOMENT_GRADIENTS = Family("Variational", moves=True)
+MOMENT_GRADIENTS = Family("Variational", recomputed_on_override=True)
 
 
 def _has_head(s: Scope, name: Name) -> bool:

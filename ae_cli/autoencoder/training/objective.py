@@ -15,7 +15,7 @@ from ae_cli.graph.working import Operands, Term, Working, line
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support.errors import Inapplicable, Missing
 
-OBJECTIVE = Family("Regularised", moves=True)
+OBJECTIVE = Family("Regularised", recomputed_on_override=True)
 # What does not change as the weights move is evaluated once for a whole descent.
 FIXED = Family("Regularised")
 

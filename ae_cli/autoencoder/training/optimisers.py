@@ -10,7 +10,7 @@ from typing import Any, ClassVar, NamedTuple
 
 from ae_cli.formula.compiled import compiled
 from ae_cli.formula.values import Value
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.references import slot
 from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
 from ae_cli.graph.working import Operands, Term, value_of
@@ -94,7 +94,7 @@ class Optimiser:
         """Its formula and settings as plain text, where libraries disagree on them."""
         return ""
 
-    def trait(self, gradient: Matrix) -> Trait | None:
+    def variant_invariant(self, gradient: Matrix) -> Invariant | None:
         return None
 
 
@@ -146,9 +146,9 @@ class Normalising(Optimiser):
     def size(self, mean_square: str) -> str:
         return f"sqrt({mean_square}) + epsilon" if self.takes_the_root else f"{mean_square} + epsilon"
 
-    def trait(self, gradient: Matrix) -> Trait | None:
+    def variant_invariant(self, gradient: Matrix) -> Invariant | None:
         """A first step is of one size whatever the gradient's, so a zero is what sets an entry apart."""
-        return Trait("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
+        return Invariant("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
 
 
 _NO_ROOT = OptimiserSlip("left out the root of v", lambda own: replace(own, takes_the_root=False))

@@ -11,7 +11,7 @@ from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu
 from ae_cli.autoencoder.training.backward import error_weight, error_weight_for
 from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Optimiser, OptimiserSlip
-from ae_cli.formula.syntax import Node, Record
+from ae_cli.formula.syntax import Node, Structure
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Family, Quantity, Slip
 from ae_cli.graph.scope import Replacements, Scope
@@ -49,7 +49,7 @@ class OptimiserShape(Shape):
     is_value = False
 
     def read(self, node: Node, s: Context) -> Optimiser:
-        nodes = fields_of(node) if isinstance(node, Record) else {"kind": node}
+        nodes = fields_of(node) if isinstance(node, Structure) else {"kind": node}
         names = Word(*OPTIMISERS)
         kind = OPTIMISERS[names.read(nodes["kind"], s)] if "kind" in nodes else Optimiser
         fields = read_fields(nodes, {"kind": names, **kind.settings, "batch_size": Count()}, f"`{kind.name}`", s)

@@ -17,7 +17,7 @@ from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, InputError, Missing
 
-BOUND = Family("Variational", moves=True)
+BOUND = Family("Variational", recomputed_on_override=True)
 
 
 decoder_variance: Quantity[Number] = BOUND.given(

@@ -35,7 +35,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
 from ae_cli.support.errors import Inapplicable, InputError
 
-DIVERGENCE = Family("Variational", moves=True)
+DIVERGENCE = Family("Variational", recomputed_on_override=True)
 _MOST_ENTRIES_RECHECKED = 24
 
 kl_weight: Quantity[Number] = DIVERGENCE.given(

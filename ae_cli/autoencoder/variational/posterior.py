@@ -23,7 +23,7 @@ from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
-POSTERIOR = Family("Variational", moves=True)
+POSTERIOR = Family("Variational", recomputed_on_override=True)
 
 
 class LinearGaussian(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ae_cli.autoencoder.data.moments import as_a_covariance
 from ae_cli.autoencoder.variational.gaussians import Gaussian
-from ae_cli.formula.syntax import Node, Record
+from ae_cli.formula.syntax import Node, Structure
 from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Grid, Shape, Vector
@@ -58,7 +58,7 @@ class PriorShape(Shape):
     drawn_fields = ("mu", "sigma", "variance")
 
     def read(self, node: Node, s: Context) -> Prior:
-        if not isinstance(node, Record):
+        if not isinstance(node, Structure):
             raise Misfit("must be a Gaussian such as {mu: 0, sigma: 2}")
         fields = read_fields(fields_of(node), {"mu": Vector(), **_SPREADS}, "`prior`", s)
         if len(_SPREADS.keys() & fields) > 1:
@@ -85,7 +85,7 @@ def prior_of_width(s: Scope, width: int) -> Gaussian:
 @prior.stated
 def state_prior(s: Scope) -> Iterator[Statement]:
     written = s.written(prior)
-    assert isinstance(written, Record)
+    assert isinstance(written, Structure)
     fields = [Stated(_SYMBOLS[name], fields_of(written)[name], value) for name, value in prior(s).fields.items()]
     spread = {"sigma": "standard deviation τ", "variance": "variance τ²", "covariance": "covariance Π"}
     words = next((spread[name] for name in prior(s).fields if name in spread), "variance 1")

@@ -12,9 +12,9 @@ from ae_cli.render.document import (
     Document,
     Equation,
     Figures,
-    Formula,
     Heading,
     Inline,
+    InlineMaths,
     Listing,
     PageBreak,
     Paragraph,
@@ -76,7 +76,7 @@ class HtmlWriter:
         return "".join(map(self._span, text))
 
     def _span(self, span: Span) -> str:
-        if isinstance(span, Formula):
+        if isinstance(span, InlineMaths):
             return self.formula(span.maths)
         if isinstance(span, Picture):
             return f'<img src="{self.source(span)}" alt="{self.attribute(span.description)}"{self.look("picture")}>'

@@ -11,9 +11,9 @@ from ae_cli.render.document import (
     Document,
     Equation,
     Figures,
-    Formula,
     Heading,
     Inline,
+    InlineMaths,
     Listing,
     PageBreak,
     Paragraph,
@@ -63,7 +63,7 @@ def _inline(text: Inline) -> str:
 
 
 def _span(span: Span) -> str:
-    if isinstance(span, Formula):
+    if isinstance(span, InlineMaths):
         return rf"\fit{{${to_latex(span.maths) or '{}'}$}}"
     if isinstance(span, Picture):
         return rf"\fit{{\includegraphics{{{_file_name(span)}}}}}"

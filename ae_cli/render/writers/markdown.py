@@ -11,9 +11,9 @@ from ae_cli.render.document import (
     Equation,
     Figure,
     Figures,
-    Formula,
     Heading,
     Inline,
+    InlineMaths,
     Listing,
     PageBreak,
     Paragraph,
@@ -82,7 +82,7 @@ class MarkdownWriter:
         return self.blocks(document.blocks) + "\n"
 
     def span(self, span: Span) -> str:
-        if isinstance(span, Formula):
+        if isinstance(span, InlineMaths):
             return f"$`{latex}`$" if (latex := to_latex(span.maths, for_github=True).strip()) else ""
         if isinstance(span, Picture):
             self.figures[name := f"{self.figure_folder}/{span.name}"] = span.content

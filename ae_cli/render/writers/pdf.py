@@ -15,9 +15,9 @@ from ae_cli.render.document import (
     Document,
     Equation,
     Figures,
-    Formula,
     Heading,
     Inline,
+    InlineMaths,
     Listing,
     PageBreak,
     Paragraph,
@@ -79,7 +79,7 @@ def _inline(text: Inline) -> str:
 
 
 def _span(span: Span) -> str:
-    if isinstance(span, Formula):
+    if isinstance(span, InlineMaths):
         return f"#fit(${to_typst(span.maths)}$);"
     if isinstance(span, Picture):
         return f"#picture({string(span.name)}, {string(span.description)});"

@@ -58,7 +58,7 @@ class Codebook(Layer):
             "K * d", {**operands}, ["The codebook's {K} entries have {d} numbers each, and all are trained."]
         )
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return ["a codebook with an entry in each row", f"commitment β = {spelling.brief(self.commitment)}"]
 
     def action(self) -> str:

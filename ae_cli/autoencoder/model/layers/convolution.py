@@ -12,7 +12,7 @@ from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_firs
 from ae_cli.autoencoder.model.layers.layer import Symbols
 from ae_cli.autoencoder.model.layers.windows import Grid, Windows
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.working import Summand, Working
 from ae_cli.numeric.matrix import Matrix
 
@@ -37,7 +37,7 @@ class Convolution(Filters):
     def explain_outputs(self, inputs: Dims) -> Working:
         return windows.explain_stops(self.slides, inputs)
 
-    def shape_trait(self) -> Trait:
+    def shape_invariant(self) -> Invariant:
         return windows.leftover_trait(self.slides, self.inputs)
 
     def title(self) -> str:

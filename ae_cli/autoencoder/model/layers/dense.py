@@ -100,7 +100,7 @@ class Dense(Layer):
     def gradient_from_matrix(self, by_matrix: Matrix) -> Matrix:
         return self.for_a_column(by_matrix)
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         size = [] if self.parameters else [f"dense with {counted(self.output_size, 'unit')}"]
         if not self.has_bias:
             return [*size, "no bias"]

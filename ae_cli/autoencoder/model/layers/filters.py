@@ -177,7 +177,7 @@ class Filters(Layer):
         operands: Operands = {f"size{at}": Term(each, Number.of(sizes[each])) for at, each in enumerate(sizes)}
         return Summand(" * ".join(operands), operands, [sentence])
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         size = f"{self.title()} to {counted(self.outputs[0], 'channel')}"
         extra = [f"output padding {dims_in_words(self.extra)}"] if any(self.extra) else []
         bias = [] if BIAS in self.parameters else ["with biases" if self.has_bias else "no bias"]

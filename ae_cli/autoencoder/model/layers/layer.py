@@ -9,7 +9,7 @@ from typing import Any, ClassVar, NamedTuple, Self
 from ae_cli.autoencoder.model.layers.layouts import Layout
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.working import Line, Lines, Operands, Summand, Term, Working
 from ae_cli.numeric.matrix import Matrix
@@ -210,14 +210,14 @@ class Layer(ABC):
         """A second route to its output's shape, if it has one."""
         return None
 
-    def shape_trait(self) -> Trait | None:
+    def shape_invariant(self) -> Invariant | None:
         return None
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         """What the Given section says of it, beside its values."""
         return []
 
-    def trait(self, x: Matrix) -> Trait | None:
+    def variant_invariant(self, x: Matrix) -> Invariant | None:
         return None
 
     def is_at_a_kink(self, x: Matrix) -> bool:

@@ -20,7 +20,7 @@ class Passage(Layer):
     def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
         return cls(setting.known_inputs(), setting.known_inputs(), {})
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return ["no weights"]
 
     def action(self) -> str:
@@ -50,7 +50,7 @@ class Dropout(Passage):
     def has_values(self) -> bool:
         return False
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return ["dropout"]
 
 
@@ -63,7 +63,7 @@ class BatchNorm(Passage):
     def title(self) -> str:
         return "batch norm"
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return ["batch normalisation"]
 
     def counts_for(self, inputs: Dims) -> Mapping[str, int]:

@@ -10,7 +10,7 @@ from ae_cli.autoencoder.model.layers.fields import BothWays, Padding
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSlip, Setting, SizeSlip, Symbols
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.working import Summand, Term, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -77,10 +77,10 @@ class Pool(Resampling):
     def explain_outputs(self, inputs: Dims) -> Working:
         return windows.explain_stops(self.slides, inputs)
 
-    def shape_trait(self) -> Trait:
+    def shape_invariant(self) -> Invariant:
         return windows.leftover_trait(self.slides, self.inputs)
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return [f"{self.title()} over {dims_in_words(self.windows.kernel)}", *windows.described(self.slides)]
 
     @property
@@ -138,8 +138,8 @@ class MaxPool(Pool):
             place != winner and x.cells[place] >= x.cells[winner] for places, winner in pairs for place in places
         )
 
-    def trait(self, x: Matrix) -> Trait:
-        return Trait("whether a window's largest entry is tied", self.is_at_a_kink(x))
+    def variant_invariant(self, x: Matrix) -> Invariant:
+        return Invariant("whether a window's largest entry is tied", self.is_at_a_kink(x))
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         yield from self.explain_first_window("max(window)", symbols, x)
@@ -232,7 +232,7 @@ class Upsample(Resampling):
     def title(self) -> str:
         return "upsampling"
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return [f"upsampling, which repeats each entry as a block of {dims_in_words(self.windows.kernel)}"]
 
     def action(self) -> str:

@@ -48,7 +48,7 @@ class Reshape(Layer):
     def explain_outputs(self, inputs: Dims) -> Working:
         yield "The same entries are put in the shape that the layer names."
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return [f"reshaped to {self.layout.in_words(self.outputs)}"]
 
     def _order(self) -> str:
@@ -102,5 +102,5 @@ class Flatten(Reshape):
         if len(inputs) > 1:
             yield line("entries = H * W * c", c=inputs[0], H=inputs[1], W=inputs[2]).held_to(*self.outputs_for(inputs))
 
-    def traits(self) -> list[str]:
+    def description(self) -> list[str]:
         return ["flattened"]

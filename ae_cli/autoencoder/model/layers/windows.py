@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from ae_cli.autoencoder.model.layers.fields import SAME, VALID, Pair
 from ae_cli.autoencoder.model.layers.layer import SizeSlip
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.graph.quantity import Trait
+from ae_cli.graph.quantity import Invariant
 from ae_cli.graph.working import Line, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -113,9 +113,9 @@ def described(slides: tuple[Slide, ...]) -> list[str]:
     return words
 
 
-def leftover_trait(slides: tuple[Slide, ...], image: Dims) -> Trait:
+def leftover_trait(slides: tuple[Slide, ...], image: Dims) -> Invariant:
     leftovers = [slide.room(side) % slide.stride > 0 for slide, side in zip(slides, image[1:], strict=True)]
-    return Trait("where a size has to be rounded", leftovers)
+    return Invariant("where a size has to be rounded", leftovers)
 
 
 def _slip(words: str, stops: Callable[[Slide, int], int]) -> SizeSlip:

@@ -9,7 +9,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
 from ae_cli.numeric.number import ZERO, Number
 
-REGULARISED = Family("Regularised", moves=True)
+REGULARISED = Family("Regularised", recomputed_on_override=True)
 
 
 class Amount(NamedTuple):
