@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula import syntax
@@ -80,6 +81,13 @@ class Evaluator(Protocol):
     def scope(self, part: str) -> Scope: ...
 
     def is_pinned(self, key: Key) -> bool: ...
+
+
+@lru_cache(maxsize=2_000)
+def _in_words(sentence: str, catalogue: Catalogue, notation: tuple[tuple[str, str], ...]) -> str:
+    from ae_cli.graph.letters import Letters  # Many solves show no symbol, and are spared loading the typesetter.
+
+    return Letters(catalogue, dict(notation)).in_words(sentence)
 
 
 class Scope:
@@ -209,9 +217,7 @@ class Scope:
         """With its mathematics as plain text."""
         if "{" not in sentence:
             return sentence
-        from ae_cli.graph.letters import Letters  # Many solves show no symbol, and are spared loading the typesetter.
-
-        return Letters(self.graph.catalogue, self.setup.notation).in_words(sentence)
+        return _in_words(sentence, self.graph.catalogue, tuple(self.setup.notation.items()))
 
     def symbol(self, target: Target) -> Notation:
         """How the target is written in a formula of this part."""

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
+from typing import NamedTuple
 
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric, Value
@@ -14,7 +15,7 @@ from ae_cli.graph.choices import Choices
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import Notation, notation_of
-from ae_cli.graph.scope import Scope
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Word
 from ae_cli.graph.working import Line
 from ae_cli.judging.pins import patched, pins_for
@@ -51,6 +52,12 @@ def _vectors_in(lines: Mapping[Notation, Value], s: Scope, claim: Claim) -> list
     return [vectors[0] if target.picks else Matrix.stack(vectors)]
 
 
+class _Judged(NamedTuple):
+    claim: Claim
+    true: Numeric
+    passes: bool
+
+
 class Script:
     def __init__(
         self,
@@ -62,6 +69,7 @@ class Script:
         """`in_columns` has the answers whose vectors are read downwards. `readings` settles ambiguous ones."""
         self._in_columns = in_columns
         self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
+        self._last_judged: dict[Target, _Judged] = {}
         self.claim = per_precision(self._read)
         self.chosen = per_precision(partial(self.meant, self.graph))
 
@@ -124,7 +132,14 @@ class Script:
 
     def _passes(self, graph: Graph, claim: Claim, true: Numeric) -> bool:
         standard = self.problem.by_target[claim.target].standard(graph)
-        return standard.accepts(claim.written, true) and not claim.target.shape.too_coarse(claim.written.value, true)
+        # Most graphs that are tried share most of their values with the true one.
+        last = self._last_judged.get(claim.target)
+        if last and last.claim is claim and last.true is true and standard.before is None and standard.start is None:
+            return last.passes
+        written = claim.written
+        passes = standard.accepts(written, true) and not claim.target.shape.too_coarse(written.value, true)
+        self._last_judged[claim.target] = _Judged(claim, true, passes)
+        return passes
 
     def meant(self, graph: Graph, address: str) -> Value:
         """The right value, after the student's own free choices."""
