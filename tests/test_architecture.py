@@ -137,3 +137,9 @@ def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
     write(given + "answers: {codes: 3, 'layers[1].grad_W': [12, 24]}")
     assert "2 of 2 answers hold" in run("check", "p.yaml")
     assert "Layer 2 multiplies every entry" in run("solve", "p.yaml", "--explain")
+
+    run("key", "p.yaml", "--worksheet", "-o", "sheet.md")
+    assert "multiplies every entry by 3" in Path("sheet.md").read_text("utf-8")
+    write(given.replace("data: [1, 2]", "S: [[1, 2], [2, 4]]") + "find: [loss]")
+    with pytest.raises(subprocess.CalledProcessError):
+        run("solve", "p.yaml")  # A layer is not taken to be linear unless it says so.

@@ -32,7 +32,10 @@ class Compiled(NamedTuple):
 @cache
 def compiled(formula: str) -> Compiled:
     reads: dict[str, None] = {}
-    function = _compile(node := parse(formula), reads)
+    node = parse(formula)
+    unknown = {each.function for each in syntax.walk(node) if isinstance(each, Call)} - FUNCTIONS.keys()
+    assert not unknown, f"there is no function `{min(unknown)}`, in `{formula}`"
+    function = _compile(node, reads)
     return Compiled(tuple(reads), function, all(map(_is_entrywise, syntax.walk(node))))
 
 

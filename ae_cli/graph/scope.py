@@ -229,7 +229,9 @@ class Scope:
 
     def named(self, name: str) -> Value:
         """The catalogue's quantity of that name, whatever names the author has."""
-        return as_value(self.graph.catalogue.by_bare_name[name](self))
+        known = self.graph.catalogue.by_bare_name
+        assert name in known, f"a formula reads `{name}`, which is no quantity; {suggestion(name, known)}"
+        return as_value(known[name](self))
 
     def lines(self, **indices: int | str) -> Lines:
         """Lines of working, whose formulas read this scope."""

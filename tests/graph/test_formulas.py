@@ -86,3 +86,11 @@ def test_a_slip_is_a_formula_too():
 def test_only_a_formula_that_mixes_no_entries_is_evaluated_for_all_points_at_once(formula, is_entrywise):
     assert compiled(formula).is_entrywise is is_entrywise
     assert set(compiled(formula).reads) == {*map(syntax.source, syntax.addresses(parse(formula)))}
+
+
+@pytest.mark.parametrize(
+    ("text", "said"), [("scal * 2", "`scal`.*did you mean `scale`"), ("length(legs)", "no function `length`")]
+)
+def test_a_misspelt_name_is_named(text, said):
+    with pytest.raises(AssertionError, match=said):
+        Formula(text, "").value(scope_of())

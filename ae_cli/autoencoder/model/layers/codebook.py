@@ -28,7 +28,7 @@ class Codebook(Layer):
     key = "codebook"
     short_title = "codebook"
     fields: ClassVar = {key: Numbers(), "commitment": Scalar(NOT_NEGATIVE)}
-    is_affine = is_decayed = False
+    is_decayed = False
 
     commitment: Number
 

@@ -25,6 +25,7 @@ def _without_the_bias(layer: "Dense", x: Matrix) -> Matrix | None:
 @dataclass(frozen=True, eq=False)
 class Dense(Layer):
     key = "dense"
+    is_affine = True
     mirror_key = key
     short_title = "dense"
     fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers(), key: SIZE, "bias": Flag()}

@@ -87,6 +87,7 @@ def _with_a_bias_for_each_entry(layer: "Filters", inputs: Dims) -> int | None:
 class Filters(Layer):
     """A kernel for each pair of channels. The weights have a row for each channel of the smaller image."""
 
+    is_affine = True
     slips = (LayerSlip("left out the bias", _without_the_bias), LayerSlip("flipped the kernel", _flipped))
     count_slips = (
         SizeSlip("left out the input channels", _for_one_channel),

@@ -91,7 +91,8 @@ class Layer(ABC):
     fields: ClassVar[Mapping[str, Shape]]
     short_title: ClassVar[str] = ""
     """For a figure. Without one, the layer goes by its activation."""
-    is_affine: ClassVar[bool] = True
+    is_affine: ClassVar[bool] = False
+    """Whether it is a matrix times its inputs, plus at most its parameter `b`. Closed forms rely on that."""
     is_decayed: ClassVar[bool] = True
     stands_alone: ClassVar[bool] = False
     """Whether its key, with no settings, is a whole layer."""
@@ -215,7 +216,7 @@ class Layer(ABC):
 
     def description(self) -> list[str]:
         """What the Given section says of it, beside its values."""
-        return []
+        return [self.action()]
 
     def variant_invariant(self, x: Matrix) -> Invariant | None:
         return None

@@ -14,6 +14,7 @@ class Passage(Layer):
     """It changes nothing, and leaves all to its activation."""
 
     key = "activation"
+    is_affine = True
     fields: ClassVar[Mapping[str, Shape]] = {}
 
     @classmethod

@@ -102,7 +102,6 @@ class MaxPool(Pool):
     key = "max_pool"
     short_title = "max"
     fields: ClassVar = {key: BothWays(), **_FIELDS}
-    is_affine = False
     slips = (LayerSlip("took the window's mean, not its maximum", lambda layer, x: _as(AveragePool, layer, x)),)
 
     def title(self) -> str:
@@ -152,6 +151,7 @@ class MaxPool(Pool):
 
 class AveragePool(Pool):
     key = "average_pool"
+    is_affine = True
     short_title = "mean"
     fields: ClassVar = {key: BothWays(), **_FIELDS}
     slips = (
@@ -204,6 +204,7 @@ def _with_more_channels(layer: "Upsample", inputs: Dims) -> Dims | None:
 
 class Upsample(Resampling):
     key = "upsample"
+    is_affine = True
     short_title = "up"
     fields: ClassVar = {key: BothWays()}
     shape_slips = (SizeSlip("multiplied the channels too", _with_more_channels),)

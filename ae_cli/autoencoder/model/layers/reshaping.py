@@ -27,6 +27,7 @@ def _in_the_other_order(layer: "Reshape", x: Matrix) -> Matrix:
 @dataclass(frozen=True, eq=False)
 class Reshape(Layer):
     key = "reshape"
+    is_affine = True
     short_title = "reshape"
     fields: ClassVar[Mapping[str, Any]] = {key: Sizes()}
     slips = (LayerSlip("took the channels in the other layout's order", _in_the_other_order),)
