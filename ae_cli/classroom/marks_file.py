@@ -1,12 +1,12 @@
 """Reading a marks file, after markers and their spreadsheets have been at it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from ae_cli.classroom import amounts, seal, unsealed
 from ae_cli.classroom.columns_of_marks import ADJUST, KEPT, RESULTS, SEAL, TOTALS, column_names, heading_of
-from ae_cli.classroom.record import BY_HAND, VERDICT, Edit, Record, edit_id
+from ae_cli.classroom.record import BY_HAND, VERDICT, Edit, Record, typed_edit
 from ae_cli.classroom.seal import Seal
 from ae_cli.classroom.spreadsheets import is_same_cell
 from ae_cli.lms.exports import Export
@@ -100,26 +100,22 @@ def _typed(cells: Mapping[str, str], sealed: Seal) -> Iterator[Edit]:
         if heading_of(column) not in (STUDENT, SEAL) and not is_same_cell(sealed.cells.get(column, ""), cell)
     }
 
-    def edit(column: str, text: str, over: Iterable[Edit], **context: str) -> Edit:
-        replaces = [each.id for each in over]
-        return Edit(edit_id(column, text, replaces, context.get("answer")), column, text, replaces, **context)
-
     for column, cell in changed.items():
         name = column.removesuffix(BY_HAND)
         if column in RESULTS or column.removesuffix(VERDICT) in questions.keys() - {column}:
             if cell:
-                yield edit(KEPT, f"{column}: {cell}", ())
+                yield typed_edit(KEPT, f"{column}: {cell}")
         elif column in questions:
             if cell:
                 handed_in = sealed.handed_in.get(column, sealed.cells.get(column, ""))
-                yield edit(column, cell, record.standing_for(column, handed_in), answer=handed_in)
+                yield typed_edit(column, cell, record.standing_for(column, handed_in), answer=handed_in)
         elif name in questions:
             answer = changed.get(name) or sealed.cells.get(name, "")
             verdict = "" if changed.get(name) else sealed.cells.get(name + VERDICT, "")
             mark = cell and amounts.as_a_mark(cell, name, None)
             over = record.standing_for(column, answer)
-            yield edit(column, mark, over, answer=answer, verdict=verdict, worth=questions[name].worth)
+            yield typed_edit(column, mark, over, answer=answer, verdict=verdict, worth=questions[name].worth)
         else:
-            yield edit(
+            yield typed_edit(
                 column, amounts.as_an_adjustment(cell) if cell and column == ADJUST else cell, record.standing(column)
             )

@@ -77,6 +77,12 @@ def edit_id(*what: object) -> str:
     return hashlib.sha256(ascii(what).encode()).hexdigest()[:10]
 
 
+def typed_edit(column: str, text: str, over: Iterable[Edit] = (), **context: str) -> Edit:
+    """Its id is the same in every copy of the file where the same was typed over the same."""
+    replaces = [each.id for each in over]
+    return Edit(edit_id(column, text, replaces, context.get("answer")), column, text, replaces, **context)
+
+
 def renamed_column(column: str, names: Mapping[str, str]) -> str:
     for end in ("", BY_HAND, VERDICT, FOR_COMMENTS):
         if column.endswith(end) and column.removesuffix(end) in names:

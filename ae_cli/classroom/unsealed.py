@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from ae_cli.classroom import amounts
 from ae_cli.classroom.columns_of_marks import ADJUST, CODES, FLAGS, KEPT, NOTES, RESULTS, SEAL
-from ae_cli.classroom.record import BY_HAND, VERDICT, Edit, HandIn, Record, edit_id
+from ae_cli.classroom.record import BY_HAND, VERDICT, Edit, HandIn, Record, typed_edit
 from ae_cli.classroom.spreadsheets import is_a_spreadsheets_doing
 from ae_cli.lms.people import Directory, Person
 from ae_cli.lms.rows import STUDENT
@@ -74,10 +74,6 @@ def typed_since(cells: Mapping[str, str], record: Record) -> list[Edit]:
     return [each for each in record.edits if each.column not in cells or not _is_as_written(cells, each.column)]
 
 
-def _edit(column: str, text: str, **context: str) -> Edit:
-    return Edit(edit_id(column, text, [], context.get("answer")), column, text, (), **context)
-
-
 def _edits(cells: Mapping[str, str], answers: Mapping[str, str]) -> Iterator[Edit]:
     for column, cell in cells.items():
         name, _, kind = column.rpartition(".")
@@ -87,16 +83,16 @@ def _edits(cells: Mapping[str, str], answers: Mapping[str, str]) -> Iterator[Edi
             outdated = _OUTDATED.fullmatch(cell)
             mark, answer = outdated.groups() if outdated else (cell, answers[name])
             verdict = "" if outdated or not _is_as_written(cells, name) else cells[name + VERDICT]
-            yield _edit(column, amounts.as_a_mark(mark, name, None), answer=answer, verdict=verdict)
+            yield typed_edit(column, amounts.as_a_mark(mark, name, None), answer=answer, verdict=verdict)
         elif name in answers and kind in ("score", "note"):
             yield from _typed_into_0_1(cells, name, column)
         elif column in (FLAGS, NOTES) and SEAL not in cells:
-            yield _edit(f"{column} (yours)", cell)
+            yield typed_edit(f"{column} (yours)", cell)
         elif column in RESULTS or (name in answers and column.endswith(VERDICT)):
             if not _is_as_written(cells, column):
-                yield _edit(KEPT, f"{column}: {cell}")
+                yield typed_edit(KEPT, f"{column}: {cell}")
         else:
-            yield _edit(column, amounts.as_an_adjustment(cell) if column == ADJUST else cell)
+            yield typed_edit(column, amounts.as_an_adjustment(cell) if column == ADJUST else cell)
 
 
 def _typed_into_0_1(cells: Mapping[str, str], name: str, column: str) -> Iterator[Edit]:
@@ -107,7 +103,7 @@ def _typed_into_0_1(cells: Mapping[str, str], name: str, column: str) -> Iterato
             hint = f"move it to {quoted(name + BY_HAND)}"
             raise InputError(f"the score typed under {quoted(column)} would be lost", hint=hint)
     elif verdict == Verdict.correct or not _NOTES_OF_0_1.match(cell):
-        yield _edit(KEPT, f"{column}: {cell}")
+        yield typed_edit(KEPT, f"{column}: {cell}")
 
 
 def without_our_notes(record: Record, notes: Mapping[str, str]) -> Record:

@@ -50,8 +50,8 @@ class Formula:
         points = ({read: each.row(min(at, each.rows - 1)) for read, each in rows.items()} for at in range(count))
         return Matrix.stack([formula.matrix(**operands | point) for point in points])
 
-    def working(self, s: Reader, symbol: str) -> Working:
-        """For the first point, and then a table of them all."""
+    def working(self, s: Reader, name: str) -> Working:
+        """Of the quantity of that name: for the first point, and then a table of them all."""
         yield _for(self.says, s)
         if self.why:
             yield self.why
@@ -59,11 +59,12 @@ class Formula:
         reads = compiled(text).reads
         operands = {_name(read): self._shown(s, read) for read in reads}
         if not any(read.endswith(_OF_A_POINT) for read in reads):
-            yield s.lines()(f"{symbol} = {text}", **operands)
+            yield s.lines()(f"{name} = {text}", **operands)
             return
-        rows = values.as_matrix(self.value(s))
-        yield s.first_point(rows.rows)(f"{symbol}{_OF_A_POINT} = {text}", **operands)
-        yield from for_each_point(symbol, rows)
+        found = values.as_matrix(s.named(name))
+        rows = found.T if found.flat else found
+        yield s.first_point(rows.rows)(f"{name}{_OF_A_POINT} = {text}", **operands)
+        yield from for_each_point(name, rows)
 
     def _operand(self, s: Reader, read: str) -> Operand:
         name = _name(read)

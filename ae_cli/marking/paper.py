@@ -1,6 +1,7 @@
 """The verdicts on one student's answers to one problem."""
 
 import copy
+import math
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
@@ -21,7 +22,6 @@ from ae_cli.marking.rounding import (
     MOST_DRIFT,
     NEAR_MISS,
     could_be_rounding,
-    is_a_rounding_within,
     is_in_the_rounded_working,
     is_within_their_drift,
     looks_rounded,
@@ -266,31 +266,33 @@ class _Paper:
         again = [] if address in self.workless else list(self._with_their_slips(address, known, astray))
         if followed := next((way for way in again if self.script.follows(way.graph, address)), None):
             return carried_from(followed.sources)
+        nearly_followed = []
         for way in (*astray, *again):
             with suppress(InputError):
-                if self._is_within(MOST_DRIFT, address, way) or self._is_rounded(address, way):
+                if (miss := self._least_miss(address, way)) <= NEAR_MISS:
+                    nearly_followed.append(way)
+                if miss <= MOST_DRIFT or self._is_rounded(address, way):
                     return carried_from(way.sources)
         for mistakes in known:
             for mistake in mistakes.behind(self.marker.questions[address].target.key):
                 if self._gives(mistakes.graph_with(mistake), address):
                     return Judgement(Verdict.slip, mistake.words)
-        for way in (*astray, *again):
-            with suppress(InputError):
-                if self._is_within(NEAR_MISS, address, way):
-                    note = f"it is within 2% of what follows from their {listed(way.sources)}"
-                    return Judgement(Verdict.wrong, note, needs_review=True)
+        if nearly_followed:
+            note = f"it is within 2% of what follows from their {listed(nearly_followed[0].sources)}"
+            return Judgement(Verdict.wrong, note, needs_review=True)
         return None
 
-    def _is_within(self, share: float, address: str, way: _Way) -> bool:
+    def _least_miss(self, address: str, way: _Way) -> float:
         """After an error there are too many ways to work and round for each to be tried."""
         if isinstance(claim := self.script.claim(address), str):
-            return False
+            return math.inf
         standard = self.marker.questions[address].standard(way.graph)
         found = [
             values.numeric(self.script.meant(way.graph, address)),
             *self.script.by_other_formulas(way.graph, claim),
         ]
-        return any(is_a_rounding_within(share, claim.written, each, standard) for each in found)
+        possible = [each for each in found if could_be_rounding(claim.written, each, standard)]
+        return min((relative_miss(claim.written.value, each) for each in possible), default=math.inf)
 
     def _errors_behind(self, address: str, way: _Way) -> list[str]:
         """Within a family, such as eigenvalues and eigenvectors, one is worked by hand from another."""

@@ -62,10 +62,6 @@ def could_be_rounding(written: Written, true: Numeric, standard: Standard) -> bo
     return relative_miss(change(written.value), change(true)) < _TOO_FAR_FOR_ROUNDING
 
 
-def is_a_rounding_within(share: float, written: Written, true: Numeric, standard: Standard) -> bool:
-    return relative_miss(written.value, true) <= share and could_be_rounding(written, true, standard)
-
-
 def is_in_the_rounded_working(
     graph: Graph, target: Target, written: Written, true: Numeric, standard: Standard
 ) -> bool:

@@ -34,10 +34,6 @@ def counted(count: int, one: str, many: str = "") -> str:
     return f"{count:,} {one if count == 1 else many or one + 's'}"
 
 
-def subscript(number: int) -> str:
-    return str(number).translate(str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉"))
-
-
 def suggestion(word: str, known: Iterable[str], otherwise: str = "") -> str:
     """A hint about an unknown word: the nearest known one, if any is near."""
     spellings: dict[str, list[str]] = {}
