@@ -71,6 +71,8 @@ class Choices:
         best = self.graph
         # What was written may be no candidate at all, as when it holds inf or a symbol.
         with suppress(InputError):
+            if choice.freedom.is_forced(best.scope(choice.part), *choice.indices):
+                return best
             best_fit = self._fit(best, claims)
             if all(best_fit[:-1]):
                 return best

@@ -101,6 +101,8 @@ class Freedom:
     """False where the choice is only a way to write the value, so that formulas still read ours."""
     spans_indices: bool = False
     """Whether it is made once for all the indices of its quantities, and not once for each."""
+    is_forced: Callable[..., bool] = lambda s, *indices: False
+    """Whether it is quick to tell that only one choice is right here."""
 
 
 class Route(NamedTuple):

@@ -13,6 +13,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.working import Line
 from ae_cli.judging.tolerance import Precision, Standard
+from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
@@ -85,11 +86,19 @@ def _unrounded(key: Key, s: Scope) -> object:
     return s.derive(key)
 
 
+def _is_changed_by_rounding(graph: Graph, key: Key) -> bool:
+    rounded = graph.get(key)
+    if not isinstance(rounded, Number | Matrix):
+        return False
+    exact = values.flat(graph.scope(key.part).derive(key)).rational
+    return exact is None or exact != values.flat(rounded).rational
+
+
 def with_a_step_kept(graph: Graph, key: Key) -> Iterator[Graph]:
     """A rounded graph, less the rounding of one step behind the key: some are never written down."""
     steps = [each for each in graph.closure([key])[1:] if each.quantity.phrase and each.quantity.derivations]
     steps = [each for each in steps if not (graph.is_given(each) or graph.is_pinned(each))]
-    for step in steps[:_MOST_STEPS_KEPT]:
+    for step in filter(partial(_is_changed_by_rounding, graph), steps[:_MOST_STEPS_KEPT]):
         yield graph.pinned({step: partial(_unrounded, step)})
 
 

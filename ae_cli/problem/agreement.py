@@ -1,6 +1,7 @@
 """A quantity that is given, and that the other givens determine too, must agree with them."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from typing import Any, TypeAlias
@@ -43,10 +44,14 @@ def _without(key: Key, setups: Setups) -> Setups:
     return {**setups, key.part: replace(setup, givens={each: it for each, it in setup.givens.items() if each != key})}
 
 
+def _is_open(graph: Graph, key: Key) -> bool:
+    with suppress(Missing, Circular, Inapplicable):
+        return key.quantity.is_open(graph.scope(key.part))
+    return False
+
+
 def _determines(graph: Graph, key: Key) -> bool:
     try:
-        if key.quantity.is_open(graph.scope(key.part)):
-            return False
         graph.get(key)
     except (Missing, Circular):
         return False
@@ -75,10 +80,12 @@ def _formulas_as_stated(key: Key, stated: Graph) -> dict[Key, Pin]:
 def _held(key: Key, setups: Setups) -> Setup:
     """The key's part, once it is known to agree."""
     setup, without, stated = setups[key.part], _without(key, setups), Graph(CATALOGUE, setups)
-    if not _determines(graph := Graph(CATALOGUE, without), key):
+    if _is_open(graph := Graph(CATALOGUE, without), key):
+        return setup
+    if not _determines(graph, key):
         # The others may be formulas that read it. It cannot give way to them then, but must still agree.
-        pins = _formulas_as_stated(key, stated)
-        if pins and _determines(graph := Graph(CATALOGUE, without, pins), key):
+        graph = Graph(CATALOGUE, without, _formulas_as_stated(key, stated))
+        if graph.pins and not _is_open(graph, key) and _determines(graph, key):
             _is_exact(key, graph, stated)
         return setup
     try:

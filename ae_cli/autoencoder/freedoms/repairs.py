@@ -15,12 +15,11 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
 
-def _is_the_only_minimiser(s: Scope, kept: Matrix, width: int) -> bool:
-    """Where that is quick to tell."""
+def _is_the_only_minimiser(s: Scope, kept: Matrix, is_decoder: bool) -> bool:
     moments = S(s).rational
     if kept.rational is None or moments is None:
         return False
-    return bool(kept.rational.rank() == width and moments.rank() == S(s).rows)
+    return bool(kept.rational.rank() == (kept.rows if is_decoder else kept.cols) and moments.rank() == S(s).rows)
 
 
 def _minimisers(s: Scope, key: Key, written: Entries, kept: Matrix, is_decoder: bool) -> Iterator[dict[Key, Matrix]]:
@@ -29,25 +28,33 @@ def _minimisers(s: Scope, key: Key, written: Entries, kept: Matrix, is_decoder: 
     def loss_with(half: Matrix) -> Number:
         return scale.linear_loss(s, half, kept) if is_decoder else scale.linear_loss(s, kept, half)
 
-    if not _is_the_only_minimiser(s, kept, kept.rows if is_decoder else kept.cols):
-        ours = key.quantity(s, *key.indices)
-        if symbolic.equal(loss_with(theirs := at_face_value(ours, written)), loss_with(ours)):
-            yield {key: theirs}
+    ours = key.quantity(s, *key.indices)
+    if symbolic.equal(loss_with(theirs := at_face_value(ours, written)), loss_with(ours)):
+        yield {key: theirs}
 
 
 def _best_half(half: Quantity[Matrix], kept: Quantity[Matrix]) -> Freedom:
-    return Freedom([half], lambda s, sheet: _minimisers(s, s.key(half), sheet[s.key(half)], kept(s), kept is E))
+    return Freedom(
+        [half],
+        lambda s, sheet: _minimisers(s, s.key(half), sheet[s.key(half)], kept(s), kept is E),
+        is_forced=lambda s: _is_the_only_minimiser(s, kept(s), kept is E),
+    )
 
 
 def _repaired_half(half: Quantity[Matrix], kept: Quantity[Matrix]) -> Freedom:
     is_decoder = half is repair_D
 
-    def readings(s: Scope, sheet: Sheet, t: int) -> Iterator[dict[Key, Matrix]]:
-        step = t if moves_decoder(s, t) == is_decoder else t - 1
-        if step > 0:
-            yield from _minimisers(s, s.key(half, step), sheet[s.key(half, t)], kept(s, step), is_decoder)
+    def moved_at(s: Scope, t: int) -> int:
+        return t if moves_decoder(s, t) == is_decoder else t - 1
 
-    return Freedom([half], readings)
+    def readings(s: Scope, sheet: Sheet, t: int) -> Iterator[dict[Key, Matrix]]:
+        step = moved_at(s, t)
+        return _minimisers(s, s.key(half, step), sheet[s.key(half, t)], kept(s, step), is_decoder)
+
+    def is_forced(s: Scope, t: int) -> bool:
+        return moved_at(s, t) <= 0 or _is_the_only_minimiser(s, kept(s, moved_at(s, t)), is_decoder)
+
+    return Freedom([half], readings, is_forced=is_forced)
 
 
 MINIMISERS = [

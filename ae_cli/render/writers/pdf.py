@@ -4,6 +4,7 @@ import io
 import re
 import tempfile
 from collections.abc import Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import chain, islice
 from pathlib import Path
@@ -61,19 +62,22 @@ class Pdf(NamedTuple):
     """Why it does not meet the standard, if it does not."""
 
 
+@cache
+def _compiler(uses_system_fonts: bool) -> typst.Compiler:
+    """It is kept for a class's documents, since it holds the fonts."""
+    return typst.Compiler(ignore_system_fonts=not uses_system_fonts)
+
+
 def _compiled(source: str, pictures: Sequence[Picture], is_accessible: bool) -> bytes:
     """In a folder of its own, which is all that Typst can read."""
     with tempfile.TemporaryDirectory() as folder:
         for picture in pictures:
             Path(folder, picture.name).write_bytes(picture.content)
         (main := Path(folder, "main.typ")).write_bytes(source.encode())
-        return typst.compile(
-            main,
-            root=Path(folder),
-            format="pdf",
-            ignore_system_fonts=not _OTHER_SCRIPT.search(source),
-            pdf_standards=["ua-1"] if is_accessible else [],
-        )
+        compiler = _compiler(uses_system_fonts=bool(_OTHER_SCRIPT.search(source)))
+        pdf = compiler.compile(main, root=Path(folder), format="pdf", pdf_standards=["ua-1"] if is_accessible else [])
+    assert isinstance(pdf, bytes)
+    return pdf
 
 
 def to_pdf(document: Document) -> Pdf:
@@ -102,7 +106,7 @@ def to_pdf(document: Document) -> Pdf:
 def _make_typst_forget() -> None:
     """It keeps the pages of its last few runs, and has no call that drops them."""
     for _ in range(_RUNS_REMEMBERED):
-        typst.compile(b"", ignore_system_fonts=True)
+        _compiler(uses_system_fonts=False).compile(b"")
 
 
 def _source(document: Document) -> tuple[str, list[Picture]]:
