@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ae_cli.graph.quantity import Convention, Family
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Convention
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Bounds, Scalar, Word
@@ -123,5 +125,5 @@ def log_name(s: Scope) -> str:
     return "ln" if log(s) == "e" else f"log{log(s)}"
 
 
-def in_log_unit(s: Scope, formula: str) -> str:
-    return formula if log(s) == "e" else f"({formula}) / ln({log(s)})"
+def in_log_unit(s: Scope, in_nats: Formula) -> Formula:
+    return in_nats if log(s) == "e" else in_nats.within(f"({{}}) / ln({log(s)})")

@@ -8,7 +8,7 @@ from ae_cli.autoencoder.data import noise, points, standardising, targets
 from ae_cli.autoencoder.losses import loss, residuals
 from ae_cli.autoencoder.model import forward, sampling, weights
 from ae_cli.autoencoder.model.dimensions import code_shape, given_dims, input_shape
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Name, code_dims, decoder_nodes, node
 from ae_cli.autoencoder.model.specs import has_images
 from ae_cli.autoencoder.training import backward, descent, gradients, moment_gradients

@@ -16,17 +16,19 @@ from ae_cli.autoencoder.model.network import bare_network, decoder_nodes, encode
 from ae_cli.autoencoder.model.retelling import inline_layer_working, inline_working
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.pca import our_choices
-from ae_cli.autoencoder.pca.spectrum import WHAT_A_SCORE_IS, eigenvector_columns, leading, score_count
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.autoencoder.pca.spectrum import scores_of
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Replacements, Scope
-from ae_cli.graph.shapes import EXTENDED, Counts, Grid, Scalar, Vector
-from ae_cli.graph.working import Series, Term, Working, for_each_point, line, say
+from ae_cli.graph.shapes import EXTENDED, Counts, Grid, PerPoint, Scalar, Vector
+from ae_cli.graph.working import Series, Term, Working, line, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import Inapplicable
 
-NEW = Family("New points")
 _NEW_POINTS = Series("new point", counts_points=True)
+NEW = Family("New points", points=_NEW_POINTS)
 _MOST_POINTS_NAMED = 8
 
 new_data: Quantity[Matrix] = NEW.given(
@@ -49,34 +51,19 @@ def _centres(s: Scope) -> bool:
     return is_there_for_this or standardising.centres(s)
 
 
-@NEW.intermediate("the centred new points", symbol="check(data)")
-def new_inputs(s: Scope) -> Matrix:
+@NEW.intermediate_formula(PerPoint(), "the centred new points", "check(data)")
+def new_inputs(s: Scope) -> Formula | Matrix:
     if standardising.standardises(s):
-        return standardising.in_standard_units(s, new_data(s))
-    return new_data(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else new_data(s)
-
-
-@new_inputs.worked
-def explain_new_inputs(s: Scope) -> Working:
-    if standardising.standardises(s):
-        yield "A new point gets the mean and the deviations of the old ones."
-        yield from standardising.explain_standardising(s, "check(data)[p]", "data[p]", new_data(s))
-    elif _centres(s):
-        yield "A new point is centred on the mean of the old ones."
-        yield s.at_the_point(new_data(s).rows)("check(data)[p] = data[p] - mean", data=s.worked_row(new_data(s)))
-    else:
-        return
-    yield from for_each_point("check(data)", new_inputs(s), _NEW_POINTS)
+        sentence = "A new point gets the mean and the deviations of the old ones."
+        return standardising.in_standard_units(Term("data[p]", new_data(s)), sentence)
+    sentence = "A new point is centred on the mean of the old ones."
+    return Formula("data[p] - mean", sentence, data=new_data(s)) if _centres(s) else new_data(s)
 
 
 @new_inputs.defined
+@new_inputs.commented
 def define_new_inputs(s: Scope) -> str | None:
     return "New points are centred on the given mean." if _centres(s) and not s.gives(standardising.centre) else None
-
-
-@new_inputs.commented
-def comment_on_new_inputs(s: Scope) -> str | None:
-    return define_new_inputs(s)
 
 
 @new_inputs.slip("did not centre the new points on the old mean")
@@ -84,27 +71,17 @@ def new_inputs_uncentred(s: Scope) -> Matrix | None:
     return new_data(s) if _centres(s) or standardising.standardises(s) else None
 
 
-@NEW.rule(
+@NEW.formula(
     "new.scores",
     Grid(),
     "the new points' scores along the leading eigenvectors",
     "scores[new]",
     choice=our_choices.OUR_SIGNS,
 )
-def new_scores(s: Scope) -> Matrix:
+def new_scores(s: Scope) -> Formula:
     """`scores`, for `new_data`."""
-    return new_inputs(s) @ leading(s, score_count(s)).T
-
-
-@new_scores.worked
-def explain_new_scores(s: Scope) -> Working:
     symbol = "check(data)[p]" if _centres(s) or standardising.standardises(s) else "data[p]"
-    yield WHAT_A_SCORE_IS
-    kept = eigenvector_columns(leading(s, score_count(s)))
-    yield s.at_the_point(new_data(s).rows)(
-        "new.scores[p] = transpose(U) * x", U=kept, x=Term(symbol, s.worked_row(new_inputs(s)))
-    )
-    yield from for_each_point("new.scores", new_scores(s), _NEW_POINTS)
+    return scores_of(s, Term(symbol, new_inputs(s)))
 
 
 def has_a_model(s: Scope) -> bool:
@@ -161,33 +138,17 @@ def explain_new_reconstructions(s: Scope) -> Working:
     yield from inline_working(now, _NEW_POINTS, reconstructions)
 
 
-@new_reconstructions.slip("did not add the mean back")
-def new_reconstructions_without_the_mean(s: Scope) -> Matrix | None:
-    return new_reconstructions(s) - old.mean(s).repeated(new_data(s).rows) if _centres(s) else None
+new_reconstructions.slips_by(Formula("right[p] - mean", "did not add the mean back"), when=_centres)
 
 
 new_reconstructions.defined(standardising.state_the_units)
 
 
-@NEW.rule(
-    "new.restored",
-    Grid(None, "d_x"),
-    "the new points' reconstructions in the data's units",
-    "restored[new]",
-)
-def new_restored(s: Scope) -> Matrix:
+@NEW.formula("new.restored", Grid(None, "d_x"), "the new points' reconstructions in the data's units", "restored[new]")
+def new_restored(s: Scope) -> Formula | Matrix:
     """`restored`, for `new_data`."""
     rows = new_reconstructions(s)
-    if not standardising.standardises(s):
-        return rows
-    return standardising.in_the_datas_units(s, rows)
-
-
-@new_restored.worked
-def explain_new_restored(s: Scope) -> Working:
-    if standardising.standardises(s):
-        yield from standardising.explain_restoring(s, new_reconstructions(s))
-        yield from for_each_point("restored", new_restored(s), _NEW_POINTS)
+    return standardising.in_the_datas_units(rows) if standardising.standardises(s) else rows
 
 
 def _with_new_reconstructions(s: Scope) -> Scope:

@@ -33,7 +33,7 @@ def _article(quantity: Quantity[Any]) -> Article:
         default = shape.present(quantity.default)
         sentences.append(f"Default: `{default if isinstance(default, str) else values.as_text(default)}`.")
     checks = list(dict.fromkeys(route.words for route in quantity.routes))
-    slips = list(dict.fromkeys(_LETTERS.in_words(slip.words) for slip in (*quantity.slips, *quantity.possible_slips)))
+    slips = list(dict.fromkeys(_LETTERS.in_words(slip.words) for slip in quantity.slips))
     return Article(quantity.name, quantity.family.name, shape.description, " ".join(sentences), checks, slips)
 
 

@@ -220,6 +220,6 @@ class Section:
         """With its label, and what it is."""
         assert isinstance(item.question, Question)
         target = item.question.target
-        is_named = target.key.quantity.family is OWN and not target.picks and target.key.quantity.letter
+        is_named = target.key.quantity.family is OWN and not target.picks and target.key.quantity.symbol
         words = [] if is_named else self.author.with_symbols(f"{capitalised(proved(self.author.described, target))}: ")
         return self.value_of(item.question, [*self.label(item), Run(more), *words])

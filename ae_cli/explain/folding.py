@@ -8,11 +8,11 @@ from ae_cli.explain.truth import agree
 from ae_cli.explain.walk import Step
 from ae_cli.formula import syntax, values
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Address, Call, Node, Operation, Pick, Segment
+from ae_cli.formula.syntax import Address, Call, Node, Operation, Pick, Segment, name_of
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.references import RELATION, SLOT, Notation, Symbol, name_of, notation_of
+from ae_cli.graph.references import RELATION, SLOT, Notation, Symbol, notation_of
 from ae_cli.graph.working import Line, Term
 
 _NEEDS_NO_WORDS = {"I"}

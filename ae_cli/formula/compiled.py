@@ -1,8 +1,12 @@
-"""Our own formulas, turned once into functions. They are trusted, so the limits on a user's formula do not apply."""
+"""Our own formulas, turned once into functions. They are trusted, so the limits on a user's formula do not apply.
+
+An operand that is read as `x[p]` has a row for each point, and then so has the result. Where it can be, such a formula
+is evaluated for all the points at once.
+"""
 
 import operator
 from collections.abc import Callable, Mapping
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax, values
@@ -13,64 +17,120 @@ from ae_cli.formula.syntax import Address, Call, Literal, Negation, Node, Operat
 from ae_cli.formula.values import Value
 from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number
 
+POINT = "p"
 Function: TypeAlias = Callable[[Mapping[str, Value]], Value]
 
 
+class Read(NamedTuple):
+    written: str
+    """Such as `mu[p]`."""
+    name: str
+    """Without its indices."""
+    address: Address
+    has_other_indices: bool
+
+
 class Compiled(NamedTuple):
-    reads: tuple[str, ...]
-    """Each address as it is written, such as `mu[p]`, in the order of first use."""
+    reads: tuple[Read, ...]
+    """In the order of first use."""
     function: Function
-    """Takes a value for each of those."""
-    is_entrywise: bool
-    """Whether no entry of its operands bears on another's result."""
+    """Takes a value for each of those, by how it is written."""
 
     def matrix(self, **operands: Value) -> Matrix:
         return values.as_matrix(self.function(operands))
 
 
-@cache
+def is_of_a_point(address: Address) -> bool:
+    return [*map(syntax.bare_name, address.segments[-1].indices)] == [POINT]
+
+
+def _operands_in(node: Node) -> list[Address]:
+    if isinstance(node, Address):
+        return [] if syntax.source(node) in CONSTANTS else [node]
+    return [address for child in syntax.children(node) for address in _operands_in(child)]
+
+
+def _is_per_point(node: Node) -> bool:
+    return any(map(is_of_a_point, _operands_in(node)))
+
+
+@lru_cache(maxsize=2_000)
 def compiled(formula: str) -> Compiled:
-    reads: dict[str, None] = {}
     node = parse(formula)
     unknown = {each.function for each in syntax.walk(node) if isinstance(each, Call)} - FUNCTIONS.keys()
     assert not unknown, f"there is no function `{min(unknown)}`, in `{formula}`"
-    function = _compile(node, reads)
-    return Compiled(tuple(reads), function, all(map(_is_entrywise, syntax.walk(node))))
+    return Compiled(tuple(dict.fromkeys(map(_read, _operands_in(node)))), _for_all_points(node))
 
 
-def _is_entrywise(node: Node) -> bool:
+def _read(address: Address) -> Read:
+    written, name = syntax.source(address), syntax.name_of(address)
+    return Read(written, name, address, written.removesuffix(f"[{POINT}]") != name)
+
+
+def _for_all_points(node: Node) -> Function:
+    if any(_is_per_point(each) and _mixes_entries(each) for each in syntax.walk(node)):
+        return _point_by_point(node)
+    match node:
+        case Operation("*", left, right) if _is_per_point(right) and not _is_per_point(left):
+            factor, rows = _for_all_points(left), _for_all_points(right)
+            return lambda operands: _times_each_row(factor(operands), values.as_matrix(rows(operands)))
+    return _compile(node, _for_all_points)
+
+
+def _mixes_entries(node: Node) -> bool:
+    """Whether it would mix those of different points, were it given all their rows."""
     match node:
         case Call(function, _):
-            return FUNCTIONS[function].is_entrywise
+            return not FUNCTIONS[function].is_entrywise
         case Operation("*", left, right):
-            return not (syntax.addresses(left) and syntax.addresses(right))
+            return _is_per_point(left) and bool(_operands_in(right))
         case Operation("/", _, divisor):
-            return not syntax.addresses(divisor)
-    return True
+            return _is_per_point(divisor)
+    return syntax.under_a_squared_norm(node) is not None
 
 
-def _compile(node: Node, reads: dict[str, None]) -> Function:
+def _times_each_row(factor: Value, rows: Matrix) -> Matrix:
+    return rows * factor if isinstance(factor, Number) else rows @ values.as_matrix(factor).T
+
+
+def _point_by_point(node: Node) -> Function:
+    """A single row stands for every point."""
+    function, reads = _for_one_point(node), [syntax.source(each) for each in _operands_in(node) if is_of_a_point(each)]
+
+    def stacked(operands: Mapping[str, Value]) -> Matrix:
+        rows = {read: values.as_matrix(operands[read]) for read in reads}
+        count = max(each.rows for each in rows.values())
+        points = ({read: each.row(min(at, each.rows - 1)) for read, each in rows.items()} for at in range(count))
+        return Matrix.stack([values.as_matrix(function({**operands, **point})) for point in points])
+
+    return stacked
+
+
+def _for_one_point(node: Node) -> Function:
+    return _compile(node, _for_one_point)
+
+
+def _compile(node: Node, inner: Callable[[Node], Function]) -> Function:
+    """`inner` compiles its operands."""
+    if vector := syntax.under_a_squared_norm(node):
+        entries = inner(vector)
+        return lambda operands: values.flat(entries(operands)).squared_norm()
     match node:
         case Literal(digits):
             return lambda operands: digits.value
         case Address():
-            if (name := syntax.source(node)) in CONSTANTS:
-                return lambda operands: CONSTANTS[name]()
-            reads[name] = None
-            return operator.itemgetter(name)
+            name = syntax.source(node)
+            return (lambda operands: CONSTANTS[name]()) if name in CONSTANTS else operator.itemgetter(name)
         case Negation(operand):
-            inner = _compile(operand, reads)
-            return lambda operands: values.mapped(values.numeric(inner(operands)), operator.neg)
-        case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
-            inner = _compile(vector, reads)
-            return lambda operands: values.flat(inner(operands)).squared_norm()
+            negated = inner(operand)
+            return lambda operands: values.mapped(values.numeric(negated(operands)), operator.neg)
         case Operation(sign, left, right):
-            combine = _whole_power if sign == "^" else OPERATORS[sign]
-            first, second = _compile(left, reads), _compile(right, reads)
+            combine, first, second = _whole_power if sign == "^" else OPERATORS[sign], inner(left), inner(right)
             return lambda operands: combine(first(operands), second(operands))
         case Call(function, arguments):
-            apply, inners = FUNCTIONS[function].apply, [_compile(each, reads) for each in arguments]
+            apply, inners = FUNCTIONS[function].apply, [*map(inner, arguments)]
             return lambda operands: apply(*[each(operands) for each in inners])
     raise ValueError(f"{syntax.source(node)} cannot be compiled")
 

@@ -83,11 +83,8 @@ def _value(node: Node, resolve: Resolver) -> Value:
 
 
 def _operation(node: Operation, resolve: Resolver) -> Value:
-    if node.operator == "^":
-        match node.left, node.right:
-            case Call("norm", (vector,)), Literal(digits) if digits.text == "2":
-                # Going by way of the root would lose the exact value of a long sum of squares.
-                return values.flat(evaluate(vector, resolve)).squared_norm()
+    if node.operator == "^" and (vector := syntax.under_a_squared_norm(node)):
+        return values.flat(evaluate(vector, resolve)).squared_norm()
     return _kept_in_bounds(OPERATORS[node.operator](evaluate(node.left, resolve), evaluate(node.right, resolve)))
 
 

@@ -44,9 +44,12 @@ def _entrywise(function: Callable[[Number, Number], Number], left: Value, right:
 
 def _sum(function: Callable[[Any, Any], Any], left: Value, right: Value) -> Numeric:
     """Matrices that are alike are added whole, which FLINT does much faster."""
-    if isinstance(left, Matrix) and isinstance(right, Matrix) and (left.shape, left.flat) == (right.shape, right.flat):
-        whole: Matrix = function(left, right)
-        return whole
+    if isinstance(left, Matrix) and isinstance(right, Matrix):
+        if left.rows > right.rows == 1 and left.cols == right.cols > 1:
+            right = right.repeated(left.rows)
+        if (left.shape, left.flat) == (right.shape, right.flat):
+            whole: Matrix = function(left, right)
+            return whole
     return _entrywise(function, left, right)
 
 
@@ -68,11 +71,18 @@ def _product(left: Value, right: Value) -> Numeric:
     return (a @ b).flattened() if a.flat and a.cols == b.rows else a @ b
 
 
+def _divide(left: Value, right: Value) -> Numeric:
+    """A divisor that goes with many entries is inverted once."""
+    return _entrywise(operator.mul, left, values.mapped(numeric(right), Number.reciprocal))
+
+
 def _quotient(left: Value, right: Value) -> Numeric:
+    if isinstance(left, Number | Matrix) and isinstance(right, Number):
+        return left / right
     divisor = numeric(right)
     if isinstance(divisor, Matrix) and not divisor.is_vector:
         raise InputError("a matrix cannot divide", hint="multiply by inv(...) of it")
-    return _entrywise(operator.truediv, left, divisor)
+    return _divide(left, divisor)
 
 
 def _square(value: Value) -> Matrix:
@@ -254,7 +264,7 @@ FUNCTIONS: dict[str, Function] = {
     "dot": Function(_dot, 2),
     "outer": Function(lambda left, right: values.flat(left).T @ values.flat(right), 2),
     "hadamard": Function(partial(_entrywise, operator.mul), 2, is_entrywise=True),
-    "divide": Function(partial(_entrywise, operator.truediv), 2, is_entrywise=True),
+    "divide": Function(_divide, 2, is_entrywise=True),
     "norm": Function(lambda value: linalg.norm(values.flat(value))),
     "trace": Function(lambda value: _square(value).trace()),
     "det": Function(lambda value: linalg.determinant(_square(value))),

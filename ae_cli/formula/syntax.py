@@ -155,6 +155,19 @@ def sides_of(node: Node | None) -> tuple[Node, Node] | None:
     return (node.left, node.right) if isinstance(node, Operation) and node.operator == "==" else None
 
 
+def under_a_squared_norm(node: Node) -> Node | None:
+    """The v of `norm(v)^2`. Going by way of the root would lose the exact value of a long sum of squares."""
+    match node:
+        case Operation("^", Call("norm", (vector,)), Literal(digits)) if digits.text == "2":
+            return vector
+    return None
+
+
+def name_of(address: Address) -> str:
+    """Without its indices: `repairs.D`."""
+    return ".".join(segment.name for segment in address.segments)
+
+
 def bare_name(node: Node | None) -> str | None:
     """The name, if the node is nothing but one: this is how a word such as `relu` is read."""
     if isinstance(node, Address) and len(node.segments) == 1 and not node.segments[0].indices:

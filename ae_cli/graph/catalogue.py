@@ -4,10 +4,10 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ae_cli.formula.syntax import Address, Node, Segment
+from ae_cli.formula.syntax import Address, Node, Segment, name_of
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Convention, Family, Freedom, Group, NamedIndex, Quantity
-from ae_cli.graph.references import name_of
+from ae_cli.graph.family import Family, Group
+from ae_cli.graph.quantity import Convention, Freedom, NamedIndex, Quantity
 from ae_cli.graph.working import Working
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion

@@ -1,93 +1,145 @@
-"""A rule or a slip that is one formula and one sentence. Its value and its working both come from that formula."""
+"""A rule, a slip or a share of a gradient, written once. Its value and its working both come from that formula."""
 
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Protocol, TypeAlias
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol
 
 from ae_cli.formula import values
-from ae_cli.formula.compiled import compiled
+from ae_cli.formula.compiled import POINT, Read, compiled, is_of_a_point
+from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Value
-from ae_cli.graph.references import POINT
-from ae_cli.graph.working import Derivation, Lines, Operand, Term, Working, for_each_point, value_of
+from ae_cli.graph.working import (
+    POINTS,
+    Item,
+    Line,
+    Lines,
+    Operand,
+    Series,
+    Term,
+    Working,
+    for_each_point,
+    numbered_terms,
+    total_of,
+    unnamed,
+    value_of,
+)
 from ae_cli.numeric.matrix import Matrix
+from ae_cli.numeric.number import Number, total
 
-Text: TypeAlias = str | Callable[[Any], str]
-"""A function of the scope gives the one that suits this problem."""
-_OF_A_POINT = f"[{POINT}]"
+_LONGEST_WRITTEN_SUM = 6
+_FOUND = "found"
 
 
 class Reader(Protocol):
     def named(self, name: str) -> Value: ...
 
+    def referred_to(self, address: Address) -> Value: ...
+
     def lines(self, **indices: int | str) -> Lines: ...
 
     def at_the_point(self, count: int, **indices: int | str) -> Lines: ...
 
-    def worked_row(self, rows: Matrix) -> Matrix: ...
-
 
 class Formula:
-    """A name in `text` is a quantity, unless `where` has a function of the scope for it.
+    """A name in `text` is a quantity, unless it is one of the `operands`. `says` comes before its line in a key.
 
-    `mu[p]` is one point's row, and a formula with one is evaluated for each point. It applies only `when` that holds.
+    `mu[p]` is one point's row, and a formula with one is evaluated for each point. The text may begin with a symbol for
+    its result, as in `Lambda = …`. Such a formula can be an operand of another, and is worked before it.
     """
 
-    def __init__(
-        self,
-        text: Text,
-        says: Text,
-        *,
-        why: Derivation | None = None,
-        when: Callable[[Any], object] = lambda s: True,
-        where: Mapping[str, Callable[[Any], Operand]] | None = None,
-    ) -> None:
-        self.text, self.says, self.why, self.when, self.where = text, says, why, when, where or {}
+    __slots__ = ("operands", "says", "symbol", "text")
 
-    def value(self, s: Reader, **more: Callable[[], Value]) -> Value:
-        formula = compiled(_for(self.text, s))
-        operands = {read: more[read]() if read in more else value_of(self._operand(s, read)) for read in formula.reads}
-        rows = {read: values.as_matrix(operands[read]) for read in operands if read.endswith(_OF_A_POINT)}
-        if formula.is_entrywise or not rows:
-            return formula.function(operands)
-        count = max(each.rows for each in rows.values())
-        points = ({read: each.row(min(at, each.rows - 1)) for read, each in rows.items()} for at in range(count))
-        return Matrix.stack([formula.matrix(**operands | point) for point in points])
+    def __init__(self, text: str, /, *says: Item, **operands: Operand | Formula) -> None:
+        self.symbol, _, self.text = text.rpartition(" = ")
+        self.says, self.operands = says, operands
 
-    def working(self, s: Reader, name: str) -> Working:
-        """Of the quantity of that name: for one point, and then a table of them all."""
-        yield _for(self.says, s)
-        if self.why:
-            yield self.why
-        text = _for(self.text, s)
-        reads = compiled(text).reads
-        operands = {_name(read): self._shown(s, read) for read in reads}
-        if not any(read.endswith(_OF_A_POINT) for read in reads):
-            yield s.lines()(f"{name} = {text}", **operands)
+    def within(self, template: str, /, *says: Item, **operands: Operand | Formula) -> Formula:
+        """A longer formula, which has this one at the `{}` of the template."""
+        return Formula(template.format(self.text), *self.says, *says, **self.operands | operands)
+
+    def after(self, *says: Item) -> Formula:
+        """With these said first."""
+        return Formula(self.text, *says, *self.says, **self.operands)
+
+    def under(self, symbol: str, name: str) -> Formula:
+        """As a term of a sum, that is worked on a line of its own. `name` is one that no other term has."""
+        return Formula(name, **{name: self.within(f"{symbol} = {{}}")})
+
+    def value(self, s: Reader) -> Value:
+        formula = compiled(self.text)
+        return formula.function({read.written: self._operand(s, read) for read in formula.reads})
+
+    def number(self, s: Reader) -> Number:
+        return values.as_number(self.value(s))
+
+    def matrix(self, s: Reader) -> Matrix:
+        return values.as_matrix(self.value(s))
+
+    def _operand(self, s: Reader, read: Read) -> Value:
+        operand = self.operands.get(read.name)
+        if operand is None:
+            return s.referred_to(read.address) if read.has_other_indices else s.named(read.name)
+        return operand.value(s) if isinstance(operand, Formula) else value_of(operand)
+
+    def line(self, at: Lines, symbol: str) -> Line:
+        """Without what comes before it."""
+        return worked_sum(at, symbol, [self])[-1]
+
+    def working(self, s: Reader, symbol: str, table: Series = POINTS) -> Working:
+        """For one point, and then a table of them all."""
+        if not any(is_of_a_point(read.address) for read in compiled(self.text).reads):
+            yield from worked_sum(s.lines(), self.symbol or symbol, [self])
             return
-        found = values.as_matrix(s.named(name))
-        rows = found.T if found.flat else found
-        yield s.at_the_point(rows.rows)(f"{name}{_OF_A_POINT} = {text}", **operands)
-        yield from for_each_point(name, rows)
-
-    def _operand(self, s: Reader, read: str) -> Operand:
-        name = _name(read)
-        return self.where[name](s) if name in self.where else s.named(name)
-
-    def _shown(self, s: Reader, read: str) -> Operand:
-        operand = self._operand(s, read)
-        if not read.endswith(_OF_A_POINT):
-            return operand
-        row = s.worked_row(values.as_matrix(value_of(operand)))
-        return operand._replace(value=row) if isinstance(operand, Term) else row
+        rows, symbol = self.matrix(s), self.symbol or f"{symbol}[{POINT}]"
+        yield from worked_sum(s.at_the_point(rows.rows), symbol, [self])
+        yield from for_each_point(symbol, rows, table)
 
 
-def _for(text: Text, s: Reader) -> str:
-    return text if isinstance(text, str) else text(s)
+def stated(value: Value | int, /, *says: Item) -> Formula:
+    """A value that takes an algorithm, so that its line only states it."""
+    return Formula(_FOUND, *says, **{_FOUND: unnamed(value)})
 
 
-def _name(read: str) -> str:
-    return read.removesuffix(_OF_A_POINT)
+def multiplied(factors: Iterable[int], /, *says: Item) -> Formula:
+    operands = {f"factor{at}": unnamed(factor) for at, factor in enumerate(factors)}
+    return Formula(" * ".join(operands), *says, **operands)
 
 
-def that_applies(formulas: Sequence[Formula], s: Reader) -> Formula:
-    """The first whose `when` holds, or else the last."""
-    return next((each for each in formulas[:-1] if each.when(s)), formulas[-1])
+def added(terms: Sequence[Formula], /, *says: Item) -> Formula:
+    """Without what the terms say."""
+    operands = {name: operand for term in terms for name, operand in term.operands.items()}
+    return Formula(" + ".join(term.text for term in terms), *says, **operands)
+
+
+def written_sum(symbol: str, entries: Sequence[Number], index: str = "", first: int = 1) -> Formula:
+    """Term by term, or if they are many as one sum over the `index`."""
+    if len(entries) == 1 and first == 1:
+        return Formula("only", only=Term(symbol, entries[0]))
+    if 0 < len(entries) <= _LONGEST_WRITTEN_SUM:
+        operands = numbered_terms(symbol, entries, first)
+        return Formula(f"({' + '.join(operands)})", **operands)
+    return Formula("total", total=total_of(symbol, total(entries), index, first))
+
+
+def sum_of_every_entry(symbol: str, rows: Matrix) -> Formula:
+    """Only those of a single point are written out."""
+    return written_sum(symbol, rows.cells) if rows.rows == 1 else Formula("total", total=total_of(symbol, rows.sum()))
+
+
+def worked_sum(at: Lines, symbol: str, terms: Iterable[Formula]) -> tuple[*tuple[Item, ...], Line]:
+    """What comes before each term, with no sentence twice, and then the line for their sum."""
+    said, texts, operands = list[Item](), list[str](), dict[str, Operand]()
+    for term in terms:
+        before = list(term.says)
+        for name, operand in term.operands.items():
+            if isinstance(operand, Formula):
+                *earlier, line = worked_sum(at, operand.symbol, [operand])
+                before += [*earlier, line]
+                operand = line.as_term()
+            operands[name] = operand
+        said += [item for item in before if not (isinstance(item, str) and item in said)]
+        texts.append(term.text)
+    if texts == [_FOUND]:
+        return *said, at.state(symbol, value_of(operands[_FOUND]))
+    return *said, at(f"{symbol} = {' + '.join(filter(None, texts))}", **operands)

@@ -5,12 +5,13 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from ae_cli.formula import syntax
+from ae_cli.formula.compiled import POINT
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Address, Call, Literal, Node, Operation, Pick, Segment
+from ae_cli.formula.syntax import Address, Call, Literal, Node, Operation, Pick, Segment, name_of
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.patterns import INDEX_KINDS, Patterns
 from ae_cli.graph.quantity import Quantity
-from ae_cli.graph.references import POINT, RELATION, SLOT, Symbol, name_of, notation_of, with_indices
+from ae_cli.graph.references import RELATION, SLOT, Symbol, notation_of, with_indices
 from ae_cli.graph.setup import PATTERNS, Lettering
 from ae_cli.graph.shapes import ANY_VALUE
 from ae_cli.graph.typesetting import FormulaWriter, authors_name, is_words, letter
@@ -50,7 +51,7 @@ class _Lettered(NamedTuple):
 
 def _head(quantity: Quantity[Any], catalogue: Catalogue) -> tuple[str, Sequence[Node]] | None:
     """Its own letter with its indices, unless its symbol is made of another quantity's."""
-    match parse(quantity.letter) if quantity.letter else None:
+    match parse(quantity.symbol) if quantity.symbol else None:
         case Address((Segment(name, indices),)) if name == quantity.name or name not in catalogue.by_bare_name:
             return name, indices
         case Call("literal", (Address((Segment(name),)),)):
@@ -80,7 +81,7 @@ class Letters:
         self._owners: dict[str, str] = {}
         chosen = ((name, catalogue.by_bare_name[name]) for name in self._chosen.keys() - PATTERNS)
         self._derived = {
-            form: name for name, each in chosen if each.letter and (form := _derived_form(parse(each.letter)))
+            form: name for name, each in chosen if each.symbol and (form := _derived_form(parse(each.symbol)))
         }
         self._claim_letters(lettering)
 
@@ -214,7 +215,7 @@ class Letters:
 
     def _of_a_quantity(self, name: str, indices: Mapping[str, str]) -> _Lettered:
         quantity = self._catalogue.by_bare_name[name]
-        node = parse(self._symbols.get(name) or quantity.letter or name)
+        node = parse(self._symbols.get(name) or quantity.symbol or name)
         if name not in self._chosen:
             symbol = self._lettered(with_indices(node, indices), name)
             return (

@@ -5,7 +5,8 @@ from dataclasses import replace
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Value
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import Notation, Symbol
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Shape

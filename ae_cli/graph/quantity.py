@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
@@ -12,10 +11,11 @@ from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims
 from ae_cli.formula.written import Entry
-from ae_cli.graph.formulas import Formula, that_applies
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.references import bound
 from ae_cli.graph.shapes import ANY_VALUE, Grid, Shape, Vector
-from ae_cli.graph.working import Statement, Working, as_value
+from ae_cli.graph.traits import AsGiven, InAClass, OnThePage, Topic
+from ae_cli.graph.working import Working
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -55,8 +55,8 @@ class Key(NamedTuple):
     def reference(self) -> str:
         """How a symbol refers to it. One that has no address can only be spelled out."""
         indices = tuple(zip(self.quantity.index_letters, map(str, self.indices), strict=True))
-        return self.quantity.letter and bound(
-            self.quantity.name if self.quantity.shape else self.quantity.letter, indices
+        return self.quantity.symbol and bound(
+            self.quantity.name if self.quantity.shape else self.quantity.symbol, indices
         )
 
     @property
@@ -112,89 +112,53 @@ class Route(NamedTuple):
     function: Callable[..., Any]
 
 
+def always(*anything: Any) -> bool:
+    return True
+
+
 class Slip(NamedTuple):
-    """A known mistake and the value that it gives. None means that it cannot be made here."""
+    """A known mistake. Its function gives the value or the Formula that it leads to, or None if it cannot be made."""
 
     words: str
     function: Callable[..., Any]
-
-
-class Invariant(NamedTuple):
-    """What about a value a variant must keep. `words` completes `keep this as in the original:`."""
-
-    words: str
-    pattern: object
+    applies: Callable[..., object] = always
 
 
 class Source(Protocol):
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any: ...
 
 
-@dataclass(eq=False)
-class Quantity(Generic[T]):
+@dataclass(eq=False, repr=False)
+class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
     """Each function in it takes the scope, and then the quantity's indices."""
 
     name: str
-    family: Family
+    family: Topic
     shape: Shape | None
     """None for an intermediate value, which has no address."""
     phrase: str = ""
-    symbol: str | Callable[..., str] = ""
-    """In references, such as `z` or `hat(data)`. A function gives the one that suits this problem."""
+    symbol: str = ""
+    """In references, such as `z` or `hat(data)`."""
     doc: str = ""
     default: T = NO_DEFAULT
-    usual_symbol: str = ""
-    """What a reference to it shows, if `symbol` is a function."""
-    spellings: tuple[str, ...] = ()
-    heading: str = ""
-    """What its column is called in a table of points or of steps, if not by its address."""
-    question: str = ""
-    """For a word: what a student is to say, where its phrase and its options will not do."""
-    choice: str = ""
-    """Which of the right values is ours, for a worksheet that builds on it, or a quiz that can take only one."""
+    derivations: Sequence[Callable[..., T]] = ()
+    """Each is tried when those before it lack an input."""
+    working: Callable[..., Working] | None = None
+    routes: list[Route] = field(default_factory=list)
+    slips: list[Slip] = field(default_factory=list)
+
+    formula: Node | None = None
+    """Its definition, if the author made it."""
     steps: str = ""
     """What a step is called, if the first index counts steps that each need the one before."""
-    is_update: bool = False
-    """Whether it is the previous step's value plus a change, so that an answer is judged on the change."""
-    rejects_initial_value: bool = False
-    """Whether its value at step 0 is a wrong answer however close: 0.25 for a loss that has fallen to 0.249875."""
-    is_a_set: bool = False
-    """Whether a student may list its entries in any order."""
     is_ranked: bool = False
     """Whether its entries go by rank: the first, the second."""
     entry: Quantity[Any] | None = None
     """One of its entries, as a quantity with an index, if some may be known without the rest."""
-    may_be_zero: bool = False
-    """Whether all zeros is an ordinary value for it, which can follow from an earlier error."""
-    replaces: tuple[str, ...] = ()
-    """Other forms of the same given, which a part no longer inherits once it gives this one."""
-    is_last_resort: bool = False
-    """Whether it only stands in for what the file leaves out, so that no given is held to agree with it."""
-    formula: Node | None = None
-    """Its definition, if the author made it."""
-
-    derivations: Sequence[Callable[..., T]] = ()
-    """Each is tried when those before it lack an input."""
-    routes: list[Route] = field(default_factory=list)
-    slips: list[Slip] = field(default_factory=list)
-    slip_source: Callable[..., Iterable[Slip]] | None = None
-    possible_slips: Sequence[Slip] = ()
-    validators: list[Callable[..., None]] = field(default_factory=list)
-    working: Callable[..., Working] | None = None
-    statements: Callable[..., Iterable[Statement]] | None = None
     freedom: Freedom | None = None
     """The free choice that it shows, if it has more than one right value."""
-    lesson: Callable[..., Invariant | None] | None = None
-    title: Callable[..., str | None] | None = None
-    comment: Callable[..., str | None] | None = None
-    definition: Callable[..., str | None] | None = None
-    warning: Callable[..., str | None] | None = None
     row_dims: Callable[..., Dims | None] | None = None
     """The axes along which each of its rows nests in formulas and output, as an image's do."""
-    is_open: Callable[..., bool] = lambda s: False
-    """Whether its rule has nothing to go on here, so that a given value contradicts nothing."""
-    is_an_input: Callable[..., bool] = lambda s: False
-    """Whether no weight bears on it here, so that a given value still holds once the weights have moved."""
 
     def __call__(self, s: Source, *indices: Any) -> T:
         value: T = s.get(self, indices)
@@ -202,10 +166,6 @@ class Quantity(Generic[T]):
 
     def __repr__(self) -> str:
         return self.name
-
-    @property
-    def letter(self) -> str:
-        return self.symbol if isinstance(self.symbol, str) else self.usual_symbol
 
     @property
     def letter_kind(self) -> str:
@@ -230,21 +190,6 @@ class Quantity(Generic[T]):
         self.working = function
         return function
 
-    def stated(self, function: Callable[..., Iterable[Statement]]) -> Callable[..., Iterable[Statement]]:
-        """How a given that is a structure is listed."""
-        self.statements = function
-        return function
-
-    def validated(self, function: Callable[..., None]) -> Callable[..., None]:
-        """Where it is given, the function raises InputError if it contradicts the rest or can reach nothing."""
-        self.validators.append(function)
-        return function
-
-    def titled(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
-        """The function gives a phrase that suits this problem better than `phrase`, or None."""
-        self.title = function
-        return function
-
     def route(self, words: str) -> Callable[[F], F]:
         def register(function: F) -> F:
             self.routes.append(Route(words, function))
@@ -259,131 +204,35 @@ class Quantity(Generic[T]):
 
         return register
 
-    def slips_by(self, *formulas: Formula) -> None:
+    def slips_by(self, *formulas: Formula, when: Callable[..., object] = always) -> None:
         """Each says what the student did. In its text, `right` is this quantity's true value."""
-        for formula in formulas:
-            assert isinstance(formula.says, str)
-            self.slips.append(Slip(formula.says, partial(self._slipped, formula)))
+        self.slips += [Slip(str(each.says[0]), partial(_constant, each), when) for each in formulas]
 
-    def _slipped(self, formula: Formula, s: Any, *indices: Any) -> Any:
-        if not formula.when(s):
-            return None
-        return (self.shape or ANY_VALUE).held(formula.value(s, right=lambda: as_value(s.get(self, indices))))
+    def slips_among(self, every: Iterable[Slip], own: Callable[..., Collection[Slip]]) -> Callable[[F], F]:
+        """For slips that belong to an object of the problem, such as a layer. `own` gives those of this one's, and the
+        function takes one before the scope, and makes it."""
 
-    def slips_among(self, possible: Iterable[Slip]) -> Callable[[F], F]:
-        """For slips that belong to an object of the problem: the function gives those of `possible` that apply."""
+        def is_own(slip: Slip, *arguments: Any) -> bool:
+            return slip in own(*arguments)
 
-        def register(function: F) -> F:
-            self.slip_source, self.possible_slips = function, list(possible)
-            return function
+        def register(make: F) -> F:
+            self.slips += [
+                Slip(each.words, partial(make, each), partial(is_own, each)) for each in dict.fromkeys(every)
+            ]
+            return make
 
         return register
 
-    def teaches(self, function: Callable[..., Invariant | None]) -> Callable[..., Invariant | None]:
-        self.lesson = function
-        return function
-
-    def defined(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
-        """The function gives a sentence in Markdown that a student needs before using it, or None."""
-        self.definition = function
-        return function
-
-    def warned(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
-        """Where it is given, the function gives what `ae check` should tell the author, or None."""
-        self.warning = function
-        return function
-
-    def commented(self, function: Callable[..., str | None]) -> Callable[..., str | None]:
-        """The function gives a plain sentence that any output of the value should carry, or None."""
-        self.comment = function
-        return function
+    def after(self, slip: Slip, s: Any, *indices: Any) -> Any:
+        """Its value once the slip is made."""
+        found = slip.function(s, *indices)
+        if not isinstance(found, Formula):
+            return found
+        return (self.shape or ANY_VALUE).held(found.within("{}", right=s.get(self, indices)).value(s))
 
 
-Members: TypeAlias = Callable[..., list[Key]]
-
-
-class Group(NamedTuple):
-    """An address that stands for several: all its `members`, those `asked` in a course, those `shown` in a table."""
-
-    name: str
-    asks: str
-    """`asked`, for the reference."""
-    members: Members
-    asked: Members
-    shown: Members
-    question: Callable[..., str] | None
-    """The words that ask it, where a list of its members would be long."""
-
-
-@dataclass(eq=False)
-class Family:
-    """A section of the catalogue. Declaring a quantity in one is all it takes for every command to know it."""
-
-    name: str
-    recomputed_on_override: bool = False
-    """Whether its rules are evaluated again with other weights or points, as after a step of descent."""
-    step_heading: str = "Step"
-    step_label: Callable[..., str] = lambda s, t: ""
-    """What moved at a step, for a table that has a row for each."""
-    row_heading: str = ""
-    """If its quantities share an index that is no step, what their table calls it."""
-    row_label: Callable[..., str] = lambda s, index: str(index)
-    quantities: list[Quantity[Any]] = field(default_factory=list)
-    groups: list[Group] = field(default_factory=list)
-
-    def given(
-        self, name: str, shape: Shape, phrase: str, symbol: Any = "", doc: str = "", **more: Any
-    ) -> Quantity[Any]:
-        """Declare a quantity with no rule, or one whose derivations the catalogue lists."""
-        quantity: Quantity[Any] = Quantity(name, self, shape, phrase, symbol, doc, **more)
-        self.quantities.append(quantity)
-        return quantity
-
-    def formula(
-        self, name: str, shape: Shape, phrase: str, symbol: str, doc: str, *formulas: Formula, **more: Any
-    ) -> Quantity[Any]:
-        """Declare a quantity whose value and working come from the first of the formulas that applies."""
-        return self.given(
-            name,
-            shape,
-            phrase,
-            symbol,
-            doc,
-            derivations=[lambda s: shape.held(that_applies(formulas, s).value(s))],
-            working=lambda s: that_applies(formulas, s).working(s, name),
-            **more,
-        )
-
-    def rule(
-        self, name: str, shape: Shape, phrase: str, symbol: Any = "", **more: Any
-    ) -> Callable[[Callable[..., T]], Quantity[T]]:
-        """Declare a quantity that needs an algorithm, whose docstring is its entry in the reference."""
-
-        def declare(function: Callable[..., T]) -> Quantity[T]:
-            doc = " ".join((inspect.getdoc(function) or "").split())
-            return self.given(name, shape, phrase, symbol, doc, derivations=[function], **more)
-
-        return declare
-
-    def intermediate(self, phrase: str = "", index: str = "", **more: Any) -> Callable[[Callable[..., T]], Quantity[T]]:
-        """Declare a value that rules share but nobody can ask for. `index` has a letter for each of its indices."""
-
-        def declare(function: Callable[..., T]) -> Quantity[T]:
-            name = function.__name__ + "".join(f"[{letter}]" for letter in index)
-            return Quantity(name, self, None, phrase, derivations=[function], **more)
-
-        return declare
-
-    def group(
-        self,
-        name: str,
-        asks: str,
-        members: Members,
-        asked: Members | None = None,
-        shown: Members | None = None,
-        question: Callable[..., str] | None = None,
-    ) -> None:
-        self.groups.append(Group(name, asks, members, asked or members, shown or members, question))
+def _constant(formula: Formula, *arguments: Any) -> Formula:
+    return formula
 
 
 @dataclass(eq=False, repr=False)

@@ -18,12 +18,12 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax
+from ae_cli.formula.compiled import POINT
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Node, Pick, Segment
 
 SLOT = re.compile(r"\{([^{}]+)\}")
 RELATION = re.compile(" (=|<-) ")
-POINT = "p"
 Indices: TypeAlias = tuple[tuple[str, str], ...]
 """What each index letter stands for. An empty one is left out."""
 
@@ -48,11 +48,6 @@ def notation_of(symbol: Symbol) -> Notation:
 def slot(formula: str) -> str:
     """For a sentence."""
     return f"{{{formula}}}"
-
-
-def name_of(address: Address) -> str:
-    """Without its indices: `repairs.D`."""
-    return ".".join(segment.name for segment in address.segments)
 
 
 @lru_cache(maxsize=5_000)

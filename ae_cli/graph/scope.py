@@ -7,17 +7,19 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula import syntax
+from ae_cli.formula.compiled import POINT
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate, integers
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Listing, Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.catalogue import Catalogue, Match
-from ae_cli.graph.quantity import NO_DEFAULT, Group, Key, Quantity, of_several
+from ae_cli.graph.family import Group
+from ae_cli.graph.quantity import NO_DEFAULT, Key, Quantity, of_several
 from ae_cli.graph.records import Records, Watch
-from ae_cli.graph.references import POINT, Notation, bound
+from ae_cli.graph.references import Notation, bound
 from ae_cli.graph.setup import Lettering, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape
-from ae_cli.graph.working import Line, Lines, Operand, as_value
+from ae_cli.graph.working import Line, Lines, Operand, as_value, row_for
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import working_bits
@@ -27,6 +29,7 @@ from ae_cli.support.text import quoted, suggestion
 
 T = TypeVar("T")
 TOP = "main"
+_CONSTANTS_ONLY = among({})
 _AS_ON_PAPER = {"e": "write exp(1) for 2.718…", "T": "for a transpose, write transpose(W)"}
 
 Replacements: TypeAlias = Mapping[Quantity[Any], object]
@@ -228,11 +231,11 @@ class Scope:
 
     def symbol(self, target: Target) -> Notation:
         """How the target is written in a formula of this part."""
-        key, scope, symbol = target.key, self.graph.scope(target.key.part), target.key.quantity.symbol
+        key, scope, symbol = target.key, self.graph.scope(target.key.part), target.key.quantity.symbol_here
         part = "" if key.part == self.part else key.part or TOP
         if scope.setup.own.get(key.quantity.name) is key.quantity:
-            return Notation(key.quantity.letter, target.picks, part, is_authors=True)
-        name, picks = bound(symbol(scope, *key.indices)) if callable(symbol) else key.reference, target.picks
+            return Notation(key.quantity.symbol, target.picks, part, is_authors=True)
+        name, picks = bound(symbol(scope, *key.indices)) if symbol else key.reference, target.picks
         if picks and name and (target.shape.is_per_point or key.quantity.is_ranked):
             row = f"point({picks[0]})" if target.shape.is_per_point else picks[0]
             one = key.reference if name.startswith("stacked") else name
@@ -240,15 +243,9 @@ class Scope:
                 name, picks = bound(f"{one}[{row}]"), picks[1:]
         return Notation(name, picks, part)
 
-    def named(self, name: str) -> Value:
-        """The catalogue's quantity of that name, whatever names the author has."""
-        known = self.graph.catalogue.by_bare_name
-        assert name in known, f"a formula reads `{name}`, which is no quantity; {suggestion(name, known)}"
-        return as_value(known[name](self))
-
     def lines(self, **indices: int | str) -> Lines:
         """Lines of working, whose formulas read this scope."""
-        return Lines(self._referred_to, **indices)
+        return Lines(self.referred_to, self.worked_point, **indices)
 
     def line(self, equation: str, /, **operands: Operand) -> Line:
         return self.lines()(equation, **operands)
@@ -258,18 +255,22 @@ class Scope:
         return self.lines(p=min(self.worked_point + 1, count) if count > 1 else "", **indices)
 
     def worked_row(self, rows: Matrix) -> Matrix:
-        """One row may stand for every point."""
-        return rows.row(min(self.worked_point, rows.rows - 1))
+        return row_for(self.worked_point, rows)
 
-    def _referred_to(self, address: Address) -> Value:
+    def named(self, name: str) -> Value:
+        """The catalogue's quantity of that name, whatever names the author has."""
+        known = self.graph.catalogue.by_bare_name
+        assert name in known, f"a formula reads `{name}`, which is no quantity; {suggestion(name, known)}"
+        return as_value(known[name](self))
+
+    def referred_to(self, address: Address) -> Value:
+        """For `x[p]`, that is the rows of all the points."""
         referent = self.graph.catalogue.referred_to(address)
         assert referent, f"{syntax.source(address)} is neither a quantity nor an operand"
-        value = referent.quantity(self, *integers(tuple(referent.indices), among({})))
+        value = referent.quantity(self, *integers(tuple(referent.indices), _CONSTANTS_ONLY))
         for pick in referent.picks:
-            if syntax.bare_name(pick) == POINT:
-                value = self.worked_row(value)
-            else:
-                (position,) = integers((pick,), among({}))
+            if syntax.bare_name(pick) != POINT:
+                (position,) = integers((pick,), _CONSTANTS_ONLY)
                 value = value.cells[position - 1] if value.flat else value.row(position - 1)
         return as_value(value)
 

@@ -9,18 +9,17 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax, values
+from ae_cli.formula.compiled import POINT, is_of_a_point
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Address, Node, Segment
+from ae_cli.formula.syntax import Address, Node, Segment, name_of
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.on_paper import result_of
-from ae_cli.graph.references import POINT, Symbol, bound, name_of, with_indices
+from ae_cli.graph.references import Symbol, bound, with_indices
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number, total
+from ae_cli.numeric.number import Number
 from ae_cli.numeric.sizes import Size
 from ae_cli.support.errors import InputError
-
-_LONGEST_WRITTEN_SUM = 6
 
 
 class Detail(IntEnum):
@@ -121,21 +120,6 @@ Operand: TypeAlias = Value | int | Term
 Operands: TypeAlias = dict[str, Operand]
 
 
-class Summand(NamedTuple):
-    """One term of a line that several objects contribute to, and the working that must come before that line."""
-
-    formula: str
-    operands: Operands
-    before: Sequence[Item] = ()
-
-    @staticmethod
-    def worked(name: str, *working: Item) -> "Summand":
-        """The result of the last line of this working, under `name` in the formula."""
-        last = working[-1]
-        assert isinstance(last, Line)
-        return Summand(name, {name: last.as_term()}, working)
-
-
 class Stated(NamedTuple):
     """A value within a structured given, with the node that it was read from."""
 
@@ -160,6 +144,16 @@ def value_of(operand: Operand) -> Value:
     return operand.value if isinstance(operand, Term) else as_value(operand)
 
 
+def row_for(point: int, rows: Matrix) -> Matrix:
+    """One row may stand for every point."""
+    return rows.row(min(point, rows.rows - 1))
+
+
+def unnamed(value: Value | int) -> Term:
+    """An operand that is shown only as its value."""
+    return Term("", as_value(value))
+
+
 def say(text: str, *values: Value | int, detail: Detail = Detail.normal) -> Say:
     return Say(text, [*map(as_value, values)], detail)
 
@@ -182,11 +176,13 @@ class Lines:
     """Writes lines in references. With `t=2`, `repairs[t].E` is the encoder after repair 2.
 
     A quantity in a formula has the value that `lookup` gives it. An operand of the same name stands in for that, and
-    gives any other name its value. One that is a Term also has its own symbol.
+    gives any other name its value. One that is a Term also has its own symbol. `x[p]` is the row at `worked_point`.
     """
 
-    def __init__(self, lookup: Callable[[Address], Value] | None = None, /, **indices: int | str) -> None:
-        self._lookup = lookup or among({})
+    def __init__(
+        self, lookup: Callable[[Address], Value] | None = None, worked_point: int = 0, /, **indices: int | str
+    ) -> None:
+        self._lookup, self._worked_point = lookup or among({}), worked_point
         self._indices = tuple((letter, str(index)) for letter, index in indices.items())
 
     def symbol(self, symbol: str) -> str:
@@ -205,25 +201,17 @@ class Lines:
 
     def _operand(self, address: Address, operands: Operands) -> Term:
         operand = operands.get(name_of(address))
-        if isinstance(operand, Term):
-            return operand._replace(symbol=self.symbol(operand.symbol)) if isinstance(operand.symbol, str) else operand
         if operand is None:
             numbered = with_indices(address, {letter: index for letter, index in self._indices if letter != POINT})
             assert isinstance(numbered, Address)
             operand = self._lookup(numbered)
-        return self.term(syntax.source(address), as_value(operand))
+        term = operand if isinstance(operand, Term) else Term(syntax.source(address), as_value(operand))
+        if is_of_a_point(address) and isinstance(term.value, Matrix):
+            term = term._replace(value=row_for(self._worked_point, term.value))
+        return term._replace(symbol=self.symbol(term.symbol)) if isinstance(term.symbol, str) else term
 
     def state(self, symbol: str, value: Value | int) -> Line:
         return Line(self.symbol(symbol), as_value(value))
-
-    def sum(self, symbol: str, summands: Sequence[Summand]) -> Working:
-        operands: Operands = {}
-        said: list[Item] = []
-        for summand in summands:
-            said += [item for item in summand.before if not (isinstance(item, str) and item in said)]
-            operands |= summand.operands
-        yield from said
-        yield self(f"{symbol} = {' + '.join(filter(None, (summand.formula for summand in summands)))}", **operands)
 
 
 line = Lines()
@@ -235,25 +223,10 @@ def numbered_terms(symbol: str, entries: Sequence[Number], first: int = 1) -> Op
     return {f"{name}_{i}": Term(symbol and f"{symbol}[{i}]", entry) for i, entry in enumerate(entries, first)}
 
 
-def written_sum(symbol: str, entries: Sequence[Number], index: str = "", first: int = 1) -> tuple[str, Operands]:
-    """A sum as a formula with its operands: term by term, or if they are many as one sum over the `index`."""
-    if len(entries) == 1 and first == 1:
-        return "only", {"only": Term(symbol, entries[0])}
-    if 0 < len(entries) <= _LONGEST_WRITTEN_SUM:
-        operands = numbered_terms(symbol, entries, first)
-        return f"({' + '.join(operands)})", operands
-    return "total", {"total": total_of(symbol, total(entries), index, first)}
-
-
 def total_of(symbol: str, value: Value, index: str = "", first: int = 1) -> Term:
     if not index:
         return Term(f"sum_of({symbol})", value)
     return Term(f"sum_of({symbol}[{index}], {index if first == 1 else f'{index} > {first - 1}'})", value)
-
-
-def sum_of_every_entry(symbol: str, rows: Matrix) -> tuple[str, Operands]:
-    """Only those of a single point are written out."""
-    return written_sum(symbol, rows.cells) if rows.rows == 1 else ("total", {"total": total_of(symbol, rows.sum())})
 
 
 def of_any_point(symbol: str) -> str:

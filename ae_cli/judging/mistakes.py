@@ -47,7 +47,7 @@ class Mistakes:
             return []
         for each in closure:
             quantity = each.quantity
-            if each not in self._at and (quantity.slips or quantity.slip_source or isinstance(quantity, Convention)):
+            if each not in self._at and (quantity.slips or isinstance(quantity, Convention)):
                 known = proved(_known_at, self.graph, each)
                 self._at[each] = [mistake for mistake in known if proved(self._can_be_made, mistake)]
         return [mistake for each in closure for mistake in self._at.get(each, ())]
@@ -66,7 +66,7 @@ class Mistakes:
         scope = self.graph.scope(mistake.key.part)
         if not mistake.slip:
             return Target(mistake.key).shape.read(parse(mistake.option), scope)
-        if (value := mistake.slip.function(scope, *mistake.key.indices)) is None:
+        if (value := mistake.key.quantity.after(mistake.slip, scope, *mistake.key.indices)) is None:
             raise Inapplicable("this slip cannot be made here")
         return value
 
@@ -92,13 +92,14 @@ class Mistakes:
 
 def _known_at(graph: Graph, key: Key) -> list[Mistake]:
     quantity, s = key.quantity, graph.scope(key.part)
-    known, slips = [], list(quantity.slips)
+    known = []
     with suppress(InputError):
         if isinstance(quantity, Convention):
             known = [Mistake(key, s.in_words(words), option=option) for option, words in quantity.mistakes(s).items()]
-        if quantity.slip_source:
-            slips += quantity.slip_source(s, *key.indices)
-    return known + [Mistake(key, s.in_words(slip.words), slip) for slip in slips]
+    for slip in quantity.slips:
+        with suppress(InputError):
+            known += [Mistake(key, s.in_words(slip.words), slip)] if slip.applies(s, *key.indices) else []
+    return known
 
 
 def is_by_hand(graph: Graph, closure: list[Key]) -> bool:

@@ -129,6 +129,8 @@ class Matrix:
     def repeated(self, rows: int) -> Matrix:
         """This list as each of `rows` rows."""
         limits.ENTRIES.enforce(rows * len(self))
+        if rows * len(self) > _MOST_ENTRIES_WITH_FORMS and self.rational is not None:
+            return Matrix.filled(rows, 1, ONE) @ self.reshaped(1, len(self))
         return Matrix(rows, len(self), self.cells * rows)
 
     def map(self, function: Callable[..., Number], *others: Matrix) -> Matrix:

@@ -11,7 +11,8 @@ from ae_cli.formula import syntax
 from ae_cli.formula.evaluate import among, integers
 from ae_cli.formula.parser import NAME, parse
 from ae_cli.formula.syntax import Address, Constant, Node
-from ae_cli.graph.quantity import Group, Quantity
+from ae_cli.graph.family import Group
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import TOP
 from ae_cli.graph.setup import Given
 from ae_cli.graph.unknowns import Kind

@@ -5,8 +5,7 @@ from itertools import permutations
 from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax
 from ae_cli.formula.evaluate import CONSTANTS
-from ae_cli.formula.syntax import Address
-from ae_cli.graph.references import name_of
+from ae_cli.formula.syntax import Address, name_of
 from ae_cli.graph.setup import Setup
 from ae_cli.problem.leeway import is_within
 from ae_cli.problem.parts import Part

@@ -9,8 +9,9 @@ from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Nested, Value
+from ae_cli.graph.family import Group
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Group, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import TOP, Target
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Word

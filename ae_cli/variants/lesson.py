@@ -8,8 +8,9 @@ from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Invariant, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
+from ae_cli.graph.traits import Invariant
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric import forms
 from ae_cli.numeric.number import Number

@@ -283,5 +283,5 @@ def test_no_slip_is_left_out():
     quantities = {each for each in (*CATALOGUE.quantities, *declared) if isinstance(each, Quantity)}
     # These only list the slips of the costs that they are made of.
     quantities -= {CATALOGUE.quantity("entry_errors")}
-    slips = {(each.name, slip.words) for each in quantities for slip in (*each.slips, *each.possible_slips)}
+    slips = {(each.name, slip.words) for each in quantities for slip in each.slips}
     assert not {(name, said) for name, said in slips if not any(name == case[3] and case[4] in said for case in CASES)}

@@ -65,7 +65,7 @@ def letters_in(key):
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_no_old_letter_is_left_when_every_symbol_is_renamed(ae, monkeypatch, path):
-    names = [re.sub(r"\[.\]", "", each.name) for each in CATALOGUE.quantities if each.letter]
+    names = [re.sub(r"\[.\]", "", each.name) for each in CATALOGUE.quantities if each.symbol]
     renamed = lettering({name: rf"\aleph_{{{at}}}" for at, name in enumerate(dict.fromkeys(names))})
     monkeypatch.setattr(setups, "Lettering", lambda chosen, *more, **named: Lettering(renamed.chosen, *more, **named))
     for the_authors_prose in ("blocks", "inline"):

@@ -2,41 +2,46 @@
 
 from fractions import Fraction
 
+import numpy as np
 import pytest
 
-from ae_cli.formula import syntax, values
-from ae_cli.formula.compiled import compiled
+from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.graph.catalogue import Catalogue
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Family, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import Grid, Scalar, Vector
 from ae_cli.graph.working import Cell, Line
+from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Place
 
 TRIANGLES = Family("Triangles")
 legs = TRIANGLES.given("legs", Grid(), "the legs")
 margins = TRIANGLES.given("margins", Grid(), "what each leg is lengthened by")
 scale = TRIANGLES.given("scale", Scalar(), "the scale")
-hypotenuses = TRIANGLES.formula(
-    "hypotenuses",
-    Vector(),
-    "the hypotenuses",
-    "c",
-    "",
-    Formula("scale * norm(legs[p])", "Scale it.", when=lambda s: s.gives(scale)),
-    Formula("norm(legs[p] + margins[p])", "Lengthen the legs.", when=lambda s: s.gives(margins)),
-    Formula("norm(legs[p])", "Use Pythagoras."),
-)
-hypotenuses.slips_by(
-    Formula("sum(legs[p])", "added the legs"),
-    Formula("right / scale", "did not scale", when=lambda s: s.gives(scale)),
-)
-squares = TRIANGLES.formula(
-    "squares", Grid(), "the squares", "q", "", Formula("legs[p]^2 / k", "Square.", where={"k": lambda s: 2})
-)
+
+
+@TRIANGLES.formula("hypotenuses", Vector(), "the hypotenuses", "c")
+def hypotenuses(s):
+    if s.gives(scale):
+        return Formula("scale * norm(legs[p])", "Scale it.")
+    if s.gives(margins):
+        return Formula("norm(legs[p] + margins[p])", "Lengthen the legs.")
+    return Formula("norm(legs[p])", "Use Pythagoras.")
+
+
+hypotenuses.slips_by(Formula("sum(legs[p])", "added the legs"))
+hypotenuses.slips_by(Formula("right / scale", "did not scale"), when=lambda s: s.gives(scale))
+
+
+@TRIANGLES.formula("squares", Grid(), "the squares", "q")
+def squares(s):
+    return Formula("legs[p]^2 / k", "Square.", k=Formula("k = 1 + one", "Count the legs.", one=1))
+
+
 CATALOGUE = Catalogue([TRIANGLES], [], {}, {}, {}, [], [], None)
 
 
@@ -72,20 +77,40 @@ def test_a_power_of_each_points_row_is_no_matrix_power():
     assert entries(squares(scope_of())) == [Fraction(9, 2), 8, Fraction(25, 2), 72]
 
 
+def test_an_operand_that_is_a_formula_is_worked_first():
+    first, second, inner, outer, *_ = squares.working(scope_of())
+    assert (first, second) == ("Square.", "Count the legs.")
+    assert (inner.symbol, entries(inner.result)) == ("k", [2])
+    assert entries(outer.result) == [Fraction(9, 2), 8]
+
+
 def test_a_slip_is_a_formula_too():
     added, unscaled = hypotenuses.slips
-    assert (added.words, entries(added.function(scope_of()))) == ("added the legs", [7, 17])
-    assert unscaled.function(scope_of()) is None
-    assert entries(unscaled.function(scope_of(scale="3"))) == [5, 13]
+    assert (added.words, entries(hypotenuses.after(added, scope_of()))) == ("added the legs", [7, 17])
+    assert not unscaled.applies(scope_of())
+    assert entries(hypotenuses.after(unscaled, scope_of(scale="3"))) == [5, 13]
 
 
+@pytest.mark.parametrize("points", [1, 2, 3, 250])
 @pytest.mark.parametrize(
-    ("formula", "is_entrywise"),
-    [("(a^2 - ln(b)) / 2", True), ("hadamard(a, 1 - b)", True), ("a * b", False), ("a / sum(a)", False)],
+    ("text", "of_a_point"),
+    [
+        ("A * (x[p] - b) / 2", lambda A, b, x: A @ (x - b) / 2),
+        ("transpose(A) * (A * x[p]) + b", lambda A, b, x: A.T @ A @ x + b),
+        ("divide(x[p], b)^2 - hadamard(b, x[p])", lambda A, b, x: (x / b) ** 2 - b * x),
+        ("x[p] / norm(x[p])^2", lambda A, b, x: x / (x @ x)),
+        ("dot(x[p], b) * x[p]", lambda A, b, x: (x @ b) * x),
+        ("x[p] * transpose(A)", lambda A, b, x: A @ x),
+        ("A * x[p] - max(x[p])", lambda A, b, x: A @ x - x.max()),
+    ],
 )
-def test_only_a_formula_that_mixes_no_entries_is_evaluated_for_all_points_at_once(formula, is_entrywise):
-    assert compiled(formula).is_entrywise is is_entrywise
-    assert set(compiled(formula).reads) == {*map(syntax.source, syntax.addresses(parse(formula)))}
+def test_a_formula_for_all_points_at_once_gives_what_numpy_does_point_by_point(text, of_a_point, points):
+    draw = np.random.default_rng(points)
+    A, b, x = draw.integers(1, 9, (3, 2)), draw.integers(1, 9, 2), draw.integers(1, 9, (points, 2))
+    operands = {"A": Matrix.of(A.tolist()), "b": Matrix.of([b.tolist()]).flattened(), "x": Matrix.of(x.tolist())}
+    found = Formula(text, **operands).matrix(scope_of())
+    assert found.rows == points
+    assert [*map(float, found.cells)] == pytest.approx(np.ravel([of_a_point(A, b, row) for row in x]))
 
 
 @pytest.mark.parametrize(

@@ -4,8 +4,9 @@ import pytest
 
 from ae_cli.formula.parser import parse
 from ae_cli.graph.catalogue import Catalogue
+from ae_cli.graph.family import Family
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.quantity import Family, Key
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import POSITIVE, Scalar
 from ae_cli.numeric.number import Number

@@ -1,12 +1,12 @@
 """How many bits an input and a code can hold, and which loss suits the data."""
 
 from ae_cli.autoencoder.data.points import d_x, data
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Word
 from ae_cli.graph.working import Idea, Working
-from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
 CAPACITY = Family("Sizes")
@@ -54,46 +54,30 @@ def require_enough_levels(s: Scope) -> None:
 _IN_NATS = Formula("right * ln(2)", "used the other log base: natural logarithms")
 
 
-input_bits: Quantity[Number] = CAPACITY.formula(
-    "input_bits",
-    Scalar(),
-    "the number of bits in an input",
-    "B[data]",
-    "d_x log₂ `levels`.",
-    Formula(
-        "d_x * log2(levels)",
-        "An entry with {levels} possible values carries {log2(levels)} bits, and the entries are free to differ.",
-    ),
-)
+@CAPACITY.formula("input_bits", Scalar(), "the number of bits in an input", "B[data]")
+def input_bits(s: Scope) -> Formula:
+    """d_x log₂ `levels`."""
+    sentence = "An entry with {levels} possible values carries {log2(levels)} bits, and the entries are free to differ."
+    return Formula("d_x * log2(levels)", sentence)
 
 
 input_bits.slips_by(Formula("d_x * levels", "used the number of levels, not its logarithm"), _IN_NATS)
 
 
-code_bits: Quantity[Number] = CAPACITY.formula(
-    "code_bits",
-    Scalar(),
-    "the number of bits in one slot of the code",
-    "B[codes]",
-    "log₂ `code_levels`.",
-    Formula("log2(code_levels)", "A slot with {code_levels} possible values holds {log2(code_levels)} bits."),
-)
+@CAPACITY.formula("code_bits", Scalar(), "the number of bits in one slot of the code", "B[codes]")
+def code_bits(s: Scope) -> Formula:
+    """log₂ `code_levels`."""
+    return Formula("log2(code_levels)", "A slot with {code_levels} possible values holds {log2(code_levels)} bits.")
 
 
 code_bits.slips_by(_IN_NATS)
 
 
-min_d_z: Quantity[int] = CAPACITY.formula(
-    "min_d_z",
-    Count(0),
-    "the least width of a lossless code",
-    "d[min]",
-    "The least number of slots that can tell all inputs apart: `input_bits` / `code_bits`, rounded up.",
-    Formula(
-        "ceil(input_bits / code_bits)",
-        Idea("To lose nothing, the code needs at least as many bits as the input, and slots come whole."),
-    ),
-)
+@CAPACITY.formula("min_d_z", Count(0), "the least width of a lossless code", "d[min]")
+def min_d_z(s: Scope) -> Formula:
+    """The least number of slots that can tell all inputs apart: `input_bits` / `code_bits`, rounded up."""
+    why = Idea("To lose nothing, the code needs at least as many bits as the input, and slots come whole.")
+    return Formula("ceil(input_bits / code_bits)", why)
 
 
 @min_d_z.route("that many slots have enough codes for all inputs, and one fewer has not")

@@ -1,14 +1,11 @@
 """The shape that each layer gives. Each follows from the one before, so that a student's wrong one carries on."""
 
 import math
-from collections.abc import Iterator
-from functools import partial
 
 from ae_cli.autoencoder.counting.widths import as_count, goes_by_widths, width_after, widths
 from ae_cli.autoencoder.model.dimensions import DIMENSIONS, code_shape, d_z, layout_of
 from ae_cli.autoencoder.model.layers import KINDS
 from ae_cli.autoencoder.model.layers.fields import Sizes, is_below_one
-from ae_cli.autoencoder.model.layers.layer import SizeSlip
 from ae_cli.autoencoder.model.network import (
     CODE,
     INPUT,
@@ -21,8 +18,10 @@ from ae_cli.autoencoder.model.network import (
 )
 from ae_cli.autoencoder.model.specs import decoder, has_images, starts_densely
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Family, Invariant, NamedIndex, Slip
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import NamedIndex, Slip
 from ae_cli.graph.scope import Scope
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Missing
@@ -80,17 +79,13 @@ def shape_by_sliding(s: Scope, name: Name) -> bool | None:
     return None if goes_by_widths(s) else node(s, name).layer.sizes_hold()
 
 
-def _shape_slip(slip: SizeSlip, s: Scope, name: Name) -> Dims | None:
+@layer_shape.slips_among(
+    (slip for kind in KINDS for slip in kind.shape_slips),
+    own=lambda s, name: () if goes_by_widths(s) else node(s, name).layer.shape_slips,
+)
+def slip_in_a_shape(slip: Slip, s: Scope, name: Name) -> Dims | None:
     dims = slip.function(node(s, name).layer, arriving(s, name))
     return layout_of(s).written(dims) if dims and not any(map(is_below_one, dims)) else None
-
-
-_SLIPS = {slip: Slip(slip.words, partial(_shape_slip, slip)) for kind in KINDS for slip in kind.shape_slips}
-
-
-@layer_shape.slips_among(_SLIPS.values())
-def slips_in_a_shape(s: Scope, name: Name) -> Iterator[Slip]:
-    return (_SLIPS[slip] for slip in (() if goes_by_widths(s) else node(s, name).layer.shape_slips))
 
 
 @layer_shape.teaches

@@ -1,21 +1,22 @@
 """Counting parameters, from the layers or from `widths`."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from ae_cli.autoencoder.counting.layer_shapes import SUMMARY, arriving, layer_shape
 from ae_cli.autoencoder.counting.widths import code_position, goes_by_widths, is_symmetric, width_after, widths
 from ae_cli.autoencoder.model.layers import KINDS
 from ae_cli.autoencoder.model.layers.dense import count_formula
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, SizeSlip
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import D, E, Name, decoder_nodes, encoder_nodes, every_node, head_nodes, node
 from ae_cli.autoencoder.model.sampling import is_variational, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, tied
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Key, Quantity, Slip
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, added
+from ae_cli.graph.quantity import Key, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Flag, Scalar
-from ae_cli.graph.working import Idea, Operands, Summand, Term, Working, line
+from ae_cli.graph.working import Idea, Operands, Term, Working, line
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support.errors import InputError, Missing
 
@@ -103,14 +104,12 @@ def explain_layer_parameters(s: Scope, name: Name) -> Working:
     else:
         summands = [node(s, name).layer.count_formula(arriving(s, name), kind) for kind in _counts(s, name)]
     if _copies(s, name) > 1:
-        before = [sentence for each in summands for sentence in each.before]
-        operands = {operand: value for each in summands for operand, value in each.operands.items()}
-        summands = [Summand(f"2 * ({' + '.join(each.formula for each in summands)})", operands, before)]
         yield Idea("A variational code has one layer for its mean, and one for its log-variance.")
     if summands:
-        if counted := ", ".join(str(words) for each in summands for words in each.before):
+        if counted := ", ".join(str(words) for each in summands for words in each.says):
             yield Idea(f"Count {counted.removeprefix('plus ')}.")
-        yield from line.sum(f"layers[{name}].parameters", [each._replace(before=()) for each in summands])
+        count = added(summands).within("2 * ({})" if _copies(s, name) > 1 else "{}")
+        yield from count.working(s, f"layers[{name}].parameters")
         return
     if not _borrows(s, name):
         yield "This layer has nothing to train."
@@ -134,17 +133,13 @@ def layer_without_biases(s: Scope, name: Name) -> Number:
     return _without_biases(s, [name])
 
 
-def _count_slip(slip: SizeSlip, s: Scope, name: Name) -> Number | None:
-    count = None if _borrows(s, name) else slip.function(node(s, name).layer, arriving(s, name))
+@layer_parameters.slips_among(
+    (slip for kind in KINDS for slip in kind.count_slips),
+    own=lambda s, name: () if goes_by_widths(s) or _borrows(s, name) else node(s, name).layer.count_slips,
+)
+def slip_in_a_count(slip: Slip, s: Scope, name: Name) -> Number | None:
+    count = slip.function(node(s, name).layer, arriving(s, name))
     return None if count is None else Number.of(count)
-
-
-_SLIPS = {slip: Slip(slip.words, partial(_count_slip, slip)) for kind in KINDS for slip in kind.count_slips}
-
-
-@layer_parameters.slips_among(_SLIPS.values())
-def slips_in_a_count(s: Scope, name: Name) -> Iterator[Slip]:
-    return (_SLIPS[slip] for slip in (() if goes_by_widths(s) else node(s, name).layer.count_slips))
 
 
 def _encoder_names(s: Scope) -> list[Name]:
@@ -232,17 +227,15 @@ for _quantity in (parameters, encoder_parameters):
     _quantity.slip("counted only one of the two heads")(partial(_with_one_head, _quantity))
 
 
-@PARAMETERS.rule("running_statistics", Tally(), "the number of running statistics", "statistics")
-def running_statistics(s: Scope) -> Number:
+@PARAMETERS.formula("running_statistics", Tally(), "the number of running statistics", "statistics")
+def running_statistics(s: Scope) -> Formula:
     """The means and variances that batch normalisation keeps. They are not trained, but are in Keras's total."""
     names = [] if goes_by_widths(s) else every_name(s)
-    return Number.of(sum(node(s, name).layer.statistics_for(arriving(s, name)) for name in names))
-
-
-@running_statistics.worked
-def explain_running_statistics(s: Scope) -> Working:
-    yield "Batch normalisation keeps a mean and a variance for each channel or unit. In all there are {c} of those."
-    yield s.line("running_statistics = 2 * c", c=running_statistics(s) / 2)
+    count = sum(node(s, name).layer.statistics_for(arriving(s, name)) for name in names)
+    sentence = (
+        "Batch normalisation keeps a mean and a variance for each channel or unit. In all there are {c} of those."
+    )
+    return Formula("2 * c", sentence, c=Number.of(count) / 2)
 
 
 parameters.slips_by(Formula("parameters + running_statistics", "counted the running statistics, which are not trained"))

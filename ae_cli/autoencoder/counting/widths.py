@@ -9,16 +9,18 @@ from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.data.points import d_x, data
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
 from ae_cli.autoencoder.model.forward import codes
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
 from ae_cli.autoencoder.model.sampling import mu, sample, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
 from ae_cli.formula.values import Dims
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Invariant, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, multiplied
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, Scalar, Vector, Word
-from ae_cli.graph.working import Operands, Term, Working, say
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Working, say
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -127,9 +129,7 @@ def d_x_from_its_shape(s: Scope) -> int:
 
 def _explain_entries(s: Scope, symbol: str, what: str, shape: Dims) -> Working:
     if len(shape) > 1:
-        sizes: Operands = {f"size{at}": Term("", Number.of(size)) for at, size in enumerate(shape)}
-        yield f"Multiply the sizes of {what}."
-        yield s.line(f"{symbol} = {' * '.join(sizes)}", **sizes)
+        yield from multiplied(shape, f"Multiply the sizes of {what}.").working(s, symbol)
 
 
 @d_x.worked
@@ -215,14 +215,10 @@ def narrowest(s: Scope) -> int:
     return min(hidden)
 
 
-compression: Quantity[Number] = WIDTHS.formula(
-    "compression",
-    Scalar(),
-    "the compression ratio",
-    "compression",
-    "d_x / d_z.",
-    Formula("d_x / d_z", "Count how many input numbers share each number of the code."),
-)
+@WIDTHS.formula("compression", Scalar(), "the compression ratio", "compression")
+def compression(s: Scope) -> Formula:
+    """d_x / d_z."""
+    return Formula("d_x / d_z", "Count how many input numbers share each number of the code.")
 
 
 @compression.teaches

@@ -16,10 +16,11 @@ from ae_cli.autoencoder.data.standardising import (
     standardises,
 )
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Invariant, Quantity
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
-from ae_cli.graph.working import Idea, Operands, Term, Working, line
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Idea, Operands, Term, Working, line, unnamed
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
@@ -93,26 +94,22 @@ def S_from_the_points(s: Scope) -> Matrix:
     return centred(s).T @ centred(s) / divisor_value(s)
 
 
-def _has_points(s: Scope) -> bool:
-    """S says whether they are to be centred."""
-    with s.aside():
-        return s.gives(data) and s.has(S)
-
-
-scatter: Quantity[Matrix] = DATA.formula(
+@DATA.formula(
     "scatter",
     Grid("d_x", "d_x", check=as_a_covariance),
     "the scatter matrix",
     "transpose(stacked(data)) * stacked(data)",
-    "XᵀX, of the points as centred: S without its divisor.",
-    Formula(
-        "transpose(X) * X",
-        Idea("The rows of {stacked(data)} are the points, as the model sees them."),
-        when=_has_points,
-        where={"X": lambda s: Term("stacked(data)", centred(s))},
-    ),
-    Formula("by * S", "Undo the divisor of {S}.", where={"by": lambda s: Term("", divisor_value(s))}),
 )
+def scatter(s: Scope) -> Formula:
+    """XᵀX, of the points as centred: S without its divisor."""
+    with s.aside():
+        has_points = s.gives(data) and s.has(S)  # S says whether they are to be centred.
+    if not has_points:
+        return Formula("by * S", "Undo the divisor of {S}.", by=unnamed(divisor_value(s)))
+    sentence = Idea("The rows of {stacked(data)} are the points, as the model sees them.")
+    return Formula("transpose(X) * X", sentence, X=Term("stacked(data)", centred(s)))
+
+
 scatter.slips_by(Formula("S", "divided the scatter matrix, as for {S}"))
 
 

@@ -5,15 +5,16 @@ from ae_cli.autoencoder.data.standardising import (
     centred,
     centred_symbol,
     centres,
-    explain_standardising,
+    in_standard_units,
     is_shifted,
-    less_mean,
     standardises,
 )
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Working, for_each_point
+from ae_cli.graph.working import Term
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -59,20 +60,12 @@ def refuse_if_of_other_points(s: Scope) -> None:
         )
 
 
-@NOISE.intermediate("the centred corrupted inputs", symbol="check(y)")
-def corrupted_input(s: Scope) -> Matrix:
-    return less_mean(s, corrupted(s))
-
-
-@corrupted_input.worked
-def explain_corrupted_input(s: Scope) -> Working:
+@NOISE.intermediate_formula(PerPoint(), "the centred corrupted inputs", "check(y)")
+def corrupted_input(s: Scope) -> Formula | Matrix:
     if standardises(s):
-        yield from explain_standardising(s, "check(y)[p]", "corrupted[p]", corrupted(s))
-        yield from for_each_point("check(y)", corrupted_input(s))
-    elif centres(s):
-        yield "The encoder works on the corrupted input's offset from the mean of the clean points."
-        yield s.at_the_point(corrupted(s).rows)("check(y)[p] = corrupted[p] - mean")
-        yield from for_each_point("check(y)", corrupted_input(s))
+        return in_standard_units(Term("corrupted[p]", corrupted(s)))
+    sentence = "The encoder works on the corrupted input's offset from the mean of the clean points."
+    return Formula("corrupted[p] - mean", sentence) if centres(s) else corrupted(s)
 
 
 def model_input(s: Scope) -> Matrix:

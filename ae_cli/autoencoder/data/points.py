@@ -1,9 +1,11 @@
 """The points, their sizes and their mean."""
 
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Vector
-from ae_cli.graph.working import Working, total_of
+from ae_cli.graph.working import total_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Missing
 
@@ -13,9 +15,9 @@ data: Quantity[Matrix] = DATA.given(
     "data",
     Grid("n", "d_x"),
     "the point[s]",
-    lambda s: "stacked(data)" if _size(s, "n") > 1 else "data",
+    "x",
     "The points, one a row; a flat list is one point. Or `{file: name.csv}`.",
-    usual_symbol="x",
+    symbol_here=lambda s: "stacked(data)" if _size(s, "n") > 1 else "data",
     heading="{data}",
 )
 
@@ -45,13 +47,8 @@ def d_x_from_the_givens(s: Scope) -> int:
     return _size(s, "d_x")
 
 
-@DATA.rule("mean", Vector("d_x"), "the mean", "bar(data)")
-def mean(s: Scope) -> Matrix:
+@DATA.formula("mean", Vector("d_x"), "the mean", "bar(data)")
+def mean(s: Scope) -> Formula:
     """The mean of the points."""
-    return data(s).column_sums() / data(s).rows
-
-
-@mean.worked
-def explain_mean(s: Scope) -> Working:
-    yield "Add the points, entry by entry, and divide by how many there are."
-    yield s.line("mean = total / n", total=total_of("data", data(s).column_sums(), "i"))
+    total = total_of("data", data(s).column_sums(), "i")
+    return Formula("total / n", "Add the points, entry by entry, and divide by how many there are.", total=total)

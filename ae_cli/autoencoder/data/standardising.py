@@ -8,13 +8,13 @@ from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data.points import DATA, data, mean, n
 from ae_cli.formula import values
 from ae_cli.formula.values import Value
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Convention
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Flag, PerPoint, Vector, Word
-from ae_cli.graph.working import Term, Working, for_each_point
-from ae_cli.numeric import functions, linalg, symbolic
+from ae_cli.graph.working import Term
+from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import InputError, Misfit, Missing
 
 
@@ -95,15 +95,19 @@ def offsets(s: Scope) -> Matrix:
     return data(s) - mean(s).repeated(n(s))
 
 
-@DATA.rule("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "literal(sigma)[data]")
-def deviations(s: Scope) -> Matrix:
+@DATA.formula("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "literal(sigma)[data]")
+def deviations(s: Scope) -> Formula:
     """Each column's standard deviation, over the divisor that `standardise` names."""
-    count, squares = deviation_divisor(s), offsets(s).times(offsets(s)).column_sums()
+    count, squares = "n" if deviation_divisor(s) == n(s) else "(n - 1)", offsets(s).times(offsets(s)).column_sums()
     for column, cell in enumerate(squares.cells, 1):
         if symbolic.is_zero(cell):
             cause = f"column {column} of the data never changes, so it has no deviation to divide by"
             raise InputError(cause, s.place(data), "leave it out, or use `centre` in place of `standardise`")
-    return (squares / count).map(functions.sqrt)
+    return Formula(
+        f"sqrt(squares / {count})",
+        "In each column, add up the squared offsets from the mean, divide, and take the root.",
+        squares=Term("sum_of((data[i] - mean)^2, i)", squares),
+    )
 
 
 @deviations.validated
@@ -113,50 +117,30 @@ def refuse_deviations_that_divide_nothing(s: Scope) -> None:
         raise InputError("`deviations` is given, but nothing is divided by it", hint=hint)
 
 
-@deviations.worked
-def explain_deviations(s: Scope) -> Working:
-    yield "In each column, add up the squared offsets from the mean, divide, and take the root."
-    squares = Term("sum_of((data[i] - mean)^2, i)", offsets(s).times(offsets(s)).column_sums())
-    yield s.line(f"deviations = sqrt(squares / {'n' if standardise(s) == 'n' else '(n - 1)'})", squares=squares)
-
-
 deviations.slips_by(slips.squared("gave the variances, not their roots"))
 
 
-def in_standard_units(s: Scope, points: Matrix) -> Matrix:
-    scales = deviations(s).map(Number.reciprocal).repeated(points.rows)
-    return (points - mean(s).repeated(points.rows)).times(scales)
+def in_standard_units(points: Term, *says: str) -> Formula:
+    sentence = "Take off the mean, and divide each entry by its column's deviation."
+    return Formula("divide(x[p] - mean, deviations)", *says, sentence, x=points)
 
 
-@DATA.rule("standardised", PerPoint("d_x"), "the standardised point[s]", "check(data)")
-def standardised(s: Scope) -> Matrix:
+def in_the_datas_units(rows: Matrix) -> Formula:
+    return Formula(
+        "restored[p] = hadamard(reconstructions[p], deviations) + mean",
+        "Undo the standardising: multiply by each column's deviation, and add its mean.",
+        reconstructions=rows,
+    )
+
+
+@DATA.formula("standardised", PerPoint("d_x"), "the standardised point[s]", "check(data)")
+def standardised(s: Scope) -> Formula:
     """The points in standard units: each less `mean`, over `deviations`."""
-    return in_standard_units(s, data(s))
-
-
-def explain_standardising(s: Scope, symbol: str, source: str, points: Matrix) -> Working:
-    yield "Take off the mean, and divide each entry by its column's deviation."
-    yield s.at_the_point(points.rows)(f"{symbol} = divide(x - mean, deviations)", x=Term(source, s.worked_row(points)))
-
-
-def in_the_datas_units(s: Scope, points: Matrix) -> Matrix:
-    return points.times(deviations(s).repeated(points.rows)) + mean(s).repeated(points.rows)
-
-
-def explain_restoring(s: Scope, points: Matrix) -> Working:
-    yield "Undo the standardising: multiply by each column's deviation, and add its mean."
-    formula = "restored[p] = hadamard(reconstructions[p], deviations) + mean"
-    yield s.at_the_point(points.rows)(formula, reconstructions=s.worked_row(points))
+    return in_standard_units(Term("data[p]", data(s)))
 
 
 def state_the_units(s: Scope) -> str | None:
     return "Reconstructions and errors are in standard units." if standardises(s) else None
-
-
-@standardised.worked
-def explain_standardised(s: Scope) -> Working:
-    yield from explain_standardising(s, "standardised[p]", "data[p]", data(s))
-    yield from for_each_point("standardised", standardised(s))
 
 
 @standardised.route("each standardised column has mean 0 and variance 1")
@@ -176,31 +160,14 @@ def seen_symbol(s: Scope) -> str:
     return "standardised[p]" if standardises(s) else "data[p]"
 
 
-def less_mean(s: Scope, points: Matrix) -> Matrix:
-    """The points as the model sees them."""
-    if standardises(s):
-        return in_standard_units(s, points)
-    if not centre(s):
-        return points
-    return points - Matrix.filled(points.rows, 1, ONE) @ mean(s).reshaped(1, points.cols)
-
-
-@DATA.intermediate("the centred points", symbol="check(data)")
-def centred(s: Scope) -> Matrix:
-    if standardises(s):
-        return standardised(s)
-    if centre(s) and n(s) == 1 and s.inherits(centre) and not s.inherits(data):
+@DATA.intermediate_formula(PerPoint(), "the centred points", "check(data)")
+def centred(s: Scope) -> Formula | Matrix:
+    if not centres(s):
+        return seen_points(s)
+    if n(s) == 1 and s.inherits(centre) and not s.inherits(data):
         hint = "give it as `new_data` at the top, or subtract `main.mean` and set `conventions: {centre: false}` here"
         raise InputError("this part's one point would be centred on itself", s.place(data), hint)
-    return less_mean(s, data(s))
-
-
-@centred.worked
-def explain_centring(s: Scope) -> Working:
-    if centres(s):
-        yield "The model works on each point's offset from the mean."
-        yield s.at_the_point(n(s))("check(data)[p] = data[p] - mean")
-        yield from for_each_point("check(data)", centred(s))
+    return Formula("data[p] - mean", "The model works on each point's offset from the mean.")
 
 
 def is_shifted(s: Scope) -> bool:

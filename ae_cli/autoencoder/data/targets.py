@@ -2,7 +2,8 @@
 
 from ae_cli.autoencoder.data.points import d_x, data, n
 from ae_cli.autoencoder.data.standardising import is_shifted, seen_points, seen_symbol
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, PerPoint
 from ae_cli.numeric.matrix import Matrix

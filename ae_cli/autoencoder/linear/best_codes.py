@@ -10,11 +10,11 @@ from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import E, encoder_nodes
 from ae_cli.autoencoder.model.specs import decoder, encoder
 from ae_cli.autoencoder.pca import our_choices
-from ae_cli.formula.values import as_matrix
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint, Vector
-from ae_cli.graph.working import Idea, Line, Term, Working, for_each_point, line
+from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, InputError
@@ -30,44 +30,23 @@ def _adds_the_mean(s: Scope) -> bool:
     return centres(s) or bias_takes_the_mean(s)
 
 
-def _decoded(s: Scope, codes: Matrix, D: Matrix) -> Matrix:
-    return codes @ D.T + mean(s).repeated(n(s)) if _adds_the_mean(s) else codes @ D.T
-
-
-@BEST_CODES.rule(
-    "optimum.codes",
-    PerPoint(),
-    "the best linear code[s]",
-    "codes[best]",
-    choice=our_choices.OUR_OPTIMUM,
+@BEST_CODES.formula(
+    "optimum.codes", PerPoint(), "the best linear code[s]", "codes[best]", choice=our_choices.OUR_OPTIMUM
 )
-def optimum_codes(s: Scope) -> Matrix:
+def optimum_codes(s: Scope) -> Formula:
     """The points under `optimum.E`, taken about the mean if the best model has a bias."""
-    return best_inputs(s) @ optimum_E(s).T
+    text = "optimum.E * (x[p] - mean)" if bias_takes_the_mean(s) else "optimum.E * x[p]"
+    return Formula(text, "Pass each point through the best linear encoder.", x=Term(centred_symbol(s), centred(s)))
 
 
-@optimum_codes.worked
-def explain_optimum_codes(s: Scope) -> Working:
-    at, offset = s.at_the_point(n(s)), "(x - mean)" if bias_takes_the_mean(s) else "x"
-    yield "Pass each point through the best linear encoder."
-    yield at(f"optimum.codes[p] = optimum.E * {offset}", x=Term(centred_symbol(s), s.worked_row(centred(s))))
-    yield from for_each_point("optimum.codes", optimum_codes(s))
-
-
-@BEST_CODES.rule(
+@BEST_CODES.formula(
     "optimum.reconstructions", PerPoint("d_x"), "the best linear reconstruction[s]", "reconstructions[best]"
 )
-def optimum_reconstructions(s: Scope) -> Matrix:
+def optimum_reconstructions(s: Scope) -> Formula:
     """`optimum.codes` under `optimum.D`, with the mean added back. Together they are the best fit of that rank."""
-    return _decoded(s, optimum_codes(s), optimum_D(s))
-
-
-@optimum_reconstructions.worked
-def explain_optimum_reconstructions(s: Scope) -> Working:
-    yield "Decode each code, and add the mean back." if _adds_the_mean(s) else "Decode each code."
-    back = " + mean" if _adds_the_mean(s) else ""
-    yield s.at_the_point(n(s))(f"optimum.reconstructions[p] = optimum.D * optimum.codes[p]{back}")
-    yield from for_each_point("optimum.reconstructions", optimum_reconstructions(s))
+    if _adds_the_mean(s):
+        return Formula("optimum.D * optimum.codes[p] + mean", "Decode each code, and add the mean back.")
+    return Formula("optimum.D * optimum.codes[p]", "Decode each code.")
 
 
 @optimum_reconstructions.route("the best reconstructions have the best loss")
@@ -77,9 +56,7 @@ def reconstructions_are_best(s: Scope) -> bool | None:
     return None if is_noisy(s) else (loss - optimum_loss(s)).is_negligible()
 
 
-@optimum_reconstructions.slip("did not add the mean back")
-def reconstructions_without_the_mean(s: Scope) -> Matrix | None:
-    return optimum_codes(s) @ optimum_D(s).T if _adds_the_mean(s) else None
+optimum_reconstructions.slips_by(Formula("right[p] - mean", "did not add the mean back"), when=_adds_the_mean)
 
 
 def encoder_may_have_a_bias(s: Scope) -> bool:
@@ -95,39 +72,28 @@ def mean_to_carry(s: Scope) -> Matrix:
     return mean(s) if _biases_do_the_centring(s) else Matrix.filled(1, d_x(s)).flattened()
 
 
-def _bias_line(s: Scope, layer: int) -> Line:
-    if layer not in (1, 2):
-        raise InputError("the best linear model has two layers: 1 is its encoder, and 2 its decoder")
-    if not best_has_a_bias(s) or (layer == 1 and not encoder_may_have_a_bias(s)):
-        raise Inapplicable(
-            f"layer {layer} has no bias", hint="write one in the layer itself, as in `decoder: [{dense: 2}]`"
-        )
-    formula = "-optimum.E * mean" if layer == 1 else "mean"
-    if not encoder_may_have_a_bias(s):
-        formula = "mean - optimum.D * optimum.E * mean"
-    return s.line(f"optimum.layers[{layer}].b = {formula}", mean=mean_to_carry(s))
-
-
-@BEST_CODES.rule(
+@BEST_CODES.formula(
     "optimum.layers[i].b",
     Vector(),
     "the bias of layer {i} in a best linear model",
     "b[of_layer(i), best]",
     choice=our_choices.OUR_OPTIMUM,
 )
-def optimum_b(s: Scope, layer: int) -> Matrix:
+def optimum_b(s: Scope, layer: int) -> Formula:
     """Of its encoder (1) or decoder (2): −E x̄ and x̄. Any pair is right that rebuilds the mean with its weights."""
-    return Matrix.vector(as_matrix(_bias_line(s, layer).result).cells)  # A copy: it is no other name for the mean.
-
-
-@optimum_b.worked
-def explain_optimum_b(s: Scope, layer: int) -> Working:
+    if layer not in (1, 2):
+        raise InputError("the best linear model has two layers: 1 is its encoder, and 2 its decoder")
+    if not best_has_a_bias(s) or (layer == 1 and not encoder_may_have_a_bias(s)):
+        hint = "write one in the layer itself, as in `decoder: [{dense: 2}]`"
+        raise Inapplicable(f"layer {layer} has no bias", hint=hint)
+    text = "-optimum.E * mean" if layer == 1 else "mean"
+    if not encoder_may_have_a_bias(s):
+        text = "mean - optimum.D * optimum.E * mean"
+    copy = Matrix.vector(mean_to_carry(s).cells)  # So that the bias is no other name for the mean.
+    bias = Formula(text, Idea("The biases must let the mean pass unchanged."), mean=copy)
     if _biases_do_the_centring(s):
-        yield Idea("The biases must let the mean pass unchanged.")
-        yield _bias_line(s, layer)
-    else:
-        yield "The layers see points whose mean is 0, so they need no bias."
-        yield line.state(f"optimum.layers[{layer}].b", _bias_line(s, layer).result)
+        return bias
+    return stated(bias.value(s), "The layers see points whose mean is 0, so they need no bias.")
 
 
 @optimum_b.route("with its biases, the best model rebuilds the mean")

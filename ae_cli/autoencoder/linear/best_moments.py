@@ -1,14 +1,16 @@
 """The moments that the best linear model works on: S, or with a bias the moments about the mean."""
 
 from ae_cli.autoencoder.conventions import divisor
-from ae_cli.autoencoder.data.moments import S, divisor_value, over_the_divisor
-from ae_cli.autoencoder.data.points import d_x, data, mean, n
-from ae_cli.autoencoder.data.standardising import centre, is_shifted
+from ae_cli.autoencoder.data.moments import S, over_the_divisor
+from ae_cli.autoencoder.data.points import d_x, data, mean
+from ae_cli.autoencoder.data.standardising import centre, is_shifted, offsets
 from ae_cli.autoencoder.model.network import D
 from ae_cli.autoencoder.model.specs import decoder, ends_with_a_bias
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, finding_eigenvalues, leading
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import Grid
 from ae_cli.graph.working import Idea, Term, Working, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.eigen import Spectrum
@@ -40,25 +42,14 @@ def bias_takes_the_mean(s: Scope) -> bool:
     return not linalg.is_zero(mean(s))
 
 
-@BEST_MODEL.intermediate("the moments about the mean", symbol="C")
-def central_moments(s: Scope) -> Matrix:
+@BEST_MODEL.intermediate_formula(Grid(), "the moments about the mean", "C")
+def central_moments(s: Scope) -> Formula:
+    why = Idea("The decoder's bias can carry the mean, so the best model only has to pass each point's offset from it.")
     if s.gives(data):
-        offsets = data(s) - mean(s).repeated(n(s))
-        return offsets.T @ offsets / divisor_value(s)
-    outer = mean(s).T @ mean(s)
-    return S(s) - (outer if divisor(s) == "n" else outer * n(s) / divisor_value(s))
-
-
-@central_moments.worked
-def explain_central_moments(s: Scope) -> Working:
-    yield Idea("The decoder's bias can carry the mean, so the best model only has to pass each point's offset from it.")
-    if s.gives(data):
-        offsets = data(s) - mean(s).repeated(n(s))
-        total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", offsets.T @ offsets)
-        yield s.line(f"C = {over_the_divisor(s, 'total')}", total=total)
-    else:
-        share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
-        yield s.line(f"C = S - {share}mean * transpose(mean)")
+        total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", offsets(s).T @ offsets(s))
+        return Formula(over_the_divisor(s, "total"), why, total=total)
+    share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
+    return Formula(f"S - {share}mean * transpose(mean)", why)
 
 
 @BEST_MODEL.intermediate()

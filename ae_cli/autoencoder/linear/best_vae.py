@@ -3,7 +3,7 @@
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit, points
 from ae_cli.autoencoder.counting.widths import narrowest
 from ae_cli.autoencoder.data.noise import corrupted, is_noisy
-from ae_cli.autoencoder.data.points import d_x, n
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.linear.ppca import mean_squares
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.loss import require_squared
@@ -12,14 +12,15 @@ from ae_cli.autoencoder.model.specs import ends_with_a_bias, tied
 from ae_cli.autoencoder.training.objective import active_penalties
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Invariant
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, stated, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
-from ae_cli.graph.working import Idea, Term, Working, line, written_sum
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import INFINITY, Number, total
+from ae_cli.numeric.number import INFINITY, ZERO, Number
 from ae_cli.support.errors import Inapplicable
 from ae_cli.support.text import counted
 
@@ -30,8 +31,8 @@ def wants_the_best_vae(s: Scope) -> bool:
     return s.gives(kl_weight) or is_variational(s) or (s.gives(variational) and variational(s))
 
 
-@BEST_VAE.intermediate("the variance below which a direction collapses", symbol="s[best]")
-def collapse_level(s: Scope) -> Number:
+@BEST_VAE.intermediate_formula(Scalar(), "the variance below which a direction collapses", "s[best]")
+def collapse_level(s: Scope) -> Formula:
     require_squared(s, "`optimum`")
     others = [each.name(s) for each in active_penalties(s) if each.weight is not kl_weight]
     others += [each.name for each, is_on in ((corrupted, s.gives(corrupted)), (tied, tied(s))) if is_on]
@@ -39,19 +40,11 @@ def collapse_level(s: Scope) -> Number:
         raise Inapplicable(f"the best variational model has no closed form under `{(others or ['noise'])[0]}`")
     if s.gives(prior) and not ends_with_a_bias(s) and not linalg.is_zero(prior_of_width(s, narrowest(s)).mean):
         raise Inapplicable("with no bias, the best variational model needs a `prior` of mean 0", s.place(prior))
-    return kl_weight(s) / (scale.entry_weight(s) * 2 * log_unit(s))
-
-
-@collapse_level.worked
-def explain_collapse_level(s: Scope) -> Working:
-    yield (
-        Idea(
-            "Along a direction of variance {s[i]}, leaving an error {e} costs {w * e}, where {w} is what "
-            "an entry's error "
-            "counts for, and {kl_weight / 2} times {ln(s[i] / e)}. Their sum is least at {e = s[best]}."
-        )
+    why = Idea(
+        "Along a direction of variance {s[i]}, leaving an error {e} costs {w * e}, where {w} is what an entry's error "
+        "counts for, and {kl_weight / 2} times {ln(s[i] / e)}. Their sum is least at {e = s[best]}."
     )
-    yield s.line(f"s[best] = {in_log_unit(s, 'kl_weight / (2 * w)')}", w=scale.entry_weight(s))
+    return in_log_unit(s, Formula("kl_weight / (2 * w)", why, w=scale.entry_weight(s)))
 
 
 collapse_level.slips_by(Formula("2 * right", "lost the ½ of the KL term"))
@@ -79,12 +72,8 @@ def define_the_best_vae(s: Scope) -> str:
     return "The best model is a linear Gaussian VAE, and its loss is the expectation over the code."
 
 
-def _point_count(s: Scope) -> int:
-    return n(s) if points(s) == "sum" else 1
-
-
-def _times_the_points(s: Scope, formula: str) -> str:
-    return f"n * {formula}" if points(s) == "sum" else formula
+def _times_the_points(s: Scope, of_one: Formula) -> Formula:
+    return of_one.within("n * {}") if points(s) == "sum" else of_one
 
 
 def _errors_left(s: Scope) -> list[Number]:
@@ -92,44 +81,29 @@ def _errors_left(s: Scope) -> list[Number]:
     return [collapse_level(s)] * active + mean_squares(s).cells[active:]
 
 
-def vae_loss(s: Scope) -> Number:
-    return total(_errors_left(s)) * scale.entry_weight(s) * _point_count(s)
-
-
-def explain_vae_loss(s: Scope) -> Working:
-    yield (
-        Idea(
-            f"The code can take the {counted(min(narrowest(s), d_x(s)), 'leading direction')}. One with "
-            "{s[i] > s[best]} is left with the error {e[i] = s[best]}. Any other is left with all of {s[i]}. "
-            "Each counts {w} times in the loss."
-        )
+def vae_loss(s: Scope) -> Formula:
+    errors = written_sum("e", _errors_left(s), "i")
+    why = Idea(
+        f"The code can take the {counted(min(narrowest(s), d_x(s)), 'leading direction')}. One with {{s[i] > s[best]}} "
+        "is left with the error {e[i] = s[best]}. Any other is left with all of {s[i]}. "
+        "Each counts {w} times in the loss."
     )
-    errors, operands = written_sum("e", _errors_left(s), "i")
-    formula = _times_the_points(s, f"w * {errors}")
-    yield s.line(f"optimum.loss = {formula}", w=scale.entry_weight(s), **operands)
+    return _times_the_points(s, errors.within("w * {}", why, w=scale.entry_weight(s)))
 
 
-@BEST_VAE.rule("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL[best]")
-def optimum_kl(s: Scope) -> Number:
+@BEST_VAE.formula("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL[best]")
+def optimum_kl(s: Scope) -> Formula:
     """½ ln(sᵢ/s) for each of the code's directions with sᵢ > s, where s is `kl_weight` over twice an entry's weight."""
     if not wants_the_best_vae(s):
         raise Inapplicable("`optimum.kl` needs a variational model", hint="add `kl_weight` under `given`")
-    if _active(s) and collapse_level(s).is_plain_zero:
-        return INFINITY
-    return total(functions.ln(value / collapse_level(s)) for value in _active(s)) / 2 / log_unit(s) * _point_count(s)
-
-
-@optimum_kl.worked
-def explain_optimum_kl(s: Scope) -> Working:
-    if not _active(s) or optimum_kl(s).is_infinite:
-        yield (
-            "With no weight on it, the code has no spread." if _active(s) else "Every unit has collapsed to the prior."
-        )
-        yield line.state("optimum.kl", optimum_kl(s))
-        return
-    yield "Each direction that the code carries pays for the share of its variance that it removes."
-    formula = _times_the_points(s, in_log_unit(s, "sum(ln(active / s[best])) / 2"))
-    yield s.line(f"optimum.kl = {formula}", active=Term("s", Matrix.vector(_active(s))), s=collapse_level(s))
+    if not _active(s):
+        return stated(ZERO, "Every unit has collapsed to the prior.")
+    if collapse_level(s).is_plain_zero:
+        return stated(INFINITY, "With no weight on it, the code has no spread.")
+    sentence = "Each direction that the code carries pays for the share of its variance that it removes."
+    active = Term("s", Matrix.vector(_active(s)))
+    in_nats = Formula("sum(ln(active / s[best])) / 2", sentence, active=active, s=collapse_level(s))
+    return _times_the_points(s, in_log_unit(s, in_nats))
 
 
 @optimum_kl.route("no other error along a direction of the code gives a lower objective")
@@ -142,11 +116,6 @@ def vae_is_least(s: Scope) -> bool | None:
     return all(cost(value, other) > cost(value, error) for value, error, other in nudged if other < value)
 
 
-def vae_objective(s: Scope, loss: Number) -> Number:
-    return loss if kl_weight(s).is_plain_zero else loss + kl_weight(s) * optimum_kl(s)
-
-
-def explain_vae_objective(s: Scope, loss: Number) -> Working:
-    yield "Add the weighted divergence to the loss."
-    formula = "least" if kl_weight(s).is_plain_zero else "least + kl_weight * optimum.kl"
-    yield s.line(f"optimum.objective = {formula}", least=Term("optimum.loss", loss))
+def vae_objective(s: Scope) -> Formula:
+    text = "optimum.loss" if kl_weight(s).is_plain_zero else "optimum.loss + kl_weight * optimum.kl"
+    return Formula(text, "Add the weighted divergence to the loss.")

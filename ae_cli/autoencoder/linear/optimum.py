@@ -18,8 +18,6 @@ from ae_cli.autoencoder.linear.best_moments import (
     variances,
 )
 from ae_cli.autoencoder.linear.best_vae import (
-    explain_vae_loss,
-    explain_vae_objective,
     optimum_kl,
     vae_loss,
     vae_objective,
@@ -36,12 +34,12 @@ from ae_cli.autoencoder.pca.in_part import is_in_part, kept_and_lost
 from ae_cli.autoencoder.pca.spectrum import SPECTRUM, eigenvalues, eigenvector_columns
 from ae_cli.autoencoder.training.objective import active_penalties, given_as_a_number, objective, penalty_names
 from ae_cli.autoencoder.training.penalties.decay import weight_decay
-from ae_cli.formula.values import as_number
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Invariant, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, added, stated, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
-from ae_cli.graph.working import Cell, Idea, Line, Operands, Series, Term, Working, line, total_of, written_sum
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Cell, Idea, Operands, Series, Term, Working, line, total_of
 from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number, total
@@ -103,20 +101,15 @@ def explain_gains(s: Scope) -> Working:
         yield "Noise makes a weak direction less worth trusting."
     if is_on(s, weight_decay):
         yield "Decay charges for every direction, and one that cannot pay is dropped."
-    yield from scale.explain_noise_weight(s)
     variance = f"{variance_letter(s)}[i]"
     signal = variance if scale.is_one(trace_scale(s)) else f"kappa * {variance}"
-    weighted, operands = scale.weighted_noise(s) if is_noisy(s) else ("", {})
-    below = f"({signal} + {weighted})" if weighted else f"({signal})"
+    below = scale.weighted_noise(s).within(f"{signal} + {{}}") if is_noisy(s) else Formula(signal)
     decay = "weight_decay / 2" if tied(s) else "weight_decay"
-    formula = f"max(0, ({signal} - {decay}) / {below})" if is_on(s, weight_decay) else f"{signal} / {below}"
-    operands |= {"kappa": trace_scale(s)}
+    gain = below.within(f"max(0, ({signal} - {decay}) / ({{}}))" if is_on(s, weight_decay) else f"{signal} / ({{}})")
+    yield from gain.says
     for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
-        yield (
-            s.lines(i=i)(f"m[i] = {formula}", **operands | {variance_letter(s): value})
-            if value > 0
-            else line.state(f"m[{i}]", ZERO)
-        )
+        operands: Operands = {"kappa": trace_scale(s), variance_letter(s): value}
+        yield (gain.within("{}", **operands) if value > 0 else stated(ZERO)).line(s.lines(i=i), "m[i]")
     if len(gains(s)) > _MOST_GAINS_WORKED:
         yield line.state("m", gains(s))
 
@@ -154,102 +147,64 @@ def explain_optimum_E(s: Scope) -> Working:
         yield line.state("optimum.E", optimum_E(s))
 
 
-optimum_D: Quantity[Matrix] = OPTIMUM.formula(
-    "optimum.D",
-    Weights("d_x", None, upright=True),
-    "a best linear decoder",
-    "D[best]",
-    "Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) / (sᵢ "
-    "+ `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by.",
-    Formula("transpose(optimum.E)", "The decoder puts each number back along the direction that it was measured on."),
-    choice=our_choices.OUR_OPTIMUM,
+@OPTIMUM.formula(
+    "optimum.D", Weights("d_x", None, upright=True), "a best linear decoder", "D[best]", choice=our_choices.OUR_OPTIMUM
 )
+def optimum_D(s: Scope) -> Formula:
+    """Column i is √mᵢ times eigenvector i. mᵢ is 1, or under noise or decay max(0, (sᵢ − `weight_decay`/c) / (sᵢ +
+    `noise`)), with sᵢ the eigenvalues of XᵀX/n and c what the conventions multiply the loss by."""
+    sentence = "The decoder puts each number back along the direction that it was measured on."
+    return Formula("transpose(optimum.E)", sentence)
 
 
-@OPTIMUM.rule("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "map[best]")
-def optimum_map(s: Scope) -> Matrix:
+@OPTIMUM.formula("optimum.map", Grid("d_x", "d_x"), "the matrix of a best linear model", "map[best]")
+def optimum_map(s: Scope) -> Formula:
     """`optimum.D` times `optimum.E`."""
-    rows = directions(s, len(gains(s)))
-    return rows.T @ Matrix.diagonal(gains(s).cells) @ rows
-
-
-@optimum_map.worked
-def explain_optimum_map(s: Scope) -> Working:
-    rows = directions(s, len(gains(s)))
+    columns = eigenvector_columns(directions(s, len(gains(s))))
+    project = "Project onto the leading eigenvectors, the columns of {stacked(eigenvectors)}"
     if _is_shrunk(s):
-        yield Idea("Project onto the leading eigenvectors, the columns of {stacked(eigenvectors)}, and shrink.")
-        yield s.line("optimum.map = U * diag(m) * transpose(U)", U=eigenvector_columns(rows), m=gains(s))
-    else:
-        yield Idea("Project onto the leading eigenvectors, the columns of {stacked(eigenvectors)}.")
-        yield s.line("optimum.map = U * transpose(U)", U=eigenvector_columns(rows))
+        return Formula("U * diag(m) * transpose(U)", Idea(f"{project}, and shrink."), U=columns, m=gains(s))
+    return Formula("U * transpose(U)", Idea(f"{project}."), U=columns)
 
 
-@OPTIMUM.rule("optimum.loss", Scalar(), "the least loss of a linear model", "loss[best]")
-def optimum_loss(s: Scope) -> Number:
+@OPTIMUM.formula("optimum.loss", Scalar(), "the least loss of a linear model", "loss[best]")
+def optimum_loss(s: Scope) -> Formula:
     """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
     or decay, the sum of the eigenvalues that are dropped. With `kl_weight`, or a variational model, that is a VAE."""
     if wants_the_best_vae(s):
         return vae_loss(s)
-    if _knows_only_the_top(s):
-        return as_number(_total_less_the_top(s).result)
-    passed = gains(s).cells + [ZERO] * (len(variances(s)) - len(gains(s)))
-    return total(_loss_along(s, value, gain) for value, gain in zip(variances(s).cells, passed, strict=True))
+    if is_in_part(s) and not s.has(eigenvalues) and not (penalty_names(s) or is_noisy(s) or ends_with_a_bias(s)):
+        _require_closed_form(s, "`optimum`")
+        why = Idea("The best linear code loses the total variance, less the eigenvalues that it keeps.")
+        return scale.in_loss_units(s, kept_and_lost(s, narrowest(s))).after(why)
+    width, values = len(gains(s)), variances(s).cells
+    if _is_shrunk(s):
+        return _shrunk_loss(s)
+    if width == len(values):
+        return stated(
+            ZERO, "The code is at least as wide as the input, so it can copy every point and nothing is lost."
+        )
+    kept = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
+    says = [Idea(f"The best linear code of width {width} keeps the {kept} and loses the rest.")]
+    if values[width - 1] <= values[width]:
+        says.append(Idea("Here the cut falls in a tie, so more than one choice is best."))
+    return scale.in_loss_units(s, _dropped_beyond(s, width)).after(*says)
 
 
-def _knows_only_the_top(s: Scope) -> bool:
-    return is_in_part(s) and not s.has(eigenvalues) and not (penalty_names(s) or is_noisy(s) or ends_with_a_bias(s))
-
-
-def _total_less_the_top(s: Scope) -> Line:
-    _require_closed_form(s, "`optimum`")
-    lost = kept_and_lost(s, narrowest(s))
-    formula, units = scale.in_loss_units(s, lost.formula)
-    return s.line(f"optimum.loss = {formula}", **lost.operands, **units)
-
-
-def _dropped_beyond(s: Scope, width: int) -> tuple[str, Operands]:
+def _dropped_beyond(s: Scope, width: int) -> Formula:
     return written_sum(variance_letter(s), variances(s).cells[width:], "i", width + 1)
 
 
-def _explain_shrunk_loss(s: Scope) -> Working:
+def _shrunk_loss(s: Scope) -> Formula:
     width, values = len(gains(s)), variances(s).cells
-    dropped, operands = _dropped_beyond(s, width)
-    lost = "dot((1 - m)^2, kept)" if width == len(values) else f"dot((1 - m)^2, kept) + {dropped}"
-    formula, units = scale.in_loss_units(s, lost)
-    operands |= units | {"m": gains(s), "kept": Term(variance_letter(s), Matrix.vector(values[:width]))}
-    if is_noisy(s):
-        yield "Each direction loses the part that is not passed, and lets in some noise."
-        yield from scale.explain_noise_weight(s)
-        weighted, more = scale.weighted_noise(s)
-        yield s.line(f"optimum.loss = {formula} + {weighted} * norm(m)^2", **operands, **more)
-    else:
-        yield "Each direction loses the part that is not passed."
-        yield s.line(f"optimum.loss = {formula}", **operands)
-
-
-@optimum_loss.worked
-def explain_optimum_loss(s: Scope) -> Working:
-    if wants_the_best_vae(s):
-        yield from explain_vae_loss(s)
-        return
-    if _knows_only_the_top(s):
-        yield Idea("The best linear code loses the total variance, less the eigenvalues that it keeps.")
-        yield _total_less_the_top(s)
-        return
-    width, values = len(gains(s)), variances(s).cells
-    if _is_shrunk(s):
-        yield from _explain_shrunk_loss(s)
-    elif width == len(values):
-        yield "The code is at least as wide as the input, so it can copy every point and nothing is lost."
-        yield line.state("optimum.loss", ZERO)
-    else:
-        kept = "largest eigenvalue" if width == 1 else f"{width} largest eigenvalues"
-        yield Idea(f"The best linear code of width {width} keeps the {kept} and loses the rest.")
-        if values[width - 1] <= values[width]:
-            yield Idea("Here the cut falls in a tie, so more than one choice is best.")
-        dropped, operands = _dropped_beyond(s, width)
-        formula, units = scale.in_loss_units(s, dropped)
-        yield s.line(f"optimum.loss = {formula}", **operands, **units)
+    lost = Formula("dot((1 - m)^2, kept)", m=gains(s), kept=Term(variance_letter(s), Matrix.vector(values[:width])))
+    lost = scale.in_loss_units(s, lost if width == len(values) else added([lost, _dropped_beyond(s, width)]))
+    if not is_noisy(s):
+        return lost.after("Each direction loses the part that is not passed.")
+    let_in = scale.weighted_noise(s).within("{} * norm(m)^2")
+    return added(
+        [lost, let_in], "Each direction loses the part that is not passed, and lets in some noise.", *let_in.says
+    )
 
 
 @gains.commented
@@ -290,24 +245,15 @@ def kept_for_dropped(s: Scope) -> Number:
     return total(variances(s).cells[: narrowest(s)]) * trace_scale(s)
 
 
-@OPTIMUM.rule("optimum.objective", Scalar(), "the least objective of a linear model", "objective[best]")
-def optimum_objective(s: Scope) -> Number:
+@OPTIMUM.formula("optimum.objective", Scalar(), "the least objective of a linear model", "objective[best]")
+def optimum_objective(s: Scope) -> Formula:
     """`optimum.loss` with the best model's weight decay, or its KL term."""
     if wants_the_best_vae(s):
-        return vae_objective(s, optimum_loss(s))
-    return optimum_loss(s) + _decay(s) * gains(s).sum() * 2
-
-
-@optimum_objective.worked
-def explain_optimum_objective(s: Scope) -> Working:
-    if wants_the_best_vae(s):
-        yield from explain_vae_objective(s, optimum_loss(s))
-        return
-    yield "The squared weights of a half add up to the sum of the fractions, and decay is charged on " + (
-        "the one tied matrix." if tied(s) else "both halves."
-    )
-    formula = f"optimum.loss + {'' if tied(s) else '2 * '}weight_decay * total"
-    yield s.line(f"optimum.objective = {formula}", total=total_of("m", gains(s).sum()))
+        return vae_objective(s)
+    s.require(optimum_loss)
+    charged, text = ("the one tied matrix", "weight_decay") if tied(s) else ("both halves", "2 * weight_decay")
+    sentence = f"The squared weights of a half add up to the sum of the fractions, and decay is charged on {charged}."
+    return Formula(f"optimum.loss + {text} * total", sentence, total=total_of("m", gains(s).sum()))
 
 
 @loss.route("the objective is not below the best linear model's")
@@ -343,9 +289,9 @@ def explain_elbow(s: Scope) -> Working:
         s.require(central_eigenvalues if bias_takes_the_mean(s) else eigenvalues)
     else:
         yield Idea("At each width the least loss is the sum of the eigenvalues left out; at full width that is none.")
-        dropped, operands = _dropped_beyond(s, 1)
-        formula, units = scale.in_loss_units(s, dropped)
-        yield s.line(f"optimum.loss[1] = {formula}", **operands, **units).held_to(elbow(s).cells[0])
+        yield (
+            scale.in_loss_units(s, _dropped_beyond(s, 1)).line(s.lines(), "optimum.loss[1]").held_to(elbow(s).cells[0])
+        )
     yield from (Cell(_WIDTHS, i, "elbow", each) for i, each in enumerate(elbow(s).cells, 1))
 
 

@@ -7,34 +7,27 @@ from ae_cli.autoencoder.linear.best_moments import directions, moments, variance
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.pca.spectrum import eigenvector_columns
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, written_sum
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import Scalar, Weights
-from ae_cli.graph.working import Idea, Operands, Term, Working, written_sum
+from ae_cli.graph.shapes import Scalar, Vector, Weights
+from ae_cli.graph.working import Idea, Operands, Term, Working
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number, total
+from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable
 
 PPCA = Family("Variational")
 
 
-@PPCA.intermediate("the variances over {n}", symbol="s")
-def mean_squares(s: Scope) -> Matrix:
+@PPCA.intermediate_formula(Vector(), "the variances over {n}", "s")
+def mean_squares(s: Scope) -> Formula:
     """The eigenvalues of XᵀX/n, whatever S is divided by."""
-    return variances(s) if divisor(s) == "n" else variances(s) * (divisor_value(s) / n(s))
-
-
-@mean_squares.worked
-def explain_mean_squares(s: Scope) -> Working:
     values = Term(variance_letter(s), variances(s))
     if divisor(s) == "n":
-        yield "Call the eigenvalues {s[i]}."
-        yield s.line("s = values", values=values)
-    else:
-        yield "A likelihood counts each of the {n} points once, so take the eigenvalues {s[i]} over {n}."
-        yield s.line(f"s = values{' * (n - 1)' if divisor(s) == 'n-1' else ''} / n", values=values)
+        return Formula("values", "Call the eigenvalues {s[i]}.", values=values)
+    sentence = "A likelihood counts each of the {n} points once, so take the eigenvalues {s[i]} over {n}."
+    return Formula("values * (n - 1) / n" if divisor(s) == "n-1" else "values / n", sentence, values=values)
 
 
 @mean_squares.slip("used the eigenvalues of {S}, where the likelihood needs them over {n}")
@@ -48,18 +41,11 @@ def _width(s: Scope) -> int:
     return d_z(s)
 
 
-@PPCA.rule("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s[best]")
-def ppca_variance(s: Scope) -> Number:
+@PPCA.formula("ppca.variance", Scalar(), "the noise variance of probabilistic PCA", "s[best]")
+def ppca_variance(s: Scope) -> Formula:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
-    dropped = mean_squares(s).cells[_width(s) :]
-    return total(dropped) / len(dropped)
-
-
-@ppca_variance.worked
-def explain_ppca_variance(s: Scope) -> Working:
-    yield Idea("The noise must account for the directions that the code leaves out, so it takes their mean variance.")
-    formula, operands = written_sum("s", mean_squares(s).cells[d_z(s) :], "i", d_z(s) + 1)
-    yield s.line(f"ppca.variance = {formula} / (d_x - d_z)", **operands)
+    why = Idea("The noise must account for the directions that the code leaves out, so it takes their mean variance.")
+    return written_sum("s", mean_squares(s).cells[_width(s) :], "i", d_z(s) + 1).within("{} / (d_x - d_z)", why)
 
 
 ppca_variance.slips_by(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
@@ -90,7 +76,7 @@ def ppca_D(s: Scope) -> Matrix:
 
 @ppca_D.worked
 def explain_ppca_D(s: Scope) -> Working:
-    yield (Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not."))
+    yield Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
     operands: Operands = {"U": eigenvector_columns(directions(s, d_z(s))), "s": _kept(s)}
     yield s.line("ppca.D = U * diag(sqrt(s - ppca.variance))", **operands)
 

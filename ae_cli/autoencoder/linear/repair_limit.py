@@ -20,11 +20,14 @@ from ae_cli.autoencoder.linear.repairs import (
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_columns, full_basis
-from ae_cli.graph.quantity import Family, Invariant, Key
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
-from ae_cli.graph.working import Cell, Detail, Idea, Operands, Term, Working, line, numbered_terms, say
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Cell, Detail, Idea, Term, Working, line, numbered_terms, say
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -154,30 +157,18 @@ def invariant_of_survivors(s: Scope) -> Invariant:
     return Invariant("which eigenvalues the limit keeps", [each.position for each in survivors(s)])
 
 
-def _dropped(s: Scope) -> list[int]:
-    kept = {each.position for each in survivors(s)}
-    return [i for i in range(d_x(s)) if i not in kept]
-
-
-@LIMIT.rule("limit.loss", Scalar(), "the loss that the repairs tend to", "loss[inf]")
-def limit_loss(s: Scope) -> Number:
+@LIMIT.formula("limit.loss", Scalar(), "the loss that the repairs tend to", "loss[inf]")
+def limit_loss(s: Scope) -> Formula:
     """The loss that the repairs tend to: the sum of the eigenvalues that do not survive."""
-    return total(eigenvalues(s).cells[i] for i in _dropped(s)) * scale.trace_scale(s)
-
-
-@limit_loss.worked
-def explain_limit_loss(s: Scope) -> Working:
-    values, dropped = eigenvalues(s).cells, _dropped(s)
+    kept, values = {each.position for each in survivors(s)}, eigenvalues(s).cells
+    dropped = {f"lost{i}": Term(f"eigenvalues[{i + 1}]", values[i]) for i in range(d_x(s)) if i not in kept}
     if not dropped:
-        yield "Every direction survives, so nothing is lost."
-        yield line.state("limit.loss", ZERO)
-        return
-    yield Idea("The other directions are lost.")
-    formula, operands = " + ".join(f"eigenvalues[{i + 1}]" for i in dropped), Operands()
+        return stated(ZERO, "Every direction survives, so nothing is lost.")
+    lost = Formula(" + ".join(dropped), **dropped)
     if len(dropped) > _MOST_DROPPED_WRITTEN:
-        formula, operands["total"] = "total", Term("sum_of(eigenvalues[i], dropped)", total(values[i] for i in dropped))
-    formula, units = scale.in_loss_units(s, formula)
-    yield s.line(f"limit.loss = {formula}", **operands, **units)
+        whole = total(value for i, value in enumerate(values) if i not in kept)
+        lost = Formula("total", total=Term("sum_of(eigenvalues[i], dropped)", whole))
+    return scale.in_loss_units(s, lost).after(Idea("The other directions are lost."))
 
 
 @limit_loss.route("the limit's loss equals the trace formula at its map")
@@ -256,44 +247,29 @@ def comment_on_limit_kind(s: Scope) -> str:
     return f"{sweep}, so the largest eigenvalues win, and the start misses none that it needs."
 
 
-@LIMIT.rule(
+@LIMIT.formula(
     "limit.direction",
     Direction("d_x"),
     "the direction that the repairs tend to",
     "eigenvectors[inf]",
     choice="Take it of unit length, with its first entry of largest size positive.",
 )
-def direction(s: Scope) -> Matrix:
+def direction(s: Scope) -> Formula:
     """At width one, the unit vector that both halves tend to, signed like an eigenvector."""
     _require_direction(s, "`limit.direction`")
-    return linalg.oriented(survivors(s)[0].vector)
+    sentence = "The direction is that of the surviving part; any multiple of it names the same line."
+    return stated(linalg.oriented(survivors(s)[0].vector), sentence)
 
 
-@direction.worked
-def explain_direction(s: Scope) -> Working:
-    _require_direction(s, "`limit.direction`")
-    yield "The direction is that of the surviving part; any multiple of it names the same line."
-    yield line.state("limit.direction", s.quote(direction))
-
-
-@LIMIT.rule("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", "rate")
-def rate(s: Scope) -> Number:
+@LIMIT.formula("limit.rate", Scalar(), "the factor by which a sweep shrinks the tangent", "rate")
+def rate(s: Scope) -> Formula:
     """At width one, the second-largest eigenvalue present in the start over the largest; 0 if only one is."""
     _require_direction(s, "`limit.rate`")
     first, *others = _present(s)
-    return eigenvalues(s).cells[others[0]] / eigenvalues(s).cells[first] if others else ZERO
-
-
-@rate.worked
-def explain_rate(s: Scope) -> Working:
-    _require_direction(s, "`limit.rate`")
-    present = [f"eigenvalues[{i + 1}]" for i in _present(s)[:2]]
-    if len(present) == 1:
-        yield "Only one positive eigenvalue is present in the start, so nothing is left to die away."
-        yield line.state("limit.rate", ZERO)
-    else:
-        yield Idea("The slowest part to die away is that of the next eigenvalue present in the start.")
-        yield s.line(f"limit.rate = {' / '.join(reversed(present))}")
+    if not others:
+        return stated(ZERO, "Only one positive eigenvalue is present in the start, so nothing is left to die away.")
+    why = Idea("The slowest part to die away is that of the next eigenvalue present in the start.")
+    return Formula(f"eigenvalues[{others[0] + 1}] / eigenvalues[{first + 1}]", why)
 
 
 rate.slips_by(slips.UPSIDE_DOWN, slips.squared("gave the rate of the loss, which is the square of the tangent's"))
@@ -346,13 +322,14 @@ def _shown(s: Scope, t: int) -> list[Key]:
 
 
 REPAIR.group("repairs[t]", "the half that repair t moves, and the loss", _members, repairs.questions)
-REPAIR.group(
-    "repairs",
-    "`repairs[t]`, up to `repair_steps`",
-    lambda s: [key for t in range(repair_steps(s) + 1) for key in _members(s, t)],
-    lambda s: [key for t in range(1, repair_steps(s) + 1) for key in repairs.questions(s, t)],
-    lambda s: [key for t in range(repair_steps(s) + 1) for key in _shown(s, t)],
-    lambda s, keys: f"Make {counted(repair_steps(s), 'repair')}, and after each give the new half and the loss",
+
+
+def _question(s: Scope, keys: list[Key]) -> str:
+    return f"Make {counted(repair_steps(s), 'repair')}, and after each give the new half and the loss"
+
+
+REPAIR.iteration(
+    "repairs", "`repairs[t]`, up to `repair_steps`", repair_steps, _members, repairs.questions, _shown, _question
 )
 
 

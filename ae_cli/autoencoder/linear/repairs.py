@@ -13,8 +13,10 @@ from ae_cli.formula import values
 from ae_cli.formula.evaluate import among
 from ae_cli.formula.parser import parse
 from ae_cli.formula.values import Value
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.on_paper import result_of
-from ae_cli.graph.quantity import Family, Key, Quantity
+from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
@@ -315,27 +317,25 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
         yield "Before any repair, the loss is that of the given model."
         yield s.line("repairs[0].loss = loss")
         return
-    at = s.lines(t=t)
     s.require(total_variance)
-    encoder, decoder = repair_E(s, t), repair_D(s, t)
     yield Idea("After a repair, the loss is the total less what is kept.")
+    yield from scale.in_loss_units(s, _total_less_what_is_kept(s, t)).working(s, f"repairs[{t}].loss")
+
+
+def _total_less_what_is_kept(s: Scope, t: int) -> Formula:
+    encoder, decoder = repair_E(s, t), repair_D(s, t)
     if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
-        formula, units = scale.in_loss_units(s, "total_variance - kept")
-        yield (rebuilt := at("kept = trace(E * S * D)", E=encoder, D=decoder))
-        yield at(f"repairs[t].loss = {formula}", kept=rebuilt.as_term(), **units)
-        return
+        return Formula("total_variance - kept", kept=Formula("kept = trace(E * S * D)", E=encoder, D=decoder))
     if moves_decoder(s, t):
         name = f"repairs[{t - 1}].E" if t > 1 else "E"
         cross = Term(f"S * transpose({name})", (S(s) @ encoder.T).flattened())
         own = Term(f"{name} * {cross.symbol}", encoder @ S(s) @ encoder.T)
-        formula, units = scale.in_loss_units(s, "total_variance - norm(cross)^2 / own")
-        yield at(f"repairs[t].loss = {formula}", cross=cross, own=own, **units)
-        return
-    kept = Term(f"repairs[{t - 1}].D" if t > 1 else "D", decoder)
-    yield (along := at(f"transpose({kept.symbol}) * S * {kept.symbol} = transpose(D) * S * D", D=kept))
-    formula, units = scale.in_loss_units(s, "total_variance - along / gram")
-    gram = Term(f"transpose({kept.symbol}) * {kept.symbol}", decoder.T @ decoder)
-    yield at(f"repairs[t].loss = {formula}", along=along.as_term(), gram=gram, **units)
+        return Formula("total_variance - norm(cross)^2 / own", cross=cross, own=own)
+    name = f"repairs[{t - 1}].D" if t > 1 else "D"
+    along = Formula(f"transpose({name}) * S * {name} = transpose(D) * S * D", D=Term(name, decoder))
+    return Formula(
+        "total_variance - along / gram", along=along, gram=Term(f"transpose({name}) * {name}", decoder.T @ decoder)
+    )
 
 
 @repair_loss.route("after a repair the loss is the total variance, less the part that is rebuilt")

@@ -5,7 +5,7 @@ from ae_cli.autoencoder.losses.loss import require_squared
 from ae_cli.autoencoder.model.network import require_bare_halves
 from ae_cli.autoencoder.training.gradients import grad_D, grad_E
 from ae_cli.autoencoder.training.objective import objective, penalty_names
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.family import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Word
 from ae_cli.graph.working import Working, say

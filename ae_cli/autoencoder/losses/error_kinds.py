@@ -17,10 +17,12 @@ from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
 from ae_cli.autoencoder.model.specs import decoder
-from ae_cli.graph.quantity import Invariant, Quantity, Slip
+from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Derivation, Idea, Line, Operand, Operands, Summand, Term, Working, line, say
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Derivation, Idea, Line, Operand, Operands, Term, Working, line, say
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -52,21 +54,25 @@ class ErrorKind(ABC):
     def __str__(self) -> str:
         return self.name
 
-    @abstractmethod
-    def costs(self, s: Scope) -> Matrix: ...
+    def formula(self, s: Scope) -> Formula:
+        """For a point's costs. A kind that needs an algorithm has the next two methods instead."""
+        raise NotImplementedError
 
-    @abstractmethod
-    def explain_costs(self, s: Scope) -> Working: ...
+    def costs(self, s: Scope) -> Matrix:
+        return self.formula(s).matrix(s)
+
+    def explain_costs(self, s: Scope) -> Working:
+        yield from worked_sum(s.at_the_point(n(s)), "entry_errors[p]", [self.formula(s)])
 
     @abstractmethod
     def slopes(self, s: Scope, weight: Number) -> Matrix:
         """Of the costs by the reconstructions, times `weight`."""
 
     @abstractmethod
-    def explain_slopes(self, s: Scope) -> Summand:
+    def explain_slopes(self, s: Scope) -> Formula:
         """For the first point, without the weight."""
 
-    def point_total(self, s: Scope) -> Summand | None:
+    def point_total(self, s: Scope) -> Formula | None:
         """A shorter way to the sum of the first point's costs than through each of them."""
         return None
 
@@ -74,7 +80,7 @@ class ErrorKind(ABC):
         """By the last pre-activations, where the last activation's slope cancels against this error's."""
         return None
 
-    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+    def explain_slopes_at_logits(self, s: Scope) -> Formula:
         raise NotImplementedError
 
     def is_at_a_kink(self, s: Scope) -> bool:
@@ -121,33 +127,28 @@ class Squared(ErrorKind):
     slips = (Slip("did not square the residuals", lambda s: residuals(s).map(abs)),)
     slope_slips = (Slip("lost the factor 2 of the squared error", _slope_without_the_two),)
 
-    def costs(self, s: Scope) -> Matrix:
-        squares = residuals(s).times(residuals(s))
-        return squares + output_variances(s) if is_an_expectation(s) else squares
+    def formula(self, s: Scope) -> Formula:
+        sentence = "Square each entry of the residual, so that misses of either sign count."
+        squares = Formula("hadamard(residuals[p], residuals[p])", sentence)
+        if not is_an_expectation(s):
+            return squares
+        source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
+        spread = Term("v" if is_noisy(s) else "v[p]", output_variances(s))
+        return squares.within("{} + v[p]", f"{source}, so on average it adds its variance.", v=spread)
 
-    def explain_costs(self, s: Scope) -> Working:
-        yield "Square each entry of the residual, so that misses of either sign count."
-        if is_an_expectation(s):
-            source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
-            yield f"{source}, so on average it adds its variance."
-            spread = Term("v" if is_noisy(s) else "v[p]", s.worked_row(output_variances(s)))
-            yield s.at_the_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p]) + v", v=spread)
-        else:
-            yield s.at_the_point(n(s))("entry_errors[p] = hadamard(residuals[p], residuals[p])")
-
-    def point_total(self, s: Scope) -> Summand | None:
+    def point_total(self, s: Scope) -> Formula | None:
         if is_an_expectation(s) or s.gives(mask):
             return None
-        return Summand("norm(residuals[p])^2", {}, ["the squares of its residual's entries"])
+        return Formula("norm(residuals[p])^2", "the squares of its residual's entries")
 
     def slopes(self, s: Scope, weight: Number) -> Matrix:
         return residuals(s) * (weight * -2)
 
-    def explain_slopes(self, s: Scope) -> Summand:
+    def explain_slopes(self, s: Scope) -> Formula:
         sentence = "Start at the output. The slope of {(data - reconstructions)^2} is {-2 * (data - reconstructions)}."
         if s.gives(residuals):
-            return Summand("-2 * residuals[p]", {}, [sentence])
-        return Summand("-2 * (x - reconstructions[p])", _first_target(s), [sentence])
+            return Formula("-2 * residuals[p]", sentence)
+        return Formula("-2 * (x - reconstructions[p])", sentence, **_first_target(s))
 
 
 def _signs(matrix: Matrix) -> Matrix:
@@ -163,22 +164,20 @@ class Absolute(ErrorKind):
     confusions: ClassVar = {"squared": "used the squared error, not the absolute one"}
     slips = (Slip("did not take the absolute values", residuals),)
 
-    def costs(self, s: Scope) -> Matrix:
-        return residuals(s).map(abs)
-
-    def explain_costs(self, s: Scope) -> Working:
-        yield "Drop the sign of each entry of the residual, so that misses cannot cancel."
-        yield s.at_the_point(n(s))("entry_errors[p] = abs(residuals[p])")
+    def formula(self, s: Scope) -> Formula:
+        return Formula(
+            "abs(residuals[p])", "Drop the sign of each entry of the residual, so that misses cannot cancel."
+        )
 
     def slopes(self, s: Scope, weight: Number) -> Matrix:
         return _signs(residuals(s)) * -weight
 
-    def explain_slopes(self, s: Scope) -> Summand:
+    def explain_slopes(self, s: Scope) -> Formula:
         sentence = (
             "Start at the output. The slope of {abs(data - reconstructions)} is 1 in size, however large the miss."
         )
         signs = Term("sign(residuals[p])", _signs(s.worked_row(residuals(s))))
-        return Summand("-signs", {"signs": signs}, [sentence])
+        return Formula("-signs", sentence, signs=signs)
 
     def is_at_a_kink(self, s: Scope) -> bool:
         return any(not entry.sign() for entry in residuals(s).cells)
@@ -275,7 +274,7 @@ class Logarithmic(ErrorKind):
         )
         return slopes * weight
 
-    def explain_slopes(self, s: Scope) -> Summand:
+    def explain_slopes(self, s: Scope) -> Formula:
         wanted, guesses = s.worked_row(targets(s)), s.worked_row(reconstructions(s))
         working: list[str | Line] = ["Start at the output, with the cross-entropy's slope {g} for each entry."]
         for j, (x, guess) in enumerate(zip(wanted.cells[:_MOST_ENTRIES_WORKED], guesses.cells, strict=False), 1):
@@ -286,7 +285,7 @@ class Logarithmic(ErrorKind):
                 working.append(
                     at(f"g[j] = {self.slope_formula(x)}", data=_one_target(s, "[j]", x), reconstructions=guess)
                 )
-        return Summand("g", {"g": s.worked_row(self.slopes(s, Number.of(1)))}, working)
+        return Formula("g", *working, g=s.worked_row(self.slopes(s, Number.of(1))))
 
     def explain_entries(self, s: Scope, sentence: str) -> Working:
         yield sentence
@@ -298,17 +297,17 @@ class Logarithmic(ErrorKind):
             if _is_clamped(s, guess):
                 yield say("The clamp moves the reconstruction from @ to @.", guess, clamped(s, guess))
             step = self.explain_entry(s, j)
-            yield from step.before
-            operands = {"reconstructions": clamped(s, guess), **step.operands}
-            operands["data"] = _one_target(s, "[p, j]", targets(s)[s.worked_point, j])
-            yield (cost := at(f"entry_errors[p, j] = {step.formula}", **operands))
+            target = _one_target(s, "[p, j]", targets(s)[s.worked_point, j])
+            step = step.within("{}", reconstructions=clamped(s, guess), data=target)
+            yield from step.says
+            yield (cost := step.line(at, "entry_errors[p, j]"))
             if isinstance(cost.result, Number) and cost.result.is_infinite:
                 yield Idea("The model was certain and wrong, and the logarithm of 0 has no finite value.")
         if n(s) == 1 and output_width(s) > _MOST_ENTRIES_WORKED:
             yield line.state("entry_errors", s.worked_row(self.costs(s)))
 
     @abstractmethod
-    def explain_entry(self, s: Scope, j: int) -> Summand: ...
+    def explain_entry(self, s: Scope, j: int) -> Formula: ...
 
 
 def _negated(kind: str) -> Slip:
@@ -348,7 +347,7 @@ class BinaryCrossEntropy(Logarithmic):
         remainder = "Where the target is 0 or 1 only one term remains: the surprise at the right answer."
         return self.explain_entries(s, f"An entry costs {cost}. {remainder}")
 
-    def explain_entry(self, s: Scope, j: int) -> Summand:
+    def explain_entry(self, s: Scope, j: int) -> Formula:
         log, logits, x = log_name(s), self.logits(s), targets(s)[s.worked_point, j]
         on, off, operands, before = f"{log}(reconstructions[p, j])", f"{log}(1 - reconstructions[p, j])", Operands(), []
         if logits and not logits.is_symbolic and abs(logits[s.worked_point, j]) > _SATURATED_LOGIT:
@@ -361,8 +360,8 @@ class BinaryCrossEntropy(Logarithmic):
                 Term("layers.pre[p, j]", logits[s.worked_point, j]),
             )
         if x.is_plain_zero:
-            return Summand(f"-{off}", operands, before)
-        return Summand(f"-{on}" if is_one(x) else f"-data[p, j] * {on} - (1 - data[p, j]) * {off}", operands, before)
+            return Formula(f"-{off}", *before, **operands)
+        return Formula(f"-{on}" if is_one(x) else f"-data[p, j] * {on} - (1 - data[p, j]) * {off}", *before, **operands)
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -370,9 +369,9 @@ class BinaryCrossEntropy(Logarithmic):
         _require_probabilities(s, target_or_data(s), self.activation.name)
         return targets(s).map(lambda x, a: (1 - x) * functions.sigmoid(a) - x * functions.sigmoid(-a), logits) * weight
 
-    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+    def explain_slopes_at_logits(self, s: Scope) -> Formula:
         sentence = Idea("The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss.")
-        return Summand("reconstructions[p] - x", _first_target(s), [sentence, _WHY_THE_MISS])
+        return Formula("reconstructions[p] - x", sentence, _WHY_THE_MISS, **_first_target(s))
 
 
 class CrossEntropy(Logarithmic):
@@ -408,10 +407,10 @@ class CrossEntropy(Logarithmic):
         cost = slot(f"-data * {log_name(s)}(reconstructions)")
         return self.explain_entries(s, f"An entry costs {cost}, so one whose target is 0 costs nothing.")
 
-    def explain_entry(self, s: Scope, j: int) -> Summand:
+    def explain_entry(self, s: Scope, j: int) -> Formula:
         logits = self.logits(s)
         if targets(s)[s.worked_point, j].is_plain_zero:
-            return Summand("0", {})
+            return Formula("0")
         if (
             logits
             and not logits.is_symbolic
@@ -419,15 +418,13 @@ class CrossEntropy(Logarithmic):
         ):
             sentence = Idea("This output is too small to write down, so work from the softmax's inputs {layers.pre}.")
             formula = f"-data[p, j] * {log_name(s)}(exp(a) / sum(exp(every)))"
-            return Summand(
+            return Formula(
                 formula,
-                {
-                    "a": Term("layers.pre[p, j]", logits[s.worked_point, j]),
-                    "every": Term("layers.pre[p]", s.worked_row(logits)),
-                },
-                [sentence],
+                sentence,
+                a=Term("layers.pre[p, j]", logits[s.worked_point, j]),
+                every=Term("layers.pre[p]", s.worked_row(logits)),
             )
-        return Summand(f"-data[p, j] * {log_name(s)}(reconstructions[p, j])", {})
+        return Formula(f"-data[p, j] * {log_name(s)}(reconstructions[p, j])")
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -435,12 +432,12 @@ class CrossEntropy(Logarithmic):
         _require_probabilities(s, target_or_data(s), self.activation.name)
         return targets(s).map_rows(lambda x, a: linalg.softmax(a) * x.sum() - x, logits) * weight
 
-    def explain_slopes_at_logits(self, s: Scope) -> Summand:
+    def explain_slopes_at_logits(self, s: Scope) -> Formula:
         sentence = Idea("The softmax's Jacobian cancels the cross-entropy's denominator, leaving the miss.")
         if is_one(s.worked_row(targets(s)).sum()):
-            return Summand("reconstructions[p] - x", _first_target(s), [sentence])
+            return Formula("reconstructions[p] - x", sentence, **_first_target(s))
         total = "This target does not add up to 1, so its total scales the output."
-        return Summand("sum(x) * reconstructions[p] - x", _first_target(s), [sentence, total])
+        return Formula("sum(x) * reconstructions[p] - x", sentence, total, **_first_target(s))
 
 
 SQUARED, BINARY_CROSS_ENTROPY, ABSOLUTE = Squared(), BinaryCrossEntropy(), Absolute()

@@ -1,8 +1,5 @@
 """From each entry's error to the loss."""
 
-from collections.abc import Iterator
-from functools import partial
-
 from ae_cli.autoencoder.conventions import CONVENTIONS, entries, factor, points
 from ae_cli.autoencoder.data.moments import S
 from ae_cli.autoencoder.data.noise import corrupted, is_noisy, noise
@@ -15,10 +12,12 @@ from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
-from ae_cli.graph.quantity import Convention, Invariant, Quantity, Slip
+from ae_cli.graph.formulas import Formula, written_sum
+from ae_cli.graph.quantity import Convention, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
-from ae_cli.graph.working import Idea, Line, Summand, Working, for_each_point, written_sum
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Idea, Line, Working, for_each_point
 from ae_cli.numeric import forms, functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
@@ -78,16 +77,9 @@ def title_costs(s: Scope, kind: ErrorKind) -> str:
     return kind.phrase
 
 
-def _cost_slip(slip: Slip, s: Scope, kind: ErrorKind) -> Matrix:
+@costs.slips_among((slip for kind in ERROR_KINDS.values() for slip in kind.slips), own=lambda s, kind: kind.slips)
+def slip_of_the_error(slip: Slip, s: Scope, kind: ErrorKind) -> Matrix:
     return masked(s, slip.function(s))
-
-
-_SLIPS = {slip: Slip(slip.words, partial(_cost_slip, slip)) for kind in ERROR_KINDS.values() for slip in kind.slips}
-
-
-@costs.slips_among(_SLIPS.values())
-def slips_of_the_error(s: Scope, kind: ErrorKind) -> Iterator[Slip]:
-    return (_SLIPS[slip] for slip in kind.slips)
 
 
 @costs.teaches
@@ -95,10 +87,14 @@ def invariant_of_the_error(s: Scope, kind: ErrorKind) -> Invariant | None:
     return kind.variant_invariant(s)
 
 
-@ERRORS.rule("entry_errors", PerPoint("d_x", EXTENDED), "the error of each entry", "q", possible_slips=[*_SLIPS])
+@ERRORS.rule("entry_errors", PerPoint("d_x", EXTENDED), "the error of each entry", "q")
 def entry_errors(s: Scope) -> Matrix:
     """Each entry's error, as `error` says."""
     return costs(s, error_kind(s))
+
+
+# They are made in `costs`, which the reference does not list.
+entry_errors.slips = [each._replace(applies=lambda s: False) for each in costs.slips]
 
 
 @ERRORS.rule("errors", Vector("n", EXTENDED), "the error[ of each point]", "e", heading="error")
@@ -110,13 +106,12 @@ def errors(s: Scope) -> Matrix:
 def _point_error(s: Scope, symbol: str) -> tuple[str, Line]:
     total = None if s.gives(entry_errors) else error_kind(s).point_total(s)
     if total is None:
-        total = Summand(
-            *written_sum("entry_errors[p]", s.worked_row(entry_errors(s)).cells, "j"), ["its entries' errors"]
-        )
+        total = written_sum("entry_errors[p]", s.worked_row(entry_errors(s)).cells, "j")
     times = "" if scale.is_one(factor(s)) else ", times the factor {c}"
-    formula, scales = scale.over_entries(s, total.formula)
-    sentence = f"A point's error is the {entries(s)} of {total.before[0]}{times}."
-    return sentence, s.at_the_point(n(s))(f"{symbol} = {formula}", **total.operands, **scales)
+    terms = total.says[0] if total.says else "its entries' errors"
+    return f"A point's error is the {entries(s)} of {terms}{times}.", scale.over_entries(s, total).line(
+        s.at_the_point(n(s)), symbol
+    )
 
 
 @errors.worked
@@ -170,16 +165,14 @@ def missed_map(s: Scope) -> Matrix:
 
 def _explain_loss_from_S(s: Scope) -> Working:
     yield Idea("A point's residual is {(I - map) * data}, so the mean of its squared length can be read from {S}.")
-    formula, operands = scale.in_loss_units(s, "trace((I - map) * S * transpose(I - map))")
-    operands |= {"I": Matrix.identity(d_x(s))}
-    yield (clean := s.line(f"{'loss[clean]' if is_noisy(s) else 'loss'} = {formula}", **operands))
+    missed = Formula("trace((I - map) * S * transpose(I - map))", I=Matrix.identity(d_x(s)))
+    yield (clean := scale.in_loss_units(s, missed).line(s.lines(), "loss[clean]" if is_noisy(s) else "loss"))
     if is_noisy(s):
         yield Idea(
             "The noise passes through {map} and is independent of the point, so on average it adds its own error."
         )
-        yield from scale.explain_noise_weight(s)
-        weighted, operands = scale.weighted_noise(s)
-        yield s.line(f"loss = clean + {weighted} * norm(map)^2", clean=clean.as_term(), **operands)
+        noisy = scale.weighted_noise(s).within("clean + {} * norm(map)^2", clean=clean.as_term())
+        yield from noisy.working(s, "loss")
 
 
 @loss.worked
@@ -192,8 +185,7 @@ def explain_loss(s: Scope) -> Working:
         yield result
     else:
         yield f"The loss is the {points(s)} of the points' errors."
-        formula, operands = written_sum("errors", errors(s).cells, "i")
-        yield s.line(f"loss = {scale.over_points(s, formula, n(s))}", **operands)
+        yield from scale.over_points(s, written_sum("errors", errors(s).cells, "i"), n(s)).working(s, "loss")
 
 
 @loss.route("the loss point by point equals the trace formula")

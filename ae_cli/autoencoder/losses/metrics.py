@@ -12,59 +12,54 @@ from ae_cli.autoencoder.losses.scale import entry_weight, is_one
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import reconstructions
 from ae_cli.autoencoder.model.weights import whole_map
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, sum_of_every_entry
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Working, numbered_terms, sum_of_every_entry, total_of
+from ae_cli.graph.working import numbered_terms, total_of
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import ONE, ZERO, Number
 
 METRICS = Family("Errors", recomputed_on_override=True)
 _MOST_ENTRIES_WORKED = 4
-_SUMMED = Formula("N * right", "summed over the entries instead of averaging", where={"N": entries_counted})
-_PER_POINT = Formula("N * right / n", "divided by the number of points, not of entries", where={"N": entries_counted})
-_OVER_ALL = Formula(
-    "right * mean(mask)", "divided by all the entries, not by those that count", when=lambda s: s.gives(mask)
+_SUMMED = Slip("summed over the entries instead of averaging", lambda s: Formula("N * right", N=entries_counted(s)))
+_PER_POINT = Slip(
+    "divided by the number of points, not of entries", lambda s: Formula("N * right / n", N=entries_counted(s))
+)
+_OVER_ALL = Slip(
+    "divided by all the entries, not by those that count",
+    lambda s: Formula("right * mean(mask)") if s.gives(mask) else None,
 )
 
 
-def _has_only_errors(s: Scope) -> bool:
-    return s.gives(errors, entry_errors) and not s.gives(mask) and error_kind(s).is_quadratic and not s.has(residuals)
+def _mean_cost(s: Scope, kind: ErrorKind) -> Formula:
+    total = sum_of_every_entry("entry_errors", costs(s, kind))
+    if len(costs(s, kind)) == 1:
+        return total.within("{}", "There is one entry, so the mean over the entries is its cost.")
+    sentence = "Average over the {N} entries that count." if s.gives(mask) else "Average over all {N} entries."
+    return total.within("{} / N", sentence, N=entries_counted(s))
 
 
-@METRICS.rule("mse", Scalar(), "the mean squared error", "MSE")
-def mse(s: Scope) -> Number:
+@METRICS.formula("mse", Scalar(), "the mean squared error", "MSE")
+def mse(s: Scope) -> Formula:
     """The mean of the squared residuals over every entry, whatever `loss` is."""
-    if _has_only_errors(s):
-        return errors(s).sum() / entry_weight(s) / entries_counted(s)
     if s.gives(mask):
         return _mean_cost(s, SQUARED)
-    clean = residuals(s).squared_norm() / len(residuals(s))
-    return clean + output_variances(s).sum() / len(residuals(s)) if is_an_expectation(s) else clean
-
-
-@mse.worked
-def explain_mse(s: Scope) -> Working:
-    if s.gives(mask):
-        yield from _explain_mean_cost(s, SQUARED, "mse")
-        return
-    if _has_only_errors(s):
-        yield "Average the squared errors of all {N} entries."
+    if s.gives(errors, entry_errors) and error_kind(s).is_quadratic and not s.has(residuals):
         squares = total_of("residuals^2", errors(s).sum() / entry_weight(s))
-        yield s.line("mse = squares / N", squares=squares, N=entries_counted(s))
-        return
-    yield "Square every entry of the residual, and average over all {N} of them."
-    count, squares = len(residuals(s)), total_of("residuals^2", residuals(s).squared_norm())
+        sentence = "Average the squared errors of all {N} entries."
+        return Formula("squares / N", sentence, squares=squares, N=entries_counted(s))
+    count, sentence = len(residuals(s)), "Square every entry of the residual, and average over all {N} of them."
+    total = Formula("squares", squares=total_of("residuals^2", residuals(s).squared_norm()))
     if is_an_expectation(s):
-        yield "On average, each entry also adds the variance of its reconstruction."
+        more = "On average, each entry also adds the variance of its reconstruction."
         variances = total_of("v", output_variances(s).sum())
-        yield s.line("mse = (squares + variances) / N", squares=squares, variances=variances, N=count)
-    elif count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
-        operands = numbered_terms("residuals", residuals(s).cells)
-        yield s.line(f"mse = ({' + '.join(f'{name}^2' for name in operands)}) / N", N=count, **operands)
-    else:
-        yield s.line("mse = squares / N", squares=squares, N=count)
+        return total.within("({} + variances) / N", sentence, more, variances=variances, N=count)
+    if count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
+        terms = numbered_terms("residuals", residuals(s).cells)
+        total = Formula(f"({' + '.join(f'{name}^2' for name in terms)})", **terms)
+    return total.within("{} / N", sentence, N=count)
 
 
 @mse.route("the mean squared error equals its square multiplied out")
@@ -76,17 +71,14 @@ def mse_multiplied_out(s: Scope) -> Number | None:
     return (x.squared_norm() - x.dot(guess) * 2 + guess.squared_norm()) / len(x) + let_in
 
 
-mse.slips_by(_SUMMED, _OVER_ALL, _PER_POINT, slips.rooted("took the square root"))
+mse.slips += [_SUMMED, _OVER_ALL, _PER_POINT]
+mse.slips_by(slips.rooted("took the square root"))
 
 
-rmse: Quantity[Number] = METRICS.formula(
-    "rmse",
-    Scalar(NOT_NEGATIVE),
-    "the root mean squared error",
-    "RMSE",
-    "The square root of `mse`.",
-    Formula("sqrt(mse)", "The root brings the error back to the units of the data."),
-)
+@METRICS.formula("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE")
+def rmse(s: Scope) -> Formula:
+    """The square root of `mse`."""
+    return Formula("sqrt(mse)", "The root brings the error back to the units of the data.")
 
 
 @rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
@@ -98,30 +90,10 @@ def rmse_is_within_bounds(s: Scope) -> bool:
 rmse.slips_by(Formula("mse", "left out the root"))
 
 
-def _mean_cost(s: Scope, kind: ErrorKind) -> Number:
-    return costs(s, kind).sum() / entries_counted(s)
-
-
-def _explain_mean_cost(s: Scope, kind: ErrorKind, symbol: str) -> Working:
-    every = costs(s, kind).cells
-    if len(every) == 1:
-        yield "There is one entry, so the mean over the entries is its cost."
-        yield s.line(f"{symbol} = entry_errors", entry_errors=every[0])
-        return
-    yield "Average over the {N} entries that count." if s.gives(mask) else "Average over all {N} entries."
-    formula, operands = sum_of_every_entry("entry_errors", costs(s, kind))
-    yield s.line(f"{symbol} = {formula} / N", N=entries_counted(s), **operands)
-
-
-@METRICS.rule("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")
-def mae(s: Scope) -> Number:
+@METRICS.formula("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")
+def mae(s: Scope) -> Formula:
     """The mean of |x − x̂| over every entry, whatever `loss` is."""
     return _mean_cost(s, ABSOLUTE)
-
-
-@mae.worked
-def explain_mae(s: Scope) -> Working:
-    return _explain_mean_cost(s, ABSOLUTE, "mae")
 
 
 @mae.route("the mean absolute error is the mean of the larger of each pair less the smaller")
@@ -129,18 +101,13 @@ def mae_from_extremes(s: Scope) -> Number:
     return masked(s, targets(s).map(lambda a, b: max(a, b) - min(a, b), reconstructions(s))).sum() / entries_counted(s)
 
 
-mae.slips_by(_SUMMED, _OVER_ALL, _PER_POINT)
+mae.slips += [_SUMMED, _OVER_ALL, _PER_POINT]
 
 
-@METRICS.rule("bce", Scalar(EXTENDED), "the binary cross-entropy", "BCE")
-def bce(s: Scope) -> Number:
+@METRICS.formula("bce", Scalar(EXTENDED), "the binary cross-entropy", "BCE")
+def bce(s: Scope) -> Formula:
     """The mean of −x log x̂ − (1 − x) log(1 − x̂) over every entry, whatever `loss` is."""
     return _mean_cost(s, BINARY_CROSS_ENTROPY)
-
-
-@bce.worked
-def explain_bce(s: Scope) -> Working:
-    return _explain_mean_cost(s, BINARY_CROSS_ENTROPY, "bce")
 
 
 @bce.route("the cross-entropy is the log of the likelihood, negated")
@@ -154,4 +121,4 @@ def bce_from_the_likelihood(s: Scope) -> Number | None:
     return -functions.ln(likelihood) / log_unit(s) / len(data(s))
 
 
-bce.slips_by(_SUMMED)
+bce.slips += [_SUMMED]

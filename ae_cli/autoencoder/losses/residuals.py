@@ -7,8 +7,8 @@ from ae_cli.autoencoder.data.targets import target_symbol, targets
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, passed_spread
 from ae_cli.autoencoder.model.network import require_comparable, require_linear
 from ae_cli.autoencoder.model.weights import whole_map
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.working import Term, Working
@@ -17,24 +17,14 @@ from ae_cli.numeric.matrix import Matrix
 ERRORS = Family("Errors", recomputed_on_override=True)
 
 
-def _targets(s: Scope) -> Term:
+@ERRORS.formula("residuals", PerPoint("d_x"), "the residual[s]", "r", heading="residual")
+def residuals(s: Scope) -> Formula:
+    """x − x̂."""
     require_comparable(s)
-    return Term(target_symbol(s), targets(s))
-
-
-def _what_is_missed(s: Scope) -> str:
-    return "The residual is what the reconstruction misses" + (" of the clean point." if s.gives(corrupted) else ".")
-
-
-residuals: Quantity[Matrix] = ERRORS.formula(
-    "residuals",
-    PerPoint("d_x"),
-    "the residual[s]",
-    "r",
-    "x − x̂.",
-    Formula("x[p] - reconstructions[p]", _what_is_missed, where={"x": _targets}),
-    heading="residual",
-)
+    missed = (
+        "what the reconstruction misses of the clean point" if s.gives(corrupted) else "what the reconstruction misses"
+    )
+    return Formula("x[p] - reconstructions[p]", f"The residual is {missed}.", x=Term(target_symbol(s), targets(s)))
 
 
 residuals.slips_by(slips.negated("lost the sign: this is {reconstructions - data}"))

@@ -5,9 +5,11 @@ from ae_cli.autoencoder.data.moments import S, divisor_value, total_variance
 from ae_cli.autoencoder.data.noise import is_noisy, noise
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.targets import each_points_mask, mask, masked, output_width, target
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Detail, Idea, Operands, Term, Working, say
+from ae_cli.graph.working import Detail, Idea, Term, Working, say
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -30,8 +32,8 @@ def point_weight(s: Scope, count: int) -> Number:
     return Number.of(1, count) if count > 1 and points(s) == "mean" else ONE
 
 
-def over_points(s: Scope, formula: str, count: int) -> str:
-    return f"{formula} / n" if count > 1 and points(s) == "mean" else formula
+def over_points(s: Scope, total: Formula, count: int) -> Formula:
+    return total.within("{} / n", n=count) if count > 1 and points(s) == "mean" else total
 
 
 @SCALE.intermediate()
@@ -47,16 +49,15 @@ def shared_out(s: Scope, rows: Matrix) -> Matrix:
     return masked(s, rows).map_rows(lambda row, its: row * row.cols / its.sum(), each_points_mask(s))
 
 
-def over_entries(s: Scope, formula: str) -> tuple[str, Operands]:
-    """A formula for a sum over a point's entries, with the factor and divisor that the conventions put on it."""
+def over_entries(s: Scope, total: Formula) -> Formula:
+    """A sum over a point's entries, with the factor and divisor that the conventions put on it."""
     if not is_one(factor(s)):
-        formula = "c" if formula == "1" else f"c * {formula}"
-    operands: Operands = {"c": factor(s)}
+        total = total.within("c" if total.text == "1" else "c * {}", c=factor(s))
+    if entries(s) != "mean":
+        return total
     if s.gives(mask):
-        operands["d_x"] = Term("sum_of(mask[p])", s.worked_row(mask(s)).sum())
-    elif s.gives(target):
-        operands["d_x"] = Term("d[target]", Number.of(output_width(s)))
-    return f"{formula} / d_x" if entries(s) == "mean" else formula, operands
+        return total.within("{} / count", count=Term("sum_of(mask[p])", s.worked_row(mask(s)).sum()))
+    return total.within("{} / count", count=Term("d[target]" if s.gives(target) else "d_x", Number.of(output_width(s))))
 
 
 def noise_weight(s: Scope) -> Number:
@@ -66,19 +67,12 @@ def noise_weight(s: Scope) -> Number:
     return noise(s) * entry_weight(s) * (n(s) if points(s) == "sum" else 1)
 
 
-def weighted_noise(s: Scope) -> tuple[str, Operands]:
-    """`noise_weight` as a formula, whose `k` `explain_noise_weight` defines."""
-    weight = noise_weight(s) / noise(s)
-    return "noise" if is_one(weight) else "k * noise", {"k": weight}
-
-
-def explain_noise_weight(s: Scope) -> Working:
-    if is_noisy(s) and not is_one(weight := noise_weight(s) / noise(s)):
-        yield say(
-            "Under these conventions an entry's noise counts {k} times in the loss, and {k} is @.",
-            weight,
-            detail=Detail.full,
-        )
+def weighted_noise(s: Scope) -> Formula:
+    """`noise_weight` as a formula."""
+    if is_one(weight := noise_weight(s) / noise(s)):
+        return Formula("noise")
+    counted = "Under these conventions an entry's noise counts {k} times in the loss, and {k} is @."
+    return Formula("k * noise", say(counted, weight, detail=Detail.full), k=weight)
 
 
 @SCALE.intermediate("the units of the loss", symbol="kappa")
@@ -98,17 +92,18 @@ def explain_trace_scale(s: Scope) -> Working:
         yield "That undoes the divisor of {S}, and combines the points as the loss does."
     if not is_one(factor(s)):
         yield "The factor on the error is {c}."
-    formula, operands = over_entries(s, ratio or "1")
-    yield s.line(f"kappa = {formula.replace(' * 1 /', ' /')}", **operands)
+    formula = over_entries(s, Formula(ratio or "1"))
+    yield from formula.within(formula.text.replace(" * 1 /", " /")).working(s, "kappa")
 
 
-@trace_scale.slip("gave the variance over {n} − 1, where the loss is over {n} points")
-def left_in_the_units_of_S(s: Scope) -> Number | None:
-    return trace_scale(s) * n(s) / (n(s) - 1) if divisor(s) == "n-1" else None
+trace_scale.slips_by(
+    Formula("right * n / (n - 1)", "gave the variance over {n} − 1, where the loss is over {n} points"),
+    when=lambda s: divisor(s) == "n-1",
+)
 
 
-def in_loss_units(s: Scope, formula: str) -> tuple[str, Operands]:
-    return formula if is_one(trace_scale(s)) else f"kappa * ({formula})", {"kappa": trace_scale(s)}
+def in_loss_units(s: Scope, variance: Formula) -> Formula:
+    return variance if is_one(trace_scale(s)) else variance.within("kappa * ({})", kappa=trace_scale(s))
 
 
 def variance_lost(D: Matrix, E: Matrix, moments: Matrix, trace: Number) -> Number:

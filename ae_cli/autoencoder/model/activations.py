@@ -1,39 +1,28 @@
 """The activations. Each is one class here, listed in ACTIVATIONS.
 
-Matrices have a row for each point: `a` goes in and `h` comes out. Formulas call them by those names too.
+Matrices have a row for each point: `a` goes in and `h` comes out. Formulas call them by those names too, and
+have `s` for the slopes and `g` for the gradient at `h`. A slip takes the activation and `a`, and on the way back also
+`h` and `g`.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cmp_to_key
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from ae_cli.formula.compiled import compiled
-from ae_cli.graph.quantity import Invariant
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Count, Scalar, Shape
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import InputError
 
-
-class Explanation(NamedTuple):
-    """A sentence, and a formula in `a`, `h`, `s` (the slopes), `g` (the gradient at h) and `operands`."""
-
-    sentence: str
-    formula: str = ""
-
-
-class ActivationSlip(NamedTuple):
-    """A slip. Its function takes the activation and `a`, and on the way back also `h` and the gradient at h."""
-
-    words: str
-    function: Callable[..., Matrix]
-
-
-LEFT_OUT = ActivationSlip("left out the activation", lambda activation, a: a)
-SLOPE_LEFT_OUT = ActivationSlip("left out the activation's slope", lambda activation, a, h, gradient: gradient)
+LEFT_OUT = Slip("left out the activation", lambda activation, a: a)
+SLOPE_LEFT_OUT = Slip("left out the activation's slope", lambda activation, a, h, gradient: gradient)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,27 +38,27 @@ class Activation:
     definition: ClassVar[str] = ""
     """What a student must be told of it, in Markdown."""
     slope_definition: ClassVar[str] = ""
-    forward_working: ClassVar[Explanation]
-    slope_working: ClassVar[Explanation | None]
-    backward_working: ClassVar[Explanation] = Explanation(
-        "Multiply by the activation's slope, entry by entry.", "hadamard(g, s)"
+    formula: ClassVar[Formula]
+    slope_formula: ClassVar[Formula | None]
+    backward_formula: ClassVar[Formula] = Formula(
+        "hadamard(g, s)", "Multiply by the activation's slope, entry by entry."
     )
     curvature_formula: ClassVar[str] = ""
     """For the slope of the slope, unless that is 0."""
-    forward_slips: ClassVar[tuple[ActivationSlip, ...]] = (LEFT_OUT,)
-    backward_slips: ClassVar[tuple[ActivationSlip, ...]] = (SLOPE_LEFT_OUT,)
+    forward_slips: ClassVar[tuple[Slip, ...]] = (LEFT_OUT,)
+    backward_slips: ClassVar[tuple[Slip, ...]] = (SLOPE_LEFT_OUT,)
 
     def forward(self, a: Matrix) -> Matrix:
-        return self._by(self.forward_working.formula, a)
+        return self._by(self.formula.text, a)
 
     def slopes(self, a: Matrix, h: Matrix) -> Matrix:
         """All that going back needs to know of going forward."""
-        assert self.slope_working
-        return self._by(self.slope_working.formula, a, h=h)
+        assert self.slope_formula
+        return self._by(self.slope_formula.text, a, h=h)
 
     def _by(self, formula: str, a: Matrix, **known: Matrix) -> Matrix:
         function = compiled(formula)
-        own = self.operands(a) if set(function.reads) - {"a", *known} else {}
+        own = self.operands(a) if {read.name for read in function.reads} - {"a", *known} else {}
         result = function.matrix(a=a, **known, **{name: value_of(operand) for name, operand in own.items()})
         return result.reshaped(*a.shape, a.flat)
 
@@ -115,7 +104,7 @@ class Activation:
 class Linear(Activation):
     name = title = "linear"
     is_linear = True
-    slope_working = None
+    slope_formula = None
     forward_slips = backward_slips = ()
 
     def slopes(self, a: Matrix, h: Matrix) -> Matrix:
@@ -140,9 +129,9 @@ class Rectifier(Activation):
 class ReLU(Rectifier):
     name, title = "relu", "ReLU"
     slope_definition = "Take the slope of ReLU at 0 to be 0."
-    forward_working = Explanation("ReLU keeps what is positive and turns the rest to 0.", "relu(a)")
-    slope_working = Explanation(
-        "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
+    formula = Formula("relu(a)", "ReLU keeps what is positive and turns the rest to 0.")
+    slope_formula = Formula(
+        "", "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
     )
 
     def slopes(self, a: Matrix, h: Matrix) -> Matrix:
@@ -157,17 +146,14 @@ class LeakyReLU(Rectifier):
         "A leaky ReLU with slope {alpha} gives {layers.pre} for {layers.pre > 0}, and {alpha * layers.pre} otherwise."
     )
     slope_definition = "At 0 its slope is {alpha}."
-    forward_working = Explanation(
-        "The leaky ReLU keeps what is positive, and scales the rest by its slope {alpha}.",
-        "relu(a) - alpha * relu(-a)",
+    formula = Formula(
+        "relu(a) - alpha * relu(-a)", "The leaky ReLU keeps what is positive, and scales the rest by its slope {alpha}."
     )
-    slope_working = Explanation("The leaky ReLU has slope 1 where its input was positive, and {alpha} elsewhere.")
-    forward_slips = (LEFT_OUT, ActivationSlip("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
+    slope_formula = Formula("", "The leaky ReLU has slope 1 where its input was positive, and {alpha} elsewhere.")
+    forward_slips = (LEFT_OUT, Slip("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
     backward_slips = (
         SLOPE_LEFT_OUT,
-        ActivationSlip(
-            "let nothing back through the leak", lambda own, a, h, gradient: gradient.times(ReLU().slopes(a, a))
-        ),
+        Slip("let nothing back through the leak", lambda own, a, h, gradient: gradient.times(ReLU().slopes(a, a))),
     )
     leak: Number
 
@@ -184,16 +170,16 @@ class LeakyReLU(Rectifier):
 class ELU(Rectifier):
     name, title = "elu", "ELU"
     definition = "An ELU gives {layers.pre} for {layers.pre > 0}, and {exp(layers.pre) - 1} otherwise."
-    forward_working = Explanation(
-        "The ELU keeps what is positive, and turns the rest into {exp(layers.pre) - 1}.", "relu(a) + exp(-relu(-a)) - 1"
+    formula = Formula(
+        "relu(a) + exp(-relu(-a)) - 1", "The ELU keeps what is positive, and turns the rest into {exp(layers.pre) - 1}."
     )
-    slope_working = Explanation(
-        "The ELU has slope 1 where its input was positive, and {exp(layers.pre)} elsewhere.", "exp(min(a, 0))"
+    slope_formula = Formula(
+        "exp(min(a, 0))", "The ELU has slope 1 where its input was positive, and {exp(layers.pre)} elsewhere."
     )
     curvature_formula = "hadamard(s, negative)"
     forward_slips = (
         LEFT_OUT,
-        ActivationSlip("left out the −1 of the ELU", lambda own, a: a.map(lambda x: x if x > 0 else functions.exp(x))),
+        Slip("left out the −1 of the ELU", lambda own, a: a.map(lambda x: x if x > 0 else functions.exp(x))),
     )
 
     def operands(self, a: Matrix) -> Operands:
@@ -204,35 +190,31 @@ class ELU(Rectifier):
 
 class Sigmoid(Activation):
     name = title = "sigmoid"
-    forward_working = Explanation(
-        "The sigmoid {1 / (1 + exp(-layers.pre))} squeezes each entry into {(0, 1)}.", "sigmoid(a)"
-    )
-    slope_working = Explanation("The slope of the sigmoid can be found from its own output.", "hadamard(h, 1 - h)")
+    formula = Formula("sigmoid(a)", "The sigmoid {1 / (1 + exp(-layers.pre))} squeezes each entry into {(0, 1)}.")
+    slope_formula = Formula("hadamard(h, 1 - h)", "The slope of the sigmoid can be found from its own output.")
     curvature_formula = "hadamard(s, 1 - 2 * h)"
 
 
 class Tanh(Activation):
     name = title = "tanh"
-    forward_working = Explanation("The tanh squeezes each entry into {(-1, 1)}.", "tanh(a)")
-    slope_working = Explanation("The slope of the tanh can be found from its own output.", "1 - hadamard(h, h)")
+    formula = Formula("tanh(a)", "The tanh squeezes each entry into {(-1, 1)}.")
+    slope_formula = Formula("1 - hadamard(h, h)", "The slope of the tanh can be found from its own output.")
     curvature_formula = "-2 * hadamard(h, s)"
 
 
 class Softplus(Activation):
     name = title = "softplus"
     definition = "The softplus of {layers.pre} is {ln(1 + exp(layers.pre))}."
-    forward_working = Explanation("The softplus is a smooth ReLU, and is always positive.", "ln(1 + exp(a))")
-    slope_working = Explanation("The slope of the softplus is the sigmoid of its input.", "sigmoid(a)")
+    formula = Formula("ln(1 + exp(a))", "The softplus is a smooth ReLU, and is always positive.")
+    slope_formula = Formula("sigmoid(a)", "The slope of the softplus is the sigmoid of its input.")
     curvature_formula = "hadamard(s, 1 - s)"
     forward_slips = (
         LEFT_OUT,
-        ActivationSlip(
-            "took the softplus's logarithm to base 10", lambda own, a: own.forward(a) / functions.ln(Number.of(10))
-        ),
+        Slip("took the softplus's logarithm to base 10", lambda own, a: own.forward(a) / functions.ln(Number.of(10))),
     )
     backward_slips = (
         SLOPE_LEFT_OUT,
-        ActivationSlip(
+        Slip(
             "took the softplus's slope at its output, not its input",
             lambda own, a, h, gradient: gradient.times(h.map(functions.sigmoid)),
         ),
@@ -246,27 +228,27 @@ class Softplus(Activation):
 class GELU(Activation):
     name, title = "gelu", "GELU"
     definition = "The GELU of {layers.pre} is {layers.pre * (1 + erf(layers.pre / sqrt(2))) / 2}."
-    forward_working = Explanation(
-        "The GELU scales each entry by the chance that a standard normal lies below it.",
+    formula = Formula(
         "hadamard(a, 1 + erf(a / sqrt(2))) / 2",
+        "The GELU scales each entry by the chance that a standard normal lies below it.",
     )
-    slope_working = Explanation(
-        "By the product rule, the slope is that chance, plus the entry times the normal density.",
+    slope_formula = Formula(
         "(1 + erf(a / sqrt(2))) / 2 + hadamard(a, exp(-hadamard(a, a) / 2)) / sqrt(2 * pi)",
+        "By the product rule, the slope is that chance, plus the entry times the normal density.",
     )
     curvature_formula = "hadamard(2 - hadamard(a, a), exp(-hadamard(a, a) / 2)) / sqrt(2 * pi)"
-    forward_slips = (LEFT_OUT, ActivationSlip("used a ReLU for the GELU", lambda own, a: ReLU().forward(a)))
+    forward_slips = (LEFT_OUT, Slip("used a ReLU for the GELU", lambda own, a: ReLU().forward(a)))
 
 
 class SiLU(Activation):
     name, title = "silu", "SiLU"
     definition = "The SiLU of {layers.pre} is {layers.pre * sigmoid(layers.pre)}."
-    forward_working = Explanation("The SiLU scales each entry by its sigmoid.", "hadamard(a, sigmoid(a))")
-    slope_working = Explanation("Its slope comes from the product rule.", "h + hadamard(sigmoid(a), 1 - h)")
+    formula = Formula("hadamard(a, sigmoid(a))", "The SiLU scales each entry by its sigmoid.")
+    slope_formula = Formula("h + hadamard(sigmoid(a), 1 - h)", "Its slope comes from the product rule.")
     curvature_formula = "hadamard(hadamard(sigmoid(a), sigmoid(-a)), 2 + a - 2 * h)"
     forward_slips = (
         LEFT_OUT,
-        ActivationSlip("did not multiply the sigmoid by its input", lambda own, a: Sigmoid().forward(a)),
+        Slip("did not multiply the sigmoid by its input", lambda own, a: Sigmoid().forward(a)),
     )
 
 
@@ -275,24 +257,24 @@ class Softmax(Activation):
 
     name = title = "softmax"
     needs_a_flat_input = True
-    forward_working = Explanation(
-        "The softmax exponentiates each entry, and divides by their total so that they add up to 1.",
+    formula = Formula(
         "exp(a) / sum(exp(a))",
+        "The softmax exponentiates each entry, and divides by their total so that they add up to 1.",
     )
-    slope_working = None
-    backward_working = Explanation(
-        "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
+    slope_formula = None
+    backward_formula = Formula(
         "hadamard(h, g - dot(g, h))",
+        "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
     )
     curvature_formula = "h"
     forward_slips = (
         LEFT_OUT,
-        ActivationSlip("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
-        ActivationSlip("did not exponentiate in the softmax", lambda own, a: a.map_rows(lambda row: row / row.sum())),
+        Slip("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
+        Slip("did not exponentiate in the softmax", lambda own, a: a.map_rows(lambda row: row / row.sum())),
     )
     backward_slips = (
         SLOPE_LEFT_OUT,
-        ActivationSlip(
+        Slip(
             "kept only the diagonal of the softmax's Jacobian",
             lambda own, a, h, gradient: gradient.times(Sigmoid().slopes(a, h)),
         ),
@@ -338,13 +320,11 @@ class TopK(Activation):
     options: ClassVar = {"k": Count()}
     needs_a_flat_input = True
     definition = "Top-{k} keeps the {k} largest entries by value, the first of any tie, and turns the rest to 0."
-    forward_working = Explanation("Mark the {k} largest entries with a 1 in {m}, and keep those.", "hadamard(m, a)")
-    slope_working = Explanation("The slope is 1 for an entry that was kept, and 0 for the rest.")
+    formula = Formula("hadamard(m, a)", "Mark the {k} largest entries with a 1 in {m}, and keep those.")
+    slope_formula = Formula("", "The slope is 1 for an entry that was kept, and 0 for the rest.")
     forward_slips = (
         LEFT_OUT,
-        ActivationSlip(
-            "kept the entries largest in size, not in value", lambda own, a: a.times(own.slopes(a.map(abs), a))
-        ),
+        Slip("kept the entries largest in size, not in value", lambda own, a: a.times(own.slopes(a.map(abs), a))),
     )
     count: int
 

@@ -11,7 +11,8 @@ from ae_cli.autoencoder.model.layers.sequences import ONE_DIMENSIONAL
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Structure
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Convention, Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Convention, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Word
 from ae_cli.graph.structures import fields_of

@@ -13,7 +13,9 @@ from ae_cli.autoencoder.model.sampling import (
     variance,
 )
 from ae_cli.autoencoder.model.weights import product_of_layers
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
+from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.working import Idea, Term, Working, for_each_point
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
@@ -37,15 +39,12 @@ def decoder_map(s: Scope) -> Matrix:
     return product
 
 
-@SAMPLING.intermediate("the mean of the code, as the decoder's input", symbol="bar(codes)", is_last_resort=True)
-def expected_code(s: Scope) -> Matrix:
-    return mu(s)
-
-
-@expected_code.worked
-def explain_expected_code(s: Scope) -> Working:
-    yield Idea("No draw is given. The decoder is linear, so its mean output is its output at the mean of the code.")
-    yield s.at_the_point(mu(s).rows)("bar(codes)[p] = mu[p]")
+@SAMPLING.intermediate_formula(
+    PerPoint(), "the mean of the code, as the decoder's input", "bar(codes)", is_last_resort=True
+)
+def expected_code(s: Scope) -> Formula:
+    why = "No draw is given. The decoder is linear, so its mean output is its output at the mean of the code."
+    return Formula("mu[p]", Idea(why))
 
 
 @expected_code.commented
@@ -87,6 +86,4 @@ def explain_passed_spread(s: Scope) -> Working:
     yield from for_each_point("v", passed_spread(s))
 
 
-@passed_spread.slip("decoded only the mean, and left out the code's spread")
-def without_the_spread(s: Scope) -> Matrix:
-    return passed_spread(s) * 0
+passed_spread.slips_by(Formula("0 * right", "decoded only the mean, and left out the code's spread"))

@@ -1,21 +1,19 @@
 """The forward pass: from the points, through each layer, to the reconstructions."""
 
-from collections.abc import Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable
 
 from ae_cli.autoencoder.data.noise import corrupted, input_symbol, is_noisy, model_input
-from ae_cli.autoencoder.data.points import mean
 from ae_cli.autoencoder.data.standardising import (
     centres,
-    explain_restoring,
     in_the_datas_units,
     standardises,
     state_the_units,
 )
-from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip, Explanation
+from ae_cli.autoencoder.model.activations import ACTIVATIONS
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS, LayerSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import (
     CODE,
     INPUT,
@@ -39,10 +37,13 @@ from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
 from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
-from ae_cli.graph.quantity import Family, Invariant, Slip
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Line, Operands, Term, Working, for_each_point, of_any_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError, Missing, blaming
@@ -111,8 +112,8 @@ def symbols_of(s: Scope, name: Name, gradient: str = "") -> Symbols:
     "layers[i].pre",
     PerPoint(),
     "the pre-activations of {layer i}",
-    lambda s, name: of_any_point(pre_symbol(s, name)),
-    usual_symbol="a[layer(i)]",
+    "a[layer(i)]",
+    symbol_here=lambda s, name: of_any_point(pre_symbol(s, name)),
 )
 def pre(s: Scope, name: Name) -> Matrix:
     """What layer i gives before its activation: W x + b, in a dense one."""
@@ -166,16 +167,9 @@ def explain_pre(s: Scope, name: Name) -> Working:
         yield from _layer_working(s, name)
 
 
-def _layer_slip(slip: LayerSlip, s: Scope, name: Name) -> Matrix | None:
+@pre.slips_among((slip for kind in KINDS for slip in kind.slips), own=lambda s, name: node(s, name).layer.slips)
+def slip_of_the_layer(slip: Slip, s: Scope, name: Name) -> object:
     return slip.function(node(s, name).layer, layer_input(s, name))
-
-
-_LAYER_SLIPS = {slip: Slip(slip.words, partial(_layer_slip, slip)) for kind in KINDS for slip in kind.slips}
-
-
-@pre.slips_among(_LAYER_SLIPS.values())
-def slips_of_the_layer(s: Scope, name: Name) -> Iterator[Slip]:
-    return (_LAYER_SLIPS[slip] for slip in node(s, name).layer.slips)
 
 
 @pre.teaches
@@ -187,8 +181,8 @@ def invariant_of_the_layer(s: Scope, name: Name) -> Invariant | None:
     "layers[i].out",
     PerPoint(),
     "the outputs of {layer i}",
-    lambda s, name: of_any_point(value_symbol(s, name)),
-    usual_symbol="h[layer(i)]",
+    "h[layer(i)]",
+    symbol_here=lambda s, name: of_any_point(value_symbol(s, name)),
     may_be_zero=True,
 )
 def out(s: Scope, name: Name) -> Matrix:
@@ -196,11 +190,11 @@ def out(s: Scope, name: Name) -> Matrix:
     return node(s, name).activation.forward(pre(s, name))
 
 
-def activation_line(s: Scope, name: Name, symbol: str, explanation: Explanation, /, **more: Term) -> Line:
+def activation_line(s: Scope, name: Name, symbol: str, formula: str, /, **more: Term) -> Line:
     """One of an activation's formulas, for the first point."""
     at, inputs = s.at_the_point(pre(s, name).rows), s.worked_row(pre(s, name))
     operands: Operands = {"a": at.term(pre_symbol(s, name), inputs), **more}
-    return at(f"{symbol} = {explanation.formula}", **node(s, name).activation.operands(inputs) | operands)
+    return at(f"{symbol} = {formula}", **node(s, name).activation.operands(inputs) | operands)
 
 
 @out.worked
@@ -209,8 +203,8 @@ def explain_out(s: Scope, name: Name) -> Working:
     if activation.is_linear:
         yield from _layer_working(s, name)
         return
-    yield activation.forward_working.sentence
-    yield activation_line(s, name, value_symbol(s, name), activation.forward_working)
+    yield from activation.formula.says
+    yield activation_line(s, name, value_symbol(s, name), activation.formula.text)
     yield from for_each_point(value_symbol(s, name), out(s, name))
 
 
@@ -227,20 +221,12 @@ def define_activations(s: Scope) -> str:
     return " ".join(dict.fromkeys(filter(None, definitions)))
 
 
-def _activation_slip(slip: ActivationSlip, s: Scope, name: Name) -> Matrix:
+@out.slips_among(
+    (slip for kind in ACTIVATIONS.values() for slip in kind.forward_slips),
+    own=lambda s, name: node(s, name).activation.forward_slips,
+)
+def slip_of_the_activation(slip: Slip, s: Scope, name: Name) -> object:
     return slip.function(node(s, name).activation, pre(s, name))
-
-
-_ACTIVATION_SLIPS = {
-    slip: Slip(slip.words, partial(_activation_slip, slip))
-    for kind in ACTIVATIONS.values()
-    for slip in kind.forward_slips
-}
-
-
-@out.slips_among(_ACTIVATION_SLIPS.values())
-def slips_of_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
-    return (_ACTIVATION_SLIPS[slip] for slip in node(s, name).activation.forward_slips)
 
 
 @out.teaches
@@ -263,18 +249,18 @@ def output_term(s: Scope, name: Name) -> Term:
 
 
 def slopes_term(s: Scope, name: Name) -> Term:
-    symbol = f"s[p, layer({name})]" if node(s, name).activation.slope_working else value_symbol(s, name)
+    symbol = f"s[p, layer({name})]" if node(s, name).activation.slope_formula else value_symbol(s, name)
     return s.at_the_point(slopes(s, name).rows).term(symbol, s.worked_row(slopes(s, name)))
 
 
 @slopes.worked
 def explain_slopes(s: Scope, name: Name) -> Working:
-    explanation, symbol = node(s, name).activation.slope_working, f"s[p, layer({name})]"
-    if explanation is None:
+    formula, symbol = node(s, name).activation.slope_formula, f"s[p, layer({name})]"
+    if formula is None:
         return
-    yield explanation.sentence
-    if explanation.formula:
-        yield activation_line(s, name, symbol, explanation, h=output_term(s, name))
+    yield from formula.says
+    if formula.text:
+        yield activation_line(s, name, symbol, formula.text, h=output_term(s, name))
     else:
         s.require(out, name)
         yield s.at_the_point(slopes(s, name).rows).state(symbol, s.worked_row(slopes(s, name)))
@@ -317,35 +303,20 @@ def codes(s: Scope) -> Matrix:
     return sample(s)
 
 
-def _has_only_its_map(s: Scope) -> bool:
-    return s.gives(whole_map) and not every_node(s)
-
-
-@FORWARD.rule("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "hat(data)", heading="reconstruction")
-def reconstructions(s: Scope) -> Matrix:
+@FORWARD.formula("reconstructions", PerPoint("d_x"), "the reconstruction[s]", "hat(data)", heading="reconstruction")
+def reconstructions(s: Scope) -> Formula | Matrix:
     """x̂ = D z, or the decoder's last output, with the mean added back if it was subtracted."""
-    outputs = model_input(s) @ whole_map(s).T if _has_only_its_map(s) else out(s, output_node(s).name)
+    if s.gives(whole_map) and not every_node(s):
+        points = Term(input_symbol(s), model_input(s))
+        return Formula("map * x[p] + mean" if centres(s) else "map * x[p]", "The whole model is one matrix.", x=points)
+    outputs = out(s, output_node(s).name)
     if not centres(s):
         return outputs
     require_comparable(s)
-    return outputs + mean(s).repeated(outputs.rows)
+    return Formula("h[p] + mean", "Add the mean back.", h=Term(value_symbol(s, output_node(s).name), outputs))
 
 
 reconstructions.defined(state_the_units)
-
-
-@reconstructions.worked
-def explain_reconstructions(s: Scope) -> Working:
-    if _has_only_its_map(s):
-        point, back = Term(input_symbol(s), s.worked_row(model_input(s))), " + mean" if centres(s) else ""
-        yield "The whole model is one matrix."
-        yield s.at_the_point(model_input(s).rows)(f"reconstructions[p] = map * x{back}", x=point)
-        yield from for_each_point("reconstructions", reconstructions(s))
-    elif centres(s):
-        name = output_node(s).name
-        yield "Add the mean back."
-        yield s.at_the_point(out(s, name).rows)("reconstructions[p] = h + mean", h=output_term(s, name))
-        yield from for_each_point("reconstructions", reconstructions(s))
 
 
 @reconstructions.slip("did not add the mean back")
@@ -353,23 +324,14 @@ def without_the_mean(s: Scope) -> Matrix | None:
     return out(s, output_node(s).name) if centres(s) else None
 
 
-@FORWARD.rule("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "reconstructions[raw]")
-def restored(s: Scope) -> Matrix:
+@FORWARD.formula("restored", PerPoint("d_x"), "the reconstruction[s] in the data's units", "reconstructions[raw]")
+def restored(s: Scope) -> Formula | Matrix:
     """`reconstructions` times `deviations`, plus `mean`, where the problem standardises."""
     rows = reconstructions(s)
     if not standardises(s):
         return rows
     require_comparable(s)
-    return in_the_datas_units(s, rows)
+    return in_the_datas_units(rows)
 
 
-@restored.worked
-def explain_restored(s: Scope) -> Working:
-    if standardises(s):
-        yield from explain_restoring(s, reconstructions(s))
-        yield from for_each_point("restored", restored(s))
-
-
-@restored.slip("did not multiply by the deviations")
-def restored_without_the_deviations(s: Scope) -> Matrix | None:
-    return reconstructions(s) + mean(s).repeated(reconstructions(s).rows) if standardises(s) else None
+restored.slips_by(Formula("reconstructions[p] + mean", "did not multiply by the deviations"), when=standardises)

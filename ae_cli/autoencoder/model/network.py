@@ -9,7 +9,8 @@ from ae_cli.autoencoder.data.targets import target
 from ae_cli.autoencoder.model.activations import Activation
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, given_dims, input_shape, layout_of
 from ae_cli.autoencoder.model.layers.codebook import Codebook
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS, Layer, Setting
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.specs import (
     MODEL,
     Spec,

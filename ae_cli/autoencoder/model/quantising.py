@@ -4,10 +4,12 @@ from ae_cli.autoencoder.model.layers.codebook import Codebook
 from ae_cli.autoencoder.model.network import Node, encoder_nodes
 from ae_cli.autoencoder.model.specs import encoder, written_layers
 from ae_cli.formula import values
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Invariant, Quantity
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError, Missing
@@ -35,14 +37,10 @@ def codebook(s: Scope) -> tuple[Node, Codebook]:
     raise Missing("it needs a codebook", hint="end the encoder with `{codebook: [...]}`")
 
 
-nearest: Quantity[Matrix] = QUANTISED.formula(
-    "nearest",
-    Counts("n"),
-    "the number[s] of the nearest entry",
-    "k[best]",
-    "For each point, which entry is nearest: from 1, and the first of a tie.",
-    Formula("argmin(distances[p])", "Take the position of the least distance."),
-)
+@QUANTISED.formula("nearest", Counts("n"), "the number[s] of the nearest entry", "k[best]")
+def nearest(s: Scope) -> Formula:
+    """For each point, which entry is nearest: from 1, and the first of a tie."""
+    return Formula("argmin(distances[p])", "Take the position of the least distance.")
 
 
 @nearest.defined

@@ -10,8 +10,9 @@ from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.network import E, head_nodes
 from ae_cli.autoencoder.model.specs import encoder, log_variance_head, mu_head, tied
 from ae_cli.formula.values import Value
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
 from ae_cli.graph.working import Working, for_each_point
@@ -98,6 +99,9 @@ def refuse_an_idle_encoder(s: Scope) -> None:
         raise InputError(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
 
 
+_A_SPREAD = {"replaces": _SPREADS, "is_an_input": _has_no_spread_head}
+
+
 def _is_from_its_head(s: Scope) -> bool:
     """A spread that is given beside such a head only repeats what the head gives at the start."""
     return s.gives(log_variance_head) and s.has(data) and head_nodes(s)[-1].layer.has_values
@@ -107,40 +111,20 @@ def _no_spread() -> Missing:
     return Missing("it needs the spread of the code", hint="add `sigma`, `variance` or `log_variance` under `given`")
 
 
-def _goes_by_sigma(s: Scope) -> bool:
-    return s.gives(sigma) and not _is_from_its_head(s)
-
-
-def _given_covariance(s: Scope) -> Matrix:
-    if not s.gives(code_covariance):
-        raise _no_spread()
-    return code_covariance(s)
-
-
-variance: Quantity[Matrix] = SAMPLING.formula(
-    "variance",
-    _SPREAD,
-    "the code's variance",
-    "sigma^2",
-    "σ², for each unit of the code.",
-    Formula(
-        "hadamard(sigma[p], sigma[p])",
-        "The variance is the square of the standard deviation.",
-        when=_goes_by_sigma,
-    ),
-    Formula(
-        "exp(log_variance[p])",
-        "The model gives {log_variance = ln(variance)}, which may have either sign; its exponential is the variance.",
-        when=lambda s: s.gives(log_variance, log_variance_head, log_sigma),
-    ),
-    Formula(
-        "diag(code_covariance)",
-        "The variances are on the diagonal of the covariance.",
-        where={"code_covariance": _given_covariance},
-    ),
-    replaces=_SPREADS,
-    is_an_input=_has_no_spread_head,
-)
+@SAMPLING.formula("variance", _SPREAD, "the code's variance", "sigma^2", **_A_SPREAD)
+def variance(s: Scope) -> Formula:
+    """σ², for each unit of the code."""
+    if s.gives(sigma) and not _is_from_its_head(s):
+        return Formula("hadamard(sigma[p], sigma[p])", "The variance is the square of the standard deviation.")
+    if s.gives(log_variance, log_variance_head, log_sigma):
+        return Formula(
+            "exp(log_variance[p])",
+            "The model gives {log_variance = ln(variance)}, which may have either sign; its exponential is the "
+            "variance.",
+        )
+    if s.gives(code_covariance):
+        return Formula("diag(code_covariance)", "The variances are on the diagonal of the covariance.")
+    raise _no_spread()
 
 
 variance.slips_by(
@@ -148,9 +132,7 @@ variance.slips_by(
 )
 
 
-@SAMPLING.rule(
-    "sigma", _SPREAD, "the code's standard deviation", "sigma", replaces=_SPREADS, is_an_input=_has_no_spread_head
-)
+@SAMPLING.rule("sigma", _SPREAD, "the code's standard deviation", "sigma", **_A_SPREAD)
 def sigma(s: Scope) -> Matrix:
     """σ, for each unit of the code."""
     return variance(s).map(functions.sqrt)
@@ -195,43 +177,26 @@ def explain_log_variance(s: Scope) -> Working:
     yield from for_each_point("log_variance", s.quote(log_variance))
 
 
-log_variance.slips_by(Formula("log_sigma", "took {log_sigma} for {ln(variance)}", when=lambda s: s.gives(log_sigma)))
-
-
-log_sigma: Quantity[Matrix] = SAMPLING.formula(
-    "log_sigma",
-    PerPoint(is_shared=True),
-    "the logarithm of the code's deviation",
-    "ln(sigma)",
-    "ln σ, for each unit of the code.",
-    Formula("log_variance[p] / 2", "Taking the root halves the logarithm."),
-    replaces=_SPREADS,
-    is_an_input=_has_no_spread_head,
+@SAMPLING.formula(
+    "log_sigma", PerPoint(is_shared=True), "the logarithm of the code's deviation", "ln(sigma)", **_A_SPREAD
 )
+def log_sigma(s: Scope) -> Formula:
+    """ln σ, for each unit of the code."""
+    return Formula("log_variance[p] / 2", "Taking the root halves the logarithm.")
 
 
-@SAMPLING.rule(
-    "code_covariance",
-    Grid(check=as_a_covariance),
-    "the covariance of the code",
-    "Sigma",
-    replaces=_SPREADS,
-    is_an_input=_has_no_spread_head,
-)
-def code_covariance(s: Scope) -> Matrix:
+log_variance.slips_by(Formula("log_sigma", "took {log_sigma} for {ln(variance)}"), when=lambda s: s.gives(log_sigma))
+
+
+@SAMPLING.formula("code_covariance", Grid(check=as_a_covariance), "the covariance of the code", "Sigma", **_A_SPREAD)
+def code_covariance(s: Scope) -> Formula:
     """The code's spread as a full matrix, the same for every point. It serves `kl`, `reverse_kl` and the ELBO."""
     rows = like_mu(s, variance).each_row()
     if not all(linalg.equal(row, rows[0]) for row in rows):
-        raise Inapplicable(
-            "the points' codes differ in spread, so they have no one covariance", hint="ask for `variance`"
-        )
-    return Matrix.diagonal(rows[0].cells)
-
-
-@code_covariance.worked
-def explain_code_covariance(s: Scope) -> Working:
-    yield "The units are independent, so the covariance has their variances on its diagonal."
-    yield s.line("code_covariance = diag(variance)", variance=like_mu(s, variance).row(0))
+        cause = "the points' codes differ in spread, so they have no one covariance"
+        raise Inapplicable(cause, hint="ask for `variance`")
+    sentence = "The units are independent, so the covariance has their variances on its diagonal."
+    return Formula("diag(variance)", sentence, variance=rows[0])
 
 
 def has_independent_units(s: Scope) -> bool:
@@ -284,21 +249,14 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
     )
 
 
-def _deviations_to_draw_with(s: Scope) -> Matrix:
+@SAMPLING.formula("sample", PerPoint(), "the sampled code", "codes", is_an_input=has_no_encoder)
+def sample(s: Scope) -> Formula:
+    """μ + σ ε, which feeds the decoder."""
+    s.require(mu)
     require_independent_units(s, "a draw of the code")
-    return like_mu(s, sigma)
-
-
-sample: Quantity[Matrix] = SAMPLING.formula(
-    "sample",
-    PerPoint(),
-    "the sampled code",
-    "codes",
-    "μ + σ ε, which feeds the decoder.",
-    Formula(
+    return Formula(
         "mu[p] + hadamard(sigma[p], epsilon[p])",
         "Scale and shift the draw {epsilon}. All the chance is in {epsilon}, so gradients can reach the moments.",
-        where={"sigma": _deviations_to_draw_with, "epsilon": lambda s: like_mu(s, epsilon)},
-    ),
-    is_an_input=has_no_encoder,
-)
+        sigma=like_mu(s, sigma),
+        epsilon=like_mu(s, epsilon),
+    )

@@ -7,13 +7,15 @@ from ae_cli.autoencoder.model.activations import ACTIVATIONS, OTHER_SPELLINGS, A
 from ae_cli.autoencoder.model.dimensions import code_shape, input_shape
 from ae_cli.autoencoder.model.layers import DEFAULT_KIND, KINDS
 from ae_cli.autoencoder.model.layers.codebook import Codebook
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer
+from ae_cli.autoencoder.model.layers.layer import Layer
 from ae_cli.autoencoder.model.layers.passing import Passage
 from ae_cli.autoencoder.model.layers.reshaping import Reshape
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula import syntax
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Listing, Node, Structure
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Context, Flag, Shape, Word
 from ae_cli.graph.structures import fields_of, read_fields

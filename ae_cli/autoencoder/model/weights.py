@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Symbols
+from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import (
     HEADS,
     D,

@@ -6,11 +6,12 @@ from ae_cli.autoencoder.data.moments import S, divisor_value, is_a_covariance, s
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, largest_first, scores, singular_values
 from ae_cli.formula.written import Written
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, Count, PerPoint, Scalar, Vector
-from ae_cli.graph.working import Term, Working, line, say
+from ae_cli.graph.working import Working, line, say, unnamed
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number, total
@@ -30,26 +31,19 @@ explained_target: Quantity[Number] = COMPONENTS.given(
 )
 
 
-def _goes_by_singular_values(s: Scope) -> bool:
-    return s.gives(singular_values) and not s.has(eigenvalues)
-
-
-explained: Quantity[Matrix] = COMPONENTS.formula(
-    "explained",
-    Vector("d_x", SHARE, largest_first),
-    "the eigenvalues' shares of the variance",
-    "shares",
-    "Each eigenvalue's share of their sum, or each squared singular value's.",
-    Formula(
-        "hadamard(singular_values, singular_values) / norm(singular_values)^2",
-        "What a direction holds of the points goes as the square of its singular value.",
-        when=_goes_by_singular_values,
-    ),
-    Formula(
-        "eigenvalues / total_variance",
-        lambda s: f"A direction's share is its eigenvalue over the total {spread_word(s)}.",
-    ),
+@COMPONENTS.formula(
+    "explained", Vector("d_x", SHARE, largest_first), "the eigenvalues' shares of the variance", "shares"
 )
+def explained(s: Scope) -> Formula:
+    """Each eigenvalue's share of their sum, or each squared singular value's."""
+    if s.gives(singular_values) and not s.has(eigenvalues):
+        return Formula(
+            "hadamard(singular_values, singular_values) / norm(singular_values)^2",
+            "What a direction holds of the points goes as the square of its singular value.",
+        )
+    return Formula(
+        "eigenvalues / total_variance", f"A direction's share is its eigenvalue over the total {spread_word(s)}."
+    )
 
 
 @explained.validated
@@ -74,11 +68,8 @@ def shares_add_up(s: Scope) -> bool:
 
 
 explained.slips_by(
-    Formula(
-        "singular_values / sum(singular_values)",
-        "did not square the singular values",
-        when=lambda s: s.gives(singular_values) or s.asks("singular_values"),
-    )
+    Formula("singular_values / sum(singular_values)", "did not square the singular values"),
+    when=lambda s: s.gives(singular_values) or s.asks("singular_values"),
 )
 
 
@@ -109,7 +100,7 @@ def title_cumulative(s: Scope) -> str | None:
 def explain_cumulative(s: Scope) -> Working:
     yield "Add each share to those before it."
     if len(explained(s)) > 1:
-        first, second = (Term("", share) for share in explained(s).cells[:2])
+        first, second = (unnamed(share) for share in explained(s).cells[:2])
         yield s.line("first_two = first + second", first=first, second=second).held_to(cumulative(s).cells[1])
     yield line.state("cumulative", cumulative(s))
 
@@ -146,19 +137,11 @@ def _spreads(s: Scope) -> Matrix:
     return values
 
 
-whitened: Quantity[Matrix] = COMPONENTS.formula(
-    "whitened",
-    PerPoint(),
-    "the whitened score[s]",
-    "tilde(scores)",
-    "`scores`, with each column over the root of its eigenvalue.",
-    Formula(
-        "divide(scores[p], sqrt(eigenvalues))",
-        lambda s: f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that.",
-        where={"eigenvalues": _spreads},
-    ),
-    choice=our_choices.OUR_SIGNS,
-)
+@COMPONENTS.formula("whitened", PerPoint(), "the whitened score[s]", "tilde(scores)", choice=our_choices.OUR_SIGNS)
+def whitened(s: Scope) -> Formula:
+    """`scores`, with each column over the root of its eigenvalue."""
+    sentence = f"The {spread_word(s)} of a score is its eigenvalue, so divide by the root of that."
+    return Formula("divide(scores[p], sqrt(eigenvalues))", sentence, eigenvalues=_spreads(s))
 
 
 @whitened.route("the whitened scores have the identity as their S")
@@ -168,10 +151,6 @@ def whitened_scores_are_white(s: Scope) -> bool | None:
     return (whitened(s).T @ whitened(s) / divisor_value(s) - Matrix.identity(whitened(s).cols)).is_negligible()
 
 
-whitened.slips_by(
-    Formula(
-        "divide(scores[p], eigenvalues)",
-        "divided by the eigenvalues, not by their roots",
-        where={"eigenvalues": _spreads},
-    )
-)
+@whitened.slip("divided by the eigenvalues, not by their roots")
+def without_the_roots(s: Scope) -> Formula:
+    return Formula("divide(scores[p], eigenvalues)", eigenvalues=_spreads(s))

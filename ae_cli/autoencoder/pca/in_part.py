@@ -10,10 +10,12 @@ from ae_cli.autoencoder.pca.components import SHARE, cumulative, explained
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, singular_values
 from ae_cli.formula import values
 from ae_cli.formula.values import Value
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar, Shape
-from ae_cli.graph.working import Line, Operands, Summand, Term, Working
+from ae_cli.graph.working import Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support.errors import InputError, Missing
@@ -29,16 +31,18 @@ def _is_given(s: Scope, entry: Quantity[Any], i: int) -> bool:
     return s.key(entry, i) in s.setup.givens
 
 
-def _entry_of(whole: Quantity[Matrix], shape: Shape, phrase: str, find: Callable[[Scope, int], Line]) -> Quantity[Any]:
-    """`find` gives the line that works it from other entries, and so its value too."""
+def _entry_of(
+    whole: Quantity[Matrix], shape: Shape, phrase: str, find: Callable[[Scope, int], Formula]
+) -> Quantity[Any]:
+    """`find` gives its formula in other entries."""
 
     def derive(s: Scope, i: int) -> Value:
         if s.has(d_x) and i > d_x(s):
             raise InputError(f"there is no `{whole.name}[{i}]`, since a point has {d_x(s)} entries")
-        return find(s, i).result if is_in_part(s) else values.pick(whole(s), [i])
+        return find(s, i).value(s) if is_in_part(s) else values.pick(whole(s), [i])
 
     def explain(s: Scope, i: int) -> Working:
-        yield find(s, i)
+        return find(s, i).working(s, f"{whole.name}[{i}]")
 
     name = f"{whole.name}[i]"
     whole.entry = Quantity(name, IN_PART, shape, phrase, name, derivations=[derive], working=explain)
@@ -54,32 +58,30 @@ def _is_direct(s: Scope, i: int) -> bool:
     return _is_given(s, eigenvalue, i) or _is_given(s, singular_value, i) or has_a_share
 
 
-def _find_eigenvalue(s: Scope, i: int) -> Line:
-    at = s.lines(i=i)
+def _find_eigenvalue(s: Scope, i: int) -> Formula:
     if _is_given(s, singular_value, i):
-        return at(f"eigenvalues[i] = {over_the_divisor(s, 'root^2')}", root=_term(s, singular_value, i))
+        return Formula(over_the_divisor(s, "root^2"), root=_term(s, singular_value, i))
     if _is_given(s, share, i) and s.gives(total_variance):
-        return at("eigenvalues[i] = part * total_variance", part=_term(s, share, i))
+        return Formula("part * total_variance", part=_term(s, share, i))
     if s.gives(total_variance) and s.has(d_x) and d_x(s) <= len(s.setup.givens):
         others = [each for each in range(1, d_x(s) + 1) if each != i]
         if all(_is_direct(s, each) for each in others):
             known: Operands = {f"other{each}": _term(s, eigenvalue, each) for each in others}
-            return at(f"eigenvalues[i] = {' - '.join(['total_variance', *known])}", **known)
+            return Formula(" - ".join(["total_variance", *known]), **known)
     raise Missing(f"it needs `eigenvalues[{i}]`, which the givens leave unknown", hint="add that under `given`")
 
 
-def _find_singular_value(s: Scope, i: int) -> Line:
-    operands: Operands = {"by": Term("", divisor_value(s)), "value": _term(s, eigenvalue, i)}
-    return s.lines(i=i)("singular_values[i] = sqrt(by * value)", **operands)
+def _find_singular_value(s: Scope, i: int) -> Formula:
+    return Formula("sqrt(by * value)", by=unnamed(divisor_value(s)), value=_term(s, eigenvalue, i))
 
 
-def _find_share(s: Scope, i: int) -> Line:
-    return s.lines(i=i)("explained[i] = value / total_variance", value=_term(s, eigenvalue, i))
+def _find_share(s: Scope, i: int) -> Formula:
+    return Formula("value / total_variance", value=_term(s, eigenvalue, i))
 
 
-def _find_running_share(s: Scope, i: int) -> Line:
+def _find_running_share(s: Scope, i: int) -> Formula:
     shares: Operands = {f"share{each}": _term(s, share, each) for each in range(1, i + 1)}
-    return s.lines(i=i)(f"cumulative[i] = {' + '.join(shares)}", **shares)
+    return Formula(" + ".join(shares), **shares)
 
 
 eigenvalue = _entry_of(eigenvalues, Scalar(NOT_NEGATIVE), "eigenvalue {i} of {S}", _find_eigenvalue)
@@ -119,10 +121,10 @@ def eigenvalues_from_their_entries(s: Scope) -> Matrix:
     return Matrix.vector(eigenvalue(s, i) for i in range(1, d_x(s) + 1))
 
 
-def kept_and_lost(s: Scope, width: int) -> Summand:
+def kept_and_lost(s: Scope, width: int) -> Formula:
     """What a code of that width loses, from the total and the eigenvalues that it keeps."""
     kept: Operands = {f"kept{i}": _term(s, eigenvalue, i) for i in range(1, width + 1)}
-    return Summand(" - ".join(["total_variance", *kept]), kept)
+    return Formula(" - ".join(["total_variance", *kept]), **kept)
 
 
 eigenvalues.derivations = [*eigenvalues.derivations, eigenvalues_from_their_entries]

@@ -4,9 +4,11 @@ from typing import Any
 
 from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data.moments import S
-from ae_cli.graph.quantity import Convention, Family, Invariant, Key, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Convention, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Cell, Series, Working
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
@@ -203,11 +205,13 @@ def _members(s: Scope, t: int) -> list[Key]:
 
 
 POWER.group("power[t]", "the `product`, `vector` and `value` of step t", _members)
-POWER.group(
+POWER.iteration(
     "power",
     "the `vector` and `value` of each step, up to `power_steps`",
-    lambda s: [key for t in range(power_steps(s) + 1) for key in _members(s, t)],
-    lambda s: [s.key(each, t) for t in range(1, power_steps(s) + 1) for each in (vector, value)],
+    power_steps,
+    _members,
+    asked=lambda s, t: [s.key(vector, t), s.key(value, t)],
+    shown=_members,
     question=lambda s, keys: (
         f"Take {counted(power_steps(s), 'step')} of the power method, and after each give the vector and its value"
     ),

@@ -7,7 +7,7 @@ from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_columns, leading, singular_values
-from ae_cli.graph.quantity import Family
+from ae_cli.graph.family import Family
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid
 from ae_cli.graph.working import Idea, Operands, Term, Working

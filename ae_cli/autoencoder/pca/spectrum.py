@@ -13,11 +13,14 @@ from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import as_matrix, as_number, flat
-from ae_cli.graph.quantity import Family, Invariant, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Grid, PerPoint, Vector
-from ae_cli.graph.working import Detail, Idea, Line, Operands, Term, Working, for_each_point, line, say
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Detail, Idea, Line, Operands, Term, Working, line, say, unnamed
 from ae_cli.numeric import functions, linalg, spelling, symbolic
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
@@ -28,7 +31,6 @@ from ae_cli.support.text import counted
 
 SPECTRUM = Family("Spectrum")
 
-WHAT_A_SCORE_IS = Idea("Project on the eigenvectors that are kept, the columns of {stacked(eigenvectors)}.")
 
 _MOST_VECTORS_SHOWN = 4
 _MOST_ROWS_REDUCED = 4
@@ -311,7 +313,7 @@ def _explain_a_given_one(s: Scope, i: int) -> Working:
         if linalg.equal(vector, eigenvector(s, i)):
             yield line.state(f"eigenvectors[{i}]", vector)
         else:
-            yield s.lines(i=i)("eigenvectors[i] = given / norm(given)", given=Term("", vector))
+            yield s.lines(i=i)("eigenvectors[i] = given / norm(given)", given=unnamed(vector))
 
 
 @eigenvectors.titled
@@ -328,7 +330,7 @@ def _solving(s: Scope, i: int, vector: Matrix) -> Working:
     solution = ratios * math.lcm(*denominators) if len(denominators) == len(ratios) else ratios
     length = functions.sqrt(square := solution.squared_norm())
     formula, size = ("1 / size * solution", length) if length.is_rational else ("1 / sqrt(size) * solution", square)
-    yield at(f"eigenvectors[i] = {formula}", solution=Term("", solution), size=Term("", size))
+    yield at(f"eigenvectors[i] = {formula}", solution=unnamed(solution), size=unnamed(size))
 
 
 @eigenvectors.route("in two dimensions, each eigenvector solves the first row of (S − λI) u = 0")
@@ -359,17 +361,12 @@ def score_count(s: Scope) -> int:
     return min(d_z(s), d_x(s)) if s.has(d_z) else eigenvectors(s).rows
 
 
-@SPECTRUM.rule("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=our_choices.OUR_SIGNS)
-def scores(s: Scope) -> Matrix:
+def scores_of(s: Scope, points: Term) -> Formula:
+    sentence = Idea("Project on the eigenvectors that are kept, the columns of {stacked(eigenvectors)}.")
+    return Formula("transpose(U) * x[p]", sentence, U=eigenvector_columns(leading(s, score_count(s))), x=points)
+
+
+@SPECTRUM.formula("scores", PerPoint(), "the scores along the leading eigenvectors", "y", choice=our_choices.OUR_SIGNS)
+def scores(s: Scope) -> Formula:
     """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
-    return centred(s) @ leading(s, score_count(s)).T
-
-
-@scores.worked
-def explain_scores(s: Scope) -> Working:
-    yield WHAT_A_SCORE_IS
-    point = Term(centred_symbol(s), s.worked_row(centred(s)))
-    yield s.at_the_point(n(s))(
-        "scores[p] = transpose(U) * x", U=eigenvector_columns(leading(s, scores(s).cols)), x=point
-    )
-    yield from for_each_point("scores", scores(s))
+    return scores_of(s, Term(centred_symbol(s), centred(s)))

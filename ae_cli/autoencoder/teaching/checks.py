@@ -17,7 +17,7 @@ from ae_cli.autoencoder.losses.loss import error_kind, errors, loss
 from ae_cli.autoencoder.losses.metrics import bce, mse
 from ae_cli.autoencoder.losses.residuals import residuals
 from ae_cli.autoencoder.model.forward import reconstructions
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import D, Name, multiplies_rows, node, with_parameters
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu, sample, sigma
 from ae_cli.autoencoder.model.weights import short_name, weights_symbol
@@ -30,10 +30,11 @@ from ae_cli.autoencoder.training.objective import by, objective, what_is_lowered
 from ae_cli.autoencoder.variational.divergence import kl
 from ae_cli.autoencoder.variational.posterior import elbo_gap, log_evidence
 from ae_cli.autoencoder.variational.prior import prior
+from ae_cli.graph.formulas import written_sum
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import Notation
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Check, Line, Term, line, numbered_terms, total_of, written_sum
+from ae_cli.graph.working import Check, Line, Term, line, numbered_terms, total_of, unnamed
 from ae_cli.numeric import forms
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -81,13 +82,13 @@ def _by_the_entries(s: Scope) -> Check | None:
 def _shares_add_up(s: Scope) -> Check | None:
     if len(explained(s)) > _MOST_TERMS:
         return None
-    return Check("The shares add up to 1", _added_up(explained(s).cells), "=", Term("", ONE))
+    return Check("The shares add up to 1", _added_up(explained(s).cells), "=", unnamed(ONE))
 
 
 def _column_adds_up_to_zero(s: Scope) -> Check | None:
     if n(s) > _MOST_TERMS:
         return None
-    return Check("A standardised column adds up to 0", _added_up(standardised(s).column(0).cells), "=", Term("", ZERO))
+    return Check("A standardised column adds up to 0", _added_up(standardised(s).column(0).cells), "=", unnamed(ZERO))
 
 
 def _scores_keep_the_length(s: Scope) -> Check:
@@ -107,15 +108,15 @@ def _scaling_is_undone(s: Scope, t: int) -> Check | None:
             "Undoing the scaling gives the product back", back, "=", Term("power[1].product", power.product(s, t))
         )
     length = _added_up(power.vector(s, t).cells, "{}^2")
-    return Check("The squared entries of {power[1].vector} add up to 1", length, "=", Term("", ONE))
+    return Check("The squared entries of {power[1].vector} add up to 1", length, "=", unnamed(ONE))
 
 
 def _point_by_point(s: Scope, t: int) -> Check | None:
     if t != 1 or not s.gives(data) or n(s) > _MOST_TERMS:
         return None
     missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
-    formula, operands = written_sum("errors", [row.squared_norm() * scale.entry_weight(s) for row in missed.each_row()])
-    again = s.line(f" = {scale.over_points(s, formula, n(s))}", **operands)
+    total = written_sum("errors", [row.squared_norm() * scale.entry_weight(s) for row in missed.each_row()])
+    again = scale.over_points(s, total, n(s)).line(s.lines(), "")
     return Check(
         "The points' errors after repair 1 give the same loss", again, "=", Term("repairs[1].loss", repair_loss(s, t))
     )

@@ -20,7 +20,7 @@ from ae_cli.autoencoder.losses.residuals import residuals
 from ae_cli.autoencoder.model.activations import Activation, LeakyReLU, ReLU, Sigmoid, Softmax
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.forward import codes, out, pre, pre_symbol, reconstructions, value_symbol
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import (
     CODE,
     INPUT,
@@ -153,7 +153,7 @@ class _Forms:
 
     def out(self, name: Name) -> FormStep:
         activation = node(self.s, name).activation
-        formula = "a" if activation.is_linear else _FORWARD.get(type(activation), activation.forward_working.formula)
+        formula = "a" if activation.is_linear else _FORWARD.get(type(activation), activation.formula.text)
         return self.step(formula, self.stacked(value_symbol(self.s, name)), True, **self.of_the_activation(name))
 
     def codes(self) -> FormStep:
@@ -231,8 +231,8 @@ class _Forms:
             formula = (
                 "c * (y - t)" if isinstance(activation, Sigmoid) else f"c * (hadamard(y, {totals.format('t')}) - t)"
             )
-        elif activation.slope_working:
-            formula = f"hadamard(g, {_SLOPES.get(type(activation), activation.slope_working.formula) or 0})"
+        elif activation.slope_formula:
+            formula = f"hadamard(g, {_SLOPES.get(type(activation), activation.slope_formula.text) or 0})"
         else:
             formula = f"hadamard(h, g - {totals.format('hadamard(g, h)')})"
         terms: Terms = {"g": s.key(grad_out, name), **self.of_the_activation(name), **self.compared()}

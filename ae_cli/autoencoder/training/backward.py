@@ -1,15 +1,15 @@
 """The backward walk: the gradient at a value is the sum of the shares of all that reads it."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 
+from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import entries
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.targets import mask
 from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
 from ae_cli.autoencoder.losses.loss import error_kind, loss
 from ae_cli.autoencoder.losses.scale import entry_weight, is_one, point_weight, shared_out
-from ae_cli.autoencoder.model.activations import ACTIVATIONS, ActivationSlip
+from ae_cli.autoencoder.model.activations import ACTIVATIONS
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.forward import (
     layer_input,
@@ -46,10 +46,12 @@ from ae_cli.autoencoder.model.sampling import (
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by
 from ae_cli.autoencoder.training.reader import Reader
-from ae_cli.graph.quantity import Family, Slip
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint
-from ae_cli.graph.working import Detail, Line, Operands, Summand, Term, Working, for_each_point, of_any_point, say
+from ae_cli.graph.working import Detail, Term, Working, for_each_point, of_any_point, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import Missing
@@ -73,22 +75,18 @@ def define_the_slope_of_the_error(s: Scope) -> str:
     return error_kind(s).definition
 
 
-def _weighted(s: Scope, slope: Summand) -> Summand:
+def _weighted(s: Scope, slope: Formula) -> Formula:
     weight = error_weight(s)
     if s.gives(mask):
         counting = s.worked_row(mask(s))
         weight *= Number.of(len(counting)) / counting.sum() if entries(s) == "mean" else ONE
-        slope = Summand(f"hadamard(mask[p], {slope.formula})", slope.operands, slope.before)
+        slope = slope.within("hadamard(mask[p], {})")
     if is_one(weight):
         return slope
-    sentence = say(
+    counted = say(
         "Here an entry's error counts {omega} times in the loss, and {omega} is @.", weight, detail=Detail.full
     )
-    return Summand(f"omega * ({slope.formula})", slope.operands | {"omega": weight}, [*slope.before, sentence])
-
-
-def _first(s: Scope, symbol: str, gradient: Matrix) -> Term:
-    return s.at_the_point(gradient.rows).term(by(s, symbol), s.worked_row(gradient))
+    return slope.within("omega * ({})", counted, omega=weight)
 
 
 class Loss(Reader):
@@ -100,7 +98,7 @@ class Loss(Reader):
             s.require(loss)  # Only a squared error has an expectation to take the slope of.
         return shared_out(s, error_kind(s).slopes(s, error_weight(s)))
 
-    def explain_share(self, s: Scope, name: Name) -> Summand:
+    def formula(self, s: Scope, name: Name) -> Formula:
         return _weighted(s, error_kind(s).explain_slopes(s))
 
 
@@ -114,7 +112,7 @@ class ThroughLayer(Reader):
     def share(self, s: Scope, name: Name) -> Matrix:
         return node(s, self.name).layer.backward(layer_input(s, self.name), grad_pre(s, self.name))
 
-    def explain_share(self, s: Scope, name: Name) -> Summand:
+    def formula(self, s: Scope, name: Name) -> Formula:
         symbols = symbols_of(s, self.name, by(s, pre_symbol(s, self.name)))
         x, gradient = s.worked_row(layer_input(s, self.name)), s.worked_row(grad_pre(s, self.name))
         return node(s, self.name).layer.explain_backward(symbols, x, gradient)
@@ -129,7 +127,7 @@ class PlainCode(Reader):
     def share(self, s: Scope, name: Name) -> Matrix:
         return grad_codes(s)
 
-    def explain_share(self, s: Scope, name: Name) -> None:
+    def formula(self, s: Scope, name: Name) -> None:
         return None
 
 
@@ -139,40 +137,29 @@ class SampledCode(Reader):
     def inputs(self, s: Scope) -> Sequence[Name]:
         return MU_HEAD, LOG_VARIANCE_HEAD
 
-    def share(self, s: Scope, name: Name) -> Matrix:
+    def formula(self, s: Scope, name: Name) -> Formula:
+        back = Term(by(s, "codes[p]"), grad_codes(s))
         if name == MU_HEAD:
-            return grad_codes(s)
-        return grad_codes(s).times(like_mu(s, sigma)).times(like_mu(s, epsilon)) / 2
-
-    def explain_share(self, s: Scope, name: Name) -> Summand:
-        operands: Operands = {"back": _first(s, "codes[p]", grad_codes(s))}
-        if name == MU_HEAD:
-            return Summand("back", operands, ["The sample moves with {mu} one for one."])
-        operands |= {"sigma": s.worked_row(like_mu(s, sigma)), "epsilon": s.worked_row(like_mu(s, epsilon))}
-        sentence = "The sample moves by {sigma * epsilon / 2} for each unit of {log_variance}."
-        return Summand("hadamard(back, hadamard(sigma[p], epsilon[p])) / 2", operands, [sentence])
+            return Formula("back[p]", "The sample moves with {mu} one for one.", back=back)
+        return Formula(
+            "hadamard(back[p], hadamard(sigma[p], epsilon[p])) / 2",
+            "The sample moves by {sigma * epsilon / 2} for each unit of {log_variance}.",
+            back=back,
+            sigma=like_mu(s, sigma),
+            epsilon=like_mu(s, epsilon),
+        )
 
 
 class ExpectedCode(SampledCode):
     """With no draw, the decoder reads μ, and each unit's variance adds to the expected squared error."""
 
-    def share(self, s: Scope, name: Name) -> Matrix:
+    def formula(self, s: Scope, name: Name) -> Formula:
         if name == MU_HEAD:
-            return grad_codes(s)
+            return Formula("back[p]", "The mean code is {mu} itself.", back=Term(by(s, "bar(codes)[p]"), grad_codes(s)))
         require_independent_units(s, "a gradient by the spread")
-        return like_mu(s, variance).times(self._lengths(s).repeated(n(s))) * error_weight(s)
-
-    def _lengths(self, s: Scope) -> Matrix:
-        return decoder_map(s).times(decoder_map(s)).column_sums()
-
-    def explain_share(self, s: Scope, name: Name) -> Summand:
-        if name == MU_HEAD:
-            return Summand(
-                "back", {"back": _first(s, "bar(codes)[p]", grad_codes(s))}, ["The mean code is {mu} itself."]
-            )
         sentence = "A unit's variance adds to the expected error, times the squared length {c} of its decoder column."
-        operands: Operands = {"v": Term("variance", s.worked_row(like_mu(s, variance))), "c": self._lengths(s)}
-        return _weighted(s, Summand("hadamard(v, c)", operands, [sentence]))
+        lengths = decoder_map(s).times(decoder_map(s)).column_sums()
+        return _weighted(s, Formula("hadamard(v[p], c)", sentence, v=Term("variance", like_mu(s, variance)), c=lengths))
 
 
 def _code_reader(s: Scope) -> Reader:
@@ -199,15 +186,15 @@ def gradient_at(s: Scope, name: Name) -> Matrix:
     return sum(rest, first)
 
 
-def _explain_sum(s: Scope, symbol: str, summands: Sequence[Summand | None], whole: Matrix) -> Working:
+def _explain_sum(s: Scope, symbol: str, summands: Sequence[Formula | None], whole: Matrix) -> Working:
     present = [each for each in summands if each]
     if present:
-        yield from s.at_the_point(whole.rows).sum(by(s, symbol), present)
+        yield from worked_sum(s.at_the_point(whole.rows), by(s, symbol), present)
         yield from for_each_point(by(s, of_any_point(symbol)), whole)
 
 
 def explain_gradient_at(s: Scope, name: Name, whole: Matrix) -> Working:
-    return _explain_sum(s, value_symbol(s, name), [reader.explain_share(s, name) for reader in readers(s)[name]], whole)
+    return _explain_sum(s, value_symbol(s, name), [reader.formula(s, name) for reader in readers(s)[name]], whole)
 
 
 @GRADIENTS.intermediate("the gradient at the code")
@@ -224,8 +211,8 @@ def explain_grad_codes(s: Scope) -> Working:
     "layers[i].grad_out",
     PerPoint(bounds=EXTENDED),
     "the gradient at {layer i}'s output",
-    lambda s, name: by(s, of_any_point(value_symbol(s, name))),
-    usual_symbol="gradient(loss, layers[i].out)",
+    "gradient(loss, layers[i].out)",
+    symbol_here=lambda s, name: by(s, of_any_point(value_symbol(s, name))),
     is_open=lambda s: not s.is_mentioned("loss", "objective"),
 )
 def grad_out(s: Scope, name: Name) -> Matrix:
@@ -246,8 +233,7 @@ def explain_grad_out(s: Scope, name: Name) -> Working:
         return
     yield "One log-variance serves every unit, so its gradient is the sum of theirs, {g}."
     at, whole = s.at_the_point(mu(s).rows), s.quote(grad_out, name)
-    *before, by_unit = at.sum("g", [*filter(None, (reader.explain_share(s, name) for reader in readers(s)[name]))])
-    assert isinstance(by_unit, Line)
+    *before, by_unit = worked_sum(at, "g", filter(None, (reader.formula(s, name) for reader in readers(s)[name])))
     yield from (*before, by_unit, at(f"{by(s, value_symbol(s, name))} = sum(g)", g=by_unit.result))
     yield from for_each_point(by(s, "log_variance"), whole)
 
@@ -279,8 +265,8 @@ def is_taken_from_logits(s: Scope, name: Name) -> bool:
     "layers[i].grad_pre",
     PerPoint(),
     "the gradient at {layer i}'s pre-activations",
-    lambda s, name: by(s, of_any_point(pre_symbol(s, name))),
-    usual_symbol="gradient(loss, layers[i].pre)",
+    "gradient(loss, layers[i].pre)",
+    symbol_here=lambda s, name: by(s, of_any_point(pre_symbol(s, name))),
 )
 def grad_pre(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's pre-activations, for each point. relu′(0) is 0."""
@@ -299,52 +285,32 @@ def explain_grad_pre(s: Scope, name: Name) -> Working:
     if this.activation.is_linear:
         return
     if is_taken_from_logits(s, name):
-        summands: list[Summand | None] = [_weighted(s, error_kind(s).explain_slopes_at_logits(s))]
+        summands: list[Formula | None] = [_weighted(s, error_kind(s).explain_slopes_at_logits(s))]
     else:
-        sentence, formula = this.activation.backward_working
-        back = _first(s, value_symbol(s, name), grad_out(s, name))
-        summands = [Summand(formula, {"g": back, "s": slopes_term(s, name), "h": output_term(s, name)}, [sentence])]
+        back = Term(by(s, value_symbol(s, name)), s.worked_row(grad_out(s, name)))
+        summands = [
+            this.activation.backward_formula.within("{}", g=back, s=slopes_term(s, name), h=output_term(s, name))
+        ]
         summands += [each.explain_share_at_pre(s, this) for each in active_penalties(s)]
     yield from _explain_sum(s, pre_symbol(s, name), summands, s.quote(grad_pre, name))
 
 
-@grad_out.slip("lost the sign of the gradient")
-def grad_out_negated(s: Scope, name: Name) -> Matrix | None:
-    """Only where the walk starts, so that the mistake is made once."""
-    return -grad_out(s, name) if _starts_at_the_loss(s, name) else None
+# Only where the walk starts, so that the mistake is made once.
+for _gradient in (grad_out, grad_pre):
+    _gradient.slips_by(slips.negated("lost the sign of the gradient"), when=_starts_at_the_loss)
 
 
-@grad_pre.slip("lost the sign of the gradient")
-def grad_pre_negated(s: Scope, name: Name) -> Matrix | None:
-    return -grad_pre(s, name) if _starts_at_the_loss(s, name) else None
+@grad_out.slips_among(
+    (slip for kind in ERROR_KINDS.values() for slip in kind.slope_slips),
+    own=lambda s, name: error_kind(s).slope_slips if _starts_at_the_loss(s, name) else (),
+)
+def slip_in_the_slope_of_the_error(slip: Slip, s: Scope, name: Name) -> object:
+    return slip.function(s, grad_out(s, name))
 
 
-def _slope_slip(slip: Slip, s: Scope, name: Name) -> Matrix | None:
-    wrong: Matrix | None = slip.function(s, grad_out(s, name))
-    return wrong
-
-
-_SLOPE_SLIPS = {
-    slip: Slip(slip.words, partial(_slope_slip, slip)) for kind in ERROR_KINDS.values() for slip in kind.slope_slips
-}
-
-
-@grad_out.slips_among(_SLOPE_SLIPS.values())
-def slips_in_the_slope_of_the_error(s: Scope, name: Name) -> list[Slip]:
-    return [_SLOPE_SLIPS[slip] for slip in error_kind(s).slope_slips if _starts_at_the_loss(s, name)]
-
-
-def _activation_slip(slip: ActivationSlip, s: Scope, name: Name) -> Matrix:
+@grad_pre.slips_among(
+    (slip for kind in ACTIVATIONS.values() for slip in kind.backward_slips),
+    own=lambda s, name: node(s, name).activation.backward_slips,
+)
+def slip_back_through_the_activation(slip: Slip, s: Scope, name: Name) -> object:
     return slip.function(node(s, name).activation, pre(s, name), out(s, name), grad_out(s, name))
-
-
-_ACTIVATION_SLIPS = {
-    slip: Slip(slip.words, partial(_activation_slip, slip))
-    for kind in ACTIVATIONS.values()
-    for slip in kind.backward_slips
-}
-
-
-@grad_pre.slips_among(_ACTIVATION_SLIPS.values())
-def slips_back_through_the_activation(s: Scope, name: Name) -> Iterator[Slip]:
-    return (_ACTIVATION_SLIPS[slip] for slip in node(s, name).activation.backward_slips)

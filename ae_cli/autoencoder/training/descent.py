@@ -4,7 +4,7 @@ from functools import partial
 
 from ae_cli.autoencoder.data.points import data, n
 from ae_cli.autoencoder.losses.loss import loss
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import (
     D,
     E,
@@ -22,9 +22,11 @@ from ae_cli.autoencoder.training.gradients import GRADIENT_OF, GRADIENT_OF_HALF
 from ae_cli.autoencoder.training.objective import penalty, penalty_names
 from ae_cli.autoencoder.training.optimisers import STATES
 from ae_cli.autoencoder.training.schedule import batch, descent_steps, learning_rate, on_a_batch, optimiser
-from ae_cli.graph.quantity import Family, Invariant, Key, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar, Vector, Weights
+from ae_cli.graph.traits import Invariant
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Undecided
@@ -147,8 +149,8 @@ def _stepped(s: Scope, t: int, name: Name, which: str) -> Matrix:
     "descent[t].layers[i].W",
     Weights(),
     "{layer i}'s weights after step {t}",
-    lambda s, t, name: at_step(weights_symbol(s, name), t),
-    usual_symbol="layers[i].W[step(t)]",
+    "layers[i].W[step(t)]",
+    symbol_here=lambda s, t, name: at_step(weights_symbol(s, name), t),
     is_update=True,
 )
 def descent_W(s: Scope, t: int, name: Name) -> Matrix:
@@ -189,8 +191,9 @@ def _state(state: str, which: str) -> Quantity[Matrix]:
         f"descent[t].layers[i].{state}_{which}",
         Weights() if which == WEIGHTS else Vector(),
         f"{STATES[state]} of {{layer i}}'s {NOUNS[which]} after step {{t}}",
-        lambda s, t, name: at_step(state_symbol(s, state, name, which), t),
+        "",
         f"The optimiser's {state} for layer i's {NOUNS[which]} after t steps, without any bias correction.",
+        symbol_here=lambda s, t, name: at_step(state_symbol(s, state, name, which), t),
         derivations=[partial(_remembered, state, which)],
     )
 
@@ -314,11 +317,6 @@ def _after_each_step(s: Scope, keys: list[Key]) -> str:
 
 
 DESCENT.group("descent[t]", "the weights and the loss after step t", _members, _asked, _shown, _after_one_step)
-DESCENT.group(
-    "descent",
-    "`descent[t]`, up to `descent_steps`",
-    lambda s: [key for t in range(descent_steps(s) + 1) for key in _members(s, t)],
-    lambda s: [key for t in range(1, descent_steps(s) + 1) for key in _asked(s, t)],
-    lambda s: [key for t in range(descent_steps(s) + 1) for key in _shown(s, t)],
-    _after_each_step,
+DESCENT.iteration(
+    "descent", "`descent[t]`, up to `descent_steps`", descent_steps, _members, _asked, _shown, _after_each_step
 )

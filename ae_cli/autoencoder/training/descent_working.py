@@ -9,7 +9,7 @@ from ae_cli.autoencoder.losses.loss import errors
 from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.forward import reconstructions, slopes, value_at
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import CODE, Name, every_node, multiplies_rows, node
 from ae_cli.autoencoder.model.retelling import inline_layer_working, inline_working
 from ae_cli.autoencoder.model.sampling import is_variational, sample, sigma
@@ -31,6 +31,7 @@ from ae_cli.autoencoder.training.objective import by, penalty
 from ae_cli.autoencoder.training.optimisers import STATES
 from ae_cli.autoencoder.training.schedule import batch, optimiser
 from ae_cli.formula.values import Numeric
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
@@ -203,9 +204,8 @@ def _explain_first_loss(s: Scope) -> Working:
     if shown and n(s) > 1:
         for symbol, rows in shown.items():
             yield from for_each_point(symbol, rows, _AFTER_THE_STEP)
-        yield s.line(
-            f"descent[1].loss = {over_points(s, 'total', n(s))}", total=total_of("errors", shown["errors"].sum(), "i")
-        )
+        total = Formula("total", total=total_of("errors", shown["errors"].sum(), "i"))
+        yield from over_points(s, total, n(s)).working(s, "descent[1].loss")
         return
     yield from (line.state(symbol, shown[symbol].row(0)) for symbol in ("codes", "reconstructions") if shown)
     yield line.state("descent[1].loss", value)

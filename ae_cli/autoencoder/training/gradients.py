@@ -7,7 +7,7 @@ from ae_cli.autoencoder.data.moments import S
 from ae_cli.autoencoder.data.points import data
 from ae_cli.autoencoder.losses.loss import error_kind
 from ae_cli.autoencoder.model.forward import is_at_a_kink, layer_input, out, pre, pre_symbol, symbols_of
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import (
     D,
     E,
@@ -36,10 +36,12 @@ from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by, objective
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.autoencoder.training.whole_map import CodeSpread, Noise, explain_gradient_from_S, gradient_from_S
-from ae_cli.graph.quantity import Family, Key, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Vector, Weights
-from ae_cli.graph.working import Idea, Summand, Term, Working
+from ae_cli.graph.working import Idea, Term, Working
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing
@@ -54,7 +56,7 @@ class Tie(Reader):
         other = borrower(s, this.name)
         return this.layer.mirrored(grad_W(s, other.name)) if other else None
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         other = borrower(s, this.name)
         if other is None:
             return None
@@ -63,10 +65,8 @@ class Tie(Reader):
         sentence = Idea("The tied matrix is used twice, so add the decoder's share, transposed.")
         is_turned_already = multiplies_rows(s) and bool(mine.short_name) != bool(theirs.short_name)
         if not this.layer.is_one_matrix:
-            return Summand(
-                "share", {"share": share}, [Idea("The tied kernels are used twice, so add the decoder's share.")]
-            )
-        return Summand("share" if is_turned_already else "transpose(share)", {"share": share}, [sentence])
+            return Formula("share", Idea("The tied kernels are used twice, so add the decoder's share."), share=share)
+        return Formula("share" if is_turned_already else "transpose(share)", sentence, share=share)
 
 
 @FIXED.intermediate()
@@ -79,7 +79,7 @@ def _through_the_layer(s: Scope, name: Name, which: str) -> Matrix:
     return node(s, name).layer.gradient(which, layer_input(s, name), grad_pre(s, name))
 
 
-def _explain_through_the_layer(s: Scope, name: Name, which: str) -> Summand:
+def _explain_through_the_layer(s: Scope, name: Name, which: str) -> Formula:
     symbols = symbols_of(s, name, by(s, pre_symbol(s, name)))
     return node(s, name).layer.explain_gradient(which, symbols, layer_input(s, name), grad_pre(s, name))
 
@@ -97,8 +97,8 @@ def _of_the_loss(s: Scope, this: Node) -> Matrix:
     "layers[i].grad_W",
     Weights(),
     "the gradient for {layer i}'s weights",
-    lambda s, name: by(s, weights_symbol(s, name)),
-    usual_symbol="gradient(loss, layers[i].W)",
+    "gradient(loss, layers[i].W)",
+    symbol_here=lambda s, name: by(s, weights_symbol(s, name)),
 )
 def grad_W(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's weights, written as `product` says."""
@@ -119,7 +119,7 @@ def explain_grad_W(s: Scope, name: Name) -> Working:
     summands += filter(None, (reader.explain_share_of_weights(s, this) for reader in weight_readers(s)))
     if this.borrows_from is not None:
         yield "This is the decoder's share of the gradient for the tied matrix."
-    yield from s.lines().sum(by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
+    yield from worked_sum(s.lines(), by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
 
 
 @grad_W.titled
@@ -140,8 +140,8 @@ def without_the_decoders_share(s: Scope, name: Name) -> Matrix | None:
     "layers[i].grad_b",
     Vector(),
     "the gradient for {layer i}'s bias",
-    lambda s, name: by(s, f"layers[{name}].b"),
-    usual_symbol="gradient(loss, layers[i].b)",
+    "gradient(loss, layers[i].b)",
+    symbol_here=lambda s, name: by(s, f"layers[{name}].b"),
 )
 def grad_b(s: Scope, name: Name) -> Matrix:
     """The gradient of `objective` by layer i's bias."""
@@ -151,7 +151,7 @@ def grad_b(s: Scope, name: Name) -> Matrix:
 
 @grad_b.worked
 def explain_grad_b(s: Scope, name: Name) -> Working:
-    return s.lines().sum(by(s, f"layers[{name}].b"), [_explain_through_the_layer(s, name, BIAS)])
+    return _explain_through_the_layer(s, name, BIAS).working(s, by(s, f"layers[{name}].b"))
 
 
 GRADIENT_OF = {WEIGHTS: grad_W, BIAS: grad_b}
@@ -194,8 +194,8 @@ def _by_half(s: Scope, half: Quantity[Matrix]) -> Matrix:
     "grad_E",
     Weights(None, "d_x"),
     "the gradient for the encoder",
-    lambda s: by(s, "E"),
-    usual_symbol="gradient(loss, E)",
+    "gradient(loss, E)",
+    symbol_here=lambda s: by(s, "E"),
 )
 def grad_E(s: Scope) -> Matrix:
     """The gradient of `objective` by E."""
@@ -206,8 +206,8 @@ def grad_E(s: Scope) -> Matrix:
     "grad_D",
     Weights("d_x", None, upright=True),
     "the gradient for the decoder",
-    lambda s: by(s, "D"),
-    usual_symbol="gradient(loss, D)",
+    "gradient(loss, D)",
+    symbol_here=lambda s: by(s, "D"),
 )
 def grad_D(s: Scope) -> Matrix:
     """The gradient of `objective` by D."""
@@ -230,7 +230,10 @@ for _half, _gradient in GRADIENT_OF_HALF.items():
 
 
 @BY_PARAMETERS.rule(
-    "grad_codebook", Grid(), "the gradient for the codebook", lambda s: by(s, f"layers[{codebook(s)[0].name}].W")
+    "grad_codebook",
+    Grid(),
+    "the gradient for the codebook",
+    symbol_here=lambda s: by(s, f"layers[{codebook(s)[0].name}].W"),
 )
 def grad_codebook(s: Scope) -> Matrix:
     """2(e − z) for each point that chose the entry e, over the points as `points` says. The loss adds nothing."""

@@ -10,10 +10,12 @@ from ae_cli.autoencoder.training.backward import explain_gradient_at, grad_out, 
 from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences
 from ae_cli.autoencoder.training.objective import by, objective
 from ae_cli.autoencoder.training.penalties.kl_term import KLTerm
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Working, for_each_point
+from ae_cli.graph.working import Term, Working
 from ae_cli.numeric import functions
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -37,7 +39,7 @@ def _explain(name: Name, quantity: Quantity[Matrix], s: Scope) -> Working:
 
 
 @MOMENT_GRADIENTS.rule(
-    "grad_mu", PerPoint(), "the gradient at the code's mean", lambda s: by(s, "mu"), usual_symbol="gradient(loss, mu)"
+    "grad_mu", PerPoint(), "the gradient at the code's mean", "gradient(loss, mu)", symbol_here=lambda s: by(s, "mu")
 )
 def grad_mu(s: Scope) -> Matrix:
     """The gradient of `objective` by μ, for each point."""
@@ -48,33 +50,29 @@ def grad_mu(s: Scope) -> Matrix:
     "grad_log_variance",
     PerPoint(),
     "the gradient at the code's log-variance",
-    lambda s: by(s, "log_variance"),
-    usual_symbol="gradient(loss, log_variance)",
+    "gradient(loss, log_variance)",
+    symbol_here=lambda s: by(s, "log_variance"),
 )
 def grad_log_variance(s: Scope) -> Matrix:
     """The gradient of `objective` by ln σ², for each point."""
     return _by_moment(s, LOG_VARIANCE_HEAD)
 
 
-@MOMENT_GRADIENTS.rule(
+@MOMENT_GRADIENTS.formula(
     "grad_sigma",
     PerPoint(),
     "the gradient at the code's standard deviation",
-    lambda s: by(s, "sigma"),
-    usual_symbol="gradient(loss, sigma)",
+    "gradient(loss, sigma)",
+    symbol_here=lambda s: by(s, "sigma"),
 )
-def grad_sigma(s: Scope) -> Matrix:
+def grad_sigma(s: Scope) -> Formula:
     """The gradient of `objective` by σ, for each point."""
-    return grad_log_variance(s).map(lambda slope, spread: slope * 2 / spread, like_mu(s, sigma))
-
-
-@grad_sigma.worked
-def explain_grad_sigma(s: Scope) -> Working:
-    at = s.at_the_point(mu(s).rows)
-    yield "Since {log_variance = 2 * log_sigma}, it moves by {2 / sigma} for each unit of {sigma}."
-    by_ell = at.term(by(s, "log_variance[p]"), s.worked_row(grad_log_variance(s)))
-    yield at(f"{by(s, 'sigma[p]')} = divide(2 * back, sigma[p])", back=by_ell, sigma=s.worked_row(like_mu(s, sigma)))
-    yield from for_each_point(by(s, "sigma"), grad_sigma(s))
+    return Formula(
+        f"{by(s, 'sigma[p]')} = divide(2 * back[p], sigma[p])",
+        "Since {log_variance = 2 * log_sigma}, it moves by {2 / sigma} for each unit of {sigma}.",
+        back=Term(by(s, "log_variance[p]"), grad_log_variance(s)),
+        sigma=like_mu(s, sigma),
+    )
 
 
 grad_sigma.slip("gave the gradient by {ln(variance)}, not by {sigma}")(grad_log_variance)

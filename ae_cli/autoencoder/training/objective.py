@@ -1,18 +1,17 @@
 """The objective: the loss and every penalty that the problem has."""
 
 from ae_cli.autoencoder.data.noise import is_noisy, noise
-from ae_cli.autoencoder.losses.scale import is_on, over_points, point_weight
+from ae_cli.autoencoder.losses.scale import is_on
 from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.training.penalties import PENALTIES
-from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
+from ae_cli.autoencoder.training.penalties.penalty import Penalty
 from ae_cli.autoencoder.variational.divergence import kl
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, added, stated
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
-from ae_cli.graph.working import Operands, Term, Working, line
-from ae_cli.numeric.number import ZERO, Number, total
+from ae_cli.numeric.number import ZERO
 from ae_cli.support.errors import Inapplicable, Missing
 
 OBJECTIVE = Family("Regularised", recomputed_on_override=True)
@@ -43,44 +42,23 @@ def penalty_names(s: Scope) -> list[str]:
     return names or list(filter(None, [given_as_a_number(s)]))
 
 
-def _amounts(s: Scope) -> list[tuple[Penalty, Amount]]:
-    return [(each, each.amount(s)) for each in active_penalties(s) if is_on(s, each.weight)]
-
-
-@OBJECTIVE.rule("penalty", Scalar(EXTENDED), "the penalty", "P", is_open=lambda s: not penalty_names(s))
-def penalty(s: Scope) -> Number:
+@OBJECTIVE.formula("penalty", Scalar(EXTENDED), "the penalty", "P", is_open=lambda s: not penalty_names(s))
+def penalty(s: Scope) -> Formula:
     """The sum of the weight decay, L1, contraction, sparsity and KL terms that the problem has."""
     if given_as_a_number(s) == penalty.name:
         raise Missing("it needs the terms of the penalty", hint="give those instead")
-    return total(each.weight(s) * amount.value * point_weight(s, amount.points) for each, amount in _amounts(s))
+    charged = [each for each in active_penalties(s) if is_on(s, each.weight)]
+    if not charged:
+        return stated(ZERO, "This problem has no penalty.")
+    charges = f"The penalty charges for {' and for '.join(each.charges_for for each in charged)}."
+    sentence = " ".join(filter(None, [charges, *(each.remark(s) for each in charged)]))
+    return added([each.term(s) for each in charged], sentence)
 
 
-@penalty.worked
-def explain_penalty(s: Scope) -> Working:
-    amounts = _amounts(s)
-    if not amounts:
-        yield "This problem has no penalty."
-        yield line.state("penalty", ZERO)
-        return
-    charges = f"The penalty charges for {' and for '.join(each.charges_for for each, _ in amounts)}."
-    yield " ".join(filter(None, [charges, *(each.remark(s) for each, _ in amounts)]))
-    operands: Operands = {"n": max(amount.points for _, amount in amounts)}
-    terms = []
-    for each, amount in amounts:
-        weight, name = each.weight.name, f"of_{each.weight.name}"
-        operands[name] = Term(amount.symbol, amount.value)
-        terms.append(over_points(s, f"{weight} * {name}" if s.gives(each.weight) else name, amount.points))
-    yield s.line(f"penalty = {' + '.join(terms)}", **operands)
-
-
-objective: Quantity[Number] = OBJECTIVE.formula(
-    "objective",
-    Scalar(EXTENDED),
-    "the objective",
-    "J",
-    "`loss` + `penalty`: what training lowers.",
-    Formula("loss + penalty", "Training lowers the loss and the penalty together."),
-)
+@OBJECTIVE.formula("objective", Scalar(EXTENDED), "the objective", "J")
+def objective(s: Scope) -> Formula:
+    """`loss` + `penalty`: what training lowers."""
+    return Formula("loss + penalty", "Training lowers the loss and the penalty together.")
 
 
 objective.slips_by(Formula("loss", "left out the penalty"), Formula("loss - penalty", "subtracted the penalty"))

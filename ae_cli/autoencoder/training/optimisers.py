@@ -3,16 +3,17 @@
 An optimiser keeps a state for each parameter, which starts at 0, and gives the direction that the learning rate scales.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from ae_cli.formula.compiled import compiled
 from ae_cli.formula.values import Value
-from ae_cli.graph.quantity import Invariant
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
@@ -22,13 +23,6 @@ _MEMORY = Scalar(Bounds("from 0 to just under 1", lambda x: x >= 0 and x < 1))
 _NINE_TENTHS = Number.of(9, 10)
 _NEARLY_ONE = Number.of(999, 1000)
 _TINY = Number.of(1, 10**8)
-
-
-class OptimiserSlip(NamedTuple):
-    """A slip: its function gives the optimiser that the student has in effect used."""
-
-    words: str
-    function: Callable[[Any], "Optimiser"]
 
 
 class Formulas(NamedTuple):
@@ -56,7 +50,8 @@ class Optimiser:
     reason: ClassVar[str] = (
         "Step against the gradient. Every gradient is taken at the old weights, so the order does not matter."
     )
-    slips: ClassVar[tuple[OptimiserSlip, ...]] = ()
+    slips: ClassVar[tuple[Slip, ...]] = ()
+    """Each takes the optimiser, and gives the one that the student has in effect used."""
 
     batch_size: int | None = None
 
@@ -98,7 +93,7 @@ class Optimiser:
         return None
 
 
-_PLAIN = OptimiserSlip("took a plain step of descent, without the optimiser", lambda own: Optimiser(own.batch_size))
+_PLAIN = Slip("took a plain step of descent, without the optimiser", lambda own: Optimiser(own.batch_size))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +104,7 @@ class Momentum(Optimiser):
     reason = "Step against the momentum, not the gradient itself."
     slips = (
         _PLAIN,
-        OptimiserSlip("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
+        Slip("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
     )
 
     beta: Number = _NINE_TENTHS
@@ -151,7 +146,7 @@ class Normalising(Optimiser):
         return Invariant("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
 
 
-_NO_ROOT = OptimiserSlip("left out the root of v", lambda own: replace(own, takes_the_root=False))
+_NO_ROOT = Slip("left out the root of v", lambda own: replace(own, takes_the_root=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -160,7 +155,7 @@ class RMSProp(Normalising):
     settings: ClassVar = {"beta": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
     state = ("v",)
     reason = "Divide each entry of the gradient by its recent size, and step against that."
-    slips = (_PLAIN, _NO_ROOT, OptimiserSlip("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
+    slips = (_PLAIN, _NO_ROOT, Slip("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
 
     beta: Number = _NINE_TENTHS
 
@@ -193,7 +188,7 @@ class Adam(Normalising):
     reason = "Both means start at 0, so at step {t} correct them. Then step by the first over the root of the second."
     slips = (
         _PLAIN,
-        OptimiserSlip("left out Adam's bias corrections", lambda own: replace(own, corrects=False)),
+        Slip("left out Adam's bias corrections", lambda own: replace(own, corrects=False)),
         _NO_ROOT,
     )
 

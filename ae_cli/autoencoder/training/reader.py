@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from ae_cli.autoencoder.model.network import Name, Node
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Summand
 from ae_cli.numeric.matrix import Matrix
 
 
@@ -18,21 +18,24 @@ class Reader:
     def inputs(self, s: Scope) -> Sequence[Name]:
         return ()
 
-    def share(self, s: Scope, name: Name) -> Matrix:
+    def formula(self, s: Scope, name: Name) -> Formula | None:
+        """Of its share at one point. None if the share is passed on unchanged, under the same symbol."""
         raise NotImplementedError
 
-    def explain_share(self, s: Scope, name: Name) -> Summand | None:
-        """For the first point. None if the share is passed on unchanged, under the same symbol."""
-        raise NotImplementedError
+    def share(self, s: Scope, name: Name) -> Matrix:
+        """By its formula, unless it has a shorter way for all the points."""
+        formula = self.formula(s, name)
+        assert formula
+        return formula.matrix(s)
 
     def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
         return None
 
-    def explain_share_at_pre(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_at_pre(self, s: Scope, this: Node) -> Formula | None:
         return None
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         return None
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         return None

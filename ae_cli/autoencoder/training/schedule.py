@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import slips
@@ -10,10 +9,11 @@ from ae_cli.autoencoder.data.points import data, n
 from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.model.sampling import epsilon, like_mu, mu
 from ae_cli.autoencoder.training.backward import error_weight, error_weight_for
-from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Optimiser, OptimiserSlip
+from ae_cli.autoencoder.training.optimisers import OPTIMISERS, Optimiser
 from ae_cli.formula.syntax import Node, Structure
+from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity, Slip
+from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Count, Scalar, Shape, Word
 from ae_cli.graph.structures import fields_of, read_fields
@@ -95,23 +95,14 @@ def require_points_for_a_batch(s: Scope) -> None:
         raise InputError(cause, hint="make it smaller")
 
 
-def _mixed_up(slip: OptimiserSlip, s: Scope) -> Optimiser:
+@optimiser.slips_among((slip for kind in OPTIMISERS.values() for slip in kind.slips), own=lambda s: optimiser(s).slips)
+def slip_of_the_optimiser(slip: Slip, s: Scope) -> object:
     return slip.function(optimiser(s))
 
 
-def _without_batches(s: Scope) -> Optimiser:
-    return replace(optimiser(s), batch_size=None)
-
-
-_SLIPS = {slip: Slip(slip.words, partial(_mixed_up, slip)) for kind in OPTIMISERS.values() for slip in kind.slips}
-_ALL_POINTS = Slip("took the gradient over all the points, not the batch", _without_batches)
-
-
-@optimiser.slips_among([*_SLIPS.values(), _ALL_POINTS])
-def slips_of_the_optimiser(s: Scope) -> Iterator[Slip]:
-    yield from (_SLIPS[slip] for slip in optimiser(s).slips)
-    if optimiser(s).batch_size:
-        yield _ALL_POINTS
+@optimiser.slip("took the gradient over all the points, not the batch")
+def without_batches(s: Scope) -> Optimiser | None:
+    return replace(optimiser(s), batch_size=None) if optimiser(s).batch_size else None
 
 
 def batch(s: Scope, t: int) -> range | None:

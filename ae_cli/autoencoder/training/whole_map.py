@@ -6,15 +6,15 @@ from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.loss import missed_map, require_squared
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Node, decoder_nodes, every_node, require_linear
 from ae_cli.autoencoder.model.sampling import covariance_at, mu
 from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
 from ae_cli.autoencoder.training.backward import error_weight
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Summand
 from ae_cli.numeric.matrix import Matrix
 
 
@@ -34,26 +34,25 @@ def _by_weights(s: Scope, this: Node, by_map: Matrix) -> Matrix:
     return this.layer.gradient_from_matrix(by_map)
 
 
-def _explain_by_weights(s: Scope, this: Node, by_map: str, whole: Matrix) -> Summand:
+def _explain_by_weights(s: Scope, this: Node, by_map: str, whole: Matrix) -> Formula:
     """`whole` is the value, for a layer that has no formula for it."""
     (earlier, first), (later, second) = (product_of_layers(s, nodes) for nodes in _around(s, this))
     factors = [later and f"transpose({later})", by_map, earlier and f"transpose({earlier})"]
     formula = this.layer.formula_from_matrix(weight_symbols(s, this.name), " * ".join(filter(None, factors)))
     if formula is None:
         sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: {A}."
-        return Summand("A", {"A": this.layer.shown(WEIGHTS, weight_symbols(s, this.name), whole)}, [sentence])
-    return Summand(formula, first | second | {"map": decoder_map(s) if averages_over_the_code(s) else whole_map(s)})
+        return Formula("A", sentence, A=this.layer.shown(WEIGHTS, weight_symbols(s, this.name), whole))
+    return Formula(formula, **first | second | {"map": decoder_map(s) if averages_over_the_code(s) else whole_map(s)})
 
 
 def gradient_from_S(s: Scope, this: Node) -> Matrix:
     return _by_weights(s, this, missed_map(s) @ S(s)) * (scale.trace_scale(s) * -2)
 
 
-def explain_gradient_from_S(s: Scope, this: Node) -> Summand:
+def explain_gradient_from_S(s: Scope, this: Node) -> Formula:
     inner = _explain_by_weights(s, this, "(I - map) * S", _by_weights(s, this, missed_map(s) @ S(s)))
-    formula, units = scale.in_loss_units(s, f"-2 * {inner.formula}")
-    operands = inner.operands | units | {"I": Matrix.identity(d_x(s))}
-    return Summand(formula, operands, ["Differentiate the loss, written as a trace with {S}.", *inner.before])
+    slope = scale.in_loss_units(s, inner.within("-2 * {}", I=Matrix.identity(d_x(s))))
+    return slope.after("Differentiate the loss, written as a trace with {S}.")
 
 
 class Noise(Reader):
@@ -64,16 +63,16 @@ class Noise(Reader):
         require_linear(s, "Gaussian `noise`")
         return _by_weights(s, this, whole_map(s)) * (scale.noise_weight(s) * 2)
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         if not is_noisy(s):
             return None
         inner = _explain_by_weights(s, this, "map", _by_weights(s, this, whole_map(s)))
-        return Summand.worked(
-            "by_noise",
-            "The expected noise adds the gradient of its term, {k * norm(map)^2}, where {k} is {noise} in the "
-            "loss's units.",
-            *inner.before,
-            s.line(f"{share_symbol('noise')} = 2 * k * {inner.formula}", k=scale.noise_weight(s), **inner.operands),
+        sentence = (
+            "The expected noise adds the gradient of its term, {k * norm(map)^2}, where {k} is {noise} in the loss's "
+            "units."
+        )
+        return (
+            inner.within("2 * k * {}", k=scale.noise_weight(s)).after(sentence).under(share_symbol("noise"), "by_noise")
         )
 
 
@@ -92,16 +91,13 @@ class CodeSpread(Reader):
             return None
         return _by_weights(s, this, decoder_map(s) @ self._covariances(s)) * (error_weight(s) * 2)
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         if not self._applies(s, this):
             return None
         inner = _explain_by_weights(s, this, "map * C", _by_weights(s, this, decoder_map(s) @ self._covariances(s)))
-        formula = f"{share_symbol('spread')} = 2 * omega * {inner.formula}"
-        return Summand.worked(
-            "by_spread",
+        sentence = (
             "The code's spread adds {omega * trace(map * C * transpose(map))} to the loss, where {map} is the "
-            "decoder's "
-            "matrix, {C} the sum of the codes' covariances, and {omega} what an entry's error counts for.",
-            *inner.before,
-            s.line(formula, omega=error_weight(s), C=self._covariances(s), **inner.operands),
+            "decoder's matrix, {C} the sum of the codes' covariances, and {omega} what an entry's error counts for."
         )
+        share = inner.within("2 * omega * {}", omega=error_weight(s), C=self._covariances(s))
+        return share.after(sentence).under(share_symbol("spread"), "by_spread")

@@ -9,11 +9,12 @@ from ae_cli.autoencoder.losses.loss import entry_errors, error, error_kind, loss
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, sum_of_every_entry
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
-from ae_cli.graph.working import Term, Working, sum_of_every_entry
+from ae_cli.graph.working import Term
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, InputError, Missing
@@ -66,39 +67,28 @@ def _normaliser(s: Scope) -> Number:
     return functions.ln(functions.pi() * 2 * gaussian_variance(s)) * _entries(s) / 2 / log_unit(s)
 
 
-def _from_the_errors(s: Scope, errors: Number, points: Number) -> Number:
-    if error_kind(s).is_quadratic:
-        return -errors / (gaussian_variance(s) * 2) / log_unit(s) - _normaliser(s) * points
-    if not error_kind(s).is_a_surprise:
-        raise Inapplicable(f"`error: {error(s)}` is no log-likelihood here", s.place(error), "ask for `-objective`")
-    return -errors
-
-
 def _points_counted(s: Scope) -> Number:
     return scale.point_weight(s, n(s)) * n(s)
 
 
-@BOUND.rule("log_likelihood", Scalar(EXTENDED), "the log-likelihood", "log_density(data, codes)")
-def log_likelihood(s: Scope) -> Number:
+@BOUND.formula("log_likelihood", Scalar(EXTENDED), "the log-likelihood", "log_density(data, codes)")
+def log_likelihood(s: Scope) -> Formula:
     """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
-    errors = entry_errors(s).sum() * scale.point_weight(s, entry_errors(s).rows)
-    return _from_the_errors(s, errors, _points_counted(s))
-
-
-@log_likelihood.worked
-def explain_log_likelihood(s: Scope) -> Working:
-    costs = entry_errors(s)
-    total, operands = sum_of_every_entry("entry_errors", costs)
-    total, operands = scale.over_points(s, total, costs.rows), operands | {"n": costs.rows}
+    total = scale.over_points(s, sum_of_every_entry("entry_errors", entry_errors(s)), entry_errors(s).rows)
+    if error_kind(s).is_a_surprise:
+        return total.within(
+            "-{}", "The cross-entropy, summed over the entries, is the point's log-probability, negated."
+        )
     if not error_kind(s).is_quadratic:
-        yield "The cross-entropy, summed over the entries, is the point's log-probability, negated."
-        yield s.line(f"log_likelihood = -{total}", **operands)
-        return
-    yield "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant."
-    count = "d_x" if scale.is_one(_points_counted(s)) else "n * d_x"
-    operands |= {"d_x": Term("", _entries(s))} if s.gives(target, mask) else {}
-    formula = in_log_unit(s, f"-1 / (2 * decoder_variance) * {total} - {count} / 2 * ln(2 * pi * decoder_variance)")
-    yield s.line(f"log_likelihood = {formula}", **operands)
+        raise Inapplicable(f"`error: {error(s)}` is no log-likelihood here", s.place(error), "ask for `-objective`")
+    count = "width" if scale.is_one(_points_counted(s)) else "n * width"
+    gaussian = total.within(
+        f"-1 / (2 * decoder_variance) * {{}} - {count} / 2 * ln(2 * pi * decoder_variance)",
+        "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant.",
+        decoder_variance=gaussian_variance(s),
+        width=Term("" if s.gives(target, mask) else "d_x", _entries(s)),
+    )
+    return in_log_unit(s, gaussian)
 
 
 @log_likelihood.defined
@@ -112,7 +102,10 @@ def define_log_likelihood(s: Scope) -> str:
 def log_likelihood_from_the_loss(s: Scope) -> Number | None:
     if s.gives(mask):
         return None
-    return _from_the_errors(s, loss(s) / scale.entry_weight(s), _points_counted(s))
+    errors = loss(s) / scale.entry_weight(s)
+    if not error_kind(s).is_quadratic:
+        return -errors
+    return -errors / (gaussian_variance(s) * 2) / log_unit(s) - _normaliser(s) * _points_counted(s)
 
 
 @log_likelihood.slip("lost the 2π")
@@ -131,17 +124,11 @@ def with_one_constant(s: Scope) -> Number | None:
 log_likelihood.slips_by(slips.negated("lost the sign of the log-likelihood"))
 
 
-elbo: Quantity[Number] = BOUND.formula(
-    "elbo",
-    Scalar(EXTENDED),
-    "the evidence lower bound",
-    "ELBO",
-    "`log_likelihood` − `kl`. `kl_weight` plays no part in it.",
-    Formula(
-        "log_likelihood - kl",
-        "The bound rewards a good reconstruction, and charges for a code that strays from the prior.",
-    ),
-)
+@BOUND.formula("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO")
+def elbo(s: Scope) -> Formula:
+    """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
+    sentence = "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
+    return Formula("log_likelihood - kl", sentence)
 
 
 @elbo.commented

@@ -18,24 +18,14 @@ from ae_cli.autoencoder.model.sampling import (
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, sum_of_every_entry, written_sum
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import (
-    Derivation,
-    Idea,
-    Operand,
-    Operands,
-    Term,
-    Working,
-    line,
-    sum_of_every_entry,
-    value_of,
-    written_sum,
-)
-from ae_cli.numeric import functions, linalg
+from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working, line, unnamed, value_of
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
 from ae_cli.support.errors import Inapplicable, InputError
@@ -74,11 +64,6 @@ def goes_unit_by_unit(s: Scope) -> bool:
     return has_independent_units(s) and (not s.gives(prior) or linalg.is_diagonal(the_prior(s).covariance))
 
 
-def _prior_rows(s: Scope) -> tuple[Matrix, Matrix]:
-    """Its means and variances, at the shape of μ."""
-    return the_prior(s).mean.repeated(mu(s).rows), linalg.diagonal_of(the_prior(s).covariance).repeated(mu(s).rows)
-
-
 _AN_EXPECTATION = "The divergence is the mean, over the code {codes}, of its log-density less the prior's."
 _WHY_FROM_THE_STANDARD = Derivation(
     _AN_EXPECTATION,
@@ -99,51 +84,42 @@ _WHY_FROM_ANY_PRIOR = Derivation(
 )
 
 
-_MOMENTS: dict[str, Callable[[Scope], Operand]] = {
-    "v": lambda s: Term("variance", like_mu(s, variance)),
-    "log_variance": lambda s: like_mu(s, log_variance),
-    "m": lambda s: the_prior(s).mean,
-    "t": lambda s: Term("tau^2", linalg.diagonal_of(the_prior(s).covariance)),
-}
+def _moments(s: Scope) -> Operands:
+    return {"v": Term("variance", like_mu(s, variance)), "log_variance": like_mu(s, log_variance)}
 
 
-def _term_of_a_unit(s: Scope) -> str:
+def _prior_moments(s: Scope) -> Operands:
+    return {"m": the_prior(s).mean, "t": Term("tau^2", linalg.diagonal_of(the_prior(s).covariance))}
+
+
+def _term_of_a_unit(s: Scope) -> Formula:
     if not goes_unit_by_unit(s):
         raise Inapplicable("the units are correlated, so the divergence has no term for each", hint="ask for `kl`")
     s.require(prior)
-    if s.gives(prior):
-        return in_log_unit(s, "(divide((mu[p] - m)^2 + v[p], t) - 1 - log_variance[p] + ln(t)) / 2")
-    return in_log_unit(s, "(mu[p]^2 + v[p] - 1 - log_variance[p]) / 2")
-
-
-kl_terms: Quantity[Matrix] = DIVERGENCE.formula(
-    "kl_terms",
-    PerPoint(bounds=EXTENDED),
-    "the KL divergence of each unit",
-    "k",
-    "Each unit's share of `kl`, where the code and the prior are both diagonal.",
-    Formula(
-        _term_of_a_unit,
+    s.require(mu)
+    if not s.gives(prior):
+        sentence = "Each unit pays for a mean away from 0 and a variance away from 1; {log_variance} is {ln(variance)}."
+        return Formula("(mu[p]^2 + v[p] - 1 - log_variance[p]) / 2", sentence, _WHY_FROM_THE_STANDARD, **_moments(s))
+    return Formula(
+        "(divide((mu[p] - m)^2 + v[p], t) - 1 - log_variance[p] + ln(t)) / 2",
         "Each unit is measured against the prior's mean {m} and variance {tau^2}; {log_variance} is {ln(variance)}.",
-        why=_WHY_FROM_ANY_PRIOR,
-        when=lambda s: s.gives(prior),
-        where=_MOMENTS,
-    ),
-    Formula(
-        _term_of_a_unit,
-        "Each unit pays for a mean away from 0 and a variance away from 1; {log_variance} is {ln(variance)}.",
-        why=_WHY_FROM_THE_STANDARD,
-        where=_MOMENTS,
-    ),
-)
-kl_terms.slips_by(
-    Formula(
-        _term_of_a_unit,
-        "used {log_sigma} for {ln(variance)}",
-        where=_MOMENTS | {"log_variance": lambda s: like_mu(s, log_variance) / 2},
-    ),
-    slips.LOST_THE_HALF,
-)
+        _WHY_FROM_ANY_PRIOR,
+        **_prior_moments(s) | _moments(s),
+    )
+
+
+@DIVERGENCE.formula("kl_terms", PerPoint(bounds=EXTENDED), "the KL divergence of each unit", "k")
+def kl_terms(s: Scope) -> Formula:
+    """Each unit's share of `kl`, where the code and the prior are both diagonal."""
+    return in_log_unit(s, _term_of_a_unit(s))
+
+
+@kl_terms.slip("used {log_sigma} for {ln(variance)}")
+def with_the_log_of_sigma(s: Scope) -> Formula:
+    return in_log_unit(s, _term_of_a_unit(s)).within("{}", log_variance=like_mu(s, log_variance) / 2)
+
+
+kl_terms.slips_by(slips.LOST_THE_HALF)
 
 
 def summed_over_points(s: Scope, of_a_point: Callable[[int], Number], count: int) -> Number:
@@ -156,27 +132,27 @@ def explain_by_matrices(
 ) -> Working:
     """The divergence of the first of each pair from the second."""
     (first, second), count = pairs[0], len(pairs)
-    yield (
-        Idea(
-            f"Let the {names[0]} have mean {{a}} and covariance {{A}}, "
-            f"and the {names[1]} mean {{c}} and covariance {{C}}, "
-            "in {d} dimensions."
-        )
+    yield Idea(
+        f"Let the {names[0]} have mean {{a}} and covariance {{A}}, and the {names[1]} mean {{c}} and covariance {{C}}, "
+        "in {d} dimensions."
     )
     if first.divergence_from(second).is_infinite:
         yield "One of them has no spread in some direction, so the divergence is infinite."
         yield line.state(symbol, INFINITY)
         return
     operands: Operands = {"a": first.mean, "A": first.covariance, "c": second.mean, "C": second.covariance}
-    yield (spread := s.line("t = trace(inv(C) * A)", **operands))
-    yield (offset := s.line("q = transpose(a - c) * inv(C) * (a - c)", **operands))
-    yield (volume := s.line("r = det(C) / det(A)", **operands))
-    parts: Operands = {"t": spread.result, "q": offset.result, "r": volume.result, "d": len(first.mean)}
-    yield s.line(f"{'k[1]' if count > 1 else symbol} = {in_log_unit(s, '(t + q - d + ln(r)) / 2')}", **parts)
+    divergence = Formula(
+        "(t + q - d + ln(r)) / 2",
+        t=Formula("t = trace(inv(C) * A)", **operands),
+        q=Formula("q = transpose(a - c) * inv(C) * (a - c)", **operands),
+        r=Formula("r = det(C) / det(A)", **operands),
+        d=len(first.mean),
+    )
+    yield from in_log_unit(s, divergence).working(s, "k[1]" if count > 1 else symbol)
     if count > 1:
         yield Idea("That is for the first point. The others go the same way.")
-        formula, terms = written_sum("k", [a.divergence_from(c) / log_unit(s) for a, c in pairs])
-        yield s.line(f"{symbol} = {over_points(s, formula, count)}", n=count, **terms)
+        every = written_sum("k", [a.divergence_from(c) / log_unit(s) for a, c in pairs])
+        yield from over_points(s, every, count).working(s, symbol)
 
 
 def _by_matrices(s: Scope) -> Number:
@@ -188,7 +164,7 @@ def _by_matrices(s: Scope) -> Number:
 )
 def kl(s: Scope) -> Number:
     """KL(code ‖ prior), combined over the points as `points` says. From N(0, I) it is ½ Σ (μ² + σ² − 1 − ln σ²)."""
-    return kl_terms(s).sum() * point_weight(s, kl_terms(s).rows) if goes_unit_by_unit(s) else _by_matrices(s)
+    return _sum_of_the_units(s, "kl_terms", kl_terms(s)).number(s) if goes_unit_by_unit(s) else _by_matrices(s)
 
 
 @kl.titled
@@ -196,16 +172,15 @@ def title_kl(s: Scope) -> str | None:
     return "the code's divergence from the prior" if s.gives(prior) else None
 
 
-def _explain_sum(s: Scope, symbol: str, of_a_unit: str, terms: Matrix) -> Working:
-    yield "The units are independent, so their divergences add."
-    formula, operands = sum_of_every_entry(of_a_unit, terms)
-    yield s.line(f"{symbol} = {over_points(s, formula, terms.rows)}", n=terms.rows, **operands)
+def _sum_of_the_units(s: Scope, symbol: str, terms: Matrix) -> Formula:
+    total = sum_of_every_entry(symbol, terms).within("{}", "The units are independent, so their divergences add.")
+    return over_points(s, total, terms.rows)
 
 
 @kl.worked
 def explain_kl(s: Scope) -> Working:
     if goes_unit_by_unit(s):
-        return _explain_sum(s, "kl", "kl_terms", kl_terms(s))
+        return _sum_of_the_units(s, "kl_terms", kl_terms(s)).working(s, "kl")
     return explain_by_matrices(s, "kl", [(code_at(s, at), the_prior(s)) for at in range(mu(s).rows)], ("code", "prior"))
 
 
@@ -220,23 +195,18 @@ def kl_by_matrices(s: Scope) -> Number | None:
     return _by_matrices(s) if is_of_use else None
 
 
-kl.slips_by(
-    slips.LOST_THE_HALF,
-    Formula(
-        "right / units", "averaged over the code's units instead of summing", where={"units": lambda s: mu(s).cols}
-    ),
-    slips.negated("lost the sign"),
-)
+kl.slips_by(slips.LOST_THE_HALF)
+kl.slip("averaged over the code's units instead of summing")(lambda s: kl(s) / mu(s).cols)
+kl.slips_by(slips.negated("lost the sign"))
 
 
-def _reverse_term(mean: Number, spread: Number, log_spread: Number, centre: Number, scale: Number) -> Number:
-    if log_spread.is_infinite:
-        return INFINITY
-    return (((mean - centre) * (mean - centre) + scale) / spread - 1 + log_spread - functions.ln(scale)) / 2
-
-
-def _reverse_terms(s: Scope) -> Matrix:
-    return mu(s).map(_reverse_term, like_mu(s, variance), like_mu(s, log_variance), *_prior_rows(s)) / log_unit(s)
+def _reverse_terms(s: Scope) -> Formula:
+    sentence = (
+        "Now the prior, with mean {m} and variance {tau^2}, is measured against the code; {log_variance} is "
+        "{ln(variance)}."
+    )
+    formula = "(divide((mu[p] - m)^2 + t, v[p]) - 1 + log_variance[p] - ln(t)) / 2"
+    return in_log_unit(s, Formula(formula, sentence, **_moments(s) | _prior_moments(s)))
 
 
 def _reversed_by_matrices(s: Scope) -> Number:
@@ -251,7 +221,11 @@ def _reversed_by_matrices(s: Scope) -> Number:
 )
 def reverse_kl(s: Scope) -> Number:
     """KL(prior ‖ code), which is not `kl`."""
-    return _reverse_terms(s).sum() * point_weight(s, mu(s).rows) if goes_unit_by_unit(s) else _reversed_by_matrices(s)
+    if not goes_unit_by_unit(s):
+        return _reversed_by_matrices(s)
+    if any(each.is_infinite for each in like_mu(s, log_variance).cells):
+        return INFINITY
+    return _sum_of_the_units(s, "k", _reverse_terms(s).matrix(s)).number(s)
 
 
 @reverse_kl.worked
@@ -260,18 +234,10 @@ def explain_reverse_kl(s: Scope) -> Working:
         pairs = [(the_prior(s), code_at(s, at)) for at in range(mu(s).rows)]
         yield from explain_by_matrices(s, "reverse_kl", pairs, ("prior", "code"))
         return
-    yield (
-        "Now the prior, with mean {m} and variance {tau^2}, is measured against the code; {log_variance} is "
-        "{ln(variance)}."
-    )
-    formula = in_log_unit(s, "(divide((mu[p] - m)^2 + t, v) - 1 + log_variance[p] - ln(t)) / 2")
-    moments = {name: moment(s) for name, moment in _MOMENTS.items()}
-    moments |= {
-        "v": Term("variance", s.worked_row(like_mu(s, variance))),
-        "log_variance": s.worked_row(like_mu(s, log_variance)),
-    }
-    yield s.at_the_point(mu(s).rows)(f"k[p] = {formula}", **moments).held_to(s.worked_row(_reverse_terms(s)))
-    yield from _explain_sum(s, "reverse_kl", "k", _reverse_terms(s))
+    formula, terms = _reverse_terms(s), _reverse_terms(s).matrix(s)
+    yield from formula.says
+    yield formula.line(s.at_the_point(terms.rows), "k[p]").held_to(s.worked_row(terms))
+    yield from _sum_of_the_units(s, "k", terms).working(s, "reverse_kl")
 
 
 @reverse_kl.route("the divergence unit by unit equals the formula for full covariances")
@@ -283,9 +249,8 @@ reverse_kl.slip("took the divergence the other way round")(kl)
 
 
 kl.slips_by(
-    Formula(
-        "reverse_kl", "took the divergence the other way round", when=lambda s: s.gives(prior) or s.asks("reverse_kl")
-    )
+    Formula("reverse_kl", "took the divergence the other way round"),
+    when=lambda s: s.gives(prior) or s.asks("reverse_kl"),
 )
 
 
@@ -311,13 +276,13 @@ def explain_sampled_kl(s: Scope) -> Working:
         if linalg.is_diagonal(gaussian.covariance):
             operands["spread"] = linalg.diagonal_of(gaussian.covariance)
             formula = "-sum(divide((z - centre)^2, spread) + ln(spread)) / 2"
-        unnamed = {each: Term("", value_of(operand)) for each, operand in operands.items()}
-        yield (density := at(f"ln(distribution({name})) = {formula}", **unnamed))
+        bare = {each: unnamed(value_of(operand)) for each, operand in operands.items()}
+        yield (density := at(f"ln(distribution({name})) = {formula}", **bare))
         densities[f"of_{name}"] = density.as_term()
-    yield at(f"{'k[p]' if count > 1 else 'sampled_kl'} = {in_log_unit(s, 'of_q - of_p')}", **densities)
+    yield in_log_unit(s, Formula("of_q - of_p", **densities)).line(at, "k[p]" if count > 1 else "sampled_kl")
     if count > 1:
-        formula, terms = written_sum("k", [_log_ratio(s, point) / log_unit(s) for point in range(count)], "i")
-        yield s.line(f"sampled_kl = {over_points(s, formula, count)}", n=count, **terms)
+        every = written_sum("k", [_log_ratio(s, point) / log_unit(s) for point in range(count)], "i")
+        yield from over_points(s, every, count).working(s, "sampled_kl")
 
 
 sampled_kl.slips_by(Formula("kl", "gave the exact divergence, not its estimate"), slips.negated("lost the sign"))

@@ -13,12 +13,12 @@ from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
 from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matrices, summed_over_points
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
-from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, worked_sum, written_sum
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Grid, PerPoint, Scalar, Vector
-from ae_cli.graph.working import Idea, Operands, Term, Working, for_each_point, written_sum
+from ae_cli.graph.working import Idea, Operands, Term, Working
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -56,10 +56,9 @@ def model_of(s: Scope) -> LinearGaussian:
 
 def _operands(s: Scope) -> Operands:
     model = model_of(s)
-    identities: Operands = {"I": Matrix.identity(model.D.cols), "I_x": Term("I", Matrix.identity(model.D.rows))}
-    named: Operands = {"D": model.D, "b": Term("layers.b", model.offset)}
-    point: Operands = {"data": s.worked_row(seen_points(s))} if s.gives(data) else {}
-    return identities | named | point | {"m": model.prior.mean, "Pi": model.prior.covariance}
+    named: Operands = {"I": Matrix.identity(model.D.cols), "D": model.D, "b": Term("layers.b", model.offset)}
+    point: Operands = {"data": seen_points(s)} if s.gives(data) else {}
+    return named | point | {"m": model.prior.mean, "Pi": model.prior.covariance}
 
 
 def _setting(s: Scope) -> str:
@@ -72,19 +71,12 @@ def _less_the_offset(s: Scope) -> str:
     return "data[p]" if linalg.is_zero(model_of(s).offset) else "(data[p] - b)"
 
 
-@POSTERIOR.rule("posterior.covariance", Grid(), "the covariance of the posterior", "code_covariance[post]")
-def posterior_covariance(s: Scope) -> Matrix:
+@POSTERIOR.formula("posterior.covariance", Grid(), "the covariance of the posterior", "code_covariance[post]")
+def posterior_covariance(s: Scope) -> Formula:
     """The covariance of p(z | x) for a linear Gaussian decoder. It is the same for every point."""
-    model = model_of(s)
-    return linalg.inverse(linalg.inverse(model.prior.covariance) + model.D.T @ model.D / model.variance)
-
-
-@posterior_covariance.worked
-def explain_posterior_covariance(s: Scope) -> Working:
-    yield f"{_setting(s)} Precisions add: the prior's, and what a point tells about its code."
-    precision = "inv(Pi)" if s.gives(prior) else "I"
-    yield (step := s.line(f"Lambda = {precision} + transpose(D) * D / decoder_variance", **_operands(s)))
-    yield s.line("posterior.covariance = inv(Lambda)", Lambda=step.result)
+    precision = f"Lambda = {'inv(Pi)' if s.gives(prior) else 'I'} + transpose(D) * D / decoder_variance"
+    sentence = f"{_setting(s)} Precisions add: the prior's, and what a point tells about its code."
+    return Formula("inv(Lambda)", sentence, Lambda=Formula(precision, **_operands(s)))
 
 
 @posterior_covariance.route("the posterior's covariance is the prior's, less what a point explains")
@@ -98,25 +90,16 @@ def covariance_by_conditioning(s: Scope) -> bool:
 posterior_covariance.slips_by(Formula("inv(right)", "gave the precision, not its inverse"))
 
 
-@POSTERIOR.rule("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
-def posterior_mu(s: Scope) -> Matrix:
+@POSTERIOR.formula("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
+def posterior_mu(s: Scope) -> Formula:
     """The mean of p(z | x), for each point."""
-    model, count = model_of(s), seen_points(s).rows
-    pull = (seen_points(s) - model.offset.repeated(count)) @ model.D / model.variance
-    anchor = model.prior.mean @ linalg.inverse(model.prior.covariance)
-    return (pull + anchor.repeated(count)) @ posterior_covariance(s)
-
-
-@posterior_mu.worked
-def explain_posterior_mu(s: Scope) -> Working:
-    yield "The point pulls the code towards what would explain it, and the prior holds it back."
     pull = f"transpose(D) * {_less_the_offset(s)} / decoder_variance" + (" + inv(Pi) * m" if s.gives(prior) else "")
-    yield s.at_the_point(n(s))(f"posterior.mu[p] = posterior.covariance * ({pull})", **_operands(s))
-    yield from for_each_point("posterior.mu", posterior_mu(s))
+    sentence = "The point pulls the code towards what would explain it, and the prior holds it back."
+    return Formula(f"posterior.covariance * ({pull})", sentence, **_operands(s))
 
 
 posterior_mu.slips_by(
-    Formula("decoder_variance * right", "did not divide by the decoder's variance", when=lambda s: not s.gives(prior))
+    Formula("decoder_variance * right", "did not divide by the decoder's variance"), when=lambda s: not s.gives(prior)
 )
 
 
@@ -133,25 +116,24 @@ def log_evidence(s: Scope) -> Number:
 
 @log_evidence.worked
 def explain_log_evidence(s: Scope) -> Working:
-    model, operands, at = model_of(s), _operands(s), s.at_the_point(n(s))
+    model, operands = model_of(s), _operands(s)
+    spread = f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + decoder_variance * I_x"
     yield Idea(
         f"{_setting(s)} So a point is Gaussian too, with covariance {{C}}, and {{r}} is its offset from the mean."
     )
-    yield s.line(f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + decoder_variance * I_x", **operands)
-    operands |= {"C": model.evidence.covariance}
-    yield (offset := at(f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands))
-    yield (distance := at("q[p] = transpose(r[p]) * inv(C) * r[p]", r=offset.result, **operands))
-    yield (volume := s.line("Delta = det(C)", **operands))
-    formula, symbol = (
-        in_log_unit(s, "-1 / 2 * (q[p] + ln(Delta) + d_x * ln(2 * pi))"),
-        "l[p]" if n(s) > 1 else "log_evidence",
+    yield (C := s.line(spread, I_x=Term("I", Matrix.identity(model.D.rows)), **operands))
+    offset = Formula(f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands)
+    density = Formula(
+        "-1 / 2 * (q + ln(Delta) + d_x * ln(2 * pi))",
+        q=Formula("q[p] = transpose(r) * inv(C) * r", r=offset, C=C.result),
+        Delta=Formula("Delta = det(C)", C=C.result),
+        d_x=model.D.rows,
     )
-    yield at(f"{symbol} = {formula}", q=distance.result, Delta=volume.result, d_x=model.D.rows)
+    yield from worked_sum(s.at_the_point(n(s)), "l[p]" if n(s) > 1 else "log_evidence", [in_log_unit(s, density)])
     if n(s) > 1:
         yield Idea("The other points go the same way.")
         each = [model.evidence.log_density(point) / log_unit(s) for point in seen_points(s).each_row()]
-        total, terms = written_sum("l", each, "i")
-        yield s.line(f"log_evidence = {over_points(s, total, n(s))}", **terms)
+        yield from over_points(s, written_sum("l", each, "i"), n(s)).working(s, "log_evidence")
 
 
 @log_evidence.route("by Bayes' rule, the evidence is the likelihood times the prior over the posterior")
@@ -215,25 +197,20 @@ def elbo_is_a_bound(s: Scope) -> bool | None:
     return gap.is_negligible() or gap > 0
 
 
-best_mu: Quantity[Matrix] = POSTERIOR.formula(
-    "best_code.mu",
-    PerPoint(),
-    "the mean[s] of the best diagonal code",
-    "mu[best]",
-    "Of the diagonal code with the highest ELBO, for a linear Gaussian decoder: the posterior's.",
-    Formula("posterior.mu[p]", Idea("The bound is highest where the code is nearest the posterior, so at its mean.")),
-)
-best_variance: Quantity[Matrix] = POSTERIOR.formula(
-    "best_code.variance",
-    Vector(),
-    "the variances of the best diagonal code",
-    "sigma[best]^2",
-    "The reciprocals of the diagonal of the posterior's precision.",
-    Formula(
-        "divide(1, diag(inv(posterior.covariance)))",
-        Idea("Each unit takes the posterior's variance with the other units held still."),
-    ),
-)
+@POSTERIOR.formula("best_code.mu", PerPoint(), "the mean[s] of the best diagonal code", "mu[best]")
+def best_mu(s: Scope) -> Formula:
+    """Of the diagonal code with the highest ELBO, for a linear Gaussian decoder: the posterior's."""
+    sentence = Idea("The bound is highest where the code is nearest the posterior, so at its mean.")
+    return Formula("posterior.mu[p]", sentence)
+
+
+@POSTERIOR.formula("best_code.variance", Vector(), "the variances of the best diagonal code", "sigma[best]^2")
+def best_variance(s: Scope) -> Formula:
+    """The reciprocals of the diagonal of the posterior's precision."""
+    sentence = Idea("Each unit takes the posterior's variance with the other units held still.")
+    return Formula("divide(1, diag(inv(posterior.covariance)))", sentence)
+
+
 best_variance.slips_by(Formula("diag(posterior.covariance)", "took the diagonal of the posterior's covariance"))
 POSTERIOR.group("best_code", "its `mu` and `variance`", lambda s: [s.key(best_mu), s.key(best_variance)])
 POSTERIOR.group("posterior", "its `mu` and `covariance`", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)])

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from ae_cli.autoencoder.data.moments import as_a_covariance
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.formula.syntax import Node, Structure
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import POSITIVE, Context, Grid, Shape, Vector
 from ae_cli.graph.structures import fields_of, read_fields

@@ -5,10 +5,12 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import Numbers
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS, Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula, multiplied
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Idea, Operands, Summand, Term, Working
+from ae_cli.graph.working import Idea
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -52,9 +54,8 @@ class Codebook(Layer):
     def field_of(self, name: str) -> str:
         return self.key
 
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
-        operands: Operands = {"K": Term("", Number.of(self.entries.rows)), "d": Term("", Number.of(self.entries.cols))}
-        return Summand("K * d", operands, ["entries × their width"])
+    def count_formula(self, inputs: Dims, name: str) -> Formula:
+        return multiplied(self.entries.shape, "entries × their width")
 
     def description(self) -> list[str]:
         return ["a codebook with an entry in each row", f"commitment {{beta}} = {spelling.brief(self.commitment)}"]
@@ -78,12 +79,9 @@ class Codebook(Layer):
         """Its gradients are not slopes of the objective anywhere."""
         return True
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
-
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = Idea("Choosing an entry has no slope, so the decoder's gradient is passed straight through.")
-        return Summand("back", {"back": symbols.at.term(symbols.gradient, gradient.row(0))}, [sentence])
+        return Formula("back", sentence, back=symbols.at.term(symbols.gradient, gradient))
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        return Summand("", {}, ["The loss passes the codebook by, and gives it no gradient."])
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+        return Formula("", "The loss passes the codebook by, and gives it no gradient.")

@@ -12,8 +12,9 @@ from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_firs
 from ae_cli.autoencoder.model.layers.layer import Symbols
 from ae_cli.autoencoder.model.layers.windows import Grid, Windows
 from ae_cli.formula.values import Dims
-from ae_cli.graph.quantity import Invariant
-from ae_cli.graph.working import Idea, Summand, Working
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Idea, Working
 from ae_cli.numeric.matrix import Matrix
 
 
@@ -66,12 +67,11 @@ class Convolution(Filters):
         yield Idea(
             f"At each stop, multiply each weight by the entry under it{where} and add the products{bias}.{which}"
         )
-        yield from self.explain_gather(x, self.first_bias(), self.forward(x.row(0)))
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+        yield from self.explain_gather(x, self.first_bias(), self.forward(x))
+        yield from super().explain_forward(symbols, x)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = "Each output sends its gradient back to the entries of its window, times their weights."
         sentence += in_the_first_channel(self.inputs[0])
-        return self.stated_backward(
-            symbols, sentence, x, gradient, *self.explain_scatter(gradient, None, self.scatter(gradient.row(0)))
-        )
+        steps = self.explain_scatter(gradient, None, self.scatter(gradient))
+        return self.stated_backward(symbols, x, gradient, Idea(sentence), *steps)

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_bias_each
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Flag
-from ae_cli.graph.working import Lines, Operands, Summand, Term, Working
+from ae_cli.graph.working import Lines, Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import InputError, Missing
@@ -29,7 +32,7 @@ class Dense(Layer):
     mirror_key = key
     short_title = "dense"
     fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers(), key: SIZE, "bias": Flag()}
-    slips = (LayerSlip("left out the bias", _without_the_bias),)
+    slips = (Slip("left out the bias", _without_the_bias),)
 
     multiplies_rows: bool
     adds_a_bias: bool
@@ -70,7 +73,7 @@ class Dense(Layer):
         weights = {WEIGHTS: math.prod(inputs) * self.output_size}
         return weights | {BIAS: self.output_size} if self.adds_a_bias else weights
 
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
+    def count_formula(self, inputs: Dims, name: str) -> Formula:
         return count_formula(Number.of(math.prod(inputs)), Number.of(self.output_size), name)
 
     def for_a_column(self, value: Matrix) -> Matrix:
@@ -131,16 +134,16 @@ class Dense(Layer):
         if self.has_bias:
             formula += " + bias"
             operands["bias"] = Term(symbols.parameter(BIAS), self.parameters[BIAS])
-        yield symbols.at(f"{symbols.output} = {formula}", x=symbols.at.term(symbols.input, x.row(0)), **operands)
+        yield symbols.at(f"{symbols.output} = {formula}", x=symbols.at.term(symbols.input, x), **operands)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         name, operands = self._weights(symbols)
         back = f"back{symbols.label}"
         formula = f"{back} * transpose({name})" if self._stands_on_the_right(symbols) else f"transpose({name}) * {back}"
         sentence = "The gradient goes back through the same weights that carried the values forward."
-        return Summand(formula, operands | {back: symbols.at.term(symbols.gradient, gradient.row(0))}, [sentence])
+        return Formula(formula, sentence, **operands | {back: symbols.at.term(symbols.gradient, gradient)})
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         if name == BIAS:
             return _sum_of_rows(symbols, gradient)
         on_the_right = self._stands_on_the_right(symbols)
@@ -148,36 +151,36 @@ class Dense(Layer):
         if x.rows > _MOST_POINTS_WRITTEN:
             rows = "The rows of {Delta} are the points' gradients, and those of {H} their inputs."
             formula = "transpose(H) * Delta" if on_the_right else "transpose(Delta) * H"
-            return Summand(formula, {"Delta": gradient, "H": x}, [f"{reason} {rows}"])
+            return Formula(formula, f"{reason} {rows}", Delta=gradient, H=x)
         operands: Operands = {}
         for p, at in enumerate(_each_point(x.rows)):
             for role, symbol, matrix in (("back", symbols.gradient, gradient), ("input", symbols.input, x)):
                 operands[f"{role}{p}"] = at.term(symbol, matrix.row(p).reshaped(1, matrix.cols, flat=not on_the_right))
         product = "transpose(input{0}) * back{0}" if on_the_right else "back{0} * transpose(input{0})"
-        return Summand(" + ".join(map(product.format, range(x.rows))), operands, [reason])
+        return Formula(" + ".join(map(product.format, range(x.rows))), reason, **operands)
 
 
-def count_formula(inputs: Number, units: Number, name: str) -> Summand:
+def count_formula(inputs: Number, units: Number, name: str) -> Formula:
     if name == BIAS:
-        return Summand("units", {"units": Term("", units)}, ["plus a bias for each unit"])
-    return Summand("inputs * units", {"inputs": Term("", inputs), "units": Term("", units)}, ["inputs × units"])
+        return Formula("units", "plus a bias for each unit", units=unnamed(units))
+    return Formula("inputs * units", "inputs × units", inputs=unnamed(inputs), units=unnamed(units))
 
 
 def _each_point(count: int) -> list[Lines]:
     return [Lines(p=p) for p in range(1, count + 1)] if count > 1 else [Lines(p="")]
 
 
-def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Summand:
+def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Formula:
     reason = "A bias is a weight on a constant 1, so its gradient is that of its unit"
     sentences = [f"{reason}, summed over the points." if gradient.rows > 1 else f"{reason}."]
     if gradient.rows > _MOST_POINTS_WRITTEN:
         sentences.append("The rows of {Delta} are the points' gradients, and {bold(1)} is a row of ones.")
         ones = Term("bold(1)", Matrix.filled(1, gradient.rows, ONE).flattened())
-        return Summand("ones * Delta", {"ones": ones, "Delta": gradient}, sentences)
+        return Formula("ones * Delta", *sentences, ones=ones, Delta=gradient)
     operands: Operands = {
         f"back{p}": at.term(symbols.gradient, gradient.row(p)) for p, at in enumerate(_each_point(gradient.rows))
     }
-    return Summand(" + ".join(operands), operands, sentences)
+    return Formula(" + ".join(operands), *sentences, **operands)
 
 
 def _matrix(written: Matrix | None, setting: Setting, width: int | None) -> Matrix:

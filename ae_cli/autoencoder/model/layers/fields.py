@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping
 from typing import Any, Self, TypeAlias
 
-from ae_cli.autoencoder.model.layers.layer import BIAS
+from ae_cli.autoencoder.model.layers.sized import BIAS
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims, Numeric, Value

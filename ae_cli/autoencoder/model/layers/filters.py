@@ -16,12 +16,15 @@ from ae_cli.autoencoder.model.layers.fields import (
     is_biased,
     one_bias_each,
 )
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric, dims_in_words
+from ae_cli.graph.formulas import Formula, multiplied, stated
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Count, Flag
-from ae_cli.graph.working import Idea, Item, Line, Operands, Summand, Term, line, total_of
+from ae_cli.graph.working import Idea, Line, Operands, Term, line, total_of, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, dot
 from ae_cli.support import limits
@@ -57,7 +60,7 @@ def sum_of_products(symbol: str, left: list[Number], right: list[Number], extra:
     else:
         terms = [f"left{at} * right{at}" for at in range(len(left))]
         for at, pair in enumerate(zip(left, right, strict=True)):
-            operands |= {f"left{at}": Term("", pair[0]), f"right{at}": Term("", pair[1])}
+            operands |= {f"left{at}": unnamed(pair[0]), f"right{at}": unnamed(pair[1])}
     return line(f"{symbol} = {' + '.join([*terms, *(['extra'] if extra is not None else [])])}", **operands)
 
 
@@ -94,11 +97,11 @@ class Filters(Layer):
 
     is_affine = True
     usual_settings = ("a convolution has stride 1", "there is no padding")
-    slips = (LayerSlip("left out the bias", _without_the_bias), LayerSlip("flipped the kernel", _flipped))
+    slips = (Slip("left out the bias", _without_the_bias), Slip("flipped the kernel", _flipped))
     count_slips = (
-        SizeSlip("left out the input channels", _for_one_channel),
-        SizeSlip("did not divide by the groups", _without_the_groups),
-        SizeSlip("gave every output entry its own bias", _with_a_bias_for_each_entry),
+        Slip("left out the input channels", _for_one_channel),
+        Slip("did not divide by the groups", _without_the_groups),
+        Slip("gave every output entry its own bias", _with_a_bias_for_each_entry),
     )
 
     slides: tuple[Slide, ...]
@@ -185,17 +188,14 @@ class Filters(Layer):
         weights = {WEIGHTS: self.kernel.area * inputs[0] * self.outputs[0] // self.groups}
         return weights | {BIAS: self.outputs[0]} if self.adds_a_bias else weights
 
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
+    def count_formula(self, inputs: Dims, name: str) -> Formula:
         if name == BIAS:
-            return Summand(
-                "biases", {"biases": Term("", Number.of(self.outputs[0]))}, ["plus a bias for each output channel"]
-            )
+            return Formula("biases", "plus a bias for each output channel", biases=unnamed(self.outputs[0]))
         sizes = (*(self.kernel[1:] if self.is_one_dimensional else self.kernel), inputs[0], self.outputs[0])
-        operands: Operands = {f"size{at}": Term("", Number.of(size)) for at, size in enumerate(sizes)}
-        formula, words = " * ".join(operands), "kernel × channels in × channels out"
+        words = "kernel × channels in × channels out"
         if self.groups == 1:
-            return Summand(formula, operands, [words])
-        return Summand(f"{formula} / g", operands | {"g": Term("", Number.of(self.groups))}, [f"{words} ÷ groups"])
+            return multiplied(sizes, words)
+        return multiplied(sizes, f"{words} ÷ groups").within("{} / g", g=unnamed(self.groups))
 
     def description(self) -> list[str]:
         size = f"{windows.window_in_words(self.slides, self.title())} to {counted(self.outputs[0], 'channel')}"
@@ -274,22 +274,19 @@ class Filters(Layer):
             bias,
         ).held_to(result.cells[place])
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         whole = self.shown(name, symbols, self.gradient(name, x, gradient))
         if name == BIAS:
-            sentence = "A channel's bias is added at every position, so add up the gradient over all of them."
-            return Summand("sums", {"sums": Term("", whole)}, [sentence])
+            return stated(
+                whole, "A channel's bias is added at every position, so add up the gradient over all of them."
+            )
         at_stops, covered = self.factors(x, gradient)
-        before: list[Item] = [
-            Idea(
-                "A weight is used at every stop of the window. Its gradient adds up, over the stops and the points, "
-                "the product of the input and the output's gradient that it joins there."
-            ),
-            sum_of_products("first_weight", at_stops.column(0).cells, covered.column(0).cells).held_to(
-                values.cells(whole)[0]
-            ),
-        ]
-        return Summand("sums", {"sums": Term("", whole)}, before)
+        sentence = Idea(
+            "A weight is used at every stop of the window. Its gradient adds up, over the stops and the points, "
+            "the product of the input and the output's gradient that it joins there."
+        )
+        first = sum_of_products("first_weight", at_stops.column(0).cells, covered.column(0).cells)
+        return stated(whole, sentence, first.held_to(values.cells(whole)[0]))
 
 
 def in_the_first_channel(channels: int) -> str:

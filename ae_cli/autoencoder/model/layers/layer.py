@@ -2,22 +2,21 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from ae_cli.autoencoder.model.layers.layouts import Layout
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS, Sized
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric
-from ae_cli.graph.quantity import Invariant
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import Idea, Line, Lines, Operands, Summand, Term, Working
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Idea, Item, Lines, Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
-from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, InputError, Missing
-
-WEIGHTS, BIAS = "W", "b"
 
 
 class Setting(NamedTuple):
@@ -72,22 +71,9 @@ class Symbols(NamedTuple):
         return self.short_name if self.short_name and name == WEIGHTS else f"layers[{self.label}].{name}"
 
 
-class LayerSlip(NamedTuple):
-    """Its function takes the layer and its inputs, and gives None where it cannot be made."""
+class Layer(Sized, ABC):
+    """A kind needs its `key` and `fields`, and the four abstract methods. All else has a default."""
 
-    words: str
-    function: Callable[[Any, Matrix], Matrix | None]
-
-
-class SizeSlip(NamedTuple):
-    """Its function takes the layer and the shape of its inputs, and gives None where it cannot be made."""
-
-    words: str
-    function: Callable[[Any, Dims], Any]
-
-
-@dataclass(frozen=True, eq=False)
-class Layer(ABC):
     key: ClassVar[str]
     """The key that makes a layer one of this kind."""
     fields: ClassVar[Mapping[str, Shape]]
@@ -103,14 +89,9 @@ class Layer(ABC):
     """The kind that can be tied to it."""
     usual_settings: ClassVar[tuple[str, ...]] = ()
     """What its description leaves unsaid. Each completes `Unless stated, …`."""
-    slips: ClassVar[tuple[LayerSlip, ...]] = ()
-    shape_slips: ClassVar[tuple[SizeSlip, ...]] = ()
-    count_slips: ClassVar[tuple[SizeSlip, ...]] = ()
-
-    inputs: Dims
-    outputs: Dims
-    parameters: Mapping[str, Matrix]
-    """As the problem writes them. A layer that is known only by its size has none."""
+    backward_sentence: ClassVar[str] = "The gradient goes back through the layer."
+    slips: ClassVar[tuple[Slip, ...]] = ()
+    """Each takes the layer and its inputs."""
 
     @classmethod
     @abstractmethod
@@ -127,39 +108,23 @@ class Layer(ABC):
     def action(self) -> str:
         """Completes `Layer 2 …`."""
 
-    @abstractmethod
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working: ...
+    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+        """`x` is the point that is worked. Without a formula, the result is only stated."""
+        yield symbols.at.state(symbols.output, self.forward(x).row(0))
 
-    @abstractmethod
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand: ...
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+        return self.stated_backward(symbols, x, gradient, Idea(self.backward_sentence))
 
-    def stated_backward(self, symbols: Symbols, sentence: str, x: Matrix, gradient: Matrix, *steps: Line) -> Summand:
-        """For a backward step that is better said than written as a formula."""
-        name, first = f"back{symbols.label}", self.backward(x.row(0), gradient.row(0)).row(0)
-        return Summand(name, {name: Term("", first)}, [Idea(sentence), *steps])
+    def stated_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix, *says: Item) -> Formula:
+        name = f"back{symbols.label}"
+        return Formula(name, *says, **{name: unnamed(self.backward(x, gradient).row(0))})
 
     def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
         """By a parameter, summed over the points."""
         raise NotImplementedError
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         raise NotImplementedError
-
-    @property
-    def input_size(self) -> int:
-        return math.prod(self.inputs)
-
-    @property
-    def output_size(self) -> int:
-        return math.prod(self.outputs)
-
-    @property
-    def has_bias(self) -> bool:
-        return BIAS in self.counts_for(self.inputs)
-
-    @property
-    def has_values(self) -> bool:
-        return bool(self.parameters) or not self.counts_for(self.inputs)
 
     @property
     def is_one_matrix(self) -> bool:
@@ -171,37 +136,6 @@ class Layer(ABC):
         """How each row of its weights nests, if it does."""
         return None
 
-    @property
-    def work(self) -> int:
-        """About how many products a point takes."""
-        return self.count(WEIGHTS)
-
-    def require_room(self, points: int) -> None:
-        """Raises PastLimit if passing that many points through would take too long."""
-        limits.ENTRIES.enforce(points * self.output_size)
-
-    def outputs_for(self, inputs: Dims) -> Dims:
-        """The size rules take any inputs, since a student's earlier answer may stand in for its own."""
-        return inputs
-
-    def explain_outputs(self, inputs: Dims) -> Working:
-        yield "This layer keeps the shape."
-
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        """How many trained numbers it has of each kind."""
-        return {name: len(value) for name, value in self.parameters.items()}
-
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
-        """What comes before it completes `Count …`."""
-        return Summand("count", {"count": Term("", Number.of(self.counts_for(inputs)[name]))})
-
-    def statistics_for(self, inputs: Dims) -> int:
-        """How many numbers it keeps that are not trained."""
-        return 0
-
-    def count(self, name: str) -> int:
-        return self.counts_for(self.inputs).get(name, 0)
-
     def field_of(self, name: str) -> str:
         """The key that a parameter is written under."""
         return name
@@ -212,13 +146,6 @@ class Layer(ABC):
     def definition(self) -> str:
         """What a student must be told of it, in Markdown."""
         return ""
-
-    def sizes_hold(self) -> bool | None:
-        """A second route to its output's shape, if it has one."""
-        return None
-
-    def shape_invariant(self) -> Invariant | None:
-        return None
 
     def description(self) -> list[str]:
         """What the Given section says of it, beside its values."""

@@ -6,10 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import Numbers, one_bias_each
-from ae_cli.autoencoder.model.layers.layer import BIAS, WEIGHTS, Layer, LayerSlip, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Idea, Operands, Summand, Term, Working
+from ae_cli.graph.working import Idea, Operands, Term, Working, unnamed
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -33,7 +36,7 @@ class LayerNorm(Layer):
     fields: ClassVar = {"epsilon": Scalar(NOT_NEGATIVE), "scale": Numbers(), "shift": Numbers()}
     stands_alone = True
     is_decayed = False
-    slips = (LayerSlip("took the variance over one entry fewer", _over_one_fewer),)
+    slips = (Slip("took the variance over one entry fewer", _over_one_fewer),)
 
     epsilon: Number
     lost: int = 0
@@ -55,9 +58,9 @@ class LayerNorm(Layer):
     def counts_for(self, inputs: Dims) -> Mapping[str, int]:
         return dict.fromkeys(_FIELDS, math.prod(inputs))
 
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
+    def count_formula(self, inputs: Dims, name: str) -> Formula:
         words = "a scale for each entry" if name == WEIGHTS else "plus a shift for each"
-        return Summand(name, {name: Term("", Number.of(math.prod(inputs)))}, [words])
+        return Formula(name, words, **{name: unnamed(math.prod(inputs))})
 
     def description(self) -> list[str]:
         return [f"layer normalisation with epsilon {spelling.brief(self.epsilon)}"]
@@ -100,12 +103,12 @@ class LayerNorm(Layer):
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         at = symbols.at
-        point = at.term(symbols.input, x.row(0))
+        point = at.term(symbols.input, x)
         yield Idea("Take off the mean {m} of the entries, and divide by the root of their variance {v}.")
         yield (middle := at("m = mean(x)", x=point))
         yield (spread := at("v = mean((x - m)^2)", x=point, m=middle.result))
         formula = "(x - m) / sqrt(v + small)"
-        operands: Operands = {"x": point, "m": middle.result, "v": spread.result, "small": Term("", self.epsilon)}
+        operands: Operands = {"x": point, "m": middle.result, "v": spread.result, "small": unnamed(self.epsilon)}
         scale, shift = self.parameters[WEIGHTS], self.parameters[BIAS]
         if not (linalg.is_zero(shift) and linalg.is_zero(scale.map(lambda each: each - 1))):
             formula = f"hadamard(scale, {formula}) + shift"
@@ -115,16 +118,16 @@ class LayerNorm(Layer):
             }
         yield at(f"{symbols.output} = {formula}", **operands)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = Idea(
             "Each entry also moves the mean and the variance. Here {u} is the standardised input, {t} its deviation, "
             "and {g} the gradient times the scale."
         )
-        point, scaled = x.row(0), gradient.row(0).times(self.parameters[WEIGHTS])
-        operands: Operands = {"u": self._standardised(point), "g": scaled, "t": self._deviation(point)}
-        return Summand("(g - mean(g) - mean(hadamard(g, u)) * u) / t", operands, [sentence])
+        scaled = gradient.times(self.parameters[WEIGHTS])
+        operands: Operands = {"u": self._standardised(x), "g": scaled, "t": self._deviation(x)}
+        return Formula("(g - mean(g) - mean(hadamard(g, u)) * u) / t", sentence, **operands)
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         times = ", times the standardised input" if name == WEIGHTS else ""
         sentence = Idea(f"Over the points, add up the gradient at the layer's output{times}.")
-        return Summand("sums", {"sums": Term("", self.gradient(name, x, gradient))}, [sentence])
+        return stated(self.gradient(name, x, gradient), sentence)

@@ -3,12 +3,13 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
 from ae_cli.formula.values import Dims
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Bounds, Scalar, Shape
-from ae_cli.graph.working import Summand, Term, Working
+from ae_cli.graph.working import Working, unnamed
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
 
 
 class Passage(Layer):
@@ -35,11 +36,11 @@ class Passage(Layer):
         return gradient
 
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield symbols.at(f"{symbols.output} = x", x=symbols.at.term(symbols.input, x.row(0)))
+        yield symbols.at(f"{symbols.output} = x", x=symbols.at.term(symbols.input, x))
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        back = symbols.at.term(symbols.gradient, gradient.row(0))
-        return Summand("back", {"back": back}, ["The layer has no weights, so the gradient passes as it is."])
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+        back = symbols.at.term(symbols.gradient, gradient)
+        return Formula("back", "The layer has no weights, so the gradient passes as it is.", back=back)
 
 
 class Dropout(Passage):
@@ -60,7 +61,7 @@ class BatchNorm(Passage):
     key = "batch_norm"
     short_title = "norm"
     stands_alone = True
-    count_slips = (SizeSlip("counted the running statistics, which are not trained", lambda _, inputs: 4 * inputs[0]),)
+    count_slips = (Slip("counted the running statistics, which are not trained", lambda _, inputs: 4 * inputs[0]),)
 
     def title(self) -> str:
         return "batch norm"
@@ -71,8 +72,8 @@ class BatchNorm(Passage):
     def counts_for(self, inputs: Dims) -> Mapping[str, int]:
         return {"scale and shift": 2 * inputs[0]}
 
-    def count_formula(self, inputs: Dims, name: str) -> Summand:
-        return Summand("2 * c", {"c": Term("", Number.of(inputs[0]))}, ["a scale and a shift for each channel or unit"])
+    def count_formula(self, inputs: Dims, name: str) -> Formula:
+        return Formula("2 * c", "a scale and a shift for each channel or unit", c=unnamed(inputs[0]))
 
     def statistics_for(self, inputs: Dims) -> int:
         return 2 * inputs[0]

@@ -7,11 +7,12 @@ from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers import windows
 from ae_cli.autoencoder.model.layers.fields import BothWays, Padding, is_below_one, require_within_the_limit
-from ae_cli.autoencoder.model.layers.layer import Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.graph.quantity import Invariant
-from ae_cli.graph.working import Summand, Term, Working, line
+from ae_cli.graph.quantity import Slip
+from ae_cli.graph.traits import Invariant
+from ae_cli.graph.working import Term, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support import limits
@@ -95,8 +96,8 @@ class Pool(Resampling):
         return any(any(slide.padded(side)) for slide, side in zip(self.slides, self.inputs[1:], strict=True))
 
     def explain_first_window(self, formula: str, symbols: Symbols, x: Matrix, **more: int) -> Working:
-        entries = [x.row(0).cells[place] for place in self.windows.covered[0] if place is not None]
-        window, outputs = Term("first_window", Matrix.vector(entries)), self.forward(x.row(0)).row(0)
+        entries = [x.cells[place] for place in self.windows.covered[0] if place is not None]
+        window, outputs = Term("first_window", Matrix.vector(entries)), self.forward(x).row(0)
         yield line(f"entry_at(1, 1) = {formula}", window=window, **more).held_to(outputs.cells[0])
         yield symbols.at.state(symbols.output, outputs)
 
@@ -108,8 +109,9 @@ def _as(kind: type[Pool], layer: Pool, x: Matrix) -> Matrix:
 class MaxPool(Pool):
     key = "max_pool"
     short_title = "max"
+    backward_sentence = "Each window's gradient goes to its largest entry, and the others get 0."
     fields: ClassVar = {key: BothWays(), **_FIELDS}
-    slips = (LayerSlip("took the window's mean, not its maximum", lambda layer, x: _as(AveragePool, layer, x)),)
+    slips = (Slip("took the window's mean, not its maximum", lambda layer, x: _as(AveragePool, layer, x)),)
 
     def title(self) -> str:
         return "max pooling"
@@ -150,20 +152,16 @@ class MaxPool(Pool):
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         yield from self.explain_first_window("max(window)", symbols, x)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        return self.stated_backward(
-            symbols, "Each window's gradient goes to its largest entry, and the others get 0.", x, gradient
-        )
-
 
 class AveragePool(Pool):
     key = "average_pool"
     is_affine = True
     short_title = "mean"
+    backward_sentence = "Each window's gradient is shared equally among its entries."
     fields: ClassVar = {key: BothWays(), **_FIELDS}
     slips = (
-        LayerSlip("took the window's maximum, not its mean", lambda layer, x: _as(MaxPool, layer, x)),
-        LayerSlip("did not divide by the size of the window", lambda layer, x: layer.summed(x)),
+        Slip("took the window's maximum, not its mean", lambda layer, x: _as(MaxPool, layer, x)),
+        Slip("did not divide by the size of the window", lambda layer, x: layer.summed(x)),
     )
 
     def title(self) -> str:
@@ -200,9 +198,6 @@ class AveragePool(Pool):
     def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
         yield from self.explain_first_window("sum(window) / m", symbols, x, m=self._counts[0])
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        return self.stated_backward(symbols, "Each window's gradient is shared equally among its entries.", x, gradient)
-
 
 def _with_more_channels(layer: "Upsample", inputs: Dims) -> Dims | None:
     grown = layer.outputs_for(inputs)
@@ -213,8 +208,9 @@ class Upsample(Resampling):
     key = "upsample"
     is_affine = True
     short_title = "up"
+    backward_sentence = "An entry was used in every place of its block, so add their gradients."
     fields: ClassVar = {key: BothWays()}
-    shape_slips = (SizeSlip("multiplied the channels too", _with_more_channels),)
+    shape_slips = (Slip("multiplied the channels too", _with_more_channels),)
 
     @classmethod
     def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
@@ -251,11 +247,3 @@ class Upsample(Resampling):
 
     def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
         return self.summed(gradient)
-
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
-
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        return self.stated_backward(
-            symbols, "An entry was used in every place of its block, so add their gradients.", x, gradient
-        )

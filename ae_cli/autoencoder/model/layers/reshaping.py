@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import Sizes
-from ae_cli.autoencoder.model.layers.layer import Layer, LayerSlip, Setting, SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, Setting
 from ae_cli.autoencoder.model.layers.layouts import CHANNELS_LAST, Layout
 from ae_cli.formula.values import Dims
-from ae_cli.graph.working import Operands, Summand, Term, Working, line
+from ae_cli.graph.formulas import multiplied
+from ae_cli.graph.quantity import Slip
+from ae_cli.graph.working import Working, line
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
 
@@ -30,8 +31,9 @@ class Reshape(Layer):
     key = "reshape"
     is_affine = True
     short_title = "reshape"
+    backward_sentence = "Each entry's gradient goes back to the place that it came from."
     fields: ClassVar[Mapping[str, Any]] = {key: Sizes()}
-    slips = (LayerSlip("took the channels in the other layout's order", _in_the_other_order),)
+    slips = (Slip("took the channels in the other layout's order", _in_the_other_order),)
 
     layout: Layout
 
@@ -72,14 +74,6 @@ class Reshape(Layer):
     def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
         return _rearranged(gradient, self.layout.flat_order(self.outputs), self.layout.flat_order(self.inputs))
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
-
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
-        return self.stated_backward(
-            symbols, "Each entry's gradient goes back to the place that it came from.", x, gradient
-        )
-
 
 def _of_one_channel(layer: "Flatten", inputs: Dims) -> Dims | None:
     return (math.prod(inputs[1:]),) if len(inputs) > 1 else None
@@ -90,7 +84,7 @@ class Flatten(Reshape):
     short_title = "flatten"
     fields: ClassVar = {}
     stands_alone = True
-    shape_slips = (SizeSlip("left out the channels", _of_one_channel),)
+    shape_slips = (Slip("left out the channels", _of_one_channel),)
 
     @classmethod
     def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
@@ -102,10 +96,7 @@ class Flatten(Reshape):
     def explain_outputs(self, inputs: Dims) -> Working:
         yield "Flattening lists every entry."
         if len(inputs) > 1:
-            sizes: Operands = {
-                f"size{at}": Term("", Number.of(each)) for at, each in enumerate(self.layout.written(inputs))
-            }
-            yield line(f"entries = {' * '.join(sizes)}", **sizes).held_to(*self.outputs_for(inputs))
+            yield multiplied(self.layout.written(inputs)).line(line, "entries").held_to(*self.outputs_for(inputs))
 
     def description(self) -> list[str]:
         return ["flattened"]

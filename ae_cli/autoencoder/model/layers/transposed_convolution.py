@@ -16,10 +16,12 @@ from ae_cli.autoencoder.model.layers.fields import (
     require_within_the_limit,
 )
 from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_first_channel
-from ae_cli.autoencoder.model.layers.layer import SizeSlip, Symbols
+from ae_cli.autoencoder.model.layers.layer import Symbols
 from ae_cli.autoencoder.model.layers.windows import ONE_ROW, Grid, Slide, Windows
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.graph.working import Idea, Summand, Working
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Slip
+from ae_cli.graph.working import Idea, Working
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import InputError
 
@@ -30,11 +32,11 @@ def _grown(slide: Slide, side: int, extra: int) -> int:
     return (side - 1) * slide.stride - 2 * slide.padding + slide.reach + extra
 
 
-def _grown_wrongly(words: str, grown: Callable[[Slide, int, int], int]) -> SizeSlip:
+def _grown_wrongly(words: str, grown: Callable[[Slide, int, int], int]) -> Slip:
     def outputs(layer: "TransposedConvolution", inputs: Dims) -> Dims:
         return layer.outputs[0], *map(grown, layer.slides, inputs[1:], layer.extra)
 
-    return SizeSlip(words, outputs)
+    return Slip(words, outputs)
 
 
 def _with_padding_added(slide: Slide, side: int, extra: int) -> int:
@@ -117,12 +119,11 @@ class TransposedConvolution(Filters):
         which = in_the_first_channel(self.outputs[0])
         bias = ", with the bias {layers.b}" if self.has_bias else ""
         yield Idea(f"The copies stand a stride apart, and what falls on one entry adds up{bias}.{which}")
-        yield from self.explain_scatter(x, self.first_bias(), self.forward(x.row(0)))
-        yield symbols.at.state(symbols.output, self.forward(x.row(0)).row(0))
+        yield from self.explain_scatter(x, self.first_bias(), self.forward(x))
+        yield from super().explain_forward(symbols, x)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Summand:
+    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = "Each input collects the gradient under its copy of the kernel, times the weights: a convolution."
         sentence += in_the_first_channel(self.inputs[0])
-        return self.stated_backward(
-            symbols, sentence, x, gradient, *self.explain_gather(gradient, None, self.gather(gradient.row(0)))
-        )
+        steps = self.explain_gather(gradient, None, self.gather(gradient))
+        return self.stated_backward(symbols, x, gradient, Idea(sentence), *steps)

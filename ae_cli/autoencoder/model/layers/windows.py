@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from ae_cli.autoencoder.model.layers.fields import SAME, VALID, Pair, is_below_one
-from ae_cli.autoencoder.model.layers.layer import SizeSlip
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.graph.quantity import Invariant
+from ae_cli.graph.quantity import Slip
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Line, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -144,12 +144,12 @@ def leftover_trait(slides: tuple[Slide, ...], image: Dims) -> Invariant:
     return Invariant("where a size has to be rounded", leftovers)
 
 
-def _slip(words: str, stops: Callable[[Slide, int], int]) -> SizeSlip:
+def _slip(words: str, stops: Callable[[Slide, int], int]) -> Slip:
     def outputs(layer: Any, inputs: Dims) -> Dims | None:
         pairs = zip(layer.slides, inputs[1:], strict=True)
         return layer.outputs_for(inputs)[0], *(1 if slide is ONE_ROW else stops(slide, side) for slide, side in pairs)
 
-    return SizeSlip(words, outputs)
+    return Slip(words, outputs)
 
 
 def _rounded_the_other_way(slide: Slide, side: int) -> int:

@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from typing import ClassVar
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.losses.scale import over_points, point_weight
+from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.forward import codes, layer_input, value_symbol
 from ae_cli.autoencoder.model.network import Name, Node
 from ae_cli.autoencoder.model.quantising import QUANTISED, codebook, distances, is_quantised, nearest
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.formula import values
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, written_sum
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Operands, Summand, Term, Working, for_each_point, written_sum
+from ae_cli.graph.working import Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 
@@ -27,15 +27,15 @@ def distances_from_the_encoder(s: Scope) -> Matrix:
     return codebook(s)[1].distances(_encodings(s))
 
 
-def _first_encoding(s: Scope) -> Term:
-    return s.at_the_point(_encodings(s).rows).term(value_symbol(s, codebook(s)[0].input), s.worked_row(_encodings(s)))
+def _encoding(s: Scope) -> Term:
+    return Term(value_symbol(s, codebook(s)[0].input), _encodings(s))
 
 
 @distances.worked
 def explain_distances(s: Scope) -> Working:
     yield "Measure the squared distance to each entry {c[k]} of the codebook. The root is not needed to compare them."
     at = s.at_the_point(_encodings(s).rows)
-    yield at("distances[p, 1] = norm(h - c[1])^2", h=_first_encoding(s), c=s.worked_row(codebook(s)[1].entries))
+    yield at("distances[p, 1] = norm(h[p] - c[1])^2", h=_encoding(s), c=codebook(s)[1].entries.row(0))
     yield at.state("distances[p]", s.worked_row(distances(s)))
     yield from for_each_point("distances", distances(s))
 
@@ -50,50 +50,29 @@ def distances_multiplied_out(s: Scope) -> bool:
 distances.slips_by(slips.rooted("took the distances, not their squares"))
 
 
-def _least_distances(s: Scope) -> list[Number]:
-    return [
-        row.cells[values.as_integer(k) - 1] for row, k in zip(distances(s).each_row(), nearest(s).cells, strict=True)
-    ]
-
-
-@QUANTISED.rule("codebook_loss", Scalar(NOT_NEGATIVE), "the codebook's term", "loss[literal(codebook)]")
-def codebook_loss(s: Scope) -> Number:
+@QUANTISED.formula("codebook_loss", Scalar(NOT_NEGATIVE), "the codebook's term", "loss[literal(codebook)]")
+def codebook_loss(s: Scope) -> Formula:
     """The squared distance from each encoding to its entry, over the points as `points` says."""
     s.require(codes)
-    least = Matrix.vector(_least_distances(s))
-    return least.sum() * point_weight(s, len(least))
+    pairs = zip(distances(s).each_row(), nearest(s).cells, strict=True)
+    least = written_sum("m", [row.cells[values.as_integer(k) - 1] for row, k in pairs], "i")
+    sentence = "The codebook is charged each point's least squared distance {m}."
+    return over_points(s, least, len(nearest(s))).after(sentence)
 
 
-@codebook_loss.worked
-def explain_codebook_loss(s: Scope) -> Working:
-    yield "The codebook is charged each point's least squared distance {m}."
-    formula, operands = written_sum("m", _least_distances(s), "i")
-    yield s.line(f"codebook_loss = {over_points(s, formula, len(nearest(s)))}", n=len(nearest(s)), **operands)
+@QUANTISED.formula("commitment_loss", Scalar(NOT_NEGATIVE), "the commitment term", "loss[literal(commit)]")
+def commitment_loss(s: Scope) -> Formula:
+    """`codebook_loss` times the layer's `commitment`."""
+    sentence = "The encoder is charged the same distances, {beta} times."
+    return Formula("beta * codebook_loss", sentence, beta=codebook(s)[1].commitment)
 
 
-commitment_loss: Quantity[Number] = QUANTISED.formula(
-    "commitment_loss",
-    Scalar(NOT_NEGATIVE),
-    "the commitment term",
-    "loss[literal(commit)]",
-    "`codebook_loss` times the layer's `commitment`.",
-    Formula(
-        "beta * codebook_loss",
-        "The encoder is charged the same distances, {beta} times.",
-        where={"beta": lambda s: codebook(s)[1].commitment},
-    ),
-)
 commitment_loss.slips_by(Formula("codebook_loss", "left out the commitment's weight"))
 
 
-@QUANTISED.intermediate("the cost of quantising", symbol="Q")
-def quantising_cost(s: Scope) -> Number:
-    return codebook_loss(s) + commitment_loss(s)
-
-
-@quantising_cost.worked
-def explain_quantising_cost(s: Scope) -> Working:
-    yield s.line("Q = codebook_loss + commitment_loss")
+@QUANTISED.intermediate_formula(Scalar(), "the cost of quantising", "Q")
+def quantising_cost(s: Scope) -> Formula:
+    return Formula("codebook_loss + commitment_loss")
 
 
 @codebook_loss.defined
@@ -105,9 +84,7 @@ def define_quantising_cost(s: Scope) -> str:
     )
 
 
-@quantising_cost.slip("left out the commitment term")
-def without_the_commitment(s: Scope) -> Number:
-    return codebook_loss(s)
+quantising_cost.slips_by(Formula("codebook_loss", "left out the commitment term"))
 
 
 @QUANTISED.intermediate()
@@ -132,29 +109,23 @@ class Commitment(Penalty):
     def inputs(self, s: Scope) -> Sequence[Name]:
         return (codebook(s)[0].input,)
 
-    def share(self, s: Scope, name: Name) -> Matrix:
-        return (_encodings(s) - codes(s)) * (codebook(s)[1].commitment * 2 * point_weight(s, codes(s).rows))
-
-    def explain_share(self, s: Scope, name: Name) -> Summand:
-        operands: Operands = {"beta": codebook(s)[1].commitment, "encoding": _first_encoding(s)}
-        formula = over_points(s, "2 * beta * (encoding - codes[p])", codes(s).rows)
+    def formula(self, s: Scope, name: Name) -> Formula:
         sentence = "The commitment {beta} pulls the encoder towards the entry that it chose."
-        return Summand(formula, operands | {"n": codes(s).rows}, [sentence])
-
-    def _pulls(self, s: Scope) -> Matrix:
-        """For each entry, the sum of its offsets from the encodings that chose it."""
-        numbers = [*map(values.as_integer, nearest(s).cells)]
-        choices = [[int(number == k) for number in numbers] for k in range(1, codebook(s)[1].entries.rows + 1)]
-        return Matrix.of(choices) @ (codes(s) - _encodings(s))
+        pull = Formula("2 * beta * (h[p] - codes[p])", sentence, beta=codebook(s)[1].commitment, h=_encoding(s))
+        return over_points(s, pull, codes(s).rows)
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
-        return self._pulls(s) * (point_weight(s, codes(s).rows) * 2) if this.name == codebook(s)[0].name else None
+        formula = self.explain_share_of_weights(s, this)
+        return formula.matrix(s) if formula else None
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         if this.name != codebook(s)[0].name:
             return None
+        numbers = [*map(values.as_integer, nearest(s).cells)]
+        choices = [[int(number == k) for number in numbers] for k in range(1, codebook(s)[1].entries.rows + 1)]
         sentence = (
             "An entry is pulled towards the encodings that chose it. Its row of {R} is the sum of entry − encoding "
             "over those, and is 0 if there are none."
         )
-        return Summand(over_points(s, "2 * R", codes(s).rows), {"R": self._pulls(s), "n": codes(s).rows}, [sentence])
+        pulls = Formula("2 * R", sentence, R=Matrix.of(choices) @ (codes(s) - _encodings(s)))
+        return over_points(s, pulls, codes(s).rows)

@@ -4,7 +4,6 @@ from ae_cli.autoencoder.data.noise import corrupted
 from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.losses.scale import over_points, point_weight
-from ae_cli.autoencoder.model.activations import Explanation
 from ae_cli.autoencoder.model.forward import (
     activation_line,
     codes,
@@ -16,7 +15,7 @@ from ae_cli.autoencoder.model.forward import (
     slopes,
     slopes_term,
 )
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import INPUT, Name, Node, encoder_nodes, last_encoder_node, node
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.model.weights import weight_symbols
@@ -29,9 +28,10 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     share_symbol,
 )
 from ae_cli.formula.values import as_matrix
+from ae_cli.graph.formulas import Formula, stated, worked_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
-from ae_cli.graph.working import Idea, Item, Operands, Summand, Term, Working, for_each_point
+from ae_cli.graph.working import Idea, Item, Operands, Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support import limits
@@ -170,8 +170,8 @@ def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
     found = s.quote(gradient_by_jacobian, name)[s.worked_point]
     if _is_last(s, this):
         yield "The contraction term is a sum of squares, so its gradient {B} by the Jacobian is a multiple of that."
-        formula = over_points(s, "2 * contraction * jacobian[p]", n(s))
-        yield at(f"B[p, layer({name})] = {formula}", jacobian=jacobian(s)[s.worked_point]).held_to(found)
+        doubled = Formula("2 * contraction * own", own=Term("jacobian[p]", jacobian(s)[s.worked_point]))
+        yield over_points(s, doubled, n(s)).line(at, f"B[p, layer({name})]").held_to(found)
         return
     yield "It goes back through each layer as the other gradients do."
     later = _next(s, this)
@@ -203,7 +203,7 @@ class Contraction(Penalty):
         ]
         return Matrix.stack(shares)
 
-    def explain_share_at_pre(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_at_pre(self, s: Scope, this: Node) -> Formula | None:
         if not _is_contracted(s, this) or not this.activation.curvature_formula:
             return None
         at, product, activation = s.at_the_point(n(s)), _Product(s), this.activation
@@ -215,14 +215,12 @@ class Contraction(Penalty):
             by_activation,
         ]
         operands = {"C": by_activation.as_term(), "h": output_term(s, this.name)}
-        if activation.slope_working:
-            formula, terms = Explanation("", activation.curvature_formula), {"s": slopes_term(s, this.name)}
-            curvature = activation_line(s, this.name, "s[prime]", formula, h=operands["h"], **terms)
+        if activation.slope_formula:
+            terms = {"h": operands["h"], "s": slopes_term(s, this.name)}
+            curvature = activation_line(s, this.name, "s[prime]", activation.curvature_formula, **terms)
             working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
             operands["c"] = curvature.as_term()
-        return Summand.worked(
-            "by_contraction", *working, at(f"g = {activation.through_jacobian_formula('C')}", **operands)
-        )
+        return Formula(activation.through_jacobian_formula("C"), *working, **operands).under("g", "by_contraction")
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         if not _is_contracted(s, this):
@@ -232,7 +230,7 @@ class Contraction(Penalty):
             shares = [each @ before.T for each, before in zip(shares, jacobian_up_to(s, this.input), strict=True)]
         return this.layer.gradient_from_matrix(sum(shares[1:], shares[0]))
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         with s.aside():
             share = self.share_of_weights(s, this)
         if share is None:
@@ -244,14 +242,13 @@ class Contraction(Penalty):
         by_matrix = product.of(product.activation(this), product.gradient(this), before and f"transpose({before})")
         formula = this.layer.formula_from_matrix(symbols, by_matrix)
         if formula is None:
-            return Summand.worked("by_contraction", reason, at.state(symbol, whole))
-        first = at(f"{symbol} = {formula}", **product.operands)
-        if n(s) == 1:
-            return Summand.worked("by_contraction", reason, first)
-        others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.result))
-        return Summand.worked(
-            "by_contraction",
-            reason,
-            Idea("One point's share is written out. Each other point adds its own, {g[i]}, found in the same way."),
-            at(f"{symbol} = {formula} + others", others=others, **product.operands),
-        )
+            return stated(whole, reason).under(symbol, "by_contraction")
+        first = Formula(formula, reason, **product.operands)
+        if n(s) > 1:
+            others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.line(at, symbol).result))
+            more = Idea(
+                "One point's share is written out. Each other point adds its own, {g[i]}, found in the same way."
+            )
+            first = first.within("{} + others", more, others=others)
+        *says, last = worked_sum(at, symbol, [first])
+        return Formula("by_contraction", *says, last, by_contraction=last.as_term())

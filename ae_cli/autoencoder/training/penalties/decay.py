@@ -1,13 +1,14 @@
 """Weight decay."""
 
 from ae_cli.autoencoder.losses.scale import is_on
-from ae_cli.autoencoder.model.layers.layer import WEIGHTS
+from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Node, every_node, node, require_values
 from ae_cli.autoencoder.model.specs import tied
 from ae_cli.autoencoder.model.weights import weight_symbols
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penalty_weight
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Summand, Term
+from ae_cli.graph.working import Term
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import total
 
@@ -48,9 +49,9 @@ class WeightDecay(Penalty):
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         return this.layer.parameters[WEIGHTS] * (weight_decay(s) * 2) if _is_decayed(this) else None
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Summand | None:
+    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
         if not _is_decayed(this):
             return None
         symbols = weight_symbols(s, this.name)
         name, weights = symbols.parameter(WEIGHTS), this.layer.shown(WEIGHTS, symbols, this.layer.parameters[WEIGHTS])
-        return Summand("2 * weight_decay * weights", {"weights": Term(name, weights)}, ["Decay adds a pull towards 0."])
+        return Formula("2 * weight_decay * weights", "Decay adds a pull towards 0.", weights=Term(name, weights))

@@ -9,8 +9,9 @@ from ae_cli.autoencoder.model.sampling import is_variational, like_mu, mu, requi
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
 from ae_cli.autoencoder.variational.divergence import kl, kl_weight, the_prior
 from ae_cli.autoencoder.variational.prior import prior
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Detail, Operands, Summand, Term, say
+from ae_cli.graph.working import Detail, Operands, Term, say
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -48,7 +49,7 @@ class KLTerm(Penalty):
         ratios = like_mu(s, variance).times(linalg.diagonal_of(precision).repeated(count))
         return ratios.map(lambda ratio: (ratio - 1) / 2) * _weight_of_a_point(s)
 
-    def explain_share(self, s: Scope, name: Name) -> Summand:
+    def formula(self, s: Scope, name: Name) -> Formula:
         weight = _weight_of_a_point(s)
         operands: Operands = {"k": Term("omega[KL]", weight)}
         counted = say("A point's KL term has the weight {omega[KL]}, which is @.", weight, detail=Detail.full)
@@ -56,10 +57,10 @@ class KLTerm(Penalty):
             operands |= {"m": the_prior(s).mean, "Pi": the_prior(s).covariance}
             pulls = "It pulls the code towards the prior, whose mean is {m} and whose covariance is {Pi}."
             if name == MU_HEAD:
-                return Summand("k * inv(Pi) * (mu[p] - m)", operands, [counted, pulls])
+                return Formula("k * inv(Pi) * (mu[p] - m)", counted, pulls, **operands)
             operands["sigma"] = s.worked_row(like_mu(s, sigma))
-            return Summand("k * (hadamard(sigma[p]^2, diag(inv(Pi))) - 1) / 2", operands, [counted, pulls])
+            return Formula("k * (hadamard(sigma[p]^2, diag(inv(Pi))) - 1) / 2", counted, pulls, **operands)
         if name == MU_HEAD:
-            return Summand("k * mu[p]", operands, [counted, "It pulls {mu} towards 0."])
+            return Formula("k * mu[p]", counted, "It pulls {mu} towards 0.", **operands)
         operands["sigma"] = s.worked_row(like_mu(s, sigma))
-        return Summand("k * (sigma[p]^2 - 1) / 2", operands, [counted, "It pulls {sigma} towards 1."])
+        return Formula("k * (sigma[p]^2 - 1) / 2", counted, "It pulls {sigma} towards 1.", **operands)

@@ -2,11 +2,14 @@
 
 from typing import ClassVar, NamedTuple
 
-from ae_cli.autoencoder.losses.scale import is_on
+from ae_cli.autoencoder.losses.scale import is_on, over_points
 from ae_cli.autoencoder.training.reader import Reader
-from ae_cli.graph.quantity import Family, Quantity
+from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
+from ae_cli.graph.working import Term
 from ae_cli.numeric.number import ZERO, Number
 
 REGULARISED = Family("Regularised", recomputed_on_override=True)
@@ -36,6 +39,12 @@ class Penalty(Reader):
 
     def amount(self, s: Scope) -> Amount:
         raise NotImplementedError
+
+    def term(self, s: Scope) -> Formula:
+        """What it adds to the objective."""
+        amount, name = self.amount(s), f"of_{self.weight.name}"
+        text = f"{self.weight.name} * {name}" if s.gives(self.weight) else name
+        return over_points(s, Formula(text, **{name: Term(amount.symbol, amount.value)}), amount.points)
 
     def remark(self, s: Scope) -> str:
         return ""

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ae_cli.autoencoder.conventions import in_log_unit, log_name, log_unit
 from ae_cli.autoencoder.data.points import n
-from ae_cli.autoencoder.losses.scale import is_on, over_points, point_weight
+from ae_cli.autoencoder.losses.scale import is_on, over_points
 from ae_cli.autoencoder.model.forward import codes
 from ae_cli.autoencoder.model.network import CODE, Name
 from ae_cli.autoencoder.training.penalties.penalty import (
@@ -15,10 +15,11 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     penalty_weight,
     share_symbol,
 )
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PROBABILITY, Scalar, Vector
-from ae_cli.graph.working import Idea, Summand, Term, Working, line, total_of
+from ae_cli.graph.working import Idea, Term, Working, line, total_of
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -58,16 +59,10 @@ class L1(Penalty):
     def inputs(self, s: Scope) -> Sequence[Name]:
         return (CODE,)
 
-    def share(self, s: Scope, name: Name) -> Matrix:
-        return code_signs(s) * (l1(s) * point_weight(s, n(s)))
-
-    def explain_share(self, s: Scope, name: Name) -> Summand:
-        signs, formula = Term("sign(codes)", s.worked_row(code_signs(s))), over_points(s, "l1 * signs", n(s))
-        return Summand.worked(
-            "by_l1",
-            "The L1 term adds a push of fixed size, with the sign of each entry.",
-            s.line(f"{share_symbol('L1')} = {formula}", signs=signs),
-        )
+    def formula(self, s: Scope, name: Name) -> Formula:
+        sentence = "The L1 term adds a push of fixed size, with the sign of each entry."
+        push = Formula("l1 * signs[p]", sentence, signs=Term("sign(codes)", code_signs(s)))
+        return over_points(s, push, n(s)).under(share_symbol("L1"), "by_l1")
 
 
 sparsity_target: Quantity[Number] = REGULARISED.given(
@@ -93,15 +88,10 @@ def define_sparsity(s: Scope) -> str:
     return sentence
 
 
-@REGULARISED.intermediate("the mean activity of each unit", symbol=_ACTIVITY)
-def activity(s: Scope) -> Matrix:
-    return codes(s).column_sums() / codes(s).rows
-
-
-@activity.worked
-def explain_activity(s: Scope) -> Working:
-    yield "Average each unit of the code over the points."
-    yield s.line(f"{_ACTIVITY} = total / n", total=total_of("codes", codes(s).column_sums(), "i"), n=codes(s).rows)
+@REGULARISED.intermediate_formula(Vector(), "the mean activity of each unit", _ACTIVITY)
+def activity(s: Scope) -> Formula:
+    total = total_of("codes", codes(s).column_sums(), "i")
+    return Formula("total / n", "Average each unit of the code over the points.", total=total, n=codes(s).rows)
 
 
 def _coin_divergence(p: Number, q: Number) -> Number:
@@ -161,18 +151,12 @@ class TargetActivity(Penalty):
     def inputs(self, s: Scope) -> Sequence[Name]:
         return (CODE,)
 
+    def formula(self, s: Scope, name: Name) -> Formula:
+        slope = "sparsity_weight * ((1 - sparsity_target) / (1 - activity) - sparsity_target / activity)"
+        sentence = "Sparsity adds the slope of its divergence, shared among the points."
+        shared = Formula(f"{slope} / n" if n(s) > 1 else slope, sentence, activity=Term(_ACTIVITY, activity(s)))
+        return in_log_unit(s, shared).under(share_symbol("sparsity"), "by_sparsity")
+
     def share(self, s: Scope, name: Name) -> Matrix:
         s.require(sparsity_kl)
-        target = sparsity_target(s)
-        slopes = activity(s).map(lambda mean: (1 - target) / (1 - mean) - target / mean)
-        return (slopes * (sparsity_weight(s) / log_unit(s) / n(s))).repeated(n(s))
-
-    def explain_share(self, s: Scope, name: Name) -> Summand:
-        slope = "sparsity_weight * ((1 - sparsity_target) / (1 - activity) - sparsity_target / activity)"
-        formula = in_log_unit(s, f"{slope} / n" if n(s) > 1 else slope)
-
-        return Summand.worked(
-            "by_sparsity",
-            "Sparsity adds the slope of its divergence, shared among the points.",
-            s.line(f"{share_symbol('sparsity')} = {formula}", activity=Term(_ACTIVITY, activity(s))),
-        )
+        return super().share(s, name).repeated(n(s))
