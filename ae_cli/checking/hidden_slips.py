@@ -7,7 +7,7 @@ from ae_cli.judging.mistakes import Mistakes
 from ae_cli.judging.tolerance import standard_for
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.solution import Question, Solution
-from ae_cli.support.errors import InputError, Place
+from ae_cli.support.errors import NoValue, Place
 
 
 def hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
@@ -28,7 +28,7 @@ def hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
 
     warnings = []
     for question in solution.all_questions:
-        with suppress(InputError):
+        with suppress(NoValue):
             for words in proved(hidden, question)[:1]:
                 cause = f"a student who {words} would still be marked correct on {question.full_address}"
                 warnings.append((question.place, f"{cause}; change the numbers if it is to be marked"))

@@ -21,7 +21,7 @@ from ae_cli.problem.slots import SLOT, Prose
 from ae_cli.problem.solution import Solution
 from ae_cli.problem.yaml_tree import Fields
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Place
+from ae_cli.support.errors import InputError, NoValue, Place
 
 if TYPE_CHECKING:
     from ae_cli.proofreading.arithmetic import Proof
@@ -118,7 +118,7 @@ def _about_the_givens(solution: Solution) -> list[tuple[Place, str]]:
     warnings: dict[tuple[Place, str], None] = {}
     for name, setup in solution.graph.setups.items():
         for key, given in () if setup.has_matrices else setup.givens.items():
-            with suppress(InputError):
+            with suppress(NoValue):
                 if key.quantity.warning and (words := proved(key.quantity.warning, solution.graph.scope(name))):
                     warnings[given.place, words] = None
     return list(warnings)

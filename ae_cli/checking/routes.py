@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ae_cli.formula import values
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Route
-from ae_cli.numeric import symbolic
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import NoValue
 
 _MOST_RUNS_OF_A_ROUTE = 12
 
@@ -38,12 +38,9 @@ def _run(graph: Graph, key: Key, route: Route) -> bool | None:
         other = route.function(graph.scope(key.part), *key.indices)
         if not isinstance(other, Number):
             return other if other is None else bool(other)
-        ours = graph.get(key)
-        if ours.value is None or other.value is None:
-            return symbolic.equal(ours, other)
-        return bool((ours - other).is_negligible())
+        return values.agree(graph.get(key), other)
 
     try:
         return proved(compare)
-    except InputError:
+    except NoValue:
         return None  # It needs something that this problem does not have, so it was not run.

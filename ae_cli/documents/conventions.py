@@ -5,7 +5,6 @@ from typing import Any
 
 from ae_cli.formula import values
 from ae_cli.formula.parser import parse
-from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import Target
@@ -16,25 +15,12 @@ from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import InputError
 
 
-def _are_alike(first: Value, second: Value) -> bool:
-    if (
-        isinstance(first, str | bool)
-        or isinstance(second, str | bool)
-        or values.extents(first) != values.extents(second)
-    ):
-        return values.same(first, second)
-    return all(
-        values.same(a, b) if a.value is None or b.value is None else (a.bare() - b.bare()).is_negligible()
-        for a, b in zip(values.cells(first), values.cells(second), strict=True)
-    )
-
-
 def _changes(graph: Graph, key: Key, setting: str, targets: Sequence[Target]) -> bool:
     """A setting under which there is no answer changes it too."""
     try:
         other = graph.pinned({key: lambda s: Target(key).shape.read(parse(setting), s)})
         with forms.left_out(not any(setup.symbols for setup in graph.setups.values())):
-            return not all(_are_alike(other.value(each), graph.value(each)) for each in targets)
+            return not all(values.agree(other.value(each), graph.value(each)) for each in targets)
     except InputError:
         return True
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from ae_cli.explain.equations import simplified, terms_used
 from ae_cli.explain.numerals import operand_spelling
-from ae_cli.explain.truth import agree
+from ae_cli.explain.truth import coincide
 from ae_cli.explain.walk import Step
 from ae_cli.formula import syntax, values
 from ae_cli.formula.parser import parse
@@ -67,7 +67,7 @@ class Folding:
 
     def _its_name(self, symbol: Symbol, value: values.Value) -> Symbol:
         later = self._renamed.get(notation_of(symbol))
-        return later.lines[0].symbol if later and agree(later.refreshed().lines[0].result, value) else symbol
+        return later.lines[0].symbol if later and coincide(later.refreshed().lines[0].result, value) else symbol
 
     def applied(self, line: Line) -> Line:
         terms: dict[str, Term] = {}
@@ -78,7 +78,7 @@ class Folding:
                 return syntax.rebuilt(node, lambda child: rewritten(child, source))
             step = self._inlined.get(notation_of(term.symbol))
             inner = step.refreshed().lines[0] if step else None
-            if inner and inner.formula and inner is not source and agree(inner.result, term.value):
+            if inner and inner.formula and inner is not source and coincide(inner.result, term.value):
                 return rewritten(inner.formula, inner)
             terms[alias := f"term{len(terms)}"] = term._replace(symbol=self._its_name(term.symbol, term.value))
             return Address((Segment(alias),))

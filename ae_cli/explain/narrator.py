@@ -11,7 +11,7 @@ from ae_cli.explain.equations import Chain, chain_of, formula_of, printed, terms
 from ae_cli.explain.folding import Folding, is_one_number
 from ae_cli.explain.numerals import in_a_sentence
 from ae_cli.explain.tables import as_one_line, tables_of
-from ae_cli.explain.truth import agree, states
+from ae_cli.explain.truth import coincide, states
 from ae_cli.explain.walk import Step, or_why_not
 from ae_cli.formula import values
 from ae_cli.graph.own import OWN, PUT_IN
@@ -202,14 +202,14 @@ class Narrator:
 
     def _is_whole_answer(self, key: Key, cells: list[Cell]) -> bool:
         entries = [entry for cell in cells for entry in values.cells(values.numeric(cell.value))]
-        return bool(agree(Matrix.vector(entries), self.graph.value(Target(key))))
+        return bool(coincide(Matrix.vector(entries), self.graph.value(Target(key))))
 
     def _answer_in(self, key: Key, line: Line, is_last: bool) -> Target | None:
         for target in (each for each in self._answers if each not in self.answered and each.key.part == key.part):
             found = Term(self.graph.scope(key.part).symbol(target), self.graph.value(target))
             is_its_step = is_last and key in self._keys_of([target]) and not target.picks
             if (states(line, found) and notation_of(found.symbol).name) or (
-                is_its_step and agree(line.result, found.value)
+                is_its_step and coincide(line.result, found.value)
             ):
                 return target
         return None

@@ -38,7 +38,7 @@ class _Reading(NamedTuple):
         if not self.stem or self.stem != other.stem or piece.path[: len(whole.path)] != whole.path:
             return None
         found = _piece(whole.value, piece.path[len(whole.path) :])
-        return None if found is None else agree(piece.value, found)
+        return None if found is None else coincide(piece.value, found)
 
 
 def _piece(value: Value, path: Sequence[int]) -> Value | None:
@@ -60,7 +60,7 @@ def _are_equal(first: Number, second: Number) -> bool:
     return True
 
 
-def agree(first: Value, second: Value) -> bool | None:
+def coincide(first: Value, second: Value) -> bool | None:
     if isinstance(first, str | bool) or isinstance(second, str | bool):
         return first == second
     ours, theirs = values.cells(first), values.cells(second)
@@ -71,7 +71,7 @@ def states(line: Line, value: Term) -> bool:
     """Whether the line ends in that very value, under its symbol."""
     ours, theirs = _Reading.of(line.symbol, line.result), _Reading.of(value.symbol, value.value)
     is_alike = ours[:2] == theirs[:2] and notation_of(line.symbol)[1:] == notation_of(value.symbol)[1:]
-    return is_alike and bool(agree(line.result, value.value))
+    return is_alike and bool(coincide(line.result, value.value))
 
 
 def _is_among(result: Numeric, value: Numeric) -> bool:
@@ -89,7 +89,7 @@ def verdicts(working: Sequence[Item], found: Term | None) -> Iterator[tuple[Line
     for at, line in lines:
         reading, tests = _Reading.of(line.symbol, line.result), list[bool | None]()
         if line.expected is not None:
-            tests.append(agree(line.result, line.expected))
+            tests.append(coincide(line.result, line.expected))
         tests += [reading.against(other) for other in _later_uses(reading, working[at + 1 :])]
         if found:
             tests.append(reading.against(_Reading.of(found.symbol, found.value)))

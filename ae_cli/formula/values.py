@@ -175,6 +175,16 @@ def same(left: Value, right: Value) -> bool:
     return left is right or (extents(left) == extents(right) and linalg.equal(flat(left), flat(right)))
 
 
+def agree(left: Value, right: Value) -> bool:
+    """Whether two routes have led to one value. This never decides a digit, so it asks no proof of equality."""
+    if isinstance(left, str | bool) or isinstance(right, str | bool) or extents(left) != extents(right):
+        return same(left, right)
+    return all(
+        same(a, b) if a.value is None or b.value is None else (a.bare() - b.bare()).is_negligible()
+        for a, b in zip(cells(left), cells(right), strict=True)
+    )
+
+
 def pick(value: Value, indices: Sequence[int]) -> Value:
     """Indices count from 1. One index picks a row, or an entry of a flat list."""
     if not indices:

@@ -21,7 +21,7 @@ from ae_cli.graph.trials import Trials
 from ae_cli.numeric import spelling
 from ae_cli.numeric.precision import proved
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError, PastLimit
+from ae_cli.support.errors import Inapplicable, NoValue, PastLimit
 
 _LONGEST_IN_SYMBOLS_ALONE = 200
 _MOST_NODES = 3_000
@@ -78,7 +78,7 @@ class FormGraph(Graph):
         if key not in self._steps:
             self._steps[key] = None
             if key.quantity.family is not OWN:
-                with suppress(InputError):
+                with suppress(NoValue):
                     rule = self.catalogue.subject.teaching().matrix_form
                     self._steps[key] = proved(rule, self._typical.scope(key.part), key)
         return self._steps[key]

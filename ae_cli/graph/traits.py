@@ -36,7 +36,7 @@ class AsGiven:
     statements: Callable[..., Iterable[Statement]] | None = None
 
     def validated(self, function: Callable[..., None]) -> Callable[..., None]:
-        """The function raises InputError if the given contradicts the rest, or can reach nothing."""
+        """The function raises Unsuited if the given contradicts the rest, or can reach nothing."""
         self.validators.append(function)
         return function
 

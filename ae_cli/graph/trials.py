@@ -26,12 +26,9 @@ _MOST_ITEMS_QUOTED = 4
 
 
 def _agree(left: Value, right: Value) -> bool:
-    if isinstance(left, str | bool) or isinstance(right, str | bool) or values.extents(left) != values.extents(right):
-        return values.same(left, right)
-    if len({each.shape for each in (left, right) if isinstance(each, Matrix) and not each.flat}) > 1:
-        return False
-    pairs = zip(values.cells(left), values.cells(right), strict=True)
-    return all(a.compare(b) == 0 if a.value is None or b.value is None else (a - b).is_negligible() for a, b in pairs)
+    """A row is not a column here."""
+    shapes = {each.shape for each in (left, right) if isinstance(each, Matrix) and not each.flat}
+    return len(shapes) < 2 and values.agree(left, right)
 
 
 def _quoted(value: Value) -> str:

@@ -10,7 +10,7 @@ from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Convention, Key, Slip
 from ae_cli.graph.scope import Target
 from ae_cli.numeric.precision import proved, working_bits
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, InputError, NoValue
 
 # Beyond this a value is the end of a long iteration or of a large table, and is not worked by hand.
 _LARGEST_CLOSURE = 300
@@ -74,7 +74,7 @@ class Mistakes:
         try:
             wrong, target = self._wrong_value(mistake), Target(mistake.key)
             return bool(mistake.slip) or not values.same(target.shape.present(wrong), self.graph.value(target))
-        except InputError:
+        except NoValue:
             return False
 
     def graph_with(self, *mistakes: Mistake) -> Graph:
@@ -93,11 +93,11 @@ class Mistakes:
 def _known_at(graph: Graph, key: Key) -> list[Mistake]:
     quantity, s = key.quantity, graph.scope(key.part)
     known = []
-    with suppress(InputError):
+    with suppress(NoValue):
         if isinstance(quantity, Convention):
             known = [Mistake(key, s.in_words(words), option=option) for option, words in quantity.mistakes(s).items()]
     for slip in quantity.slips:
-        with suppress(InputError):
+        with suppress(NoValue):
             known += [Mistake(key, s.in_words(slip.words), slip)] if slip.applies(s, *key.indices) else []
     return known
 

@@ -26,7 +26,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import per_precision
 from ae_cli.problem.solution import Question
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import InputError, NoValue
 
 _EITHER_SIGN = re.compile(r"(?:±|\+/?-|\\pm)\s*(?=[(\[\\])")
 
@@ -164,9 +164,9 @@ class Script:
         s, found = graph.scope(key.part), list[object]()
         is_a_set = key.quantity.is_ranked and key.quantity.freedom
         for route in key.quantity.routes if is_a_set or not target.picks else ():
-            with suppress(InputError):
+            with suppress(NoValue):
                 found.append(route.function(s, *key.indices))
-        with suppress(InputError):
+        with suppress(NoValue):
             steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
             lines = [(notation_of(step.symbol), step.result) for step in steps if isinstance(step, Line)]
             if is_a_set:

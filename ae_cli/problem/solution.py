@@ -22,7 +22,7 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Ask, Part, Problem
-from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, blaming
+from ae_cli.support.errors import Inapplicable, InputError, Missing, NoValue, Place, blaming
 from ae_cli.support.text import listed
 
 T = TypeVar("T")
@@ -241,7 +241,7 @@ class Solution:
                 key.quantity.definition or key.quantity.is_ranked or isinstance(key.quantity.shape, Word)
             )
             if (comment := key.quantity.comment) and not (stands_in or is_said or self.graph.setups[key.part].instance):
-                with suppress(InputError):
+                with suppress(NoValue):
                     s = self.graph.scope(key.part)
                     said.append(s.in_words(proved(comment, s, *key.indices) or ""))
         if any(self.graph.setups[key.part].has_matrices for key in closure) and not is_beside_working:

@@ -46,15 +46,26 @@ class Misfit(InputError):
         return InputError(f"`{name}` {self.cause}", self.place or place, self.hint)
 
 
-class Missing(InputError):
+class NoValue(InputError):
+    """This problem has no value for what was wanted. An extra, such as a second route or a figure, may go without it.
+
+    Shapes that do not fit in an operation are no such error, so a fault in one of our own formulas is not hidden.
+    """
+
+
+class Unsuited(NoValue):
+    """A rule refuses the givens as they stand."""
+
+
+class Missing(NoValue):
     """The givens do not determine a quantity."""
 
 
-class Inapplicable(InputError):
+class Inapplicable(NoValue):
     """A quantity has no meaning for this problem."""
 
 
-class Circular(InputError):
+class Circular(NoValue):
     """A quantity is defined through itself."""
 
 
@@ -65,11 +76,11 @@ class Contradicted(InputError):
     """Its name, if they make it so without reading it."""
 
 
-class Undefined(InputError):
+class Undefined(NoValue):
     """An operation has no real value, such as 1/0."""
 
 
-class CannotTell(InputError):
+class CannotTell(NoValue):
     """Two expressions can be shown neither equal nor different."""
 
 
@@ -77,7 +88,7 @@ class PartlyTrue(InputError):
     """An ordering of a list holds for some of its entries and not for others."""
 
 
-class PastLimit(InputError):
+class PastLimit(NoValue):
     """The work asked for is beyond a stated limit."""
 
 

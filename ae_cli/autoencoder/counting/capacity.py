@@ -7,7 +7,7 @@ from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Word
 from ae_cli.graph.working import Idea, Working
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 CAPACITY = Family("Sizes")
 _LONGEST_EXACT_COUNT = 1_000_000
@@ -36,9 +36,9 @@ def require_binary_data(s: Scope) -> None:
     if data_kind(s) != "binary":
         return
     if s.gives(levels) and levels(s) > 2:
-        raise InputError(f"`data_kind` is `binary`, but `levels` is {levels(s)}", hint="make them agree")
+        raise Unsuited(f"`data_kind` is `binary`, but `levels` is {levels(s)}", hint="make them agree")
     if not data(s).is_symbolic and any(x < 0 or x > 1 for x in data(s).cells):
-        raise InputError("`data_kind` is `binary`, but `data` has entries outside 0 to 1", hint="make them agree")
+        raise Unsuited("`data_kind` is `binary`, but `data` has entries outside 0 to 1", hint="make them agree")
 
 
 @levels.validated
@@ -48,7 +48,7 @@ def require_enough_levels(s: Scope) -> None:
         most = max(len({entry.value for entry in points.column(j).cells}) for j in range(points.cols))
         if most > levels(s):
             cause = f"`levels` is {levels(s)}, but an entry of `data` takes {most} values"
-            raise InputError(cause, hint="make them agree")
+            raise Unsuited(cause, hint="make them agree")
 
 
 _IN_NATS = Formula("right * ln(2)", "used the other log base: natural logarithms")

@@ -18,7 +18,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Flag, Scalar
 from ae_cli.graph.working import Idea, Operands, Term, Working, line
 from ae_cli.numeric.number import ZERO, Number, total
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 
 PARAMETERS = Family("Sizes")
 _MOST_TERMS_WRITTEN = 12
@@ -36,7 +36,7 @@ def biases(s: Scope) -> bool:
     having = {each.layer.has_bias for each in every_node(s).values() if each.layer.count(WEIGHTS)}
     if len(having) > 1:
         cause = "some layers have a `b` and some have none, so `biases` cannot speak for all"
-        raise InputError(cause, s.place(biases, widths), hint="leave it out, and write out both halves")
+        raise Unsuited(cause, s.place(biases, widths), hint="leave it out, and write out both halves")
     return having != {False}
 
 
@@ -44,7 +44,7 @@ def biases(s: Scope) -> bool:
 def require_layers_for_biases(s: Scope) -> None:
     if not s.anywhere(widths, E, D, encoder, decoder):
         cause = "`biases` speaks of the layers of `widths`, and there are none"
-        raise InputError(cause, hint="add them, or leave it out")
+        raise Unsuited(cause, hint="add them, or leave it out")
 
 
 def _copies(s: Scope, name: Name) -> int:
@@ -60,9 +60,9 @@ def _borrows(s: Scope, name: Name) -> bool:
     if not goes_by_widths(s):
         return node(s, name).borrows_from is not None
     if tied(s) and not is_symmetric(s):
-        raise InputError("under `tied` the `widths` must read the same in both directions", s.place(widths))
+        raise Unsuited("under `tied` the `widths` must read the same in both directions", s.place(widths))
     if tied(s) and s.gives(variational) and variational(s):
-        raise InputError("a variational model cannot be `tied`", s.place(tied))
+        raise Unsuited("a variational model cannot be `tied`", s.place(tied))
     return tied(s) and isinstance(name, int) and name > len(widths(s)) // 2
 
 

@@ -24,7 +24,7 @@ from ae_cli.graph.working import Working, say
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 from ae_cli.support.text import counted
 
 WIDTHS = Family("Sizes")
@@ -62,13 +62,13 @@ def require_widths_to_fit(s: Scope) -> None:
     back = [each.layer.input_size for each in decoder_nodes(s)]
     back += [each.layer.output_size for each in decoder_nodes(s)[-1:]]
     if not fits(front, stated):
-        raise InputError(f"`widths` must start with {front}, as the other givens do", hint="make them agree")
+        raise Unsuited(f"`widths` must start with {front}, as the other givens do", hint="make them agree")
     if not fits(back[::-1], stated[::-1]):
-        raise InputError(f"`widths` must end with {back}, as the decoder does", hint="make them agree")
+        raise Unsuited(f"`widths` must end with {back}, as the decoder does", hint="make them agree")
     for code in (codes, mu, sample):
         if s.gives(code) and len(front) < 2 and not back and code(s).cols != d_z_from_widths(s):
             cause = f"`widths` has a code of width {d_z_from_widths(s)}, but `{code.name}` has {code(s).cols} entries"
-            raise InputError(f"{cause} for a point", hint="make them agree")
+            raise Unsuited(f"{cause} for a point", hint="make them agree")
 
 
 @widths.teaches
@@ -117,7 +117,7 @@ def width_after(s: Scope, name: Name) -> Number:
             raise Missing(f"it needs `{name.word}`", hint="add that, or `variational: true` beside `widths`")
         return widths(s).cells[code_position(s)]
     if not 1 <= name < len(widths(s)):
-        raise InputError(f"there is no layer {name}: layers count from 1, and `widths` has {len(widths(s)) - 1}")
+        raise Unsuited(f"there is no layer {name}: layers count from 1, and `widths` has {len(widths(s)) - 1}")
     return widths(s).cells[name]
 
 
@@ -187,7 +187,7 @@ def d_z_from_widths(s: Scope) -> int:
 def _require_width(code: Quantity[Matrix], s: Scope) -> None:
     if code(s).cols != d_z(s):
         cause = f"`{code.name}` has {counted(code(s).cols, 'entry', 'entries')} for a point"
-        raise InputError(f"{cause}, but the other givens make the code's width {d_z(s)}", hint="make them agree")
+        raise Unsuited(f"{cause}, but the other givens make the code's width {d_z(s)}", hint="make them agree")
 
 
 for _code in (codes, mu, sample):

@@ -25,7 +25,7 @@ from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
-from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.errors import Misfit, Missing, Unsuited
 
 _MOST_ENTRIES_MULTIPLIED_OUT = 12
 _MOST_ENTRIES_ADDED = 6
@@ -35,7 +35,7 @@ def divisor_value(s: Scope) -> Number:
     if divisor(s) == "1":
         return ONE
     if divisor(s) == "n-1" and n(s) == 1:
-        raise InputError("`divisor: n-1` needs two points or more", s.place(divisor), hint="use `divisor: n`")
+        raise Unsuited("`divisor: n-1` needs two points or more", s.place(divisor), hint="use `divisor: n`")
     return Number.of(n(s) if divisor(s) == "n" else n(s) - 1)
 
 
@@ -86,7 +86,7 @@ def S_from_the_points(s: Scope) -> Matrix:
         scales = deviations(s).T @ deviations(s)
         return (offsets(s).T @ offsets(s) / divisor_value(s)).map(operator.truediv, scales)
     if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
-        raise InputError(
+        raise Unsuited(
             "the mean of the data is not zero, so S depends on whether it is subtracted",
             s.place(data),
             hint="say which with `conventions: {centre: true}` or `{centre: false}`",
@@ -184,7 +184,7 @@ def require_standard_units(s: Scope) -> None:
     if not all(each.value is None or _is_a_standard_variance(s, each) for each in variances):
         cause = "`standardise` gives every column a variance of 1, but the givens have other variances"
         hint = "give the correlation matrix, with S[i,j] / sqrt(S[i,i] S[j,j]) at [i,j], or leave `standardise` out"
-        raise InputError(cause, hint=hint)
+        raise Unsuited(cause, hint=hint)
 
 
 def trace_of_S(s: Scope) -> Number:

@@ -18,7 +18,7 @@ from ae_cli.graph.working import Term
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 NOISE = Family("Regularised", recomputed_on_override=True)
 
@@ -53,7 +53,7 @@ def refuse_if_of_other_points(s: Scope) -> None:
     with s.graph.records.watching() as read:
         s.evaluate(s.written(corrupted))
     if all(s.setup.givens[key].inherited for key in s.graph.records.closure(read) if key in s.setup.givens):
-        raise InputError(
+        raise Unsuited(
             f"part `{s.part}` has other `data` than the top, whose `corrupted` does not belong to it",
             s.place(data),
             hint="give the part its own, or `corrupted: null` for none",

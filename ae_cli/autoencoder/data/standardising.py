@@ -15,7 +15,7 @@ from ae_cli.graph.shapes import POSITIVE, Context, Flag, PerPoint, Vector, Word
 from ae_cli.graph.working import Term
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.errors import Misfit, Missing, Unsuited
 
 
 def _state_centring(is_on: bool) -> str:
@@ -76,7 +76,7 @@ def standardises(s: Scope) -> bool:
 @standardise.validated
 def refuse_standardising_without_centring(s: Scope) -> None:
     if standardises(s) and s.gives(centre) and not centre(s) and s.inherits(centre) == s.inherits(standardise):
-        raise InputError("`standardise` subtracts the mean, but `centre` is false", hint="leave `centre` out")
+        raise Unsuited("`standardise` subtracts the mean, but `centre` is false", hint="leave `centre` out")
 
 
 def centres(s: Scope) -> bool:
@@ -102,7 +102,7 @@ def deviations(s: Scope) -> Formula:
     for column, cell in enumerate(squares.cells, 1):
         if symbolic.is_zero(cell):
             cause = f"column {column} of the data never changes, so it has no deviation to divide by"
-            raise InputError(cause, s.place(data), "leave it out, or use `centre` in place of `standardise`")
+            raise Unsuited(cause, s.place(data), "leave it out, or use `centre` in place of `standardise`")
     return Formula(
         f"sqrt(squares / {count})",
         "In each column, add up the squared offsets from the mean, divide, and take the root.",
@@ -114,7 +114,7 @@ def deviations(s: Scope) -> Formula:
 def refuse_deviations_that_divide_nothing(s: Scope) -> None:
     if not standardises(s):
         hint = "add `conventions: {standardise: n}` or `n-1`, or leave it out"
-        raise InputError("`deviations` is given, but nothing is divided by it", hint=hint)
+        raise Unsuited("`deviations` is given, but nothing is divided by it", hint=hint)
 
 
 deviations.slips_by(slips.squared("gave the variances, not their roots"))
@@ -166,7 +166,7 @@ def centred(s: Scope) -> Formula | Matrix:
         return seen_points(s)
     if n(s) == 1 and s.inherits(centre) and not s.inherits(data):
         hint = "give it as `new_data` at the top, or subtract `main.mean` and set `conventions: {centre: false}` here"
-        raise InputError("this part's one point would be centred on itself", s.place(data), hint)
+        raise Unsuited("this part's one point would be centred on itself", s.place(data), hint)
     return Formula("data[p] - mean", "The model works on each point's offset from the mean.")
 
 

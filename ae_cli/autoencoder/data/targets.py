@@ -8,7 +8,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Bounds, PerPoint
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, Unsuited
 
 TARGETS = Family("Data")
 
@@ -50,15 +50,15 @@ def require_plain_reconstruction(s: Scope, what: str) -> None:
 @target.validated
 def refuse_a_target_of_shifted_points(s: Scope) -> None:
     if is_shifted(s):
-        raise InputError("a `target` cannot be centred or standardised with the points", hint="give both as they are")
+        raise Unsuited("a `target` cannot be centred or standardised with the points", hint="give both as they are")
 
 
 @mask.validated
 def require_the_mask_to_fit(s: Scope) -> None:
     if mask(s).is_symbolic or mask(s).cols != output_width(s):
-        raise InputError(f"`mask` must have a 0 or a 1 for each of the {output_width(s)} entries of an output")
+        raise Unsuited(f"`mask` must have a 0 or a 1 for each of the {output_width(s)} entries of an output")
     if any(count.is_plain_zero for count in mask(s).row_sums().cells):
-        raise InputError("`mask` leaves a point with no entry that counts", hint="leave that point out")
+        raise Unsuited("`mask` leaves a point with no entry that counts", hint="leave that point out")
 
 
 @mask.defined

@@ -17,7 +17,7 @@ from ae_cli.graph.shapes import PerPoint, Vector
 from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, Unsuited
 
 BEST_CODES = Family("Best model")
 
@@ -82,7 +82,7 @@ def mean_to_carry(s: Scope) -> Matrix:
 def optimum_b(s: Scope, layer: int) -> Formula:
     """Of its encoder (1) or decoder (2): −E x̄ and x̄. Any pair is right that rebuilds the mean with its weights."""
     if layer not in (1, 2):
-        raise InputError("the best linear model has two layers: 1 is its encoder, and 2 its decoder")
+        raise Unsuited("the best linear model has two layers: 1 is its encoder, and 2 its decoder")
     if not best_has_a_bias(s) or (layer == 1 and not encoder_may_have_a_bias(s)):
         hint = "write one in the layer itself, as in `decoder: [{dense: 2}]`"
         raise Inapplicable(f"layer {layer} has no bias", hint=hint)

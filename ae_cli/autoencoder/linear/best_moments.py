@@ -16,7 +16,7 @@ from ae_cli.numeric import linalg
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 
 BEST_MODEL = Family("Best model")
 _MOST_DIRECTIONS_SHOWN = 4
@@ -57,7 +57,7 @@ def central_spectrum(s: Scope) -> Spectrum:
     limits.SPECTRUM.enforce(d_x(s))
     spectrum = Spectrum(central_moments(s))
     if spectrum.values[-1] < 0:
-        raise InputError("`mean` is too large for this S, so no data could give both", s.place(mean), hint="check them")
+        raise Unsuited("`mean` is too large for this S, so no data could give both", s.place(mean), hint="check them")
     return spectrum
 
 

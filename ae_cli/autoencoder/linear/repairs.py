@@ -25,7 +25,7 @@ from ae_cli.numeric import forms, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, NoValue
 
 LATER_REPAIRS = Series(
     "repair", "The later repairs", "Each later repair is done in the same way, from the half before it:"
@@ -158,7 +158,7 @@ def _encoder_comment(s: Scope, D: Matrix) -> str | None:
 def _spans_less(s: Scope) -> bool:
     try:
         return rank(s) < d_x(s)
-    except InputError:
+    except NoValue:
         return False  # The best encoder does not need S, so it must not fail for want of it.
 
 

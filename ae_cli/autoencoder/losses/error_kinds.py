@@ -26,7 +26,7 @@ from ae_cli.graph.working import Derivation, Idea, Line, Operand, Operands, Term
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, Unsuited
 
 _SATURATED_LOGIT = 10
 _MOST_ENTRIES_WORKED = 4
@@ -213,7 +213,7 @@ def _require_probabilities(s: Scope, quantity: Quantity[Matrix], activation: str
         if not cell.is_symbolic and (cell < 0 or cell > 1):
             row, column = divmod(position, matrix.cols)
             entry = f"`{quantity.name}[{row + 1},{column + 1}]`"
-            raise InputError(
+            raise Unsuited(
                 f"the cross-entropy needs values from 0 to 1, but {entry} is {spelling.brief(cell)}",
                 s.place(quantity, row=row if matrix.rows > 1 else column) or s.place(decoder, D),
                 "scale it, or use the squared error" if s.gives(quantity) else f"end the decoder with a {activation}",

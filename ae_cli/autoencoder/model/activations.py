@@ -19,7 +19,7 @@ from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import functions, linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 LEFT_OUT = Slip("left out the activation", lambda activation, a: a)
 SLOPE_LEFT_OUT = Slip("left out the activation's slope", lambda activation, a, h, gradient: gradient)
@@ -98,7 +98,7 @@ class Activation:
         return self.title
 
     def require_width(self, width: int) -> None:
-        """Raises InputError if it cannot act on that many units."""
+        """Raises Unsuited if it cannot act on that many units."""
 
 
 class Linear(Activation):
@@ -350,7 +350,7 @@ class TopK(Activation):
 
     def require_width(self, width: int) -> None:
         if self.count > width:
-            raise InputError(f"`k` is {self.count}, but the layer has only {width} units", hint="make it smaller")
+            raise Unsuited(f"`k` is {self.count}, but the layer has only {width} units", hint="make it smaller")
 
 
 ACTIVATIONS: dict[str, type[Activation]] = {

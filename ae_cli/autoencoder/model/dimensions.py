@@ -16,7 +16,7 @@ from ae_cli.graph.quantity import Convention, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Word
 from ae_cli.graph.structures import fields_of
-from ae_cli.support.errors import InputError, blaming
+from ae_cli.support.errors import Unsuited, blaming
 from ae_cli.support.text import counted
 
 DIMENSIONS = Family("Sizes")
@@ -86,8 +86,8 @@ def require_the_points_to_fit(s: Scope) -> None:
     assert dims
     if s.size("d_x") not in (None, math.prod(dims)):
         cause = f"`input_shape` makes {math.prod(dims)} entries in a point, but the other givens make {s.size('d_x')}"
-        raise InputError(cause, hint="make them agree")
+        raise Unsuited(cause, hint="make them agree")
     is_interleaved = layout_of(s).flat_order(dims) != Layout().flat_order(dims) if s.gives(data) else False
     if is_interleaved and values.extents(values.numeric(s.evaluate(s.written(data))))[-1] == math.prod(dims):
         cause = "these points are flat, so it is unclear whether their channels come first or last"
-        raise InputError(cause, s.place(data), "nest them as point, channel, row, column")
+        raise Unsuited(cause, s.place(data), "nest them as point, channel, row, column")

@@ -46,7 +46,7 @@ from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Line, Operands, Term, Working, for_each_point, of_any_point
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError, Missing, blaming
+from ae_cli.support.errors import Missing, Unsuited, blaming
 from ae_cli.support.text import counted
 
 FORWARD = Family("Forward", recomputed_on_override=True)
@@ -126,7 +126,7 @@ def pre(s: Scope, name: Name) -> Matrix:
     inputs = value_at(s, this.input)
     if inputs.cols != this.layer.input_size:
         cause = f"layer {name} takes {counted(this.layer.input_size, 'input')}, but {inputs.cols} arrive"
-        raise InputError(f"the shapes do not fit: {cause}", this.place, "make them agree, or write its transpose")
+        raise Unsuited(f"the shapes do not fit: {cause}", this.place, "make them agree, or write its transpose")
     return this.layer.forward(inputs)
 
 
@@ -299,7 +299,7 @@ def codes(s: Scope) -> Matrix:
         return chosen_entries(s) if is_quantised(s) else out(s, last_encoder_node(s).name)
     if encoder_nodes(s):
         hint = "add `mu_head`, or leave one out"
-        raise InputError("`sample` and the encoder both give the code", s.place(sample), hint)
+        raise Unsuited("`sample` and the encoder both give the code", s.place(sample), hint)
     return sample(s)
 
 

@@ -29,7 +29,7 @@ from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import Weights
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import Inapplicable, InputError, Missing, Place
+from ae_cli.support.errors import Inapplicable, InputError, Missing, Place, Unsuited
 from ae_cli.support.text import counted
 
 Name: TypeAlias = int | NamedIndex
@@ -112,7 +112,7 @@ def _built(s: Scope, spec: Spec, name: Name, source: Name, inputs: Dims | None, 
         outputs = setting.layout.in_words(layer.outputs)
         if spec.activation.needs_a_flat_input and len(layer.outputs) > 1:
             cause = f"`{spec.activation.name}` needs a flat {layer.output_size}, but gets {outputs}"
-            raise InputError(cause, hint="put `flatten` before it")
+            raise Unsuited(cause, hint="put `flatten` before it")
         spec.activation.require_width(layer.output_size)
     except InputError as error:
         raise error.after(f"in {layer_words(name)},").at(spec.place) from None
@@ -130,11 +130,11 @@ def _chain(
             cause = (
                 f"layer {first + offset} is tied to layer {lender.name}, so it must be a `{lender.layer.mirror_key}`"
             )
-            raise InputError(cause, spec.place, "write it so in `decoder`")
+            raise Unsuited(cause, spec.place, "write it so in `decoder`")
         built = _built(s, spec, first + offset, source, inputs, lender=lender.layer if lender else None)
         if lender and (theirs := lender.layer.tied_sizes()) != (mine := built.layer.tied_sizes(mirrored=True)):
             cause = f"layer {built.name} is tied to layer {lender.name}, whose weights are {dims_in_words(theirs)}"
-            raise InputError(f"{cause}, but it needs {dims_in_words(mine)}", spec.place, "make their sizes agree")
+            raise Unsuited(f"{cause}, but it needs {dims_in_words(mine)}", spec.place, "make their sizes agree")
         nodes.append(built._replace(borrows_from=lender.name) if lender else built)
         source, inputs = built.name, built.layer.outputs
     return nodes
@@ -146,11 +146,11 @@ def _half(
     if not s.gives(short):
         return _chain(s, specs, first, source, inputs)
     if len(specs) > 1:
-        raise InputError(f"`{short.name}` names one layer, but this half has {len(specs)}", s.place(short))
+        raise Unsuited(f"`{short.name}` names one layer, but this half has {len(specs)}", s.place(short))
     # A part's E replaces the weights of an inherited layer; stated side by side, the two are held to agree.
     spec = specs[0] if specs else Spec()
     if spec.kind is not Spec().kind:
-        raise InputError(f"`{short.name}` names a dense layer, but this half has a `{spec.kind.key}`", s.place(short))
+        raise Unsuited(f"`{short.name}` names a dense layer, but this half has a `{spec.kind.key}`", s.place(short))
     fields = {name: value for name, value in spec.fields.items() if name != WEIGHTS}
     return [_built(s, spec._replace(fields=fields, place=s.place(short)), first, source, inputs, matrix=short(s))]
 
@@ -177,7 +177,7 @@ def encoder_nodes(s: Scope) -> tuple[Node, ...]:
 def _refuse_a_codebook(nodes: Sequence[Node]) -> None:
     for each in nodes:
         if isinstance(each.layer, Codebook):
-            raise InputError("a codebook makes the code, so it must be the last of the encoder", each.place, "move it")
+            raise Unsuited("a codebook makes the code, so it must be the last of the encoder", each.place, "move it")
 
 
 @MODEL.intermediate()
@@ -192,7 +192,7 @@ def head_nodes(s: Scope) -> tuple[Node, ...]:
     if heads[-1].layer.outputs not in (heads[0].layer.outputs, (1,)):
         sizes = [layout_of(s).in_words(each.layer.outputs) for each in heads]
         cause = f"`mu_head` gives {sizes[0]}, but `log_variance_head` gives {sizes[1]}"
-        raise InputError(cause, heads[-1].place, "make them agree, or give one log-variance for all")
+        raise Unsuited(cause, heads[-1].place, "make them agree, or give one log-variance for all")
     return heads
 
 
@@ -208,7 +208,7 @@ def _tied_decoder(s: Scope) -> list[Node]:
     lenders = [each for each in reversed(encoder_nodes(s)) if each.layer.mirror_key]
     specs = decoder(s) or [Spec(place=s.place(D, tied)) for _ in lenders]
     if sum(WEIGHTS in spec.kind.fields for spec in specs) != len(lenders) or not lenders:
-        raise InputError("under `tied` the decoder needs as many layers as the encoder", s.place(decoder, tied))
+        raise Unsuited("under `tied` the decoder needs as many layers as the encoder", s.place(decoder, tied))
     # The tie is laid over what the decoder writes, and the two are then held to agree.
     bare = [
         spec._replace(fields={name: value for name, value in spec.fields.items() if name != WEIGHTS}) for spec in specs
@@ -219,7 +219,7 @@ def _tied_decoder(s: Scope) -> list[Node]:
             written = _built(s, spec, each.name, each.input, each.layer.inputs).layer.parameters[WEIGHTS]
             if not each.layer.has_values or not linalg.equal(written, each.layer.parameters[WEIGHTS]):
                 cause = "under `tied` this W must be the transpose of the encoder's"
-                raise InputError(cause, each.place, "leave it out")
+                raise Unsuited(cause, each.place, "leave it out")
     return nodes
 
 
@@ -242,7 +242,7 @@ def decoder_nodes(s: Scope) -> tuple[Node, ...]:
             other = "a target" if s.gives(target) else "a point"
             cause = f"the decoder gives {counted(outputs, 'entry', 'entries')}, but {other} has {wanted and wanted[0]}"
             hint = "make them agree, or write its transpose"
-            raise InputError(f"the shapes do not fit: {cause}", nodes[-1].place, hint)
+            raise Unsuited(f"the shapes do not fit: {cause}", nodes[-1].place, hint)
     return tuple(nodes)
 
 
@@ -270,7 +270,7 @@ def output_mismatch(s: Scope) -> str | None:
 
 def require_comparable(s: Scope) -> None:
     if cause := output_mismatch(s):
-        raise InputError(f"there is no error to measure: {cause}", decoder_nodes(s)[-1].place, "make them agree")
+        raise Unsuited(f"there is no error to measure: {cause}", decoder_nodes(s)[-1].place, "make them agree")
 
 
 @MODEL.intermediate()
@@ -293,7 +293,7 @@ def _find_node(s: Scope, name: Name) -> Node:
         word = name.word if isinstance(name, NamedIndex) else "encoder"
         raise Missing(f"it needs `{word}`", hint="add that under `given`")
     count = len(encoder_nodes(s) + decoder_nodes(s))
-    raise InputError(f"there is no layer {name}: layers count from 1 through both halves, and there are {count}")
+    raise Unsuited(f"there is no layer {name}: layers count from 1 through both halves, and there are {count}")
 
 
 def last_encoder_node(s: Scope) -> Node:

@@ -12,7 +12,7 @@ from ae_cli.graph.shapes import NOT_NEGATIVE, Counts, PerPoint
 from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 
 QUANTISED = Family("Quantised", recomputed_on_override=True)
 
@@ -62,7 +62,7 @@ nearest.slips_by(Formula("right - 1", "counted the entries from 0"))
 def chosen_entries(s: Scope) -> Matrix:
     entries, numbers = codebook(s)[1].entries, [*map(values.as_integer, nearest(s).cells)]
     if not all(1 <= number <= entries.rows for number in numbers):
-        raise InputError(f"`nearest` must count from 1 to {entries.rows}", s.place(nearest))
+        raise Unsuited(f"`nearest` must count from 1 to {entries.rows}", s.place(nearest))
     return Matrix.stack([entries.row(number - 1) for number in numbers])
 
 

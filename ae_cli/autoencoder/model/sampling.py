@@ -19,7 +19,7 @@ from ae_cli.graph.working import Working, for_each_point
 from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 from ae_cli.support.text import counted
 
 SAMPLING = Family("Variational", recomputed_on_override=True)
@@ -96,7 +96,7 @@ def refuse_an_idle_encoder(s: Scope) -> None:
     is_read = s.is_mentioned("E", "layers", "parameters") or s.anywhere(mu_head, log_variance_head) or tied(s)
     if halves and not is_read:
         hint = "write the layer as `mu_head`, or leave one of them out"
-        raise InputError(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
+        raise Unsuited(f"`mu` is given, so `{halves[0].name}` would not reach the code", hint=hint)
 
 
 _A_SPREAD = {"replaces": _SPREADS, "is_an_input": _has_no_spread_head}
@@ -208,7 +208,7 @@ def covariance_at(s: Scope, point: int) -> Matrix:
         return Matrix.diagonal(like_mu(s, variance).row(point).cells)
     if code_covariance(s).cols != mu(s).cols:
         cause = f"`code_covariance` is {code_covariance(s).size_in_words}, but the code has width {mu(s).cols}"
-        raise InputError(f"the shapes do not fit: {cause}", s.place(code_covariance), "make them agree")
+        raise Unsuited(f"the shapes do not fit: {cause}", s.place(code_covariance), "make them agree")
     return code_covariance(s)
 
 
@@ -222,7 +222,7 @@ def refuse_without_a_mean(piece: Quantity[Any], s: Scope) -> None:
     """It would change nothing, unless another form of it is asked for or another part has one."""
     other_forms = set(_SPREADS) - {each.name for each in s.setup.stated} if piece.name in _SPREADS else ()
     if not s.anywhere(mu, mu_head) and not s.is_mentioned(*other_forms):
-        raise InputError(
+        raise Unsuited(
             f"`{piece.name}` belongs to a variational code, which needs `mu` or `mu_head`",
             hint="add that, or give `noise` for noise on the input, or put a name of your own under `let`",
         )
@@ -241,7 +241,7 @@ def like_mu(s: Scope, quantity: Quantity[Matrix]) -> Matrix:
         return Matrix(rows, cols, [cell for cell in matrix.cells for _ in range(cols)])
     if matrix.rows == 1 and matrix.cols in (1, cols):
         return Matrix(rows, cols, matrix.cells * (rows * cols // matrix.cols))
-    raise InputError(
+    raise Unsuited(
         f"the shapes do not fit: `{quantity.name}` is {matrix.size_in_words}, but `mu` has "
         f"{counted(rows, 'row')} of {cols}",
         s.place(quantity, sigma, variance, log_variance, log_variance_head),

@@ -20,7 +20,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Context, Flag, Shape, Word
 from ae_cli.graph.structures import fields_of, read_fields
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Misfit, Place
+from ae_cli.support.errors import Misfit, Place, Unsuited
 from ae_cli.support.text import quoted, suggestion
 
 MODEL = Family("Model", recomputed_on_override=True)
@@ -40,7 +40,7 @@ def _activation_kind(node: Node | None) -> type[Activation]:
     if kind := ACTIVATIONS.get(OTHER_SPELLINGS.get(name, name)):
         return kind
     cause = f"the activation must be {Word(*ACTIVATIONS).description}, not {quoted(name)}"
-    raise InputError(cause, node.place, suggestion(name, ACTIVATIONS))
+    raise Unsuited(cause, node.place, suggestion(name, ACTIVATIONS))
 
 
 def _is_an_activation(name: str) -> bool:
@@ -54,7 +54,7 @@ def _by_name_alone(node: Node) -> tuple[type[Layer], dict[str, Node]]:
     for kind in KINDS:
         if kind.key == name:
             if not kind.stands_alone:
-                raise InputError(f"`{name}` needs its size", node.place, f"write it as in `{{{name}: 2}}`")
+                raise Unsuited(f"`{name}` needs its size", node.place, f"write it as in `{{{name}: 2}}`")
             return kind, {}
     hint = suggestion(name, [*ACTIVATIONS, *(kind.key for kind in KINDS)])
     raise Misfit(
@@ -76,12 +76,12 @@ def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
             options = ACTIVATIONS[OTHER_SPELLINGS.get(name, name)].options
             if not options and syntax.source(value).casefold() != "true":
                 hint = "write `{dense: …}` for a layer of that many units" if name == Linear.name else "write it alone"
-                raise InputError(f"`{name}` is an activation, and takes no number", node.place, hint)
+                raise Unsuited(f"`{name}` is an activation, and takes no number", node.place, hint)
             return Passage, {"activation": parse(name, node.place)} | dict.fromkeys(options, value)
         if name not in map(str.casefold, DEFAULT_KIND.fields) and (
             hint := suggestion(name.replace("2d", ""), (each.key for each in KINDS))
         ):
-            raise InputError(f"there is no kind of layer {quoted(name)}", node.place, hint)
+            raise Unsuited(f"there is no kind of layer {quoted(name)}", node.place, hint)
     return DEFAULT_KIND, nodes
 
 
@@ -89,13 +89,13 @@ def _spec(node: Node, s: Context) -> Spec:
     kind, nodes = _kind_and_fields(node)
     activation = _activation_kind(nodes.pop("activation", None))
     if kind is Codebook and not activation.is_linear:
-        raise InputError("a codebook has no `activation`", node.place, "put it on the layer before, or on the next")
+        raise Unsuited("a codebook has no `activation`", node.place, "put it on the layer before, or on the next")
     fields = read_fields(nodes, {**kind.fields, "activation": Shape(), **activation.options}, "this layer", s)
     for name in activation.options:
         if name not in fields:
             where = f"write `{{{activation.name}: …}}` with it" if kind is Passage else "add it to the layer"
             hint = f"{where}, as libraries disagree on the default"
-            raise InputError(f"`{activation.name}` needs its `{name}`", node.place, hint)
+            raise Unsuited(f"`{activation.name}` needs its `{name}`", node.place, hint)
     options = [fields.pop(name) for name in activation.options]
     return Spec(kind, fields, activation(*options), node.place)
 

@@ -15,7 +15,7 @@ from ae_cli.graph.working import Working, line, say, unnamed
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number, total
-from ae_cli.support.errors import InputError, Misfit, Undefined
+from ae_cli.support.errors import Misfit, Undefined, Unsuited
 
 COMPONENTS = Family("Spectrum")
 
@@ -54,7 +54,7 @@ def require_shares_of_a_whole(s: Scope) -> None:
         cause = (
             f"the shares in `explained` add up to {spelling.brief(explained(s).sum())}, which is more than the whole"
         )
-        raise InputError(cause, hint="correct them")
+        raise Unsuited(cause, hint="correct them")
 
 
 @explained.titled

@@ -18,7 +18,7 @@ from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar, Shape
 from ae_cli.graph.working import Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 
 IN_PART = Family("Spectrum")
 
@@ -38,7 +38,7 @@ def _entry_of(
 
     def derive(s: Scope, i: int) -> Value:
         if s.has(d_x) and i > d_x(s):
-            raise InputError(f"there is no `{whole.name}[{i}]`, since a point has {d_x(s)} entries")
+            raise Unsuited(f"there is no `{whole.name}[{i}]`, since a point has {d_x(s)} entries")
         return find(s, i).value(s) if is_in_part(s) else values.pick(whole(s), [i])
 
     def explain(s: Scope, i: int) -> Working:
@@ -98,13 +98,13 @@ def unsquared(s: Scope, i: int) -> Number | None:
 def require_a_possible_spectrum(s: Scope) -> None:
     given = sorted({key.indices[0] for key in s.setup.givens if key.quantity.family is IN_PART})
     if given and s.has(d_x) and given[-1] > d_x(s):
-        raise InputError(f"there is no entry {given[-1]}, since a point has {d_x(s)} entries")
+        raise Unsuited(f"there is no entry {given[-1]}, since a point has {d_x(s)} entries")
     for entry in (eigenvalue, singular_value, share):
         known = [entry(s, i) for i in sorted({*given, given[-1] + 1}) if _is_known(s, entry, i)] if given else []
         if any(later > earlier or later < 0 for earlier, later in pairwise(known)):
-            raise InputError("no spectrum has these entries, since index 1 is the largest", hint="check their order")
+            raise Unsuited("no spectrum has these entries, since index 1 is the largest", hint="check their order")
         if entry is eigenvalue and s.gives(total_variance) and total(known) > total_variance(s):
-            raise InputError("these eigenvalues add up to more than `total_variance`", hint="make them agree")
+            raise Unsuited("these eigenvalues add up to more than `total_variance`", hint="make them agree")
 
 
 def _is_known(s: Scope, entry: Quantity[Any], i: int) -> bool:

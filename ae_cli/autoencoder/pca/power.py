@@ -14,7 +14,7 @@ from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError, Misfit, Missing, Undefined
+from ae_cli.support.errors import Inapplicable, Misfit, Missing, Undefined, Unsuited
 from ae_cli.support.text import counted
 
 POWER = Family("Power method")
@@ -71,7 +71,7 @@ def _matrix(s: Scope) -> Matrix:
     matrix = power_matrix(s) if s.gives(power_matrix) else S(s)
     if matrix.cols != len(power_start(s)):
         cause = f"the matrix is {matrix.size_in_words}, but `power_start` is {power_start(s).size_in_words}"
-        raise InputError(f"the shapes do not fit: {cause}", s.place(power_start), "make them agree")
+        raise Unsuited(f"the shapes do not fit: {cause}", s.place(power_start), "make them agree")
     return matrix
 
 

@@ -26,7 +26,7 @@ from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.errors import InputError, Misfit, Missing, Unsuited
 from ae_cli.support.text import counted
 
 SPECTRUM = Family("Spectrum")
@@ -80,13 +80,13 @@ def require_every_singular_value(s: Scope) -> None:
         return
     if sizes and count > min(sizes):
         cause = f"`singular_values` has {count} entries, but these points have at most {min(sizes)}"
-        raise InputError(cause, hint="make them agree")
+        raise Unsuited(cause, hint="make them agree")
     if not s.has(d_x) or count == d_x(s) or singular_values(s).cells[-1].is_plain_zero:
         return
     most = n(s) - is_shifted(s) if s.has(n) else d_x(s)
     if count < (min(most, rank(s)) if s.gives(rank) else most):
         cause = f"`singular_values` has {counted(count, 'entry', 'entries')}, but there are min(n, d_x) of them"
-        raise InputError(cause, hint="give them all, with any zeros, or give the `rank`")
+        raise Unsuited(cause, hint="give them all, with any zeros, or give the `rank`")
 
 
 def _from_singular_values(s: Scope) -> Matrix:
@@ -257,7 +257,7 @@ def leading(s: Scope, count: int) -> Matrix:
     if s.gives(eigenvectors) and not vectors.is_symbolic:
         misses = vectors @ vectors.T - Matrix.identity(count)
         if any(abs(miss) > _ROUNDING_IN_A_UNIT_VECTOR for miss in misses.cells):
-            raise InputError("`eigenvectors` must be at right angles", s.place(eigenvectors), hint="check them")
+            raise Unsuited("`eigenvectors` must be at right angles", s.place(eigenvectors), hint="check them")
     return vectors
 
 

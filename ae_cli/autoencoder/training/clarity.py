@@ -9,7 +9,7 @@ from ae_cli.autoencoder.training.objective import FIXED, given_as_a_number
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Call, Node
 from ae_cli.graph.scope import Scope
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 
 _ASKS_FOR_A_GRADIENT = (
     "grad_out",
@@ -40,7 +40,7 @@ def _require_a_stated_loss(s: Scope) -> None:
         for name in kind.means:
             if s.asks(name) and not (is_the_loss or (s.gives(error) and s.gives(entries))):
                 hint = f"say what `loss` is, as in `conventions: {{error: {kind.name}, entries: mean}}`"
-                raise InputError(f"`{name}` is asked beside a gradient, which is of `loss`", hint=hint)
+                raise Unsuited(f"`{name}` is asked beside a gradient, which is of `loss`", hint=hint)
 
 
 def _require_a_stated_tie(s: Scope) -> None:
@@ -49,7 +49,7 @@ def _require_a_stated_tie(s: Scope) -> None:
         own = {name for node in nodes for name in _names(node) - _transposed_names(node) if name in s.setup.own}
         for half in mine:
             if s.gives(half) and not _transposed_names(s.written(half)).isdisjoint({theirs[0].name, "layers", *own}):
-                raise InputError(
+                raise Unsuited(
                     "one half is the transpose of the other, so the gradient depends on whether they are one matrix",
                     s.place(half),
                     hint="add `tied: true` or `tied: false` under `given`",

@@ -31,7 +31,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Undecided
 from ae_cli.support import limits
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, Unsuited
 
 DESCENT = Family("Learning")
 NOUNS = {WEIGHTS: "weights", BIAS: "bias"}
@@ -129,7 +129,7 @@ def _moved(s: Scope, t: int, weight: Number, change: Number) -> Number:
     if moved.value is not None:
         if abs(moved.value) > _DIVERGED:
             cause = f"the descent diverges: a weight passes 10^100 at step {t}"
-            raise InputError(cause, s.place(learning_rate), hint="lower `learning_rate`")
+            raise Unsuited(cause, s.place(learning_rate), hint="lower `learning_rate`")
         if not moved.is_rational and not moved.value.rad() < _WIDEST_USEFUL_BALL:
             raise Undecided
     return moved

@@ -21,7 +21,7 @@ from ae_cli.graph.working import Statement
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 from ae_cli.support.text import counted
 
 SCHEDULE = Family("Learning")
@@ -92,7 +92,7 @@ def require_points_for_a_batch(s: Scope) -> None:
     size = optimiser(s).batch_size
     if size and s.gives(data) and size > n(s):
         cause = f"`batch_size` is {size}, but there {'is only 1 point' if n(s) == 1 else f'are only {n(s)} points'}"
-        raise InputError(cause, hint="make it smaller")
+        raise Unsuited(cause, hint="make it smaller")
 
 
 @optimiser.slips_among((slip for kind in OPTIMISERS.values() for slip in kind.slips), own=lambda s: optimiser(s).slips)

@@ -17,7 +17,7 @@ from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
 from ae_cli.graph.working import Term
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 
 BOUND = Family("Variational", recomputed_on_override=True)
 
@@ -35,7 +35,7 @@ decoder_variance: Quantity[Number] = BOUND.given(
 def require_a_gaussian_decoder(s: Scope) -> None:
     if not error_kind(s).is_quadratic and s.inherits(decoder_variance) == s.inherits(error):
         cause = f"`decoder_variance` is that of a Gaussian decoder, but this problem has `error: {error(s)}`"
-        raise InputError(cause, hint="leave one of them out")
+        raise Unsuited(cause, hint="leave one of them out")
 
 
 decoder_variance.slips_by(slips.squared("took the decoder's variance for its deviation, and squared it"))
@@ -45,7 +45,7 @@ decoder_variance.slips_by(slips.squared("took the decoder's variance for its dev
 def require_a_use_for_the_prior(s: Scope) -> None:
     has_a_code = any(is_variational(s.graph.scope(part)) for part in s.graph.setups)
     if not has_a_code and not s.anywhere(decoder_variance) and not s.is_mentioned("optimum"):
-        raise InputError("`prior` belongs to a variational code", hint="add `mu` or `mu_head`, or leave it out")
+        raise Unsuited("`prior` belongs to a variational code", hint="add `mu` or `mu_head`, or leave it out")
 
 
 def gaussian_variance(s: Scope) -> Number:

@@ -28,7 +28,7 @@ from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
-from ae_cli.support.errors import Inapplicable, InputError
+from ae_cli.support.errors import Inapplicable, Unsuited
 
 DIVERGENCE = Family("Variational", recomputed_on_override=True)
 _MOST_ENTRIES_RECHECKED = 24
@@ -49,7 +49,7 @@ def define_kl_term(s: Scope) -> str:
 @kl_weight.validated
 def require_a_kl_term(s: Scope) -> None:
     if not s.anywhere(mu, mu_head, kl) and not s.is_mentioned("optimum"):
-        raise InputError("`kl_weight` has no KL term to multiply", hint="add `mu` or `mu_head`, or leave it out")
+        raise Unsuited("`kl_weight` has no KL term to multiply", hint="add `mu` or `mu_head`, or leave it out")
 
 
 def code_at(s: Scope, point: int) -> Gaussian:

@@ -16,7 +16,7 @@ from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Misfit
+from ae_cli.support.errors import InputError, Misfit, Unsuited
 
 PRIOR = Family("Variational")
 
@@ -45,7 +45,7 @@ class Prior(NamedTuple):
         for name, value in self.fields.items():
             if value.cols != width and (value.cols > 1 or name == "covariance"):
                 cause = f"the prior's `{name}` is {value.size_in_words}, but the code has width {width}"
-                raise InputError(cause, hint="make them agree")
+                raise Unsuited(cause, hint="make them agree")
         full = {name: Matrix.vector(value.cells * (width // value.cols)) for name, value in self.fields.items()}
         deviations = full.get("sigma", Matrix.vector([ONE] * width))
         variances = full.get("variance", deviations.times(deviations))

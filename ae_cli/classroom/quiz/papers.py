@@ -188,7 +188,7 @@ class _Setter:
             if outcome is None or isinstance(outcome, str | bool) or values.extents(outcome) != values.extents(true):
                 continue
             with suppress(InputError):
-                if not all(map(_are_alike, values.cells(outcome), values.cells(true))):
+                if not values.agree(values.flat(outcome), values.flat(true)):
                     yield Wrong(values.cells(outcome), f"It looks as if you {mistake.words}.")
 
     def _on_paper(self, question: Question, true: Numeric) -> Iterator[list[Number]]:
@@ -202,12 +202,6 @@ class _Setter:
                 is_near = relative_miss(found, true) <= _MOST_DRIFT and could_be_rounding(written, true, standard)
                 if is_near and all(x.is_rational for x in values.cells(found)):
                     yield values.cells(found)
-
-
-def _are_alike(first: Number, second: Number) -> bool:
-    if first.value is None or second.value is None:
-        return values.same(first, second)
-    return (first.bare() - second.bare()).is_negligible()
 
 
 def _essay(setter: _Setter, item: Item) -> Paper:

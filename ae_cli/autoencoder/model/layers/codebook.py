@@ -14,7 +14,7 @@ from ae_cli.graph.working import Idea
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 _USUAL_COMMITMENT = Number.of(1, 4)
 
@@ -40,7 +40,7 @@ class Codebook(Layer):
         entries = entries.reshaped(len(entries), 1) if entries.flat else entries
         if width not in (None, entries.cols):
             cause = f"the codebook is {entries.size_in_words}, with entries of {entries.cols}, but {width} arrive"
-            raise InputError(cause, hint="write an entry in each row")
+            raise Unsuited(cause, hint="write an entry in each row")
         return cls((entries.cols,), (entries.cols,), {WEIGHTS: entries}, fields.get("commitment", _USUAL_COMMITMENT))
 
     @property
@@ -73,7 +73,7 @@ class Codebook(Layer):
         return Matrix.filled(*self.entries.shape)
 
     def jacobian(self, point: Matrix) -> Matrix:
-        raise InputError("a quantised code has no Jacobian", hint="leave out `contraction`")
+        raise Unsuited("a quantised code has no Jacobian", hint="leave out `contraction`")
 
     def is_at_a_kink(self, x: Matrix) -> bool:
         """Its gradients are not slopes of the objective anywhere."""

@@ -15,7 +15,7 @@ from ae_cli.graph.shapes import Flag
 from ae_cli.graph.working import Lines, Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
-from ae_cli.support.errors import InputError, Missing
+from ae_cli.support.errors import Missing, Unsuited
 from ae_cli.support.text import counted
 
 _MOST_POINTS_WRITTEN = 2
@@ -49,7 +49,7 @@ class Dense(Layer):
         matrix = _matrix(fields.get(WEIGHTS), setting, width)
         if fields.get(cls.key, matrix.rows) != matrix.rows:
             cause = f"it has {counted(fields[cls.key], 'unit')}, but its weights are for {matrix.rows}"
-            raise InputError(cause, hint="make them agree")
+            raise Unsuited(cause, hint="make them agree")
         parameters = {WEIGHTS: matrix.T if setting.multiplies_rows else matrix}
         if adds_a_bias := is_biased(fields, has_weights=True):
             parameters[BIAS] = one_bias_each(fields[BIAS], matrix.rows, "unit")
@@ -202,7 +202,7 @@ def _matrix(written: Matrix | None, setting: Setting, width: int | None) -> Matr
                 f"write its transpose, or set `conventions: {{product: {other}}}`" if written else "write its transpose"
             )
         size, taken = (written or matrix).size_in_words, counted(matrix.cols, "input")
-        raise InputError(
+        raise Unsuited(
             f"the shapes do not fit: these weights are {size} and take {taken}, but {width} arrive", hint=hint
         )
     return matrix

@@ -13,7 +13,7 @@ from ae_cli.graph.shapes import REAL, Context, Count, Shape
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError, Misfit, Missing
+from ae_cli.support.errors import Misfit, Missing, Unsuited
 from ae_cli.support.text import counted
 
 Pair: TypeAlias = tuple[int, int]
@@ -108,7 +108,7 @@ def is_biased(fields: Mapping[str, Any], has_weights: bool) -> bool:
             raise Missing("it has a `b` but no `W`", hint="add `W`, or leave `b` out")
         return bool(fields.get("bias", True))
     if fields.get("bias", BIAS in fields) != (BIAS in fields):
-        raise InputError("`bias` and `b` disagree", hint="beside `W`, write the bias's values as `b` or leave it out")
+        raise Unsuited("`bias` and `b` disagree", hint="beside `W`, write the bias's values as `b` or leave it out")
     return BIAS in fields
 
 
@@ -116,5 +116,5 @@ def one_bias_each(written: Matrix, count: int, unit: str, key: str = BIAS) -> Ma
     """One number stands for all."""
     if len(written) not in (1, count) or not written.is_vector:
         cause = f"`{key}` is {written.size_in_words}, but the layer has {counted(count, unit)}"
-        raise InputError(cause, hint=f"give one for each {unit}")
+        raise Unsuited(cause, hint=f"give one for each {unit}")
     return Matrix.vector(written.cells * (count // len(written)))

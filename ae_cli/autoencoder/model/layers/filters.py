@@ -28,7 +28,7 @@ from ae_cli.graph.working import Idea, Line, Operands, Term, line, total_of, unn
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, dot
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 from ae_cli.support.text import counted
 
 _MOST_PRODUCTS_WRITTEN = 18
@@ -48,7 +48,7 @@ def _kernel_of(weights: Numeric, channels: Pair, stated: Pair | None) -> Pair:
     if stated is None or written != values.without_ones((*channels, *stated)):
         wanted = f"{dims_in_words(channels)} kernels of {dims_in_words(stated) if stated else 'rows × columns'}"
         hint = "nest it in that order" if stated else "nest it in that order, and add `kernel` if a side is 1"
-        raise InputError(f"`W` is {values.size_in_words(weights)}, but its channels need {wanted}", hint=hint)
+        raise Unsuited(f"`W` is {values.size_in_words(weights)}, but its channels need {wanted}", hint=hint)
     return stated
 
 
@@ -128,7 +128,7 @@ class Filters(Layer):
         groups, kernel, weights = fields.get("groups", 1), fields.get("kernel"), fields.get(WEIGHTS)
         if any(isinstance(each, int) and each % groups for each in (image[0], count)):
             cause = f"`groups` must divide both its {image[0]} channels in and its {count} out"
-            raise InputError(cause, hint="change one of them")
+            raise Unsuited(cause, hint="change one of them")
         rows, columns = cls.in_stored_order(image[0], count)
         channels = rows, columns // groups
         if cls.is_one_dimensional and kernel:
@@ -138,12 +138,12 @@ class Filters(Layer):
         if isinstance(lender, Filters):
             if kernel not in (None, lender.kernel):
                 cause = f"its `kernel` must be {dims_in_words(lender.kernel)}, as in the layer that it is tied to"
-                raise InputError(cause, hint="leave it out")
+                raise Unsuited(cause, hint="leave it out")
             kernel = lender.kernel
             if weights is None and lender.has_values:
                 weights = lender.shown(WEIGHTS, Symbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
         if weights is None and kernel is None:
-            raise InputError("it has neither `kernel` nor `W`", hint="add the kernel's size, as in `kernel: 3`")
+            raise Unsuited("it has neither `kernel` nor `W`", hint="add the kernel's size, as in `kernel: 3`")
         parameters, adds_a_bias = {}, is_biased(fields, has_weights=weights is not None)
         if weights is not None:
             kernel, entries = _kernel_of(weights, channels, kernel), values.flat(weights)

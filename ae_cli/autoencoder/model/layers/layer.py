@@ -16,7 +16,7 @@ from ae_cli.graph.shapes import Shape
 from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Item, Lines, Operands, Term, Working, unnamed
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import Inapplicable, InputError, Missing
+from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 
 
 class Setting(NamedTuple):
@@ -39,10 +39,10 @@ class Setting(NamedTuple):
 
     def image(self, is_a_sequence: bool) -> Dims:
         if is_a_sequence != self.layout.is_a_sequence:
-            raise InputError("it slides in two dimensions, and other layers in one", hint="use its `1d` kind")
+            raise Unsuited("it slides in two dimensions, and other layers in one", hint="use its `1d` kind")
         if len(self.known_inputs()) == 1:
             hint = "give an `input_shape` such as [28, 28], or put a `reshape` before it"
-            raise InputError(
+            raise Unsuited(
                 f"it needs an image, such as 1 × {self.known_inputs()[0]}, but a flat {self.known_inputs()[0]} arrives",
                 hint=hint,
             )
@@ -51,7 +51,7 @@ class Setting(NamedTuple):
     def width(self) -> int | None:
         if self.inputs and len(self.inputs) > 1:
             cause = f"it needs a flat {math.prod(self.inputs)}, but {self.layout.in_words(self.inputs)} arrives"
-            raise InputError(cause, hint="put `flatten` before it")
+            raise Unsuited(cause, hint="put `flatten` before it")
         return self.inputs[0] if self.inputs else None
 
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ae_cli.formula.values import Dims, dims_in_words
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 CHANNELS_LAST, CHANNELS_FIRST = "hwc", "chw"
 
@@ -18,7 +18,7 @@ class Layout(NamedTuple):
     def read(self, written: Dims) -> Dims:
         if self.is_a_sequence and len(written) > 1:
             if len(written) > 2:
-                raise InputError("a layer of one dimension takes a length and channels", hint="give two sizes")
+                raise Unsuited("a layer of one dimension takes a length and channels", hint="give two sizes")
             self._require_an_order(f"{dims_in_words(written)} may have its channels first or last")
             channels, length = written[::-1] if self.order == CHANNELS_LAST else written
             return channels, 1, length
@@ -51,4 +51,4 @@ class Layout(NamedTuple):
 
     def _require_an_order(self, cause: str) -> None:
         if not self.order:
-            raise InputError(cause, hint="add `conventions: {layout: hwc}` as in Keras, or `chw` as in PyTorch")
+            raise Unsuited(cause, hint="add `conventions: {layout: hwc}` as in Keras, or `chw` as in PyTorch")

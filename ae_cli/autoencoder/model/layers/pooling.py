@@ -16,7 +16,7 @@ from ae_cli.graph.working import Term, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support import limits
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 _FIELDS = {"stride": BothWays(), "padding": Padding()}
 
@@ -67,7 +67,7 @@ class Pool(Resampling):
         image, window = setting.image(cls.is_one_dimensional), fields[cls.key]
         slides = windows.slides_of(fields, window, cls.is_one_dimensional, window)
         if any(slide.padding and is_below_one(slide.kernel - slide.padding) for slide in slides):
-            raise InputError("a window would hold nothing but padding", hint="make the padding less than the window")
+            raise Unsuited("a window would hold nothing but padding", hint="make the padding less than the window")
         return cls(image, (image[0], *windows.stops_over(slides, image)), {}, slides)
 
     @cached_property

@@ -13,7 +13,7 @@ from ae_cli.graph.formulas import multiplied
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.working import Working, line
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 
 def _rearranged(rows: Matrix, source: list[int], target: list[int]) -> Matrix:
@@ -43,7 +43,7 @@ class Reshape(Layer):
         if math.prod(inputs) != math.prod(outputs):
             wanted = f"{setting.layout.in_words(outputs)} has {math.prod(outputs)} entries"
             arrives = setting.layout.in_words(inputs) + (f", which is {math.prod(inputs)}," if inputs[1:] else "")
-            raise InputError(f"{wanted}, but {arrives} arrives", hint="make them agree")
+            raise Unsuited(f"{wanted}, but {arrives} arrives", hint="make them agree")
         return cls(inputs, outputs, {}, setting.layout)
 
     def outputs_for(self, inputs: Dims) -> Dims:

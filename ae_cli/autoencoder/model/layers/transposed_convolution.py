@@ -23,7 +23,7 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.working import Idea, Working
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 
 def _grown(slide: Slide, side: int, extra: int) -> int:
@@ -68,7 +68,7 @@ class TransposedConvolution(Filters):
         if padding == SAME:
             if has_values and any(fields["output_padding"]):
                 cause = f"under `{SAME}`, Keras's backends disagree on the side that gets the `output_padding`"
-                raise InputError(cause, hint="write `padding` as a number, as in PyTorch")
+                raise Unsuited(cause, hint="write `padding` as a number, as in PyTorch")
             slides = tuple(each if each is ONE_ROW else replace(each, padding=each.reach // 2) for each in slides)
         down, across = fields["output_padding"]
         return slides, (0 if cls.is_one_dimensional else down, across)
@@ -81,11 +81,11 @@ class TransposedConvolution(Filters):
         windows.require_an_image(inputs)
         for slide, extra in zip(self.slides, self.extra, strict=True):
             if extra and is_below_one(slide.stride - extra) and is_below_one(slide.dilation - extra):
-                raise InputError("`output_padding` must be less than the stride", hint="make it smaller")
+                raise Unsuited("`output_padding` must be less than the stride", hint="make it smaller")
         sides = tuple(map(_grown, self.slides, inputs[1:], self.extra))
         if any(map(is_below_one, sides)):
             cause = f"its padding turns {dims_in_words(inputs[1:])} into {dims_in_words(sides)}"
-            raise InputError(cause, hint="make the padding smaller")
+            raise Unsuited(cause, hint="make the padding smaller")
         require_within_the_limit(sides)
         return self.outputs[0], *sides
 

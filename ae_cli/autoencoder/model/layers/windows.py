@@ -12,7 +12,7 @@ from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Line, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 SIDES = ("height", "width")
 _LONGEST_WALK = 10_000
@@ -92,7 +92,7 @@ def window_in_words(slides: Sequence[Slide], title: str) -> str:
 
 def require_an_image(dims: Dims) -> None:
     if len(dims) != 3:
-        raise InputError("it needs an image")
+        raise Unsuited("it needs an image")
 
 
 def stops_over(slides: tuple[Slide, ...], image: Dims) -> Dims:
@@ -102,7 +102,7 @@ def stops_over(slides: tuple[Slide, ...], image: Dims) -> Dims:
     if any(map(is_below_one, stops)):
         window = dims_in_words(tuple(slide.reach for slide in slides))
         cause = f"its window of {window} does not fit in the {dims_in_words(image[1:])} that arrives"
-        raise InputError(cause, hint="pad it, or make the window smaller")
+        raise Unsuited(cause, hint="pad it, or make the window smaller")
     return stops
 
 

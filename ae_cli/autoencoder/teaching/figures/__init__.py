@@ -12,7 +12,7 @@ from ae_cli.autoencoder.training import descent
 from ae_cli.graph.scope import View
 from ae_cli.numeric.precision import proved
 from ae_cli.render.document import Figure
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import NoValue
 
 
 def figures(views: Sequence[View]) -> list[list[Figure]]:
@@ -21,7 +21,7 @@ def figures(views: Sequence[View]) -> list[list[Figure]]:
 
     def attempt(at: int, draw: Callable[..., Figure | None], *arguments: object) -> None:
         # A part with symbols, infinities or a missing input simply has no such figure.
-        with suppress(InputError):
+        with suppress(NoValue):
             found[at] += filter(None, [proved(draw, *arguments)])
 
     planar = {at: view for at, view in enumerate(views) if plane.is_planar(view)}

@@ -19,7 +19,7 @@ from ae_cli.graph.scope import View
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.render.document import Figure
 from ae_cli.render.plots import Axes, Drawing, Point
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import NoValue
 
 _MOST_DOTS = 25
 _WIDE: Point = (250, 110)
@@ -53,7 +53,7 @@ def losses(view: View, loss: Quantity[Any], across: str, least_steps: int) -> Fi
         if t or s.has(loss, 0):
             values[t] = floats(Matrix.vector([loss(s, t)]))[0]
     least = None
-    with suppress(InputError):
+    with suppress(NoValue):
         require_bare_halves(s, "the floor")
         least = None if penalty_names(s) else float(optimum.optimum_loss(s))
     caption = f"The loss after each {across}."

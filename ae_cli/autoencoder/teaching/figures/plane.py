@@ -16,7 +16,7 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.render.document import Figure
 from ae_cli.render.plots import Axes, Drawing, Point
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import NoValue
 
 _SQUARE: Point = (170, 150)
 _MOST_POINTS = 60
@@ -30,7 +30,7 @@ def _points(matrix: Matrix) -> list[Point]:
 
 def is_planar(view: View) -> bool:
     s = view.scope
-    with suppress(InputError):
+    with suppress(NoValue):
         if view.uses(reconstructions) and proved(d_x, s) == 2 and proved(data, s).rows <= _MOST_POINTS:
             return all(is_bare(proved(half, s)) for half in (decoder_nodes, encoder_nodes))
     return False

@@ -48,7 +48,7 @@ from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 _MOST_POINTS_CONSTRUCTED = 100
 _MOST_DIMENSIONS_CONSTRUCTED = 8
@@ -125,7 +125,7 @@ class Friendly:
 
     def __init__(self, original: Matrix, is_data: bool = False, centre: bool = False, is_moments: bool = False) -> None:
         if original.is_symbolic:
-            raise InputError("`friendly` needs numbers, and this has symbols", hint="list the choices instead")
+            raise Unsuited("`friendly` needs numbers, and this has symbols", hint="list the choices instead")
         self.original, self.is_moments = original, is_moments
         # Weights and noise only make sense at about the size that they have, while points may be in any unit.
         self.most_growth = math.inf if is_data or is_moments else _MOST_GROWTH_OF_WEIGHTS

@@ -23,7 +23,7 @@ from ae_cli.graph.working import Idea, Term, Working, line, total_of
 from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.support.errors import InputError
+from ae_cli.support.errors import Unsuited
 
 _MOST_UNITS_WORKED = 3
 _ACTIVITY = "hat(sparsity_target)"
@@ -105,7 +105,7 @@ def sparsity_kl(s: Scope) -> Matrix:
     for mean in activity(s).cells:
         if not mean.is_symbolic and (mean < 0 or mean > 1):
             cause = f"sparsity needs mean codes from 0 to 1, but one is {spelling.brief(mean)}"
-            raise InputError(cause, s.place(codes, sparsity_target), "end the encoder with a sigmoid, or use `l1`")
+            raise Unsuited(cause, s.place(codes, sparsity_target), "end the encoder with a sigmoid, or use `l1`")
     return activity(s).map(lambda mean: _coin_divergence(target, mean)) / log_unit(s)
 
 
