@@ -71,8 +71,7 @@ def _section(family: str, entries: list[Article]) -> list[str]:
     if family == CATALOGUE.conventions[0].family.name:
         names = listed([f"`{each.name}`" for each in entries])
         return [textwrap.fill(f"{names} are in [Conventions](conventions.md).", _WIDTH)]
-    rows = (f"| `{each.name}` | {each.shape} | {_escaped(each.meaning)} |" for each in entries)
-    return ["| Name | Shape | Meaning |", "|---|---|---|", *rows]
+    return ["| Name | Meaning |", "|---|---|", *(f"| `{each.name}` | {_escaped(each.meaning)} |" for each in entries)]
 
 
 def as_markdown() -> str:
@@ -80,7 +79,7 @@ def as_markdown() -> str:
         "# Quantities",
         "",
         "Generated from the rules by `ae quantities --markdown`. Any quantity may be given, asked for, or read in a",
-        "formula, and a group stands for several. `ae quantities NAME` adds its second routes and named slips.",
+        "formula, and a group stands for several. `ae quantities NAME` adds its shape, second routes and named slips.",
     ]
     for family, entries in by_family(articles()):
         lines += ["", f"## {family}", "", *_section(family, entries)]

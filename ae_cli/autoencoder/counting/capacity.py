@@ -27,7 +27,7 @@ code_levels: Quantity[int] = CAPACITY.given(
     "How many values a slot of the code can take.",
 )
 data_kind: Quantity[str] = CAPACITY.given(
-    "data_kind", Word("continuous", "binary"), "the kind of data", doc="What `suggested_loss` goes by."
+    "data_kind", Word("continuous", "binary"), "the kind of data", doc="`continuous` or `binary`."
 )
 
 

@@ -231,7 +231,7 @@ compression.slips_by(slips.UPSIDE_DOWN)
 
 @WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", "the_code")
 def bottleneck(s: Scope) -> str:
-    """Whether the narrowest hidden layer is narrower than the input, as wide, or wider."""
+    """`undercomplete`, `complete` or `overcomplete`: the narrowest hidden layer against the input."""
     if narrowest(s) == d_x(s):
         return "complete"
     return "undercomplete" if narrowest(s) < d_x(s) else "overcomplete"

@@ -30,7 +30,7 @@ noise: Quantity[Number] = NOISE.given(
     Scalar(NOT_NEGATIVE),
     "the variance of the input noise",
     "nu",
-    "The variance of Gaussian noise on each input entry, for a linear model. Errors and losses are then expectations.",
+    "The variance of Gaussian noise on each input entry, for a linear model.",
     default=ZERO,
 )
 

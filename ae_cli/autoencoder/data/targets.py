@@ -20,7 +20,7 @@ mask: Quantity[Matrix] = TARGETS.given(
     PerPoint(bounds=Bounds("0 or 1", lambda x: x.is_rational and x.value in (0, 1)), is_shared=True),
     "the mask",
     "m",
-    "1 for each entry that counts in the loss and in the means, and 0 for the rest.",
+    "1 for each entry that counts in the loss and in the means, and 0 for the rest. One row may serve every point.",
 )
 
 

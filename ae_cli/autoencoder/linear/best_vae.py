@@ -93,7 +93,7 @@ def vae_loss(s: Scope) -> Formula:
 
 @BEST_VAE.formula("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL[best]")
 def optimum_kl(s: Scope) -> Formula:
-    """½ ln(sᵢ/s) for each of the code's directions with sᵢ > s, where s is `kl_weight` over twice an entry's weight."""
+    """The KL term of the [best linear VAE](variational.md#the-best-linear-models)."""
     if not wants_the_best_vae(s):
         raise Inapplicable("`optimum.kl` needs a variational model", hint="add `kl_weight` under `given`")
     if not _active(s):

@@ -169,8 +169,7 @@ def optimum_map(s: Scope) -> Formula:
 
 @OPTIMUM.formula("optimum.loss", Scalar(), "the least loss of a linear model", "loss[best]")
 def optimum_loss(s: Scope) -> Formula:
-    """The loss of the linear model of least `objective` that is as wide as the narrowest hidden layer: without noise
-    or decay, the sum of the eigenvalues that are dropped. With `kl_weight`, or a variational model, that is a VAE."""
+    """The loss of the [best linear model](conventions.md#the-optimum): as a rule, the eigenvalues that it drops."""
     if wants_the_best_vae(s):
         return vae_loss(s)
     if is_in_part(s) and not s.has(eigenvalues) and not (penalty_names(s) or is_noisy(s) or ends_with_a_bias(s)):

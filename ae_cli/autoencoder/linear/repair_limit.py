@@ -217,7 +217,7 @@ def _first_missed(s: Scope) -> int | None:
 
 @LIMIT.rule("limit.kind", Word("minimum", "saddle"), _KIND_OF_LIMIT, "the_limit", question=_KIND_OF_LIMIT)
 def limit_kind(s: Scope) -> str:
-    """`minimum` when the limit's loss is the least possible at this width."""
+    """`minimum` when the limit's loss is the least possible at this width, else `saddle`."""
     return "minimum" if _first_missed(s) is None else "saddle"
 
 

@@ -56,7 +56,7 @@ repair_first: Quantity[str] = REPAIR.given(
     "repair_first",
     Word("decoder", "encoder"),
     "the half that is repaired first",
-    doc="Which half is repaired first.",
+    doc="`decoder` or `encoder`.",
     default="decoder",
 )
 

@@ -35,7 +35,7 @@ input_shape: Quantity[Dims] = DIMENSIONS.given(
     Sizes(),
     "the input shape",
     "input",
-    "A width, `[rows, columns]` of one channel, or three sizes in the order of `layout`.",
+    "The [shape](layers.md#shapes) of a point.",
 )
 code_shape: Quantity[Dims] = DIMENSIONS.given(
     "code_shape",

@@ -78,7 +78,7 @@ E: Quantity[Matrix] = MODEL.given(
     Weights(None, "d_x"),
     "the encoder",
     "E",
-    "d_z × d_x, so that z = E x. Given, it is one bare layer; it also names the W of an encoder of one layer.",
+    "d_z × d_x, so that z = E x: the weights of an encoder of one layer.",
     is_open=lambda s: not s.gives(encoder),
     is_an_input=_the_layers_are_built_from_it,
 )
@@ -87,7 +87,7 @@ D: Quantity[Matrix] = MODEL.given(
     Weights("d_x", None, upright=True),
     "the decoder",
     "D",
-    "d_x × d_z, so that x̂ = D z. Given, it is one bare layer; it also names the W of a decoder of one layer.",
+    "d_x × d_z, so that x̂ = D z: the weights of a decoder of one layer.",
     is_open=lambda s: not s.gives(decoder, tied),
     is_an_input=_the_layers_are_built_from_it,
 )

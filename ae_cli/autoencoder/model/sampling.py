@@ -113,7 +113,7 @@ def _no_spread() -> Missing:
 
 @SAMPLING.formula("variance", _SPREAD, "the code's variance", "sigma^2", **_A_SPREAD)
 def variance(s: Scope) -> Formula:
-    """σ², for each unit of the code."""
+    """σ², for each unit: a row for each point, or one for all."""
     if s.gives(sigma) and not _is_from_its_head(s):
         return Formula("hadamard(sigma[p], sigma[p])", "The variance is the square of the standard deviation.")
     if s.gives(log_variance, log_variance_head, log_sigma):

@@ -106,7 +106,7 @@ def parameter(s: Scope, name: Name, which: str) -> Matrix:
 
 @MODEL.rule("layers[i].W", Weights(), "the weights of {layer i}", "W[of_layer(i)]")
 def layer_W(s: Scope, name: Name) -> Matrix:
-    """The weights of layer i, written as `product` says. Layers count from 1 through both halves."""
+    """The weights of layer i, written as `product` says."""
     return parameter(s, name, WEIGHTS)
 
 

@@ -117,7 +117,7 @@ def vector(s: Scope, t: int) -> Matrix:
 
 @POWER.rule("power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r[of_step(t)]", heading="Value")
 def value(s: Scope, t: int) -> Number:
-    """The new vector's Rayleigh quotient, or under `normalise: largest` the product's entry of largest size."""
+    """The [estimate](components.md#the-power-method) of the eigenvalue."""
     if not goes_by_length(s):
         return _largest(product(s, t))
     return vector(s, t).dot(_times(s, vector(s, t))) / vector(s, t).squared_norm()

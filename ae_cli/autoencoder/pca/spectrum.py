@@ -65,7 +65,7 @@ singular_values: Quantity[Matrix] = SPECTRUM.given(
     Vector(None, NOT_NEGATIVE, largest_first),
     "the singular values",
     "literal(sigma)",
-    "Those of the points as centred or standardised, largest first: min(n, d_x) of them.",
+    "Of the points as the model sees them, largest first.",
     is_ranked=True,
     is_a_set=True,
 )

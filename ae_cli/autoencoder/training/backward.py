@@ -269,7 +269,7 @@ def is_taken_from_logits(s: Scope, name: Name) -> bool:
     symbol_here=lambda s, name: by(s, of_any_point(pre_symbol(s, name))),
 )
 def grad_pre(s: Scope, name: Name) -> Matrix:
-    """The gradient of `objective` by layer i's pre-activations, for each point. relu′(0) is 0."""
+    """The gradient of `objective` by layer i's pre-activations, for each point."""
     this = node(s, name)
     if this.activation.is_linear:
         return grad_out(s, name)

@@ -154,7 +154,7 @@ def _stepped(s: Scope, t: int, name: Name, which: str) -> Matrix:
     is_update=True,
 )
 def descent_W(s: Scope, t: int, name: Name) -> Matrix:
-    """Layer i's weights after t steps; in plain descent, each is W − `learning_rate` × gradient. 0 is the start."""
+    """Layer i's weights after t steps."""
     lender = node(s, name).borrows_from
     if t and lender is not None:
         return node(s, lender).layer.mirrored(_stepped_parameter(s, t, lender, WEIGHTS))
@@ -192,7 +192,7 @@ def _state(state: str, which: str) -> Quantity[Matrix]:
         Weights() if which == WEIGHTS else Vector(),
         f"{STATES[state]} of {{layer i}}'s {NOUNS[which]} after step {{t}}",
         "",
-        f"The optimiser's {state} for layer i's {NOUNS[which]} after t steps, without any bias correction.",
+        f"The optimiser's {state} for layer i's {NOUNS[which]}, uncorrected.",
         symbol_here=lambda s, t, name: at_step(state_symbol(s, state, name, which), t),
         derivations=[partial(_remembered, state, which)],
     )

@@ -101,7 +101,7 @@ def _of_the_loss(s: Scope, this: Node) -> Matrix:
     symbol_here=lambda s, name: by(s, weights_symbol(s, name)),
 )
 def grad_W(s: Scope, name: Name) -> Matrix:
-    """The gradient of `objective` by layer i's weights, written as `product` says."""
+    """The gradient of `objective` by `layers[i].W`."""
     this = node(s, name)
     require_parameter(s, name, WEIGHTS)
     gradient = _of_the_loss(s, this)

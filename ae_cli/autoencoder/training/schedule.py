@@ -60,7 +60,7 @@ optimiser: Quantity[Optimiser] = SCHEDULE.given(
     "optimiser",
     OptimiserShape(),
     "the optimiser",
-    doc=f"{Word(*OPTIMISERS).description}, with its [settings](training.md#optimisers). Also spelled `optimizer`.",
+    doc=f"{Word(*OPTIMISERS).description}, with its [settings](training.md#optimisers).",
     default=Optimiser(),
     spellings=("optimizer",),
 )

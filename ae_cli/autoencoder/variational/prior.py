@@ -71,7 +71,7 @@ prior: Quantity[Prior] = PRIOR.given(
     "prior",
     PriorShape(),
     "the prior",
-    doc="N(0, I) if absent. One number stands for every unit.",
+    doc="A [Gaussian](variational.md#the-prior); N(0, I) if absent.",
     default=Prior(),
 )
 
