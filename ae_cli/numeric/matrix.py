@@ -129,9 +129,11 @@ class Matrix:
     def repeated(self, rows: int) -> Matrix:
         """This list as each of `rows` rows."""
         limits.ENTRIES.enforce(rows * len(self))
-        if rows * len(self) > _MOST_ENTRIES_WITH_FORMS and self.rational is not None:
+        if rows * len(self) <= _MOST_ENTRIES_WITH_FORMS:
+            return Matrix(rows, len(self), self.cells * rows)
+        if self.rational is not None:
             return Matrix.filled(rows, 1, ONE) @ self.reshaped(1, len(self))
-        return Matrix(rows, len(self), self.cells * rows)
+        return Matrix(rows, len(self), [cell.bare() for cell in self.cells] * rows)
 
     def map(self, function: Callable[..., Number], *others: Matrix) -> Matrix:
         for other in others:
@@ -173,7 +175,7 @@ class Matrix:
         factor = Number.of(scale)
         if factor.is_rational and self.rational is not None:
             return Matrix(self.rows, self.cols, self._rational * factor.value, self.flat)
-        return self.map(factor.__mul__)
+        return self.map((factor if len(self) <= _MOST_ENTRIES_WITH_FORMS else factor.bare()).__mul__)
 
     def __truediv__(self, scale: Number | int) -> Matrix:
         return self * Number.of(scale).reciprocal()
