@@ -121,7 +121,7 @@ def test_adding_a_quantity_touches_one_file(write):
     shutil.copytree(PACKAGE, "ae_cli")
     with Path("ae_cli/autoencoder/losses/metrics.py").open("a", encoding="utf-8") as family:
         family.write(example(0))
-    write("given: {data: [1, 1], reconstructions: [0.9, 1.1]}\nanswers: {psnr: 20}")
+    write("given: {data: [0, 2], reconstructions: [0.2, 1.8]}\nanswers: {psnr: 20}")
     write("student,psnr\na,2\n", "r.csv")
     assert "in decibels" in " ".join(run("solve", "p.yaml", "--explain", "--detail", "full").split())
     marked = json.loads(run("mark", "p.yaml", "r.csv", "--format", "json"))
@@ -130,16 +130,17 @@ def test_adding_a_quantity_touches_one_file(write):
 
 def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
     shutil.copytree(PACKAGE, "ae_cli")
-    write(example(1), "ae_cli/autoencoder/model/layers/gain.py")
+    write(example(1), "ae_cli/autoencoder/model/layers/shift.py")
     with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
-        kinds.write("from ae_cli.autoencoder.model.layers.gain import Gain\nKINDS = (*KINDS, Gain)\n")
-    given = "given: {data: [1, 2], encoder: [{W: [[1, 0]]}, {gain: 3}], D: [1, 0]}\n"
-    write(given + "answers: {codes: 3, 'layers[1].grad_W': [12, 24]}")
-    assert "2 of 2 answers hold" in run("check", "p.yaml")
-    assert "Layer 2 multiplies every entry" in run("solve", "p.yaml", "--explain", "--detail", "full")
+        kinds.write("from ae_cli.autoencoder.model.layers.shift import Shift\nKINDS = (*KINDS, Shift)\n")
+    given = "given: {data: [1, 2], encoder: [{W: [[1, 0]]}, {shift: [37]}], D: [1, 0], learning_rate: 0.5}\n"
+    gradients = "'layers[1].grad_W': [74, 148], 'layers[2].grad_b': 74"
+    write(given + f"answers: {{codes: 38, {gradients}, 'descent[1].layers[2].b': 0}}")
+    assert "4 of 4 answers hold" in run("check", "p.yaml")
+    assert "Layer 2 adds its shift" in run("solve", "p.yaml", "--explain", "--detail", "full")
 
     run("key", "p.yaml", "--worksheet", "-o", "sheet.md")
-    assert "multiplies every entry by 3" in Path("sheet.md").read_text("utf-8")
+    assert re.search("adds its shift.*37", Path("sheet.md").read_text("utf-8"))
     write(given.replace("data: [1, 2]", "S: [[1, 2], [2, 4]]") + "find: [loss]")
     with pytest.raises(subprocess.CalledProcessError):
         run("solve", "p.yaml")  # A layer is not taken to be linear unless it says so.

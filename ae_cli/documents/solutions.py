@@ -34,6 +34,7 @@ from ae_cli.render.document import (
     Equation,
     Figure,
     Figures,
+    Inline,
     Paragraph,
     Run,
     Solution,
@@ -68,7 +69,7 @@ class Solutions:
         self._narrator = Narrator(section.author, self.page.detail, derived)
         self._forms = FormNarrator(self.graph, section.author.letters) if isinstance(self.graph, FormGraph) else None
         self._boxed: set[Target] = set()
-        self._checked: set[Any] = set()
+        self._checked: dict[Inline, Any] = {}
         self._commented: set[str] = set()
         self._worked_under: dict[Key, str] = {}
 

@@ -12,7 +12,7 @@ from ae_cli.formula.syntax import Address
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import notation_of
 from ae_cli.graph.working import Check, Line
-from ae_cli.render.document import Equation, Run
+from ae_cli.render.document import Equation, Inline, Run
 from ae_cli.render.maths.building import APPROX, EQUALS, NOTHING, descendants, items_of, row
 from ae_cli.render.maths.symbols import COMMANDS
 
@@ -51,7 +51,7 @@ def _as_equation(author: Author, check: Check) -> Equation:
         is_rounded = APPROX in descendants(row(*pieces))
         named = author.equation(Line(symbol, value), with_result=False).pieces
         pieces.append(related(APPROX if is_rounded else EQUALS, *named))
-    return Equation(pieces, [Run("Check. ", italic=True), *author.ours(check.sentence), Run(": ")])
+    return Equation(pieces, (Run("Check. ", italic=True), *author.ours(check.sentence), Run(": ")))
 
 
 def _worked(author: Author, make: Callable[..., Check | None], key: Key, known: set[Key]) -> Equation | None:
@@ -65,16 +65,17 @@ def _worked(author: Author, make: Callable[..., Check | None], key: Key, known: 
     return _as_equation(author, check) if is_one_value or numbers_put_in(check.line, author.places) else None
 
 
-def worked_checks(author: Author, found: Sequence[Key], used: set[Any]) -> Iterator[Equation]:
-    """For the keys that a part's steps have found. Each kind of check that is shown is added to `used`."""
+def worked_checks(author: Author, found: Sequence[Key], shown: dict[Inline, Any]) -> Iterator[Equation]:
+    """For the keys that a part's steps have found. `shown` has each sentence so far, with the function that made it."""
     known = set(author.graph.closure(found))
     for quantity, make in author.graph.catalogue.subject.teaching().checks.items():
-        if make in used:
+        if make in shown.values():
             continue
         keys = [key for key in found if key.quantity is quantity and not author.graph.is_given(key)]
         keys.sort(key=lambda key: key.step or 0)
         for key in keys[:_TRIES_OF_A_CHECK]:
-            if equation := if_possible(partial(_worked, author, make, key, known)):
-                used.add(make)
+            equation = if_possible(partial(_worked, author, make, key, known))
+            if equation and equation.lead not in shown:
+                shown[equation.lead] = make
                 yield equation
                 break

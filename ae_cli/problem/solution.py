@@ -22,7 +22,7 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import EQUALITY_NOTE, Tally, proved
 from ae_cli.problem.agreement import reconciled
 from ae_cli.problem.parts import Ask, Part, Problem
-from ae_cli.support.errors import Inapplicable, InputError, Missing, NoValue, Place, blaming
+from ae_cli.support.errors import Inapplicable, InputError, Missing, NoValue, Place, Undefined, blaming
 from ae_cli.support.text import listed
 
 T = TypeVar("T")
@@ -125,7 +125,7 @@ class Solution:
         assumptions = Tally.assumptions
         try:
             return proved(lambda: then(self.graph.value(question.target)))
-        except Missing as lack:
+        except (Missing, Undefined) as lack:
             raise lack.after(f"cannot find `{question.full_address}`:").at(question.place) from None
         except InputError as error:
             raise error.at(question.place) from None

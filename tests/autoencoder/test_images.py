@@ -122,6 +122,8 @@ def test_a_decoder_that_ends_short_is_warned_of_and_has_no_loss(ae, write, refus
         ([{"conv": 1, "kernel": "2×2"}], r"\[2, 2\]"),
         ([{"conv": 1, "kernel": "2x2"}], r"\[2, 2\]"),
         ([{"conv2d": 1, "kernel": 2}], "did you mean `conv`"),
+        ([{"gain": 3}], "no kind of layer `gain`; the kinds are dense, conv,"),
+        ([{"activaton": "relu"}], "did you mean `activation`"),
         ([KERNEL, "softmax"], "layer 2.*flat"),
         ([{"conv": 1, "kernel": 2}], "layer 1 is known only by its size"),
         ([KERNEL, "dropout"], "only shapes and counts"),

@@ -24,6 +24,11 @@ def test_checks_are_few_and_worked(ae, write):
     assert re.search(r"4 \+ 1 = 5", checks) and "tr S" in checks
 
 
+def test_a_check_that_serves_two_answers_is_shown_once(ae, write):
+    path = write("given: {data: [[3, 4], [1, 2]], E: [1, 0], D: [1, 0]}\nfind: [loss, mse]")
+    assert ae("solve", path, "--explain", "--detail", "full").out.count("Multiplied out") == 1
+
+
 @pytest.mark.parametrize("scaling, check", [("length", "0.8² + 0.6² = 1"), ("largest", "4 (1, 0.75) = (4, 3)")])
 def test_the_power_method_has_a_check(ae, write, scaling, check):
     given = "given: {power_matrix: [[4, 1], [3, 2]], power_start: [1, 0], power_steps: 1}\nfind: [power]\n"

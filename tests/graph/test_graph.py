@@ -99,3 +99,8 @@ def test_a_circle_and_a_misfit_have_their_lines():
         find(graph_of(width="2", height="area"), "area")
     with pytest.raises(InputError, match=r"p\.yaml:1: `width` must be positive"):
         find(graph_of(width="-2", height="1"), "area")
+
+
+def test_a_division_by_zero_names_what_was_asked(refusal):
+    given = {"data": [[0, 0], [0, 0]]}
+    assert "cannot find `explained`: division by zero" in refusal({"given": given, "find": ["explained"]})

@@ -62,6 +62,13 @@ def _by_name_alone(node: Node) -> tuple[type[Layer], dict[str, Node]]:
     )
 
 
+def _kind_meant(key: str, is_alone: bool) -> str:
+    """A hint for an unknown key of a layer. It is empty where the key is more likely a dense layer's, mistyped."""
+    keys = [kind.key for kind in KINDS]
+    is_a_kind = is_alone and not suggestion(key, [*DEFAULT_KIND.fields, "activation"])
+    return suggestion(key.replace("2d", ""), keys, f"the kinds are {', '.join(keys)}" if is_a_kind else "")
+
+
 def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
     if not isinstance(node, Structure):
         return _by_name_alone(node)
@@ -78,9 +85,7 @@ def _kind_and_fields(node: Node) -> tuple[type[Layer], dict[str, Node]]:
                 hint = "write `{dense: …}` for a layer of that many units" if name == Linear.name else "write it alone"
                 raise Unsuited(f"`{name}` is an activation, and takes no number", node.place, hint)
             return Passage, {"activation": parse(name, node.place)} | dict.fromkeys(options, value)
-        if name not in map(str.casefold, DEFAULT_KIND.fields) and (
-            hint := suggestion(name.replace("2d", ""), (each.key for each in KINDS))
-        ):
+        if name not in map(str.casefold, DEFAULT_KIND.fields) and (hint := _kind_meant(name, len(nodes) == 1)):
             raise Unsuited(f"there is no kind of layer {quoted(name)}", node.place, hint)
     return DEFAULT_KIND, nodes
 

@@ -51,9 +51,6 @@ class Codebook(Layer):
         entries = self.entries.each_row()
         return Matrix.of([[(point - entry).squared_norm() for entry in entries] for point in x.each_row()])
 
-    def field_of(self, name: str) -> str:
-        return self.key
-
     def count_formula(self, inputs: Dims, name: str) -> Formula:
         return multiplied(self.entries.shape, "entries × their width")
 

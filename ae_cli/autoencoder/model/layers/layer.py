@@ -10,7 +10,7 @@ from ae_cli.autoencoder.model.layers.layouts import Layout
 from ae_cli.autoencoder.model.layers.sized import WEIGHTS, Sized
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.traits import Invariant
@@ -72,7 +72,7 @@ class Symbols(NamedTuple):
 
 
 class Layer(Sized, ABC):
-    """A kind needs its `key` and `fields`, and the four abstract methods. All else has a default."""
+    """A kind needs its `key` and `fields`, and the four abstract methods. One that is trained needs `gradient` too."""
 
     key: ClassVar[str]
     """The key that makes a layer one of this kind."""
@@ -121,10 +121,10 @@ class Layer(Sized, ABC):
 
     def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
         """By a parameter, summed over the points."""
-        raise NotImplementedError
+        raise NotImplementedError(f"{type(self).__name__} has a parameter, so it needs a `gradient`")
 
     def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
-        raise NotImplementedError
+        return stated(self.gradient(name, x, gradient), Idea("Add up the shares of the points."))
 
     @property
     def is_one_matrix(self) -> bool:
@@ -138,7 +138,7 @@ class Layer(Sized, ABC):
 
     def field_of(self, name: str) -> str:
         """The key that a parameter is written under."""
-        return name
+        return name if name in self.fields else self.key
 
     def title(self) -> str:
         return self.key.replace("_", " ")
