@@ -10,12 +10,11 @@ from rich.text import Text
 
 from ae_cli.formula import values
 from ae_cli.formula.values import MatrixForm
-from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.shapes import POINT_AXIS
-from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
+from ae_cli.numeric.spelling import PLACES
 from ae_cli.problem.parts import Part
 from ae_cli.problem.prose import filled_in
 from ae_cli.problem.solution import Question, Result, Solution, spell
@@ -37,7 +36,7 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
         questions = _without_middle_steps(part, solution.questions(part, "shown"))
         if part.name and not questions:
             continue
-        results = [solution.result(question, places) for question in _without_bulk(solution, part, questions)]
+        results = [_result(solution, question, places) for question in _without_bulk(solution, part, questions)]
         title = filled_in(solution, part, part.title) if part.title else ""
         yield Text(": ".join(filter(None, [f"Part {part.name}" if part.name else problem.id, title])), "bold underline")
         yield from givens_table(solution, part, width)
@@ -90,6 +89,12 @@ def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> 
     return [question for question in questions if not is_bulk(question)]
 
 
+def _result(solution: Solution, question: Question, places: int) -> Result:
+    """A table of points spells only those that it shows."""
+    unspelled = Result(question, solution.value(question), [])
+    return unspelled if _is_per_point(solution, unspelled) else solution.result(question, places)
+
+
 def _grouped(items: Iterable[T], by: Callable[[T], K]) -> dict[K, list[T]]:
     groups: dict[K, list[T]] = {}
     for item in items:
@@ -99,9 +104,13 @@ def _grouped(items: Iterable[T], by: Callable[[T], K]) -> dict[K, list[T]]:
 
 def _is_per_point(solution: Solution, result: Result) -> bool:
     target = result.question.target
-    if result.spelled is None or target.picks or not target.shape.is_per_point or solution.is_nested(result.question):
+    if isinstance(result.value, MatrixForm) or target.picks or not target.shape.is_per_point:
         return False
-    return values.as_matrix(result.value).shape[target.shape.axes.index(POINT_AXIS)] > 1
+    return not solution.is_nested(result.question) and _count_of_points(result) > 1
+
+
+def _count_of_points(result: Result) -> int:
+    return values.as_matrix(result.value).shape[result.question.target.shape.axes.index(POINT_AXIS)]
 
 
 class _Section(NamedTuple):
@@ -169,12 +178,8 @@ def _column_heading(solution: Solution, question: Question, otherwise: str) -> s
 
 
 def _points(solution: Solution, results: list[Result], places: int, width: int) -> Iterator[RenderableType]:
-    by_point = {
-        _column_heading(solution, result.question, result.question.address): result.spelled
-        for result in results
-        if isinstance(result.spelled, list)
-    }
-    shown = elided(range(min(map(len, by_point.values()))), _MOST_POINTS)
+    by_point = {_column_heading(solution, each.question, each.question.address): each.question for each in results}
+    shown = elided(range(min(map(_count_of_points, results))), _MOST_POINTS)
     columns: dict[str, Column] = {}
     scope = solution.graph.scope(results[0].question.target.key.part)
     if (
@@ -184,16 +189,16 @@ def _points(solution: Solution, results: list[Result], places: int, width: int) 
         and not proved(solution.graph.row_dims, scope.key(source.quantity))
     ):
         key = scope.key(source.quantity)
-        columns[heading] = [[] if at is None else [proved(_point, solution, key, at, places)] for at in shown]
-    for heading, rows in by_point.items():
-        columns[heading] = [[] if at is None else [Cell.of(rows[at])] for at in shown]
+        columns[heading] = proved(lambda: _cells(solution.graph.get(key), Target(key), shown, max(places, PLACES)))
+    for heading, question in by_point.items():
+        columns[heading] = solution.find(question, partial(_cells, target=question.target, shown=shown, places=places))
     yield from series_tables(("Point", [GAP if at is None else str(at + 1) for at in shown]), columns, width)
 
 
-def _point(solution: Solution, key: Key, at: int, places: int) -> Cell:
-    points = solution.graph.get(key)
-    point = points.row(at) if Target(key).shape.has_a_row_for_each_point else points.cells[at]
-    return Cell.of(spell(point, max(places, spelling.PLACES)) or [])
+def _cells(value: values.Value, target: Target, shown: list[int | None], places: int) -> Column:
+    points = values.as_matrix(value)
+    point = points.row if target.shape.has_a_row_for_each_point else points.cells.__getitem__
+    return [[] if at is None else [Cell.of(spell(point(at), places) or [])] for at in shown]
 
 
 def _steps(solution: Solution, heading: str, results: list[Result], width: int) -> Iterator[RenderableType]:
