@@ -17,6 +17,8 @@ from ae_cli.support.errors import Inapplicable
 
 # A Krylov sum cancels about this much for each power of the matrix in it.
 _BITS_LOST_PER_DEGREE = 16
+# Elimination keeps exact forms, but for all the vectors its time goes as the fourth power of the size.
+_MOST_ROWS_ELIMINATED = 20
 
 
 class _Factor(NamedTuple):
@@ -51,6 +53,8 @@ class Spectrum:
         with ctx.workprec(self._bits):
             irrational = [factor for factor in self._factors if len(factor.roots) > 1]
             spaces = {id(root): basis for factor in irrational for root, basis in self._eigenspaces(factor)}
+            if not self._factors and len(set(map(id, self.values))) == self._matrix.rows > _MOST_ROWS_ELIMINATED:
+                spaces = {id(value): [row] for value, row in zip(self.values, self._enclosed_vectors(), strict=True)}
             rows: list[Matrix] = []
             for key, run in groupby(self.values, key=id):
                 value, *repeats = run
@@ -123,6 +127,18 @@ class Spectrum:
         for value in sorted((Number(ball.real, None, depth) for ball in enclosures), reverse=True):
             values.append(values[-1] if values and values[-1].compare(value) == 0 else spelling.recognised(value))
         return values
+
+    def _enclosed_vectors(self) -> Iterator[Matrix]:
+        """For eigenvalues that all differ. Arb's vectors have a complex factor, which dividing by an entry removes."""
+        try:
+            values, columns = self._matrix.balls().eig(right=True)
+        except ValueError:
+            raise Undecided from None
+        depth = self._matrix.fineness()
+        for at in sorted(range(len(values)), key=lambda at: Number(values[at].real, None, depth), reverse=True):
+            column = [columns[row, at] for row in range(len(values))]
+            largest = max(column, key=lambda entry: entry.abs_lower())
+            yield Matrix.vector(Number((entry / largest).real, None, depth) for entry in column)
 
     def _null_space(self, value: Number, multiplicity: int) -> list[Matrix]:
         size = self._matrix.rows

@@ -44,6 +44,18 @@ def test_a_pipeline_agrees_with_scikit_learn(ae, write, solve, seed):
         assert_is_sound(ae, write, problem)
 
 
+@pytest.mark.parametrize("first_is_uncorrelated", [False, True])
+def test_many_standardised_columns_agree_with_scikit_learn(solve, first_is_uncorrelated):
+    X = np.tile(tenths(np.random.default_rng(1), 30, 22), (2, 1))
+    if first_is_uncorrelated:
+        X[:, 0] = np.repeat([1, -1], 30)
+    results = solve({"conventions": {"standardise": "n"}, "given": {"data": X}, "find": ["S", "eigenvectors"]})
+    assert [row[at] for at, row in enumerate(results["S"]["exact"])] == ["1"] * 22
+    assert_close(results["S"], np.corrcoef(X.T))
+    directions = PCA().fit(StandardScaler().fit_transform(X)).components_
+    assert_close(results["eigenvectors"], [row * np.sign(max(row, key=abs)) for row in directions])
+
+
 def test_new_points_with_only_a_mean_and_S(ae, write, solve):
     """Less the mean the point is (3, 1), and the first eigenvector is (1, 1)/√2."""
     given = {"mean": [1, 1], "S": [[2, 1], [1, 2]], "d_z": 1, "new_data": [4, 2]}

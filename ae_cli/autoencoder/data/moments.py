@@ -76,15 +76,20 @@ S: Quantity[Matrix] = DATA.given(
 )
 
 
+def _products_of(roots: Matrix) -> Matrix:
+    """Of each with each. The squares stay exact, however large the matrix."""
+    products = [*(roots.T @ roots).cells]
+    products[:: len(roots) + 1] = roots.times(roots).cells
+    return Matrix(len(roots), len(roots), products)
+
+
 def S_from_the_points(s: Scope) -> Matrix:
     if s.gives(scatter) and not s.gives(data):
         return scatter(s) / divisor_value(s)
     if not s.gives(data):
         raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
     if standardises(s) and not s.stands_in(standardised):
-        # The roots come in last, so that the diagonal stays exact.
-        scales = deviations(s).T @ deviations(s)
-        return (offsets(s).T @ offsets(s) / divisor_value(s)).map(operator.truediv, scales)
+        return (offsets(s).T @ offsets(s) / divisor_value(s)).map(operator.truediv, _products_of(deviations(s)))
     if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
         raise Unsuited(
             "the mean of the data is not zero, so S depends on whether it is subtracted",
