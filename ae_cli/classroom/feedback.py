@@ -32,8 +32,7 @@ def _comments(record: Record, question: str = "") -> Iterator[Block]:
             yield from (Paragraph([Run("Comment: ", bold=True), Run(text)]) for text in record.texts(column))
 
 
-def _answer(section: Section, key: Section, item: Item, answer: Marked) -> Iterator[Block]:
-    yield from section.asked(item)
+def _answer(section: Section, key: Section, item: Item, answer: Marked) -> Block:
     is_a_value = isinstance(item.question, Question)
     typed = unmarked(answer.response[: limits.RESPONSE_LENGTH.most]) if is_a_value else answer.response
     is_answered = typed and answer.judgement.verdict is not Verdict.blank
@@ -41,9 +40,9 @@ def _answer(section: Section, key: Section, item: Item, answer: Marked) -> Itera
     said = "Marked by hand." if answer.is_by_hand else verdict_in_words(answer.judgement, section.items)
     is_open = answer.waits and answer.judgement.verdict in (Verdict.unreadable, Verdict.manual)
     marks = "It is not marked yet." if is_open else f"Marks: {_out_of(answer.score, answer.out_of)}."
-    yield Paragraph([*theirs, Run(f"{said} "), Run(marks, bold=True)])
-    if right := key.right_answer(item._replace(label="")):
-        yield Box(right)
+    verdict = Paragraph([*theirs, Run(f"{said} "), Run(marks, bold=True)])
+    right = key.right_answer(item._replace(label=""))
+    return document.Question("", "", section.asked(item), [verdict, Box(right)] if right else [verdict])
 
 
 def _answers(section: Section, answers: Mapping[str, tuple[str, Marked]], record: Record) -> Iterator[Block]:
@@ -58,7 +57,7 @@ def _answers(section: Section, answers: Mapping[str, tuple[str, Marked]], record
             yield from section.setting(part)
         for item in (each for each in section.items if each.part is part):
             name, answer = answers[item.address]
-            yield from _answer(section, key, item, answer)
+            yield _answer(section, key, item, answer)
             yield from _comments(record, name)
             if first_wrong and item.address == first_wrong.address and (steps := Solutions(key).steps_for(item)):
                 yield document.Solution(with_a_lead([Run("How to work it. ", italic=True)], steps))

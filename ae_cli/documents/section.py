@@ -147,11 +147,9 @@ class Section:
         matter = conventions_to_state(graph, targets, every_one=bool(self.page.conventions))
         for name in dict.fromkeys(key.part for key in self.needed if not graph.is_given(key)):
             s, own = graph.scope(name), [key for key in self.needed if key.part == name]
-            defined = (proved(define, s) for define in dict.fromkeys(key.quantity.definition for key in own) if define)
             usable = [each for each in matter if s.has(each)]
-            stated[name] = [
-                *filter(None, (*proved(graph.catalogue.subject.teaching().conventions, s, usable), *defined))
-            ]
+            conventions = proved(graph.catalogue.subject.teaching().conventions, s, usable)
+            stated[name] = [*filter(None, conventions), *self.author.definitions(own)]
         return {name: list(dict.fromkeys(sentences)) for name, sentences in stated.items()}
 
     @cached_property

@@ -1,7 +1,7 @@
 """What the author wrote: prose and questions, set for a key or, giving nothing away, for a worksheet."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 
 from ae_cli.explain.calculations import is_a_calculation, is_typed_out, reads
@@ -28,7 +28,7 @@ from ae_cli.problem.leaks import stated_addresses
 from ae_cli.problem.parts import Part
 from ae_cli.problem.questions import part_letter, tasks_of
 from ae_cli.problem.slots import EXACT, SLOT, WORKING, Prose, Slot
-from ae_cli.problem.solution import Question, Solution
+from ae_cli.problem.solution import Solution
 from ae_cli.render import markup
 from ae_cli.render.document import Block, Equation, Inline, InlineMaths, Paragraph, Run, Span
 from ae_cli.render.maths import building
@@ -274,9 +274,8 @@ class Author:
                 symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
         return symbols
 
-    def definitions(self, questions: list[Question]) -> list[str]:
-        """What a student must be told to answer these as we do, in Markdown."""
-        keys = self.solution.needed_by(questions)
+    def definitions(self, keys: Iterable[Key]) -> list[str]:
+        """What a student must be told to find these as we do, in Markdown."""
         defining = dict.fromkeys((key.quantity.definition, key.part) for key in keys)
         said = (proved(define, self.graph.scope(part)) for define, part in defining if define)
         return list(dict.fromkeys(filter(None, said)))
@@ -291,7 +290,7 @@ class Author:
             for statement in if_possible(partial(self._statements, key)) or ()
             for field in statement.fields
         ]
-        return [*self.definitions([*self.solution.all_questions, *self._to_show]), *symbols]
+        return [*self.definitions(self.solution.needed_by([*self.solution.all_questions, *self._to_show])), *symbols]
 
     def _statements(self, key: Key) -> list[Statement]:
         assert key.quantity.statements

@@ -125,6 +125,21 @@ def test_folders_go_in_natural_order_and_split(ae, write):
     assert {path.name for path in Path("out").iterdir()} == {"key-ex2.html", "key-ex10.html"}
 
 
+@pytest.mark.parametrize(("length", "is_drawn"), [(12, True), ("T", False)])
+def test_the_shapes_of_a_sequence_are_drawn_only_at_a_known_length(ae, write, length, is_drawn):
+    given = {"input_shape": [length, 4], "encoder": [{"conv1d": 8, "kernel": 3}]}
+    problem = {"format": 2, "conventions": {"layout": "hwc"}, "given": given, "find": ["summary"]}
+    key = document(ae, write(problem if is_drawn else problem | {"symbols": {"T": "whole"}}))
+    assert ("a sequence, taller with its length" in key) == (".svg" in key) == is_drawn
+
+
+@pytest.mark.parametrize("draw", [{}, {"epsilon": 1}])
+def test_a_likelihood_is_written_as_an_expectation_where_there_is_no_draw(ae, write, draw):
+    given = {"data": [3, 1], "D": [2, 1], "decoder_variance": 1, "mu": 1, "variance": 0.25} | draw
+    key = document(ae, write({"given": given, "find": ["log_likelihood", "elbo"]}))
+    assert key.count(r"\log p(x") == 3 and key.count(r"\mathbb E") == (0 if draw else 3)
+
+
 def test_a_key_has_one_figure_unless_it_is_in_full(ae, write):
     path = write(GIVEN + "find: [codes, loss, repairs, limit]")
     assert [document(ae, path, "--detail", each).count(".svg") for each in ("brief", "normal", "full")] == [0, 1, 3]

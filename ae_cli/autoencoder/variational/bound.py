@@ -6,6 +6,7 @@ from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.targets import entries_counted, mask, target
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.loss import entry_errors, error, error_kind, loss
+from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior
@@ -71,7 +72,14 @@ def _points_counted(s: Scope) -> Number:
     return scale.point_weight(s, n(s)) * n(s)
 
 
-@BOUND.formula("log_likelihood", Scalar(EXTENDED), "the log-likelihood", "log_density(data, codes)")
+def _likelihood_symbol(s: Scope) -> str:
+    with s.aside():
+        return "expected(log_likelihood)" if averages_over_the_code(s) else "log_likelihood"
+
+
+@BOUND.formula(
+    "log_likelihood", Scalar(EXTENDED), "the log-likelihood", "log_density(data, codes)", symbol_here=_likelihood_symbol
+)
 def log_likelihood(s: Scope) -> Formula:
     """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
     total = scale.over_points(s, sum_of_every_entry("entry_errors", entry_errors(s)), entry_errors(s).rows)
@@ -88,7 +96,7 @@ def log_likelihood(s: Scope) -> Formula:
         decoder_variance=gaussian_variance(s),
         width=Term("" if s.gives(target, mask) else "d_x", _entries(s)),
     )
-    return in_log_unit(s, gaussian)
+    return in_log_unit(s, gaussian).within(f"{_likelihood_symbol(s)} = {{}}")
 
 
 @log_likelihood.defined
@@ -128,7 +136,7 @@ log_likelihood.slips_by(slips.negated("lost the sign of the log-likelihood"))
 def elbo(s: Scope) -> Formula:
     """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
     sentence = "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
-    return Formula("log_likelihood - kl", sentence)
+    return Formula("fit - kl", sentence, fit=Term(_likelihood_symbol(s), log_likelihood(s)))
 
 
 @elbo.commented

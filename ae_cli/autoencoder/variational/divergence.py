@@ -24,7 +24,7 @@ from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
-from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working, line, unnamed, value_of
+from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working, line
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ONE, Number, total
@@ -269,15 +269,13 @@ def sampled_kl(s: Scope) -> Number:
 def explain_sampled_kl(s: Scope) -> Working:
     count, code = mu(s).rows, s.worked_row(sample(s))
     at, densities = s.at_the_point(count), Operands()
-    yield Idea("Take each Gaussian's log-density at the sample. Their constants cancel, and are left out.")
+    yield Idea("Take each log-density at the sample, from its mean {m} and variance {v}. Their constants cancel.")
     for name, gaussian in (("q", code_at(s, s.worked_point)), ("p", the_prior(s))):
-        operands: Operands = {"z": code, "centre": gaussian.mean, "spread": gaussian.covariance}
-        formula = "-(dot(z - centre, inv(spread) * (z - centre)) + ln(det(spread))) / 2"
-        if linalg.is_diagonal(gaussian.covariance):
-            operands["spread"] = linalg.diagonal_of(gaussian.covariance)
-            formula = "-sum(divide((z - centre)^2, spread) + ln(spread)) / 2"
-        bare = {each: unnamed(value_of(operand)) for each, operand in operands.items()}
-        yield (density := at(f"ln(distribution({name})) = {formula}", **bare))
+        formula, spread = "-(dot(z - m, inv(v) * (z - m)) + ln(det(v))) / 2", gaussian.covariance
+        if linalg.is_diagonal(spread):
+            formula, spread = "-sum(divide((z - m)^2, v) + ln(v)) / 2", linalg.diagonal_of(spread)
+        z = at.term("sample[p]", code)
+        yield (density := at(f"ln(distribution({name})) = {formula}", z=z, m=gaussian.mean, v=spread))
         densities[f"of_{name}"] = density.as_term()
     yield in_log_unit(s, Formula("of_q - of_p", **densities)).line(at, "k[p]" if count > 1 else "sampled_kl")
     if count > 1:

@@ -32,7 +32,10 @@ def shapes(view: View) -> Figure | None:
     s = view.scope
     if not any(key.quantity is layer_shape for key in view.used) or len(stages := _stages(s)) > _MOST_LAYERS:
         return None
-    heights = [dims[1] if len(dims) > 1 else math.sqrt(dims[0]) for _, dims in stages]
+    if not all(isinstance(size, int) for _, dims in stages for size in dims):
+        return None  # A size in symbols has no scale to be drawn at.
+    is_a_sequence = layout_of(s).is_a_sequence
+    heights = [dims[2 if is_a_sequence else 1] if len(dims) > 1 else math.sqrt(dims[0]) for _, dims in stages]
     depths = [math.log2(dims[0]) if len(dims) > 1 else 0 for _, dims in stages]
     rows = math.ceil(len(stages) / _PER_ROW)
     drawing = Drawing(_COLUMN * min(len(stages), _PER_ROW), _ROW * rows)
@@ -46,5 +49,6 @@ def shapes(view: View) -> Figure | None:
         drawing.marks.append(Label((x, floor + 8), name))
     caption = "The shape after each layer."
     if any(len(dims) > 1 for _, dims in stages):
-        caption += " A light block is an image, taller with its rows and wider with its channels; a dark one is flat."
+        block = "a sequence, taller with its length" if is_a_sequence else "an image, taller with its rows"
+        caption += f" A light block is {block} and wider with its channels; a dark one is flat."
     return Figure(drawing, caption)
