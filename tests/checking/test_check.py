@@ -12,6 +12,7 @@ from ae_cli.autoencoder.losses import loss, residuals
 from ae_cli.autoencoder.model.activations import Sigmoid
 from ae_cli.autoencoder.pca import spectrum
 from ae_cli.autoencoder.training import backward
+from ae_cli.graph.quantity import Route
 
 from helpers.common import GIVEN
 
@@ -111,6 +112,13 @@ def test_a_second_route_catches_a_broken_rule(ae, write, monkeypatch, rule, addr
     monkeypatch.setattr(rule, "derivations", [lambda s, *indices: right(s, *indices) * 2])
     run = ae("check", path)
     assert run.status == 1 and route in run.out
+
+
+def test_a_second_route_whose_shapes_do_not_fit_is_not_passed_over(ae, write, monkeypatch):
+    faulty = Route("a fault", lambda s: (residuals.residuals(s) @ residuals.residuals(s)).sum())
+    monkeypatch.setattr(loss.loss, "routes", [faulty])
+    run = ae("check", write(GIVEN + "answers: {loss: 2.08}"))
+    assert run.status == 2 and "the shapes do not fit" in run.out + run.err
 
 
 def test_a_second_route_catches_a_broken_slope(ae, write, monkeypatch):
