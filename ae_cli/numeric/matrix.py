@@ -189,7 +189,7 @@ class Matrix:
         limits.ENTRIES.enforce(self.rows * other.cols)
         if self.rational is not None and other.rational is not None:
             return Matrix(self.rows, other.cols, self._rational * other._rational)
-        if len(self) * other.cols > _MOST_PRODUCTS_WITH_FORMS or self.rows * other.cols > _MOST_ENTRIES_WITH_FORMS:
+        if len(self) * other.cols > _MOST_PRODUCTS_WITH_FORMS:
             if all(cell.value is not None for cell in self.cells + other.cells):
                 return self._ball_product(other)
             limits.EXPRESSION.enforce(len(self) * other.cols)

@@ -78,7 +78,8 @@ S: Quantity[Matrix] = DATA.given(
 
 def _products_of(roots: Matrix) -> Matrix:
     """Of each with each. The squares stay exact, however large the matrix."""
-    products = [*(roots.T @ roots).cells]
+    rows = roots.repeated(len(roots))
+    products = [*rows.T.times(rows).cells]
     products[:: len(roots) + 1] = roots.times(roots).cells
     return Matrix(len(roots), len(roots), products)
 
