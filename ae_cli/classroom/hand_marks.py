@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ae_cli.classroom import amounts
 from ae_cli.classroom.record import BY_HAND, Record
+from ae_cli.formula.literals import read_digits
 from ae_cli.marking.verdicts import Verdict
 from ae_cli.numeric.number import Number
 
@@ -29,6 +30,8 @@ def hand_mark(record: Record, name: str, answer: str, verdict: Verdict, worth: N
         return HandMark(f"clash: {' or '.join(text or 'none' for text in texts)}", doubt="two markers disagree on it")
     if not texts[0]:
         return None
+    if not read_digits(texts[0]):  # It was typed before there was such a question, so nothing has checked it.
+        return HandMark(texts[0], doubt="it is not a number")
     amount, now = amounts.amount(texts[0]), amounts.spelled(worth)
     if amount <= worth and any(each.verdict in ("", verdict) and each.worth in ("", now) for each in edits):
         return HandMark(texts[0], amount)

@@ -99,7 +99,7 @@ def tanh(x: Number) -> Number:
 def erf(x: Number) -> Number:
     if x.is_infinite:
         return Number.of(x.sign())
-    return _applied(x, arb.erf, sympy.erf, 0 if x.is_symbolic else float(x) ** 2 * _BITS_PER_NAT)
+    return _applied(x, arb.erf, sympy.erf, 0 if x.is_symbolic else abs(float(x)) * _tail_bits(x))
 
 
 def relu(x: Number) -> Number:

@@ -37,8 +37,9 @@ class Known(NamedTuple):
     name: str
 
 
-def _known(value: Value, name: str) -> Iterator[Known]:
-    cells = [] if isinstance(value, str | bool) else values.cells(value)
+def _known(value: Value | None, name: str) -> Iterator[Known]:
+    """A convention that is not set, such as `clamp`, has None."""
+    cells = [] if isinstance(value, str | bool | None) else values.cells(value)
     words = name if len(cells) == 1 else f"an entry of {name}"
     for cell in cells[:_MOST_ENTRIES]:
         if cell.value is not None:

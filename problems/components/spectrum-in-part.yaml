@@ -16,3 +16,4 @@ answers:
   optimum.loss: 6
 vary:
   total_variance: {from: 20, to: 50}
+  singular_values[1]: [10, 12, 14, 16]

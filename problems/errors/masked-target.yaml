@@ -17,3 +17,4 @@ answers:
   grad_D: [0, -2, 0, 4]
 vary:
   E: {from: -1, to: 1, step: 0.5}
+  D: {from: -1, to: 1, step: 0.5}

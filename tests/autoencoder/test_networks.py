@@ -149,3 +149,10 @@ def test_a_digit_that_cannot_be_proved_is_not_printed(refusal):
     """The two sides are equal, but too long to hold exactly, and no interval can show that."""
     problem = GIVEN + "  learning_rate: 0.1\nfind: ['floor(descent[30].loss * 3 / descent[30].loss)']"
     assert "cannot be proved" in refusal(problem)
+
+
+@pytest.mark.parametrize("quantity", ["pre", "out", "grad_out", "grad_pre"])
+def test_a_given_at_a_layer_must_have_its_width(refusal, quantity):
+    given = {"data": [[0, -1], [0, 0]], "D": [[2], [2]], f"layers[1].{quantity}": [[-1], [1]]}
+    message = refusal({"format": 2, "conventions": {"centre": True}, "given": given, "find": ["mean"]})
+    assert "has 1 entry for a point, but that layer gives 2" in message

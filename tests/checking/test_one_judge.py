@@ -78,7 +78,8 @@ def test_true_facts_as_givens(ae, write, seed):
     given = {name: value for name, value in model.items() if name not in dropped}
     problem["given"] = given | {address: as_given(address, facts[address], model) for address in stated}
     results = answered(ae, write, problem, sorted(facts.keys() - set(stated)))
-    assert dropped or results.keys() == facts.keys() - set(stated)
+    is_for_one_step = any(address.endswith("grad_out") for address in stated)
+    assert dropped or is_for_one_step or results.keys() == facts.keys() - set(stated)
     if "singular_values" in stated and dropped:
         return  # Nothing then says how long a point is.
     # With a half left out, the penalty is that of the other half, and a step moves only that.

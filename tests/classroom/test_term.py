@@ -196,3 +196,13 @@ def test_a_marker_may_think_again(ae, term):
 def test_a_penalty_under_an_unknown_id_is_flagged(ae, write, term):
     run = ae("mark", "class", write("student,adjust\n021,-1\n", "late.csv"), "-o", "marks.csv", "--format", "json")
     assert json.loads(run.out)["unknown"] == ["021"]
+
+
+def test_words_under_the_marks_of_a_later_question_wait_for_review(ae, write):
+    problem = "given: {data: [1, 2], E: [1, 0], D: [1, 0]}\nfind: "
+    write("student,loss,mse.marks\na,4,later\n", "r.csv")
+    assert ae("mark", write(problem + "[loss]"), "r.csv", "-o", "m.csv").status == 0
+    student = json.loads(ae("mark", write(problem + "[loss, mse]"), "-o", "m.csv", "--format", "json").out)["students"][
+        "a"
+    ]
+    assert student["to_review"] == ["mse"] and '"later"' in Path("m.csv").read_text("utf-8")

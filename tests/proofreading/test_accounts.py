@@ -72,6 +72,7 @@ def test_all_adds_the_notes_of_the_course(ae, write):
         ({"solution": "The loss is 5.0, or {{loss}}."}, 0, False),
         ({"solution": "The loss is 5.25."}, 1, True),
         ({"statement": "A sensor reads 5.25."}, 0, True),
+        ({"statement": "5.25", "given": {"data": 1, "reconstructions": 0.9}, "answers": {"bce": 0.105}}, 0, True),
         ({"statement": "Note that $21/5 = 5.25$."}, 1, True),
     ],
 )

@@ -1,6 +1,7 @@
 """The forward pass: from the points, through each layer, to the reconstructions."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from ae_cli.autoencoder.data.noise import corrupted, input_symbol, is_noisy, model_input
 from ae_cli.autoencoder.data.standardising import (
@@ -39,7 +40,7 @@ from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
 from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.quantity import Slip
+from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
@@ -188,6 +189,19 @@ def invariant_of_the_layer(s: Scope, name: Name) -> Invariant | None:
 def out(s: Scope, name: Name) -> Matrix:
     """The output of layer i, after its activation."""
     return node(s, name).activation.forward(pre(s, name))
+
+
+def require_to_fit_its_layer(quantity: Quantity[Matrix], s: Scope) -> None:
+    """For a given that has an entry for each of a layer's outputs."""
+    for key in (each for each in s.setup.givens if each.quantity is quantity):
+        size, entries = node(s, *key.indices).layer.output_size, quantity(s, *key.indices).cols
+        if entries != size:
+            cause = f"`{key.local_address}` has {counted(entries, 'entry', 'entries')} for a point"
+            raise Unsuited(f"{cause}, but that layer gives {size}", hint="layers count from 1, through both halves")
+
+
+for _values in (pre, out):
+    _values.validated(partial(require_to_fit_its_layer, _values))
 
 
 def activation_line(s: Scope, name: Name, symbol: str, formula: str, /, **more: Term) -> Line:

@@ -1,6 +1,7 @@
 """The backward walk: the gradient at a value is the sum of the shares of all that reads it."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import entries
@@ -18,6 +19,7 @@ from ae_cli.autoencoder.model.forward import (
     pre,
     pre_symbol,
     reconstructions,
+    require_to_fit_its_layer,
     slopes,
     slopes_term,
     symbols_of,
@@ -295,8 +297,9 @@ def explain_grad_pre(s: Scope, name: Name) -> Working:
     yield from _explain_sum(s, pre_symbol(s, name), summands, s.quote(grad_pre, name))
 
 
-# Only where the walk starts, so that the mistake is made once.
 for _gradient in (grad_out, grad_pre):
+    _gradient.validated(partial(require_to_fit_its_layer, _gradient))
+    # Only where the walk starts, so that the mistake is made once.
     _gradient.slips_by(slips.negated("lost the sign of the gradient"), when=_starts_at_the_loss)
 
 
