@@ -194,8 +194,13 @@ def out(s: Scope, name: Name) -> Matrix:
 def require_to_fit_its_layer(quantity: Quantity[Matrix], s: Scope) -> None:
     """For a given that has an entry for each of a layer's outputs."""
     for key in (each for each in s.setup.givens if each.quantity is quantity):
-        size, entries = node(s, *key.indices).layer.output_size, quantity(s, *key.indices).cols
-        if entries != size:
+        try:
+            size = node(s, *key.indices).layer.output_size
+        except Unsuited:
+            continue  # Only a part may have that layer.
+        rows, entries = quantity(s, *key.indices).shape
+        is_a_list_of_points = rows == size == 1
+        if entries != size and not is_a_list_of_points:
             cause = f"`{key.local_address}` has {counted(entries, 'entry', 'entries')} for a point"
             raise Unsuited(f"{cause}, but that layer gives {size}", hint="layers count from 1, through both halves")
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from ae_cli.autoencoder.conventions import in_log_unit, log_unit
-from ae_cli.autoencoder.data.points import data, mean, n
+from ae_cli.autoencoder.data.points import mean, n
 from ae_cli.autoencoder.data.standardising import centres, seen_points
 from ae_cli.autoencoder.losses.loss import require_squared
 from ae_cli.autoencoder.losses.scale import over_points
@@ -57,8 +57,7 @@ def model_of(s: Scope) -> LinearGaussian:
 def _operands(s: Scope) -> Operands:
     model = model_of(s)
     named: Operands = {"I": Matrix.identity(model.D.cols), "D": model.D, "b": Term("layers.b", model.offset)}
-    point: Operands = {"data": seen_points(s)} if s.gives(data) else {}
-    return named | point | {"m": model.prior.mean, "Pi": model.prior.covariance}
+    return named | {"m": model.prior.mean, "Pi": model.prior.covariance}
 
 
 def _setting(s: Scope) -> str:
@@ -95,7 +94,7 @@ def posterior_mu(s: Scope) -> Formula:
     """The mean of p(z | x), for each point."""
     pull = f"transpose(D) * {_less_the_offset(s)} / decoder_variance" + (" + inv(Pi) * m" if s.gives(prior) else "")
     sentence = "The point pulls the code towards what would explain it, and the prior holds it back."
-    return Formula(f"posterior.covariance * ({pull})", sentence, **_operands(s))
+    return Formula(f"posterior.covariance * ({pull})", sentence, data=seen_points(s), **_operands(s))
 
 
 posterior_mu.slips_by(
@@ -122,7 +121,9 @@ def explain_log_evidence(s: Scope) -> Working:
         f"{_setting(s)} So a point is Gaussian too, with covariance {{C}}, and {{r}} is its offset from the mean."
     )
     yield (C := s.line(spread, I_x=Term("I", Matrix.identity(model.D.rows)), **operands))
-    offset = Formula(f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", **operands)
+    offset = Formula(
+        f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", data=seen_points(s), **operands
+    )
     density = Formula(
         "-1 / 2 * (q + ln(Delta) + d_x * ln(2 * pi))",
         q=Formula("q[p] = transpose(r) * inv(C) * r", r=offset, C=C.result),
