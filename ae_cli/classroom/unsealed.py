@@ -35,7 +35,7 @@ def _is_hashed(cells: Mapping[str, str], column: str, text: str) -> bool:
 
 def _is_as_written(cells: Mapping[str, str], column: str) -> bool:
     """With no hashes, a cell can only be taken as it stands."""
-    return not cells.get(SEAL) or _is_hashed(cells, column, _plainly(cells[column]))
+    return not cells.get(SEAL) or _is_hashed(cells, column, _plainly(cells.get(column, "")))
 
 
 def is_of_another_homework(cells: Mapping[str, str], names: Iterable[str]) -> bool:

@@ -110,7 +110,11 @@ def _in_bounds(x: Number) -> Number:
     digits = functions.magnitude(x)
     limits.EXPONENT.enforce(digits - 1e-6)
     # What is added to a tiny number must be followed to its depth, or the sum would pass for the other term.
-    return x.bounded() if x.is_rational else Number(x.value, x.form, max(x.depth, int(-digits * _BITS_PER_DIGIT)))
+    return (
+        x.bounded()
+        if x.is_rational
+        else Number(x.value, x.form, functions.at_least(x.depth, -digits * _BITS_PER_DIGIT))
+    )
 
 
 def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeric:

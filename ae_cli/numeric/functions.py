@@ -13,8 +13,14 @@ from ae_cli.support import limits
 from ae_cli.support.errors import Undefined
 
 _BITS_PER_DIGIT = 3.3219281
+_DEEPEST = 1e12
 _BITS_PER_NAT = 1.4426951
 _SHORT_ARGUMENT = 24
+
+
+def at_least(fineness: int, depth: float) -> int:
+    """The depth, in bits, may be past what a float holds."""
+    return max(fineness, int(min(depth, _DEEPEST)))
 
 
 def _applied(x: Number, on_ball: Callable[[arb], arb], on_form: Callable[[Form], Form], depth: float = 0) -> Number:
@@ -22,7 +28,7 @@ def _applied(x: Number, on_ball: Callable[[arb], arb], on_form: Callable[[Form],
         plain = forms.size(x.form) <= _SHORT_ARGUMENT
         with sympy.evaluate(plain):
             return Number.with_form(None, on_form(x.form))
-    ball, fineness = on_ball(x.ball), max(x.fineness, int(min(depth, 1e12)))
+    ball, fineness = on_ball(x.ball), at_least(x.fineness, depth)
     if not ball.is_finite():
         raise Undecided
     form = x.short_form if forms.are_wanted.get() else None

@@ -92,24 +92,24 @@ def graph_of(problem: Problem, setups: Mapping[str, Setup]) -> Graph:
     return FormGraph(typical, trials, stated)
 
 
+def require_sound_givens(problem: Problem, graph: Graph) -> None:
+    """A part's givens must be sound, and fit each other, even where no question needs them."""
+    for part in (each for each in problem.parts if each.find or each.shown or each.answers):
+        for key, given in graph.setups[part.name].givens.items():
+            with blaming(given.place):
+                if not given.inherited:
+                    proved(graph.numeric.require_to_fit, key)
+                for validator in key.quantity.validators:
+                    with suppress(Missing):
+                        proved(validator, graph.numeric.scope(part.name))
+
+
 class Solution:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.graph = graph_of(problem, problem.setups)
         self._assumed: set[Key] = set()
-        for part in problem.parts:
-            if part.find or part.shown or part.answers:
-                self._read_givens(part)
-
-    def _read_givens(self, part: Part) -> None:
-        """A part's givens must be sound, and fit each other, even where no question needs them."""
-        for key, given in self.graph.setups[part.name].givens.items():
-            with blaming(given.place):
-                if not given.inherited:
-                    proved(self.graph.numeric.require_to_fit, key)
-                for validator in key.quantity.validators:
-                    with suppress(Missing):
-                        proved(validator, self.graph.numeric.scope(part.name))
+        require_sound_givens(problem, self.graph)
 
     def has_held(self, name: str) -> bool:
         """Whether the given of that name is determined by the others, and agrees with them."""

@@ -14,6 +14,7 @@ from ae_cli.graph.teaching import Tier
 from ae_cli.lms.people import Person
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Problem, Variant
+from ae_cli.problem.solution import require_sound_givens
 from ae_cli.support.errors import InputError, Place
 from ae_cli.support.parallel import cores, on_every_core
 from ae_cli.support.text import counted, quoted
@@ -196,6 +197,7 @@ class Drawing:
         self._require_free(candidate, slack)
         try:
             proved(self.lesson.require, graph)
+            require_sound_givens(self.problem, graph)
             text = self.issuer.text(origin, drawn, graph)
         except (Unmet, InputError) as failure:
             raise self._ruled_out(name, candidate, failure) from None

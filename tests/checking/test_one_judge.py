@@ -80,8 +80,8 @@ def test_true_facts_as_givens(ae, write, seed):
     results = answered(ae, write, problem, sorted(facts.keys() - set(stated)))
     is_for_one_step = any(address.endswith("grad_out") for address in stated)
     assert dropped or is_for_one_step or results.keys() == facts.keys() - set(stated)
-    if "singular_values" in stated and dropped:
-        return  # Nothing then says how long a point is.
+    if "singular_values" in facts and dropped:
+        return  # Nothing then says how many points there are, or how long.
     # With a half left out, the penalty is that of the other half, and a step moves only that.
     for address in () if dropped in (["E"], ["D"]) else results:
         np.testing.assert_allclose(floats(results[address]), floats(facts[address]), atol=1e-6, err_msg=address)

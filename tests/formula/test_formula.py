@@ -61,6 +61,7 @@ def test_exact_values(value, formula, exact):
         ("tanh(1/2) == 2*sigmoid(1) - 1", "true"),
         ("sigmoid(2000) < 1", "true"),
         ("erf(1e300) > 0", "true"),
+        ("2 * sigmoid(-1e400) < 1", "true"),
         ("exp(-3000) > 0", "true"),
         ("1 + 1e-400 == 1", "false"),
         ("1 < 2 < 2", "false"),

@@ -162,3 +162,15 @@ def test_a_given_matrix_never_becomes_a_multiple_of_the_identity(variants):
     problem = "given: {S: [[2, 1], [1, 2]], power_start: [1, -1], power_steps: 2}\nvary: {S: friendly}\nfind: [power]"
     for each in variants(problem, 6):
         assert np.ptp(np.linalg.eigvalsh(np.array(each["given"]["S"], dtype=float))) > 0
+
+
+def test_no_variant_has_givens_that_contradict_each_other(ae, variants):
+    """The first eigenvalue is 18, which no total below that can hold."""
+    given = {"n": 8, "d_x": 3, "total_variance": 24, "singular_values[1]": 12}
+    problem = {
+        "format": 2,
+        "given": given,
+        "find": ["explained[1]"],
+        "vary": {"total_variance": {"from": 10, "to": 40}},
+    }
+    assert all(int(each["given"]["total_variance"]) >= 18 for each in variants(problem, 15))
