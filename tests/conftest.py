@@ -25,6 +25,8 @@ def in_a_course(tmp_path, monkeypatch):
     monkeypatch.chdir(course)
     monkeypatch.setenv("COLUMNS", "80")
     monkeypatch.delenv("FORCE_COLOR", raising=False)
+    # A command freezes the heap once in its life. Thousands in one process would keep all their garbage.
+    monkeypatch.setattr(gc, "freeze", lambda: None)
 
 
 @pytest.fixture
