@@ -14,6 +14,8 @@ from ae_cli.numeric.number import ZERO, Number
 _MACHINE_NOISE = 1e-9
 # A step must be this many times the last digit, for those digits to show it.
 _DIGITS_IN_A_STEP = 3
+# A worksheet asks for these places, so they pass however small the step.
+_ASKED_AFTER_A_STEP = Number.of(1, 10**spelling.PLACES)
 
 
 class Precision(NamedTuple):
@@ -69,7 +71,7 @@ class Standard(NamedTuple):
             return symbolic.equal(entry.value, true)
         miss, change = abs(entry.value - true), abs(true if before is ZERO else true - before)
         if self.start is not None and self.start.value is not None and abs(entry.value - self.start) < miss:
-            return False
+            return bool(entry.digits and miss * 2 <= entry.digits.unit <= _ASKED_AFTER_A_STEP)
         if miss <= change * self.leeway.tolerance:
             return True
         if entry.digits is None:
@@ -92,7 +94,7 @@ class Standard(NamedTuple):
                 return False
         # Zeros at the end may have been dropped, and 12300 may be 12345.
         unit = needed if entry.digits.is_whole else min(typed, needed)
-        if self.before is not None and float(unit) * _DIGITS_IN_A_STEP > largest:
+        if self.before is not None and float(unit) * _DIGITS_IN_A_STEP > largest and unit > _ASKED_AFTER_A_STEP:
             return False
         if not _is_a_multiple(entry.value, unit):
             unit = typed

@@ -185,3 +185,17 @@ def test_a_slip_that_rounds_to_the_right_three_figures_is_warned_of(ae, write, s
     run = ae("check", write({"given": {"mu": 0, "sigma": sigma, "epsilon": 1}, "answers": {"sample": sigma}}))
     assert run.status == 0
     assert ("would still be marked correct" in run.out) == is_warned
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("0.333334", "correct"), ("0.33333", "wrong"), ("0.333336", "wrong")])
+def test_six_places_pass_after_a_step_however_small(verdicts, answer, verdict):
+    """The gradient is -2 (1 - 1/3), so the step is 6e-7, to 0.33333393."""
+    given = "given: {data: 1, E: 1/3, D: 1, learning_rate: 4.5e-7}\n"
+    assert verdicts(given, {"descent[1].E": answer}) == [verdict]
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [("0.250000", "correct"), ("0.25", "wrong")])
+def test_six_places_of_the_loss_pass_however_little_it_falls(verdicts, answer, verdict):
+    """It falls from 1/4 by about the rate times the squared gradient, which is 1.25e-7."""
+    given = "given: {data: 1, E: 1, D: 0.5, learning_rate: 1e-7}\n"
+    assert verdicts(given, {"descent[1].loss": answer}) == [verdict]
