@@ -13,6 +13,7 @@ def test_rounding_costs_nothing_and_no_work_earns_nothing(tmp_path):
     counts, unfair = verdicts(tmp_path, [6, 29, 41])
     assert sum(count for (habit, _), count in counts.items() if habit in RIGHT) > 200
     assert unfair == []
+    assert counts["rounds to three figures", "review"] == counts["rounds to three decimals", "review"] == 0
 
 
 def test_copying_earns_nothing_and_no_honest_student_is_flagged(tmp_path):
@@ -122,3 +123,16 @@ def test_vectors_in_columns_set_the_signs_that_follow(ae, write, marked):
         assert [each["score"] for each in found.values()] == [1, holds]
         printed = write(problem + f"answers: {{eigenvectors: {columns}, 'scores[1]': {score}}}")
         assert (ae("check", printed).status == 0) == holds
+
+
+@pytest.mark.parametrize(
+    ("S", "answer", "expected"),
+    [
+        ([[8, 1], [1, 8]], "0.709, 0.709", "correct"),
+        ([[6, 1], [1, 5]], "0.847, 0.525", "correct"),
+        ([[8, 1], [1, 8]], "0.712, 0.712", "wrong"),
+    ],
+)
+def test_an_eigenvector_may_be_divided_by_its_rounded_length(verdict, S, answer, expected):
+    """(1, 1) / 1.41, and (1, 0.62) / 1.18."""
+    assert verdict(f"given: {{S: {S}}}\n", "eigenvectors[1]", answer)["verdict"] == expected

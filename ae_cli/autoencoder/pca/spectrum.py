@@ -340,8 +340,9 @@ def from_the_first_row(s: Scope) -> Matrix | None:
         return None
     rows = []
     for value, ours in zip(eigenvalues(s).cells, eigenvectors(s).each_row(), strict=False):
-        solution = Matrix.vector([matrix[0, 1], value - matrix[0, 0]])
-        rows.append(solution * solution.dot(ours).sign() / functions.sqrt(solution.squared_norm()))
+        # In lines, so that marking can replay it as a student would round it.
+        solution = flat(line("v = [b, value - a]", a=matrix[0, 0], b=matrix[0, 1], value=value).result)
+        rows.append(flat(line("u = v / norm(v)", v=solution).result) * solution.dot(ours).sign())
     return Matrix.stack(rows)
 
 
