@@ -141,7 +141,7 @@ def check(solution: Solution, with_notes: bool = False) -> Report:
     found += [*findings(graph, printed), *findings_on_claims(solution)]
     report = Report(solution.problem.path, solution.problem.id, found)
     if not report.failures:
-        questions += [question for part in solution.problem.parts for question in solution.to_show(part)]
+        questions += solution.all_to_show
         solution.work_out(questions)
     needed = solution.needed_by(questions)
     report.routes = run_routes(graph.numeric, needed)

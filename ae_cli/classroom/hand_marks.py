@@ -30,9 +30,10 @@ def hand_mark(record: Record, name: str, answer: str, verdict: Verdict, worth: N
         return HandMark(f"clash: {' or '.join(text or 'none' for text in texts)}", doubt="two markers disagree on it")
     if not texts[0]:
         return None
-    if not read_digits(texts[0]):  # It was typed before there was such a question, so nothing has checked it.
+    # What was typed before there was such a question has not been checked.
+    if not (digits := read_digits(texts[0])):
         return HandMark(texts[0], doubt="it is not a number")
-    amount, now = amounts.amount(texts[0]), amounts.spelled(worth)
+    amount, now = digits.value, amounts.spelled(worth)
     if amount <= worth and any(each.verdict in ("", verdict) and each.worth in ("", now) for each in edits):
         return HandMark(texts[0], amount)
     then = edits[-1]

@@ -54,7 +54,6 @@ class Author:
         self.asked = [question.target for question in solution.all_questions]
         self._asked = {target.key for target in self.asked}
         self._worded = {question.target.key for task in self.tasks if task.posed.words for question in task.questions}
-        self._to_show = [question for part in problem.parts for question in solution.to_show(part)]
         self._stated = {
             proved(self.graph.scope(part.name).target, address).key
             for part in problem.parts
@@ -74,7 +73,7 @@ class Author:
             for slot in prose.slots()
             if slot.kind == WORKING and isinstance(slot.node, Address)
         ]
-        targets = [*self.asked, *(question.target for question in self._to_show), *slots]
+        targets = [*self.asked, *(question.target for question in self.solution.all_to_show), *slots]
         for target in targets:
             proved(self.graph.get, target.key)
         return targets
@@ -290,7 +289,8 @@ class Author:
             for statement in if_possible(partial(self._statements, key)) or ()
             for field in statement.fields
         ]
-        return [*self.definitions(self.solution.needed_by([*self.solution.all_questions, *self._to_show])), *symbols]
+        needed = self.solution.needed_by([*self.solution.all_questions, *self.solution.all_to_show])
+        return [*self.definitions(needed), *symbols]
 
     def _statements(self, key: Key) -> list[Statement]:
         assert key.quantity.statements

@@ -18,9 +18,10 @@ class Telling(Scope):
         self._named = [target for target in named if target.key.part == part]
         of_points = [each for each in self._named if each.shape.is_per_point and not graph.is_given(each.key)]
         picked = {each.picks[:1] for each in of_points}
-        self.is_about_one_point = len(picked) == 1 and () not in picked and len(of_points) == len(self._named)
+        has_one_pick = len(picked) == 1 and () not in picked
+        self.is_about_one_point = has_one_pick and len(of_points) == len(self._named)
         """Whether nothing is asked but of the point that is worked."""
-        if len(picked) == 1 and () not in picked:
+        if has_one_pick:
             self.worked_point = min(picked.pop()[0], self.size("n") or 1) - 1
         else:
             choose, own = graph.catalogue.subject.teaching().instructive_point, [k for k in needed if k.part == part]

@@ -46,6 +46,11 @@ def is_of_a_point(address: Address) -> bool:
     return [*map(syntax.bare_name, address.segments[-1].indices)] == [POINT]
 
 
+def row_for(point: int, rows: Matrix) -> Matrix:
+    """One row may stand for every point."""
+    return rows.row(min(point, rows.rows - 1))
+
+
 def _operands_in(node: Node) -> list[Address]:
     if isinstance(node, Address):
         return [] if syntax.source(node) in CONSTANTS else [node]
@@ -96,13 +101,12 @@ def _times_each_row(factor: Value, rows: Matrix) -> Matrix:
 
 
 def _point_by_point(node: Node) -> Function:
-    """A single row stands for every point."""
     function, reads = _for_one_point(node), [syntax.source(each) for each in _operands_in(node) if is_of_a_point(each)]
 
     def stacked(operands: Mapping[str, Value]) -> Matrix:
         rows = {read: values.as_matrix(operands[read]) for read in reads}
         count = max(each.rows for each in rows.values())
-        points = ({read: each.row(min(at, each.rows - 1)) for read, each in rows.items()} for at in range(count))
+        points = ({read: row_for(at, each) for read, each in rows.items()} for at in range(count))
         return Matrix.stack([values.as_matrix(function({**operands, **point})) for point in points])
 
     return stacked

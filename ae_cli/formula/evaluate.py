@@ -109,12 +109,10 @@ def _in_bounds(x: Number) -> Number:
         return x.bounded()
     digits = functions.magnitude(x)
     limits.EXPONENT.enforce(digits - 1e-6)
+    if x.is_rational:
+        return x.bounded()
     # What is added to a tiny number must be followed to its depth, or the sum would pass for the other term.
-    return (
-        x.bounded()
-        if x.is_rational
-        else Number(x.value, x.form, functions.at_least(x.depth, -digits * _BITS_PER_DIGIT))
-    )
+    return Number(x.value, x.form, functions.at_least(x.depth, -digits * _BITS_PER_DIGIT))
 
 
 def as_listing(nodes: tuple[Node, ...], items: Sequence[Value]) -> values.Numeric:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol, TypeAlias, TypeVar
 
 from ae_cli.formula import syntax
-from ae_cli.formula.compiled import POINT
+from ae_cli.formula.compiled import POINT, row_for
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate, integers
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Listing, Node
@@ -19,7 +19,7 @@ from ae_cli.graph.records import Records, Watch
 from ae_cli.graph.references import Notation, bound
 from ae_cli.graph.setup import Lettering, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape
-from ae_cli.graph.working import Line, Lines, Operand, as_value, row_for
+from ae_cli.graph.working import Line, Lines, Operand, as_value
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import working_bits

@@ -9,7 +9,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax, values
-from ae_cli.formula.compiled import POINT, is_of_a_point
+from ae_cli.formula.compiled import POINT, is_of_a_point, row_for
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Node, Segment, name_of
@@ -142,11 +142,6 @@ def as_value(operand: Value | int) -> Value:
 
 def value_of(operand: Operand) -> Value:
     return operand.value if isinstance(operand, Term) else as_value(operand)
-
-
-def row_for(point: int, rows: Matrix) -> Matrix:
-    """One row may stand for every point."""
-    return rows.row(min(point, rows.rows - 1))
 
 
 def unnamed(value: Value | int) -> Term:

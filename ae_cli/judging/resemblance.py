@@ -8,10 +8,9 @@ from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Written
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
 from ae_cli.support.text import listed
 
-_POWERS_OF_TEN = {power: Number.of(10 ** max(power, 0), 10 ** max(-power, 0)) for power in range(-6, 7) if power}
+_POWERS_OF_TEN = {power: spelling.ten_to(power) for power in range(-6, 7) if power}
 
 
 def resemblances(written: Written, true: Numeric) -> Iterator[str]:

@@ -15,7 +15,7 @@ _MACHINE_NOISE = 1e-9
 # A step must be this many times the last digit, for those digits to show it.
 _DIGITS_IN_A_STEP = 3
 # A worksheet asks for these places, so they pass however small the step.
-_ASKED_AFTER_A_STEP = Number.of(1, 10**spelling.PLACES)
+_ASKED_AFTER_A_STEP = spelling.ten_to(-spelling.PLACES)
 
 
 class Precision(NamedTuple):
@@ -31,8 +31,7 @@ class Precision(NamedTuple):
         return self.digits - 1 - math.floor(math.log10(abs(size)) + 1e-12)
 
     def unit(self, size: float) -> Number:
-        places = self.places(size)
-        return Number.of(10 ** max(-places, 0), 10 ** max(places, 0))
+        return spelling.ten_to(-self.places(size))
 
     def rounded(self, x: Number) -> Number:
         if x.value is None:

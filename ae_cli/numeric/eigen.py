@@ -116,12 +116,15 @@ class Spectrum:
             result = result * self._matrix.rational + unit * coefficient
         return Matrix(size, size, result)
 
-    def _enclosed_values(self) -> list[Number]:
-        """The eigenvalues of a matrix with irrational entries. Equal ones are the same object."""
+    def _enclosures(self, **options: bool) -> Any:
         try:
-            enclosures = self._matrix.balls().eig(multiple=True)
+            return self._matrix.balls().eig(**options)
         except ValueError:
             raise Undecided from None
+
+    def _enclosed_values(self) -> list[Number]:
+        """The eigenvalues of a matrix with irrational entries. Equal ones are the same object."""
+        enclosures = self._enclosures(multiple=True)
         depth = self._matrix.fineness()
         values: list[Number] = []
         for value in sorted((Number(ball.real, None, depth) for ball in enclosures), reverse=True):
@@ -130,10 +133,7 @@ class Spectrum:
 
     def _enclosed_vectors(self) -> Iterator[Matrix]:
         """For eigenvalues that all differ. Arb's vectors have a complex factor, which dividing by an entry removes."""
-        try:
-            values, columns = self._matrix.balls().eig(right=True)
-        except ValueError:
-            raise Undecided from None
+        values, columns = self._enclosures(right=True)
         depth = self._matrix.fineness()
         for at in sorted(range(len(values)), key=lambda at: Number(values[at].real, None, depth), reverse=True):
             column = [columns[row, at] for row in range(len(values))]

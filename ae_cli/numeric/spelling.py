@@ -20,6 +20,10 @@ _RELATION_BITS = 160
 _COEFFICIENT_BITS = 32
 
 
+def ten_to(power: int) -> Number:
+    return Number.of(10 ** max(power, 0), 10 ** max(-power, 0))
+
+
 def _units(x: Number, places: int) -> fmpz:
     """x in units of the last place, rounded with ties away from zero."""
     if x.value is None:

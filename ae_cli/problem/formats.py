@@ -11,12 +11,8 @@ _USUAL_DIGITS = 6
 _LEAST_PLAIN_POWER = -4
 
 
-def _ten_to(power: int) -> Number:
-    return Number.of(10 ** max(power, 0), 10 ** max(-power, 0))
-
-
 def _rounded(x: Number, places: int) -> Decimal:
-    units = spelling.rounded(x * _ten_to(places), 0)
+    units = spelling.rounded(x * spelling.ten_to(places), 0)
     return Decimal(f"{units.value.p}e{-places}")
 
 
@@ -24,7 +20,7 @@ def _to_figures(x: Number, figures: int) -> Decimal:
     if not x.sign():
         return Decimal(0)
     power = int(functions.magnitude(x)) + 1
-    while abs(x) < _ten_to(power):
+    while abs(x) < spelling.ten_to(power):
         power -= 1
     return _rounded(x, figures - 1 - power)
 

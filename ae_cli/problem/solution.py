@@ -171,11 +171,16 @@ class Solution:
     @cached_property
     def all_questions(self) -> list[Question]:
         found: dict[str, Question] = {}
-        for question in (question for part in self.problem.parts for question in self.questions(part)):
+        questions = [question for part in self.problem.parts for question in self.questions(part)]
+        for question in questions:
             if found.setdefault(question.full_address, question).target != question.target:
                 cause = f"two questions are called `{question.full_address}`"
                 raise InputError(cause, question.place, hint="give the part another name")
-        return [question for part in self.problem.parts for question in self.questions(part)]
+        return questions
+
+    @cached_property
+    def all_to_show(self) -> list[Question]:
+        return [question for part in self.problem.parts for question in self.to_show(part)]
 
     def _spread(self, part: Part, ask: Ask, spread: Spread) -> Iterator[Question]:
         assert isinstance(ask.address, Address)

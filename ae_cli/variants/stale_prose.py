@@ -161,10 +161,7 @@ class StaleProse:
     def __init__(self, original: Solution) -> None:
         self._original, self._typed = original, list[tuple[Target, int, InputError]]()
         graph = original.graph
-        questions = [
-            *original.all_questions,
-            *(each for part in original.problem.parts for each in original.to_show(part)),
-        ]
+        questions = [*original.all_questions, *original.all_to_show]
         original.work_out(questions)
         givens = [Target(key) for setup in graph.setups.values() for key in setup.shown]
         sizes = [Target(key) for key in original.needed_by(questions) if Target(key).shape.is_count]

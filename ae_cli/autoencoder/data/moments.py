@@ -90,7 +90,8 @@ def S_from_the_points(s: Scope) -> Matrix:
     if not s.gives(data):
         raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
     if standardises(s) and not s.stands_in(standardised):
-        return (offsets(s).T @ offsets(s) / divisor_value(s)).map(operator.truediv, _products_of(deviations(s)))
+        rows = offsets(s)
+        return (rows.T @ rows / divisor_value(s)).map(operator.truediv, _products_of(deviations(s)))
     if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
         raise Unsuited(
             "the mean of the data is not zero, so S depends on whether it is subtracted",

@@ -98,7 +98,8 @@ def offsets(s: Scope) -> Matrix:
 @DATA.formula("deviations", Vector("d_x", POSITIVE), "the standard deviation of each column", "literal(sigma)[data]")
 def deviations(s: Scope) -> Formula:
     """Each column's standard deviation, over the divisor that `standardise` names."""
-    count, squares = "n" if deviation_divisor(s) == n(s) else "(n - 1)", offsets(s).times(offsets(s)).column_sums()
+    count, rows = "n" if deviation_divisor(s) == n(s) else "(n - 1)", offsets(s)
+    squares = rows.times(rows).column_sums()
     for column, cell in enumerate(squares.cells, 1):
         if symbolic.is_zero(cell):
             cause = f"column {column} of the data never changes, so it has no deviation to divide by"

@@ -46,7 +46,8 @@ def bias_takes_the_mean(s: Scope) -> bool:
 def central_moments(s: Scope) -> Formula:
     why = Idea("The decoder's bias can carry the mean, so the best model only has to pass each point's offset from it.")
     if s.gives(data):
-        total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", offsets(s).T @ offsets(s))
+        rows = offsets(s)
+        total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", rows.T @ rows)
         return Formula(over_the_divisor(s, "total"), why, total=total)
     share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
     return Formula(f"S - {share}mean * transpose(mean)", why)

@@ -173,7 +173,7 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
 
 
 def _define_the_usual_settings(s: Scope) -> str | None:
-    layers = [each.layer for each in (*encoder_nodes(s), *head_nodes(s), *decoder_nodes(s))]
+    layers = [each.layer for each in every_node(s).values()]
     usual = [setting for layer in layers for setting in layer.usual_settings]
     if any(layer.has_bias and not layer.parameters for layer in layers):
         usual.append("a layer has biases")

@@ -160,7 +160,8 @@ class ExpectedCode(SampledCode):
             return Formula("back[p]", "The mean code is {mu} itself.", back=Term(by(s, "bar(codes)[p]"), grad_codes(s)))
         require_independent_units(s, "a gradient by the spread")
         sentence = "A unit's variance adds to the expected error, times the squared length {c} of its decoder column."
-        lengths = decoder_map(s).times(decoder_map(s)).column_sums()
+        matrix = decoder_map(s)
+        lengths = matrix.times(matrix).column_sums()
         return _weighted(s, Formula("hadamard(v[p], c)", sentence, v=Term("variance", like_mu(s, variance)), c=lengths))
 
 

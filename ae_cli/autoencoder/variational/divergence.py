@@ -234,7 +234,8 @@ def explain_reverse_kl(s: Scope) -> Working:
         pairs = [(the_prior(s), code_at(s, at)) for at in range(mu(s).rows)]
         yield from explain_by_matrices(s, "reverse_kl", pairs, ("prior", "code"))
         return
-    formula, terms = _reverse_terms(s), _reverse_terms(s).matrix(s)
+    formula = _reverse_terms(s)
+    terms = formula.matrix(s)
     yield from formula.says
     yield formula.line(s.at_the_point(terms.rows), "k[p]").held_to(s.worked_row(terms))
     yield from _sum_of_the_units(s, "k", terms).working(s, "reverse_kl")
