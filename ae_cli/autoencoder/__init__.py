@@ -4,22 +4,22 @@ from typing import TYPE_CHECKING
 
 from ae_cli.autoencoder import conventions, nesting, new_points
 from ae_cli.autoencoder.counting import capacity, layer_shapes, parameters, widths
-from ae_cli.autoencoder.data import moments, noise, points, standardising, targets
+from ae_cli.autoencoder.data import noise, points, standardising, targets
 from ae_cli.autoencoder.freedoms import FREEDOMS
 from ae_cli.autoencoder.linear import best_codes, best_vae, optimum, ppca, repair_limit, repairs, stationary
 from ae_cli.autoencoder.losses import loss, metrics, residuals
-from ae_cli.autoencoder.model import dimensions, forward, network, quantising, sampling, specs, weights
+from ae_cli.autoencoder.model import dimensions, forward, network, quantising, sampling, specs
 from ae_cli.autoencoder.pca import components, power, singular, spectrum
 from ae_cli.autoencoder.training import (
     backward,
     descent,
-    descent_working,
+    descent_working,  # noqa: F401 (it adds the working of descent)
     gradients,
     moment_gradients,
     objective,
     schedule,
 )
-from ae_cli.autoencoder.training.penalties import commitment, penalty
+from ae_cli.autoencoder.training.penalties import penalty
 from ae_cli.autoencoder.variational import bound, divergence, posterior, prior
 from ae_cli.graph.catalogue import Catalogue, Subject
 
@@ -99,32 +99,6 @@ CATALOGUE = Catalogue(
         dimensions.layout,
         power.normalise,
     ],
-    derivations={
-        points.d_x: [
-            points.d_x_from_the_givens,
-            widths.d_x_from_its_shape,
-            widths.d_x_from_the_layers,
-            widths.d_x_from_widths,
-        ],
-        dimensions.code_shape: [layer_shapes.code_shape_from_the_layers, layer_shapes.flat_code_shape],
-        spectrum.singular_values: [singular.roots_of_the_eigenvalues],
-        quantising.distances: [commitment.distances_from_the_encoder],
-        dimensions.d_z: [
-            widths.d_z_from_the_layers,
-            widths.d_z_from_mu,
-            widths.d_z_from_the_codes,
-            widths.d_z_from_widths,
-        ],
-        moments.S: [moments.S_from_the_points, spectrum.S_from_its_spectrum],
-        moments.total_variance: [moments.trace_of_S, spectrum.sum_of_the_eigenvalues],
-        moments.rank: [moments.rank_of_S, spectrum.count_of_positive_eigenvalues],
-        network.E: [weights.E_from_the_layers],
-        network.D: [weights.D_from_the_layers],
-        sampling.mu: [forward.mu_from_its_head],
-        sampling.log_variance: [sampling.log_of_the_variance, forward.log_variance_from_its_head],
-        loss.loss: [loss.loss_from_the_errors, loss.loss_without_points],
-    },
-    working=descent_working.WORKING,
     nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
     freedoms=FREEDOMS,

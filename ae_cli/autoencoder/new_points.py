@@ -207,7 +207,7 @@ def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str,
         phrase,
         symbol,
         doc,
-        derivations=[partial(_flags, of=of)],
+        rules=[partial(_flags, of=of)],
         may_be_zero=True,
     )
     quantity.worked(partial(_explain_flags, of, name))

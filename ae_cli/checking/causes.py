@@ -71,12 +71,7 @@ def _relatives(graph: Graph, key: Key) -> Iterator[Key]:
     yield from (key._replace(part=part) for part in graph.setups if part != key.part)
     for quantity in sorted(graph.catalogue.quantities, key=lambda each: each.name.rsplit(".")[-1] != member):
         arity = quantity.name.count("[")
-        if (
-            quantity.derivations
-            and quantity.shape
-            and arity < 2
-            and quantity.shape.is_count == Target(key).shape.is_count
-        ):
+        if quantity.rules and quantity.shape and arity < 2 and quantity.shape.is_count == Target(key).shape.is_count:
             steps = range(_NEARBY_STEPS) if quantity.is_stepped else range(1, _NEARBY_STEPS)
             yield from (Key(key.part, quantity, (step,) * arity) for step in (steps if arity else [0]))
 

@@ -8,7 +8,6 @@ from ae_cli.formula.syntax import Address, Node, Segment, name_of
 from ae_cli.formula.values import Dims
 from ae_cli.graph.family import Family, Group
 from ae_cli.graph.quantity import Convention, Freedom, NamedIndex, Quantity
-from ae_cli.graph.working import Working
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
 
@@ -56,24 +55,16 @@ class Catalogue:
         self,
         families: Sequence[Family],
         conventions: Sequence[Convention[Any]],
-        derivations: Mapping[Quantity[Any], Sequence[Callable[..., Any]]],
-        working: Mapping[Quantity[Any], Callable[..., Working]],
         nesting: Mapping[Quantity[Any], Callable[..., Dims | None]],
         named_indices: Iterable[tuple[str, NamedIndex]],
         freedoms: Sequence[Freedom],
         subject: Subject,
     ) -> None:
-        """`derivations` has them in order, for each quantity that has several. `working` is what stands apart,
-        and `nesting` gives the `row_dims` of those that have any. Each of `freedoms` may follow from those before."""
+        """`nesting` gives the `row_dims` of those that have any. Each of `freedoms` may follow from those before."""
         self.families, self.conventions, self.freedoms, self.subject = families, conventions, freedoms, subject
         for freedom in freedoms:
             for quantity in freedom.shown_by:
                 quantity.freedom = freedom
-        for quantity, functions in derivations.items():
-            assert not quantity.derivations, f"{quantity.name} has a rule already"
-            quantity.derivations = functions
-        for quantity, function in working.items():
-            quantity.worked(function)
         for quantity, row_dims in nesting.items():
             quantity.row_dims = row_dims
         self.quantities = [quantity for family in families for quantity in family.quantities]

@@ -12,7 +12,6 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.traits import Topic
-from ae_cli.graph.working import POINTS, Series, Working
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
@@ -46,15 +45,13 @@ def _doc_of(function: Callable[..., Any]) -> str:
 class Family(Topic):
     """A section of the catalogue. Declaring a quantity in one is all it takes for every command to know it."""
 
-    points: Series = POINTS
-    """The table that a formula's working has for the other points."""
     quantities: list[Quantity[Any]] = field(default_factory=list)
     groups: list[Group] = field(default_factory=list)
 
     def given(
         self, name: str, shape: Shape, phrase: str, symbol: str = "", doc: str = "", **traits: Any
     ) -> Quantity[Any]:
-        """Declare a quantity with no rule, or one whose derivations the catalogue lists."""
+        """Declare a quantity with no rule, or one whose rules are added with `by_formula` or `by_algorithm`."""
         quantity: Quantity[Any] = Quantity(name, self, shape, phrase, symbol, doc, **traits)
         self.quantities.append(quantity)
         return quantity
@@ -63,16 +60,20 @@ class Family(Topic):
         self, name: str, shape: Shape, phrase: str, symbol: str = "", **traits: Any
     ) -> Callable[[Callable[..., T]], Quantity[T]]:
         """Declare a quantity that needs an algorithm. The function's docstring is its entry in the reference."""
-        return lambda function: self.given(
-            name, shape, phrase, symbol, _doc_of(function), derivations=[function], **traits
-        )
+        return lambda function: self.given(name, shape, phrase, symbol, _doc_of(function), rules=[function], **traits)
 
     def formula(
         self, name: str, shape: Holding[T], phrase: str, symbol: str = "", **traits: Any
     ) -> Callable[[Callable[..., Formula | T]], Quantity[T]]:
         """As `rule`, for a function that gives a Formula, or else passes on a value that takes no step."""
-        assert isinstance(shape, Shape)
-        return lambda function: self._by_its_formula(self.rule(name, shape, phrase, symbol, **traits)(function), shape)
+
+        def declare(function: Callable[..., Formula | T]) -> Quantity[T]:
+            assert isinstance(shape, Shape)
+            quantity = self.given(name, shape, phrase, symbol, _doc_of(function), **traits)
+            quantity.by_formula(function)
+            return quantity
+
+        return declare
 
     def intermediate(
         self, phrase: str = "", index: str = "", **traits: Any
@@ -81,30 +82,20 @@ class Family(Topic):
 
         def declare(function: Callable[..., T]) -> Quantity[T]:
             name = function.__name__ + "".join(f"[{letter}]" for letter in index)
-            return Quantity(name, self, None, phrase, derivations=[function], **traits)
+            return Quantity(name, self, None, phrase, rules=[function], **traits)
 
         return declare
 
     def intermediate_formula(
         self, shape: Holding[T], phrase: str, symbol: str, **traits: Any
     ) -> Callable[[Callable[..., Formula | T]], Quantity[T]]:
-        return lambda function: self._by_its_formula(
-            self.intermediate(phrase, symbol=symbol, **traits)(function), shape
-        )
+        def declare(function: Callable[..., Formula | T]) -> Quantity[T]:
+            assert isinstance(shape, Shape)
+            quantity: Quantity[T] = Quantity(function.__name__, self, None, phrase, symbol, **traits)
+            quantity.by_formula(function, shape)
+            return quantity
 
-    def _by_its_formula(self, quantity: Quantity[Any], shape: Holding[Any]) -> Quantity[Any]:
-        (formula_for,) = quantity.derivations
-
-        def value(s: Any, *indices: Any) -> Any:
-            found = formula_for(s, *indices)
-            return shape.held(found.value(s)) if isinstance(found, Formula) else found
-
-        def working(s: Any, *indices: Any) -> Working:
-            if isinstance(found := formula_for(s, *indices), Formula):
-                yield from found.working(s, Key("", quantity, indices).reference, self.points)
-
-        quantity.derivations, quantity.working = [value], working
-        return quantity
+        return declare
 
     def group(
         self,

@@ -26,7 +26,7 @@ def own_given(name: str) -> Quantity[Value]:
 def own_formula(name: str, formula: Node) -> Quantity[Value]:
     quantity = own_given(name)
     quantity.formula = formula
-    quantity.derivations = [lambda s: s.evaluate(formula)]
+    quantity.rules = [lambda s: s.evaluate(formula)]
 
     @quantity.worked
     def explain(s: Scope) -> Working:

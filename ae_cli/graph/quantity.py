@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Generic, NamedTuple, Protocol, TypeAlias, TypeVar
@@ -16,6 +17,7 @@ from ae_cli.graph.references import bound
 from ae_cli.graph.shapes import ANY_VALUE, Grid, Shape, Vector
 from ae_cli.graph.traits import AsGiven, InAClass, OnThePage, Topic
 from ae_cli.graph.working import Working
+from ae_cli.support.errors import Missing
 
 T = TypeVar("T")
 F = TypeVar("F", bound=Callable[..., Any])
@@ -141,8 +143,10 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
     """In references, such as `z` or `hat(data)`."""
     doc: str = ""
     default: T = NO_DEFAULT
-    derivations: Sequence[Callable[..., T]] = ()
+    rules: list[Callable[..., T]] = field(default_factory=list)
     """Each is tried when those before it lack an input."""
+    formulas: list[Callable[..., Formula | T]] = field(default_factory=list)
+    """What some of those evaluate."""
     working: Callable[..., Working] | None = None
     routes: list[Route] = field(default_factory=list)
     slips: list[Slip] = field(default_factory=list)
@@ -185,8 +189,33 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         """Whether its first index is the number of steps taken."""
         return "[t]" in self.name
 
+    def by_algorithm(self, function: F) -> F:
+        """Add a rule that no formula states."""
+        self.rules.append(function)
+        return function
+
+    def by_formula(self, function: F, shape: Shape | None = None) -> F:
+        """Add a rule that gives a Formula, or else passes on a value that takes no step."""
+        held = (shape or self.shape or ANY_VALUE).held
+
+        def rule(s: Any, *indices: Any) -> Any:
+            found = function(s, *indices)
+            return held(found.value(s)) if isinstance(found, Formula) else found
+
+        self.rules.append(rule)
+        self.formulas.append(function)
+        self.working = self.working or self.working_of_its_formula
+        return function
+
+    def working_of_its_formula(self, s: Any, *indices: Any) -> Working:
+        for function in self.formulas:
+            with suppress(Missing):
+                found, symbol = function(s, *indices), Key("", self, indices).reference
+                return iter([*found.working(s, symbol, self.family.points)] if isinstance(found, Formula) else [])
+        return iter([])
+
     def worked(self, function: Callable[..., Working]) -> Callable[..., Working]:
-        """Its step in the key. The quantities that the function reads are worked before it."""
+        """Its step in a key, for an algorithm or a shortcut. What the function reads is worked before it."""
         self.working = function
         return function
 

@@ -107,11 +107,11 @@ class Scope:
         return self.graph.get((self.part, quantity, indices))
 
     def derive(self, key: Key) -> Any:
-        """The value by the first of its derivations that has its inputs."""
+        """The value by the first of its rules that has its inputs."""
         quantity, first_lack = key.quantity, None
-        for derivation in quantity.derivations:
+        for rule in quantity.rules:
             try:
-                return derivation(self, *key.indices)
+                return rule(self, *key.indices)
             except Missing as lack:
                 first_lack = first_lack or lack
         if quantity.default is not NO_DEFAULT:
@@ -340,7 +340,7 @@ class MovedScope(Scope):
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         value = self._values.get((quantity, indices))
         if value is None:
-            is_afresh = quantity.family.recomputed_on_override and quantity.derivations
+            is_afresh = quantity.family.recomputed_on_override and quantity.rules
             value = self._afresh(quantity, indices) if is_afresh else self._borrow(quantity, indices)
             self._values[quantity, indices] = value
         if not self._active:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple, TypeAlias
 
-from ae_cli.graph.working import Statement
+from ae_cli.graph.working import POINTS, Series, Statement
 
 Words: TypeAlias = Callable[..., str | None]
 
@@ -109,6 +109,8 @@ class Topic:
     name: str
     recomputed_on_override: bool = False
     """Whether its rules are evaluated again with other weights or points, as after a step of descent."""
+    points: Series = POINTS
+    """The table that a formula's working has for the other points."""
     step_heading: str = "Step"
     step_label: Callable[..., str] = lambda s, t: ""
     """What moved at a step, for a table that has a row for each."""

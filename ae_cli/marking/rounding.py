@@ -96,7 +96,7 @@ def _is_changed_by_rounding(graph: Graph, key: Key) -> bool:
 
 def with_a_step_kept(graph: Graph, key: Key) -> Iterator[Graph]:
     """A rounded graph, less the rounding of one step behind the key: some are never written down."""
-    steps = [each for each in graph.closure([key])[1:] if each.quantity.phrase and each.quantity.derivations]
+    steps = [each for each in graph.closure([key])[1:] if each.quantity.phrase and each.quantity.rules]
     steps = [each for each in steps if not (graph.is_given(each) or graph.is_pinned(each))]
     for step in filter(partial(_is_changed_by_rounding, graph), steps[:_MOST_STEPS_KEPT]):
         yield graph.pinned({step: partial(_unrounded, step)})

@@ -27,7 +27,7 @@ def reconciled(setups: Setups) -> Setups:
     for name, setup in list(setups.items()):
         replaced = {other for key, given in setup.givens.items() if given.inherited for other in key.quantity.replaces}
         for key, given in sorted(setup.givens.items(), key=lambda item: _turn(item[0])):
-            if key.quantity.derivations and (given.inherited or key.quantity.name not in replaced):
+            if key.quantity.rules and (given.inherited or key.quantity.name not in replaced):
                 with blaming(given.place):
                     setups = {**setups, name: proved(_held, key, setups)}
     return setups

@@ -161,7 +161,7 @@ def _varied_though_determined(
 
     def is_determined(name: str) -> bool:
         quantity, rival = CATALOGUE.quantity(name), _solved(own | {name}, problem_with)
-        if not (quantity and quantity.derivations and isinstance(rival, Solution)):
+        if not (quantity and quantity.rules and isinstance(rival, Solution)):
             return False
         return any(proved(rival.graph.scope(part).has, quantity) for part in rival.graph.setups)
 

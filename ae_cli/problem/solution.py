@@ -241,7 +241,7 @@ class Solution:
         closure = self.needed_by(questions)
         said = []
         for key in closure[:_MOST_KEYS_COMMENTED]:
-            stands_in = key.quantity.derivations and self.graph.is_given(key)
+            stands_in = key.quantity.rules and self.graph.is_given(key)
             is_said = is_beside_working and (
                 key.quantity.definition or key.quantity.is_ranked or isinstance(key.quantity.shape, Word)
             )

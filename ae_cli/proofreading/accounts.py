@@ -129,7 +129,7 @@ class Accounts:
         """What the givens settle though nothing asks for it."""
         if not is_by_hand(self._graph, self._graph.closure(each.key for each in self._targets)):
             return _Pool(())
-        plain = [each for each in self._graph.catalogue.quantities if each.derivations and not each.index_letters]
+        plain = [each for each in self._graph.catalogue.quantities if each.rules and not each.index_letters]
         parts = [name for name, setup in self._graph.setups.items() if not setup.has_matrices]
         return _Pool(self._values_of(Target(Key(part, quantity)) for part in parts for quantity in plain))
 

@@ -58,7 +58,7 @@ CHANGES = {
 
 
 def test_every_plain_given_is_tried():
-    assert {each.name for each in CATALOGUE.quantities if not each.derivations} <= set(CHANGES)
+    assert {each.name for each in CATALOGUE.quantities if not each.rules} <= set(CHANGES)
 
 
 @pytest.mark.parametrize("name", CHANGES)

@@ -108,8 +108,8 @@ def test_a_wrong_answer_gets_its_cause(ae, write, given, answer, cause):
 def test_a_second_route_catches_a_broken_rule(ae, write, monkeypatch, rule, address, route):
     path = write(GIVEN.replace("D: [1, 0]", "D: [1, 1]") + f"find: ['{address}']\nanswers: {{n: 4}}")
     assert ae("check", path).status == 0
-    right = rule.derivations[0]
-    monkeypatch.setattr(rule, "derivations", [lambda s, *indices: right(s, *indices) * 2])
+    right = rule.rules[0]
+    monkeypatch.setattr(rule, "rules", [lambda s, *indices: right(s, *indices) * 2])
     run = ae("check", path)
     assert run.status == 1 and route in run.out
 

@@ -42,7 +42,7 @@ def squares(s):
     return Formula("legs[p]^2 / k", "Square.", k=Formula("k = 1 + one", "Count the legs.", one=1))
 
 
-CATALOGUE = Catalogue([TRIANGLES], [], {}, {}, {}, [], [], None)
+CATALOGUE = Catalogue([TRIANGLES], [], {}, [], [], None)
 
 
 def scope_of(**formulas):

@@ -5,6 +5,7 @@ import pytest
 from ae_cli.formula.parser import parse
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
@@ -32,8 +33,9 @@ def folded(s, t):
     return folded(s, t - 1) / 2 if t else area(s)
 
 
-DERIVATIONS = {area: [lambda s: width(s) * height(s), lambda s: side(s) * side(s)]}
-CATALOGUE = Catalogue([RECTANGLE], [], DERIVATIONS, {}, {}, [], [], None)
+area.by_algorithm(lambda s: width(s) * height(s))
+area.by_formula(lambda s: Formula("side^2"))
+CATALOGUE = Catalogue([RECTANGLE], [], {}, [], [], None)
 
 
 def graph_of(**formulas):
@@ -49,12 +51,12 @@ def find(graph, formula):
     return proved(graph.scope("").evaluate, parse(formula)).value
 
 
-def test_derivations_are_tried_in_their_declared_order():
+def test_rules_are_tried_in_their_declared_order():
     assert find(graph_of(width="2", height="3", side="5"), "area") == 6
     assert find(graph_of(width="2", side="5"), "area") == 25
 
 
-def test_a_lack_names_what_the_first_derivation_needs():
+def test_a_lack_names_what_the_first_rule_needs():
     with pytest.raises(Missing, match="`height`"):
         find(graph_of(width="2"), "area")
 

@@ -93,6 +93,7 @@ def invariant_of_a_shape(s: Scope, name: Name) -> Invariant | None:
     return None if goes_by_widths(s) else node(s, name).layer.shape_invariant()
 
 
+@code_shape.by_algorithm
 def code_shape_from_the_layers(s: Scope) -> Dims:
     last = head_nodes(s)[:1] or encoder_nodes(s)[-1:]
     if not last or goes_by_widths(s):
@@ -100,6 +101,7 @@ def code_shape_from_the_layers(s: Scope) -> Dims:
     return layer_shape(s, last[0].name)
 
 
+@code_shape.by_algorithm
 def flat_code_shape(s: Scope) -> Dims:
     if has_images(s) or not starts_densely(s):
         raise Missing("it needs an encoder")

@@ -174,7 +174,7 @@ def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]
     def add_up(s: Scope) -> Number:
         return total(layer_parameters(s, each) for each in names(s))
 
-    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc, derivations=[add_up])
+    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc, rules=[add_up])
 
     @quantity.worked
     def explain(s: Scope) -> Working:

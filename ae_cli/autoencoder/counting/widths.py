@@ -121,6 +121,7 @@ def width_after(s: Scope, name: Name) -> Number:
     return widths(s).cells[name]
 
 
+@d_x.by_algorithm
 def d_x_from_its_shape(s: Scope) -> int:
     if not s.gives(input_shape):
         raise Missing("it needs `d_x`", hint="add that or `data` under `given`")
@@ -144,6 +145,7 @@ def explain_d_z(s: Scope) -> Working:
     yield from _explain_entries(s, "d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
 
 
+@d_x.by_algorithm
 def d_x_from_the_layers(s: Scope) -> int:
     if not every_node(s):
         raise Missing("it needs a model")
@@ -151,10 +153,12 @@ def d_x_from_the_layers(s: Scope) -> int:
     return before_the_code[0].layer.input_size if before_the_code else decoder_nodes(s)[-1].layer.output_size
 
 
+@d_x.by_algorithm
 def d_x_from_widths(s: Scope) -> int:
     return as_count(s, _given_widths(s)[0])
 
 
+@d_z.by_algorithm
 def d_z_from_the_layers(s: Scope) -> int:
     if has_images(s) and s.has(code_shape):
         return math.prod(code_shape(s))
@@ -165,6 +169,7 @@ def d_z_from_the_layers(s: Scope) -> int:
     raise Missing("it needs the width of the code", hint="add `d_z` or `E` under `given`")
 
 
+@d_z.by_algorithm
 def d_z_from_mu(s: Scope) -> int:
     return mu(s).cols
 
@@ -176,10 +181,12 @@ def _one_mean_stands_for_all(s: Scope) -> bool:
 d_z.is_open = _one_mean_stands_for_all
 
 
+@d_z.by_algorithm
 def d_z_from_the_codes(s: Scope) -> int:
     return codes(s).cols
 
 
+@d_z.by_algorithm
 def d_z_from_widths(s: Scope) -> int:
     return as_count(s, _given_widths(s)[code_position(s)])
 

@@ -84,6 +84,7 @@ def _products_of(roots: Matrix) -> Matrix:
     return Matrix(len(roots), len(roots), products)
 
 
+@S.by_algorithm
 def S_from_the_points(s: Scope) -> Matrix:
     if s.gives(scatter) and not s.gives(data):
         return scatter(s) / divisor_value(s)
@@ -194,6 +195,7 @@ def require_standard_units(s: Scope) -> None:
         raise Unsuited(cause, hint=hint)
 
 
+@total_variance.by_algorithm
 def trace_of_S(s: Scope) -> Number:
     return S(s).trace()
 
@@ -222,6 +224,7 @@ rank: Quantity[int] = DATA.given(
 )
 
 
+@rank.by_algorithm
 def rank_of_S(s: Scope) -> int:
     return linalg.rank(S(s))
 

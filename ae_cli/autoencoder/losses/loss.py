@@ -129,10 +129,12 @@ loss: Quantity[Number] = ERRORS.given(
 )
 
 
+@loss.by_algorithm
 def loss_from_the_errors(s: Scope) -> Number:
     return errors(s).sum() * scale.point_weight(s, len(errors(s)))
 
 
+@loss.by_algorithm
 def loss_without_points(s: Scope) -> Number:
     if s.gives(data):
         raise Missing("it needs a model")

@@ -35,7 +35,7 @@ from ae_cli.autoencoder.model.network import (
     require_values,
 )
 from ae_cli.autoencoder.model.quantising import chosen_entries, is_quantised
-from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, sample
+from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, log_variance, mu, sample
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
 from ae_cli.graph.family import Family
@@ -299,12 +299,14 @@ def is_at_a_kink(s: Scope, nodes: Iterable[Node]) -> bool:
     )
 
 
+@mu.by_algorithm
 def mu_from_its_head(s: Scope) -> Matrix:
     if not s.gives(mu_head):
         raise Missing("it needs `mu` or `mu_head`", hint="add one of them under `given`")
     return out(s, MU_HEAD)
 
 
+@log_variance.by_algorithm
 def log_variance_from_its_head(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 

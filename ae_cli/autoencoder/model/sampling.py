@@ -153,6 +153,7 @@ def explain_sigma(s: Scope) -> Working:
 sigma.slips_by(Formula("variance", "took {variance} for {sigma}"))
 
 
+@log_variance.by_algorithm
 def log_of_the_variance(s: Scope) -> Matrix:
     if _is_from_its_head(s):
         raise _no_spread()

@@ -42,10 +42,12 @@ def _only_matrix(nodes: Sequence[Node], name: str, half: str) -> Matrix:
     return nodes[0].layer.matrix()
 
 
+@E.by_algorithm
 def E_from_the_layers(s: Scope) -> Matrix:
     return _only_matrix(encoder_nodes(s), "E", "encoder")
 
 
+@D.by_algorithm
 def D_from_the_layers(s: Scope) -> Matrix:
     return _only_matrix(decoder_nodes(s), "D", "decoder")
 

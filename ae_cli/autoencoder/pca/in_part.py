@@ -45,7 +45,7 @@ def _entry_of(
         return find(s, i).working(s, f"{whole.name}[{i}]")
 
     name = f"{whole.name}[i]"
-    whole.entry = Quantity(name, IN_PART, shape, phrase, name, derivations=[derive], working=explain)
+    whole.entry = Quantity(name, IN_PART, shape, phrase, name, rules=[derive], working=explain)
     return whole.entry
 
 
@@ -115,6 +115,7 @@ for _entry in (eigenvalue, singular_value, share):
     _entry.validated(require_a_possible_spectrum)
 
 
+@eigenvalues.by_algorithm
 def eigenvalues_from_their_entries(s: Scope) -> Matrix:
     if not is_in_part(s):
         raise Missing("it needs `S`")
@@ -125,6 +126,3 @@ def kept_and_lost(s: Scope, width: int) -> Formula:
     """What a code of that width loses, from the total and the eigenvalues that it keeps."""
     kept: Operands = {f"kept{i}": _term(s, eigenvalue, i) for i in range(1, width + 1)}
     return Formula(" - ".join(["total_variance", *kept]), **kept)
-
-
-eigenvalues.derivations = [*eigenvalues.derivations, eigenvalues_from_their_entries]

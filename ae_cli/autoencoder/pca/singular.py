@@ -26,6 +26,7 @@ def _count(s: Scope) -> int:
     return min(n(s), d_x(s)) if s.has(n) else d_x(s)
 
 
+@singular_values.by_algorithm
 def roots_of_the_eigenvalues(s: Scope) -> Matrix:
     kept = eigenvalues(s).cells[: _count(s)]
     return Matrix.vector(functions.sqrt(value * divisor_value(s)) if value.sign() else ZERO for value in kept)

@@ -6,7 +6,15 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from ae_cli.autoencoder.data.moments import S, divisor_value, over_the_divisor, rank, scatter, spread_word
+from ae_cli.autoencoder.data.moments import (
+    S,
+    divisor_value,
+    over_the_divisor,
+    rank,
+    scatter,
+    spread_word,
+    total_variance,
+)
 from ae_cli.autoencoder.data.points import d_x, data, n
 from ae_cli.autoencoder.data.standardising import centred, centred_symbol, is_shifted
 from ae_cli.autoencoder.model.dimensions import d_z
@@ -177,10 +185,12 @@ def invariant_of_eigenvalues(s: Scope) -> Invariant:
     return Invariant("which eigenvalues tie, and which are zero", steps)
 
 
+@total_variance.by_algorithm
 def sum_of_the_eigenvalues(s: Scope) -> Number:
     return eigenvalues(s).sum()
 
 
+@rank.by_algorithm
 def count_of_positive_eigenvalues(s: Scope) -> int:
     return sum(value > 0 for value in eigenvalues(s).cells)
 
@@ -266,6 +276,7 @@ def eigenvector_columns(vectors: Matrix) -> Term:
     return Term("stacked(eigenvectors)", vectors.T)
 
 
+@S.by_algorithm
 def S_from_its_spectrum(s: Scope) -> Matrix:
     if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
         raise Missing("it needs `eigenvalues` and `eigenvectors`")

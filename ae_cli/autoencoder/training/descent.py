@@ -194,7 +194,7 @@ def _state(state: str, which: str) -> Quantity[Matrix]:
         "",
         f"The optimiser's {state} for layer i's {NOUNS[which]}, uncorrected.",
         symbol_here=lambda s, t, name: at_step(state_symbol(s, state, name, which), t),
-        derivations=[partial(_remembered, state, which)],
+        rules=[partial(_remembered, state, which)],
     )
 
 

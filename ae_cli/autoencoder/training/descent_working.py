@@ -1,6 +1,5 @@
 """How a descent is worked: its first step or two in full, and the rest in a table."""
 
-from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
@@ -140,6 +139,7 @@ def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
     return inline_working(now, _IN_THE_BATCH, quantity, *indices)
 
 
+@descent.batch_gradients.worked
 def _explain_batch(s: Scope, t: int) -> Working:
     points = batch(s, t)
     if t > 1 or points is None:
@@ -175,6 +175,7 @@ def _backward(now: Scope) -> Working:
             yield from _told(now, grad_codes)
 
 
+@descent_loss.worked
 def _explain_loss(s: Scope, t: int) -> Working:
     if t > 1:
         s.require(descent_loss, 1)
@@ -211,6 +212,7 @@ def _explain_first_loss(s: Scope) -> Working:
     yield line.state("descent[1].loss", value)
 
 
+@descent_objective.worked
 def _explain_objective(s: Scope, t: int) -> Working:
     if t > 1:
         s.require(descent_objective, 1)
@@ -222,11 +224,9 @@ def _explain_objective(s: Scope, t: int) -> Working:
         yield s.line("descent[1].objective = descent[1].loss + penalty[step(1)]", penalty=charged)
 
 
-WORKING: Mapping[Quantity[Any], Callable[..., Working]] = {
-    **{quantity: partial(_explain_stepped, which) for which, quantity in STEPPED.items()},
-    **{quantity: partial(_explain_state, *slot) for slot, quantity in STATE.items()},
-    **{quantity: partial(_explain_stepped_half, half) for half, quantity in STEPPED_HALF.items()},
-    descent.batch_gradients: _explain_batch,
-    descent_loss: _explain_loss,
-    descent_objective: _explain_objective,
-}
+for _which, _quantity in STEPPED.items():
+    _quantity.worked(partial(_explain_stepped, _which))
+for _slot, _quantity in STATE.items():
+    _quantity.worked(partial(_explain_state, *_slot))
+for _half, _quantity in STEPPED_HALF.items():
+    _quantity.worked(partial(_explain_stepped_half, _half))

@@ -23,6 +23,7 @@ def _encodings(s: Scope) -> Matrix:
     return layer_input(s, codebook(s)[0].name)
 
 
+@distances.by_algorithm
 def distances_from_the_encoder(s: Scope) -> Matrix:
     return codebook(s)[1].distances(_encodings(s))
 
