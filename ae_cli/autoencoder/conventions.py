@@ -126,4 +126,4 @@ def log_name(s: Scope) -> str:
 
 
 def in_log_unit(s: Scope, in_nats: Formula) -> Formula:
-    return in_nats if log(s) == "e" else in_nats.within(f"({{}}) / ln({log(s)})")
+    return in_nats if log(s) == "e" else in_nats.extended(f"({{}}) / ln({log(s)})")

@@ -138,7 +138,7 @@ def explain_new_reconstructions(s: Scope) -> Working:
     yield from inline_working(now, _NEW_POINTS, reconstructions)
 
 
-new_reconstructions.slips_by(Formula("right[p] - mean", "did not add the mean back"), when=_centres)
+new_reconstructions.add_slips(Formula("right[p] - mean", "did not add the mean back"), when=_centres)
 
 
 new_reconstructions.defined(standardising.state_the_units)

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from typing import Protocol
+from collections.abc import Callable, Iterable, Sequence
+from typing import Protocol, Self, TypeAlias
 
 from ae_cli.formula import values
 from ae_cli.formula.compiled import POINT, Read, compiled, is_of_a_point
@@ -15,6 +15,7 @@ from ae_cli.graph.working import (
     Line,
     Lines,
     Operand,
+    Operands,
     Series,
     Term,
     Working,
@@ -41,32 +42,51 @@ class Reader(Protocol):
     def at_the_point(self, count: int, **indices: int | str) -> Lines: ...
 
 
+Said: TypeAlias = Item | Callable[[], Iterable[Item]]
+"""What comes before a formula's line in a key. A function is called only for a key, so a solve does not pay for it."""
+
+
 class Formula:
-    """A name in `text` is a quantity, unless it is one of the `operands`. `says` comes before its line in a key.
+    """A name in `text` is a quantity, unless it is one of the `operands`.
 
     `mu[p]` is one point's row, and a formula with one is evaluated for each point. The text may begin with a symbol for
     its result, as in `Lambda = …`. Such a formula can be an operand of another, and is worked before it.
     """
 
-    __slots__ = ("operands", "says", "symbol", "text")
+    __slots__ = ("_said", "_value", "operands", "symbol", "text")
 
-    def __init__(self, text: str, /, *says: Item, **operands: Operand | Formula) -> None:
+    def __init__(self, text: str, /, *says: Said, **operands: Operand | Formula) -> None:
         self.symbol, _, self.text = text.rpartition(" = ")
-        self.says, self.operands = says, operands
+        self._said, self.operands = says, operands
+        self._value: Value | None = None
 
-    def within(self, template: str, /, *says: Item, **operands: Operand | Formula) -> Formula:
-        """A longer formula, which has this one at the `{}` of the template."""
-        return Formula(template.format(self.text), *self.says, *says, **self.operands | operands)
+    @property
+    def says(self) -> list[Item]:
+        return [item for each in self._said for item in (each() if callable(each) else [each])]
 
-    def after(self, *says: Item) -> Formula:
-        """With these said first."""
-        return Formula(self.text, *says, *self.says, **self.operands)
+    def extended(self, template: str, /, *says: Said, **operands: Operand | Formula) -> Formula:
+        """A longer formula, which has this one at the `{}` of the template, as in `{} / n`."""
+        return Formula(template.format(self.text), *self._said, *says, **self.operands | operands)
 
-    def under(self, symbol: str, name: str) -> Formula:
-        """As a term of a sum, that is worked on a line of its own. `name` is one that no other term has."""
-        return Formula(name, **{name: self.within(f"{symbol} = {{}}")})
+    def adding(self, /, *says: Said, **operands: Operand | Formula) -> Formula:
+        """The same text, with more said after its own sentences, or with other operands."""
+        return self.extended("{}", *says, **operands)
+
+    def introduced_by(self, *says: Said) -> Formula:
+        return Formula(self.text, *says, *self._said, **self.operands)
+
+    def on_its_own_line(self, symbol: str, name: str) -> Formula:
+        """As a term of a sum, worked first under `symbol`. `name` is one that no other term has."""
+        return Formula(name, **{name: self.extended(f"{symbol} = {{}}")})
+
+    def evaluated(self, s: Reader) -> Self:
+        """Keeps its value, for an operand that is read more than once."""
+        self._value = self.value(s)
+        return self
 
     def value(self, s: Reader) -> Value:
+        if self._value is not None:
+            return self._value
         formula = compiled(self.text)
         return formula.function({read.written: self._operand(s, read) for read in formula.reads})
 
@@ -96,17 +116,17 @@ class Formula:
         yield from for_each_point(symbol, rows, table)
 
 
-def stated(value: Value | int, /, *says: Item) -> Formula:
+def stated(value: Value | int, /, *says: Said) -> Formula:
     """A value that takes an algorithm, so that its line only states it."""
     return Formula(_FOUND, *says, **{_FOUND: unnamed(value)})
 
 
-def multiplied(factors: Iterable[int], /, *says: Item) -> Formula:
+def multiplied(factors: Iterable[int], /, *says: Said) -> Formula:
     operands = {f"factor{at}": unnamed(factor) for at, factor in enumerate(factors)}
     return Formula(" * ".join(operands), *says, **operands)
 
 
-def added(terms: Sequence[Formula], /, *says: Item) -> Formula:
+def added(terms: Sequence[Formula], /, *says: Said) -> Formula:
     """Without what the terms say."""
     operands = {name: operand for term in terms for name, operand in term.operands.items()}
     return Formula(" + ".join(term.text for term in terms), *says, **operands)
@@ -128,18 +148,23 @@ def sum_of_every_entry(symbol: str, rows: Matrix) -> Formula:
 
 
 def worked_sum(at: Lines, symbol: str, terms: Iterable[Formula]) -> tuple[*tuple[Item, ...], Line]:
-    """What comes before each term, with no sentence twice, and then the line for their sum."""
-    said, texts, operands = list[Item](), list[str](), dict[str, Operand]()
-    for term in terms:
-        before = list(term.says)
-        for name, operand in term.operands.items():
-            if isinstance(operand, Formula):
-                *earlier, line = worked_sum(at, operand.symbol, [operand])
-                before += [*earlier, line]
-                operand = line.as_term()
-            operands[name] = operand
-        said += [item for item in before if not (isinstance(item, str) and item in said)]
-        texts.append(term.text)
-    if texts == [_FOUND]:
-        return *said, at.state(symbol, value_of(operands[_FOUND]))
-    return *said, at(f"{symbol} = {' + '.join(filter(None, texts))}", **operands)
+    """What comes before each term, with no sentence or line twice, and then the line for their sum."""
+    said, worked = list[Item](), dict[Formula, Term]()
+
+    def operands_of(formula: Formula) -> Operands:
+        said.extend([item for item in formula.says if not (isinstance(item, str) and item in said)])
+        return {name: as_a_term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
+
+    def as_a_term(formula: Formula) -> Term:
+        if formula not in worked:
+            said.append(line := line_for(formula.symbol, [formula]))
+            worked[formula] = line.as_term()
+        return worked[formula]
+
+    def line_for(symbol: str, terms: Sequence[Formula]) -> Line:
+        operands = {name: operand for term in terms for name, operand in operands_of(term).items()}
+        text = " + ".join(term.text for term in terms if term.text)
+        return at.state(symbol, value_of(operands[_FOUND])) if text == _FOUND else at(f"{symbol} = {text}", **operands)
+
+    last = line_for(symbol, list(terms))
+    return *said, last

@@ -233,11 +233,11 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
 
         return register
 
-    def slips_by(self, *formulas: Formula, when: Callable[..., object] = always) -> None:
+    def add_slips(self, *formulas: Formula, when: Callable[..., object] = always) -> None:
         """Each says what the student did. In its text, `right` is this quantity's true value."""
         self.slips += [Slip(str(each.says[0]), partial(_constant, each), when) for each in formulas]
 
-    def slips_among(self, every: Iterable[Slip], own: Callable[..., Collection[Slip]]) -> Callable[[F], F]:
+    def add_slips_of_kinds(self, every: Iterable[Slip], own: Callable[..., Collection[Slip]]) -> Callable[[F], F]:
         """For slips that belong to an object of the problem, such as a layer. `own` gives those of this one's, and the
         function takes one before the scope, and makes it."""
 
@@ -252,12 +252,12 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
 
         return register
 
-    def after(self, slip: Slip, s: Any, *indices: Any) -> Any:
+    def with_slip(self, slip: Slip, s: Any, *indices: Any) -> Any:
         """Its value once the slip is made."""
         found = slip.function(s, *indices)
         if not isinstance(found, Formula):
             return found
-        return (self.shape or ANY_VALUE).held(found.within("{}", right=s.get(self, indices)).value(s))
+        return (self.shape or ANY_VALUE).held(found.adding(right=s.get(self, indices)).value(s))
 
 
 def _constant(formula: Formula, *arguments: Any) -> Formula:

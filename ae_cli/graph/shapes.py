@@ -198,11 +198,11 @@ class Grid(Shape):
 
     def arranged(self, matrix: Matrix, s: Context) -> Matrix:
         limits.DIMENSION.enforce(matrix.cols)
-        return matrix.reshaped(len(matrix), 1) if matrix.flat and self.upright else matrix.reshaped(*matrix.shape)
+        return self.held(matrix)
 
     def held(self, value: Value) -> Matrix:
         matrix = values.as_matrix(value)
-        return matrix.reshaped(*matrix.shape)
+        return matrix.reshaped(len(matrix), 1) if matrix.flat and self.upright else matrix.reshaped(*matrix.shape)
 
     def present(self, held: Matrix) -> Value:
         return held.reshaped(*held.shape)

@@ -66,7 +66,7 @@ class Mistakes:
         scope = self.graph.scope(mistake.key.part)
         if not mistake.slip:
             return Target(mistake.key).shape.read(parse(mistake.option), scope)
-        if (value := mistake.key.quantity.after(mistake.slip, scope, *mistake.key.indices)) is None:
+        if (value := mistake.key.quantity.with_slip(mistake.slip, scope, *mistake.key.indices)) is None:
             raise Inapplicable("this slip cannot be made here")
         return value
 

@@ -33,8 +33,8 @@ def hypotenuses(s):
     return Formula("norm(legs[p])", "Use Pythagoras.")
 
 
-hypotenuses.slips_by(Formula("sum(legs[p])", "added the legs"))
-hypotenuses.slips_by(Formula("right / scale", "did not scale"), when=lambda s: s.gives(scale))
+hypotenuses.add_slips(Formula("sum(legs[p])", "added the legs"))
+hypotenuses.add_slips(Formula("right / scale", "did not scale"), when=lambda s: s.gives(scale))
 
 
 @TRIANGLES.formula("squares", Grid(), "the squares", "q")
@@ -86,9 +86,9 @@ def test_an_operand_that_is_a_formula_is_worked_first():
 
 def test_a_slip_is_a_formula_too():
     added, unscaled = hypotenuses.slips
-    assert (added.words, entries(hypotenuses.after(added, scope_of()))) == ("added the legs", [7, 17])
+    assert (added.words, entries(hypotenuses.with_slip(added, scope_of()))) == ("added the legs", [7, 17])
     assert not unscaled.applies(scope_of())
-    assert entries(hypotenuses.after(unscaled, scope_of(scale="3"))) == [5, 13]
+    assert entries(hypotenuses.with_slip(unscaled, scope_of(scale="3"))) == [5, 13]
 
 
 @pytest.mark.parametrize("points", [1, 2, 3, 250])

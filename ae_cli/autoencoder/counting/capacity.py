@@ -61,7 +61,7 @@ def input_bits(s: Scope) -> Formula:
     return Formula("d_x * log2(levels)", sentence)
 
 
-input_bits.slips_by(Formula("d_x * levels", "used the number of levels, not its logarithm"), _IN_NATS)
+input_bits.add_slips(Formula("d_x * levels", "used the number of levels, not its logarithm"), _IN_NATS)
 
 
 @CAPACITY.formula("code_bits", Scalar(), "the number of bits in one slot of the code", "B[codes]")
@@ -70,7 +70,7 @@ def code_bits(s: Scope) -> Formula:
     return Formula("log2(code_levels)", "A slot with {code_levels} possible values holds {log2(code_levels)} bits.")
 
 
-code_bits.slips_by(_IN_NATS)
+code_bits.add_slips(_IN_NATS)
 
 
 @CAPACITY.formula("min_d_z", Count(0), "the least width of a lossless code", "d[min]")
@@ -88,7 +88,7 @@ def is_just_enough(s: Scope) -> bool | None:
     return bool(codes // code_levels(s) < inputs <= codes)
 
 
-min_d_z.slips_by(Formula("floor(input_bits / code_bits)", "rounded down"))
+min_d_z.add_slips(Formula("floor(input_bits / code_bits)", "rounded down"))
 
 
 @CAPACITY.rule("suggested_loss", Word("mse", "bce"), "the loss that suits the data", "the_loss")

@@ -79,7 +79,7 @@ def shape_by_sliding(s: Scope, name: Name) -> bool | None:
     return None if goes_by_widths(s) else node(s, name).layer.sizes_hold()
 
 
-@layer_shape.slips_among(
+@layer_shape.add_slips_of_kinds(
     (slip for kind in KINDS for slip in kind.shape_slips),
     own=lambda s, name: () if goes_by_widths(s) else node(s, name).layer.shape_slips,
 )

@@ -108,7 +108,7 @@ def explain_layer_parameters(s: Scope, name: Name) -> Working:
     if summands:
         if counted := ", ".join(str(words) for each in summands for words in each.says):
             yield Idea(f"Count {counted.removeprefix('plus ')}.")
-        count = added(summands).within("2 * ({})" if _copies(s, name) > 1 else "{}")
+        count = added(summands).extended("2 * ({})" if _copies(s, name) > 1 else "{}")
         yield from count.working(s, f"layers[{name}].parameters")
         return
     if not _borrows(s, name):
@@ -133,7 +133,7 @@ def layer_without_biases(s: Scope, name: Name) -> Number:
     return _without_biases(s, [name])
 
 
-@layer_parameters.slips_among(
+@layer_parameters.add_slips_of_kinds(
     (slip for kind in KINDS for slip in kind.count_slips),
     own=lambda s, name: () if goes_by_widths(s) or _borrows(s, name) else node(s, name).layer.count_slips,
 )
@@ -238,7 +238,9 @@ def running_statistics(s: Scope) -> Formula:
     return Formula("2 * c", sentence, c=Number.of(count) / 2)
 
 
-parameters.slips_by(Formula("parameters + running_statistics", "counted the running statistics, which are not trained"))
+parameters.add_slips(
+    Formula("parameters + running_statistics", "counted the running statistics, which are not trained")
+)
 
 
 def _rows(s: Scope) -> list[Key]:

@@ -233,7 +233,7 @@ def invariant_of_the_compression(s: Scope) -> Invariant:
     return Invariant("whether the code is narrower than the input", compression(s).compare(1))
 
 
-compression.slips_by(slips.UPSIDE_DOWN)
+compression.add_slips(slips.UPSIDE_DOWN)
 
 
 @WIDTHS.rule("bottleneck", Word(*_LESSONS), "the kind of bottleneck", "the_code")

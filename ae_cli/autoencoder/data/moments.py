@@ -118,7 +118,7 @@ def scatter(s: Scope) -> Formula:
     return Formula("transpose(X) * X", sentence, X=Term("stacked(data)", centred(s)))
 
 
-scatter.slips_by(Formula("S", "divided the scatter matrix, as for {S}"))
+scatter.add_slips(Formula("S", "divided the scatter matrix, as for {S}"))
 
 
 @S.worked

@@ -118,7 +118,7 @@ def refuse_deviations_that_divide_nothing(s: Scope) -> None:
         raise Unsuited("`deviations` is given, but nothing is divided by it", hint=hint)
 
 
-deviations.slips_by(slips.squared("gave the variances, not their roots"))
+deviations.add_slips(slips.squared("gave the variances, not their roots"))
 
 
 def in_standard_units(points: Term, *says: str) -> Formula:

@@ -56,7 +56,7 @@ def reconstructions_are_best(s: Scope) -> bool | None:
     return None if is_noisy(s) else (loss - optimum_loss(s)).is_negligible()
 
 
-optimum_reconstructions.slips_by(Formula("right[p] - mean", "did not add the mean back"), when=_adds_the_mean)
+optimum_reconstructions.add_slips(Formula("right[p] - mean", "did not add the mean back"), when=_adds_the_mean)
 
 
 def encoder_may_have_a_bias(s: Scope) -> bool:
@@ -104,4 +104,4 @@ def rebuilds_the_mean(s: Scope, layer: int) -> bool:
     return ((code @ optimum_D(s).T).flattened() + optimum_b(s, 2) - mean_to_carry(s)).is_negligible()
 
 
-optimum_b.slips_by(slips.negated("lost the sign of the bias"))
+optimum_b.add_slips(slips.negated("lost the sign of the bias"))

@@ -47,7 +47,7 @@ def collapse_level(s: Scope) -> Formula:
     return in_log_unit(s, Formula("kl_weight / (2 * w)", why, w=scale.entry_weight(s)))
 
 
-collapse_level.slips_by(Formula("2 * right", "lost the ½ of the KL term"))
+collapse_level.add_slips(Formula("2 * right", "lost the ½ of the KL term"))
 
 
 def _active(s: Scope) -> list[Number]:
@@ -73,7 +73,7 @@ def define_the_best_vae(s: Scope) -> str:
 
 
 def _times_the_points(s: Scope, of_one: Formula) -> Formula:
-    return of_one.within("n * {}") if points(s) == "sum" else of_one
+    return of_one.extended("n * {}") if points(s) == "sum" else of_one
 
 
 def _errors_left(s: Scope) -> list[Number]:
@@ -88,7 +88,7 @@ def vae_loss(s: Scope) -> Formula:
         "is left with the error {e[i] = s[best]}. Any other is left with all of {s[i]}. "
         "Each counts {w} times in the loss."
     )
-    return _times_the_points(s, errors.within("w * {}", why, w=scale.entry_weight(s)))
+    return _times_the_points(s, errors.extended("w * {}", why, w=scale.entry_weight(s)))
 
 
 @BEST_VAE.formula("optimum.kl", Scalar(EXTENDED), "the KL divergence of the best linear VAE", "KL[best]")

@@ -103,13 +103,13 @@ def explain_gains(s: Scope) -> Working:
         yield "Decay charges for every direction, and one that cannot pay is dropped."
     variance = f"{variance_letter(s)}[i]"
     signal = variance if scale.is_one(trace_scale(s)) else f"kappa * {variance}"
-    below = scale.weighted_noise(s).within(f"{signal} + {{}}") if is_noisy(s) else Formula(signal)
+    below = scale.weighted_noise(s).extended(f"{signal} + {{}}") if is_noisy(s) else Formula(signal)
     decay = "weight_decay / 2" if tied(s) else "weight_decay"
-    gain = below.within(f"max(0, ({signal} - {decay}) / ({{}}))" if is_on(s, weight_decay) else f"{signal} / ({{}})")
+    gain = below.extended(f"max(0, ({signal} - {decay}) / ({{}}))" if is_on(s, weight_decay) else f"{signal} / ({{}})")
     yield from gain.says
     for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
         operands: Operands = {"kappa": trace_scale(s), variance_letter(s): value}
-        yield (gain.within("{}", **operands) if value > 0 else stated(ZERO)).line(s.lines(i=i), "m[i]")
+        yield (gain.adding(**operands) if value > 0 else stated(ZERO)).line(s.lines(i=i), "m[i]")
     if len(gains(s)) > _MOST_GAINS_WORKED:
         yield line.state("m", gains(s))
 
@@ -175,7 +175,7 @@ def optimum_loss(s: Scope) -> Formula:
     if is_in_part(s) and not s.has(eigenvalues) and not (penalty_names(s) or is_noisy(s) or ends_with_a_bias(s)):
         _require_closed_form(s, "`optimum`")
         why = Idea("The best linear code loses the total variance, less the eigenvalues that it keeps.")
-        return scale.in_loss_units(s, kept_and_lost(s, narrowest(s))).after(why)
+        return scale.in_loss_units(s, kept_and_lost(s, narrowest(s))).introduced_by(why)
     width, values = len(gains(s)), variances(s).cells
     if _is_shrunk(s):
         return _shrunk_loss(s)
@@ -187,7 +187,7 @@ def optimum_loss(s: Scope) -> Formula:
     says = [Idea(f"The best linear code of width {width} keeps the {kept} and loses the rest.")]
     if values[width - 1] <= values[width]:
         says.append(Idea("Here the cut falls in a tie, so more than one choice is best."))
-    return scale.in_loss_units(s, _dropped_beyond(s, width)).after(*says)
+    return scale.in_loss_units(s, _dropped_beyond(s, width)).introduced_by(*says)
 
 
 def _dropped_beyond(s: Scope, width: int) -> Formula:
@@ -199,8 +199,8 @@ def _shrunk_loss(s: Scope) -> Formula:
     lost = Formula("dot((1 - m)^2, kept)", m=gains(s), kept=Term(variance_letter(s), Matrix.vector(values[:width])))
     lost = scale.in_loss_units(s, lost if width == len(values) else added([lost, _dropped_beyond(s, width)]))
     if not is_noisy(s):
-        return lost.after("Each direction loses the part that is not passed.")
-    let_in = scale.weighted_noise(s).within("{} * norm(m)^2")
+        return lost.introduced_by("Each direction loses the part that is not passed.")
+    let_in = scale.weighted_noise(s).extended("{} * norm(m)^2")
     return added(
         [lost, let_in], "Each direction loses the part that is not passed, and lets in some noise.", *let_in.says
     )

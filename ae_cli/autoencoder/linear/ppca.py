@@ -45,10 +45,10 @@ def _width(s: Scope) -> int:
 def ppca_variance(s: Scope) -> Formula:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
     why = Idea("The noise must account for the directions that the code leaves out, so it takes their mean variance.")
-    return written_sum("s", mean_squares(s).cells[_width(s) :], "i", d_z(s) + 1).within("{} / (d_x - d_z)", why)
+    return written_sum("s", mean_squares(s).cells[_width(s) :], "i", d_z(s) + 1).extended("{} / (d_x - d_z)", why)
 
 
-ppca_variance.slips_by(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
+ppca_variance.add_slips(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
 
 
 def _kept(s: Scope) -> Matrix:

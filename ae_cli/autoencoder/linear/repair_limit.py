@@ -168,7 +168,7 @@ def limit_loss(s: Scope) -> Formula:
     if len(dropped) > _MOST_DROPPED_WRITTEN:
         whole = total(value for i, value in enumerate(values) if i not in kept)
         lost = Formula("total", total=Term("sum_of(eigenvalues[i], dropped)", whole))
-    return scale.in_loss_units(s, lost).after(Idea("The other directions are lost."))
+    return scale.in_loss_units(s, lost).introduced_by(Idea("The other directions are lost."))
 
 
 @limit_loss.route("the limit's loss equals the trace formula at its map")
@@ -272,7 +272,7 @@ def rate(s: Scope) -> Formula:
     return Formula(f"eigenvalues[{others[0] + 1}] / eigenvalues[{first + 1}]", why)
 
 
-rate.slips_by(slips.UPSIDE_DOWN, slips.squared("gave the rate of the loss, which is the square of the tangent's"))
+rate.add_slips(slips.UPSIDE_DOWN, slips.squared("gave the rate of the loss, which is the square of the tangent's"))
 
 
 def heading(s: Scope, t: int) -> Matrix:

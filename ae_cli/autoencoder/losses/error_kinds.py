@@ -134,7 +134,7 @@ class Squared(ErrorKind):
             return squares
         source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
         spread = Term("v" if is_noisy(s) else "v[p]", output_variances(s))
-        return squares.within("{} + v[p]", f"{source}, so on average it adds its variance.", v=spread)
+        return squares.extended("{} + v[p]", f"{source}, so on average it adds its variance.", v=spread)
 
     def point_total(self, s: Scope) -> Formula | None:
         if is_an_expectation(s) or s.gives(mask):
@@ -298,7 +298,7 @@ class Logarithmic(ErrorKind):
                 yield say("The clamp moves the reconstruction from @ to @.", guess, clamped(s, guess))
             step = self.explain_entry(s, j)
             target = _one_target(s, "[p, j]", targets(s)[s.worked_point, j])
-            step = step.within("{}", reconstructions=clamped(s, guess), data=target)
+            step = step.adding(reconstructions=clamped(s, guess), data=target)
             yield from step.says
             yield (cost := step.line(at, "entry_errors[p, j]"))
             if isinstance(cost.result, Number) and cost.result.is_infinite:

@@ -77,7 +77,9 @@ def title_costs(s: Scope, kind: ErrorKind) -> str:
     return kind.phrase
 
 
-@costs.slips_among((slip for kind in ERROR_KINDS.values() for slip in kind.slips), own=lambda s, kind: kind.slips)
+@costs.add_slips_of_kinds(
+    (slip for kind in ERROR_KINDS.values() for slip in kind.slips), own=lambda s, kind: kind.slips
+)
 def slip_of_the_error(slip: Slip, s: Scope, kind: ErrorKind) -> Matrix:
     return masked(s, slip.function(s))
 
@@ -173,7 +175,7 @@ def _explain_loss_from_S(s: Scope) -> Working:
         yield Idea(
             "The noise passes through {map} and is independent of the point, so on average it adds its own error."
         )
-        noisy = scale.weighted_noise(s).within("clean + {} * norm(map)^2", clean=clean.as_term())
+        noisy = scale.weighted_noise(s).extended("clean + {} * norm(map)^2", clean=clean.as_term())
         yield from noisy.working(s, "loss")
 
 

@@ -36,9 +36,9 @@ _OVER_ALL = Slip(
 def _mean_cost(s: Scope, kind: ErrorKind) -> Formula:
     total = sum_of_every_entry("entry_errors", costs(s, kind))
     if len(costs(s, kind)) == 1:
-        return total.within("{}", "There is one entry, so the mean over the entries is its cost.")
+        return total.adding("There is one entry, so the mean over the entries is its cost.")
     sentence = "Average over the {N} entries that count." if s.gives(mask) else "Average over all {N} entries."
-    return total.within("{} / N", sentence, N=entries_counted(s))
+    return total.extended("{} / N", sentence, N=entries_counted(s))
 
 
 @METRICS.formula("mse", Scalar(), "the mean squared error", "MSE")
@@ -55,11 +55,11 @@ def mse(s: Scope) -> Formula:
     if is_an_expectation(s):
         more = "On average, each entry also adds the variance of its reconstruction."
         variances = total_of("v", output_variances(s).sum())
-        return total.within("({} + variances) / N", sentence, more, variances=variances, N=count)
+        return total.extended("({} + variances) / N", sentence, more, variances=variances, N=count)
     if count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
         terms = numbered_terms("residuals", residuals(s).cells)
         total = Formula(f"({' + '.join(f'{name}^2' for name in terms)})", **terms)
-    return total.within("{} / N", sentence, N=count)
+    return total.extended("{} / N", sentence, N=count)
 
 
 @mse.route("the mean squared error equals its square multiplied out")
@@ -72,7 +72,7 @@ def mse_multiplied_out(s: Scope) -> Number | None:
 
 
 mse.slips += [_SUMMED, _OVER_ALL, _PER_POINT]
-mse.slips_by(slips.rooted("took the square root"))
+mse.add_slips(slips.rooted("took the square root"))
 
 
 @METRICS.formula("rmse", Scalar(NOT_NEGATIVE), "the root mean squared error", "RMSE")
@@ -87,7 +87,7 @@ def rmse_is_within_bounds(s: Scope) -> bool:
     return all(gap.is_negligible() or gap > 0 for gap in gaps)
 
 
-rmse.slips_by(Formula("mse", "left out the root"))
+rmse.add_slips(Formula("mse", "left out the root"))
 
 
 @METRICS.formula("mae", Scalar(NOT_NEGATIVE), "the mean absolute error", "MAE")

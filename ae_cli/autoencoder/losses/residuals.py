@@ -27,7 +27,7 @@ def residuals(s: Scope) -> Formula:
     return Formula("x[p] - reconstructions[p]", f"The residual is {missed}.", x=Term(target_symbol(s), targets(s)))
 
 
-residuals.slips_by(slips.negated("lost the sign: this is {reconstructions - data}"))
+residuals.add_slips(slips.negated("lost the sign: this is {reconstructions - data}"))
 
 
 @ERRORS.intermediate("the noise that reaches each entry", symbol="v")
@@ -46,7 +46,7 @@ def explain_passed_noise(s: Scope) -> Working:
     yield s.line("v = noise * diag(map * transpose(map))")
 
 
-passed_noise.slips_by(Formula("0 * right", "left out the noise"))
+passed_noise.add_slips(Formula("0 * right", "left out the noise"))
 
 
 def is_an_expectation(s: Scope) -> bool:

@@ -33,7 +33,7 @@ def point_weight(s: Scope, count: int) -> Number:
 
 
 def over_points(s: Scope, total: Formula, count: int) -> Formula:
-    return total.within("{} / n", n=count) if count > 1 and points(s) == "mean" else total
+    return total.extended("{} / n", n=count) if count > 1 and points(s) == "mean" else total
 
 
 @SCALE.intermediate()
@@ -52,12 +52,14 @@ def shared_out(s: Scope, rows: Matrix) -> Matrix:
 def over_entries(s: Scope, total: Formula) -> Formula:
     """A sum over a point's entries, with the factor and divisor that the conventions put on it."""
     if not is_one(factor(s)):
-        total = total.within("c" if total.text == "1" else "c * {}", c=factor(s))
+        total = total.extended("c" if total.text == "1" else "c * {}", c=factor(s))
     if entries(s) != "mean":
         return total
     if s.gives(mask):
-        return total.within("{} / count", count=Term("sum_of(mask[p])", s.worked_row(mask(s)).sum()))
-    return total.within("{} / count", count=Term("d[target]" if s.gives(target) else "d_x", Number.of(output_width(s))))
+        return total.extended("{} / count", count=Term("sum_of(mask[p])", s.worked_row(mask(s)).sum()))
+    return total.extended(
+        "{} / count", count=Term("d[target]" if s.gives(target) else "d_x", Number.of(output_width(s)))
+    )
 
 
 def noise_weight(s: Scope) -> Number:
@@ -93,17 +95,17 @@ def explain_trace_scale(s: Scope) -> Working:
     if not is_one(factor(s)):
         yield "The factor on the error is {c}."
     formula = over_entries(s, Formula(ratio or "1"))
-    yield from formula.within(formula.text.replace(" * 1 /", " /")).working(s, "kappa")
+    yield from formula.extended(formula.text.replace(" * 1 /", " /")).working(s, "kappa")
 
 
-trace_scale.slips_by(
+trace_scale.add_slips(
     Formula("right * n / (n - 1)", "gave the variance over {n} − 1, where the loss is over {n} points"),
     when=lambda s: divisor(s) == "n-1",
 )
 
 
 def in_loss_units(s: Scope, variance: Formula) -> Formula:
-    return variance if is_one(trace_scale(s)) else variance.within("kappa * ({})", kappa=trace_scale(s))
+    return variance if is_one(trace_scale(s)) else variance.extended("kappa * ({})", kappa=trace_scale(s))
 
 
 def variance_lost(D: Matrix, E: Matrix, moments: Matrix, trace: Number) -> Number:

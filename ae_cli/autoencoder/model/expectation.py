@@ -86,4 +86,4 @@ def explain_passed_spread(s: Scope) -> Working:
     yield from for_each_point("v", passed_spread(s))
 
 
-passed_spread.slips_by(Formula("0 * right", "decoded only the mean, and left out the code's spread"))
+passed_spread.add_slips(Formula("0 * right", "decoded only the mean, and left out the code's spread"))

@@ -13,7 +13,7 @@ from ae_cli.autoencoder.data.standardising import (
 from ae_cli.autoencoder.model.activations import ACTIVATIONS
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.layers import KINDS
-from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.layer import LayerSymbols
 from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import (
     CODE,
@@ -104,9 +104,9 @@ def pre_symbol(s: Scope, name: Name) -> str:
     return value_symbol(s, name) if node(s, name).activation.is_linear else f"layers[{name}].pre[p]"
 
 
-def symbols_of(s: Scope, name: Name, gradient: str = "") -> Symbols:
+def symbols_of(s: Scope, name: Name, gradient: str = "") -> LayerSymbols:
     at, source = s.at_the_point(layer_input(s, name).rows), value_symbol(s, node(s, name).input)
-    return Symbols(at, str(name), source, pre_symbol(s, name), gradient, short_name(s, name))
+    return LayerSymbols(at, str(name), source, pre_symbol(s, name), gradient, short_name(s, name))
 
 
 @FORWARD.rule(
@@ -168,7 +168,7 @@ def explain_pre(s: Scope, name: Name) -> Working:
         yield from _layer_working(s, name)
 
 
-@pre.slips_among((slip for kind in KINDS for slip in kind.slips), own=lambda s, name: node(s, name).layer.slips)
+@pre.add_slips_of_kinds((slip for kind in KINDS for slip in kind.slips), own=lambda s, name: node(s, name).layer.slips)
 def slip_of_the_layer(slip: Slip, s: Scope, name: Name) -> object:
     return slip.function(node(s, name).layer, layer_input(s, name))
 
@@ -240,7 +240,7 @@ def define_activations(s: Scope) -> str:
     return " ".join(dict.fromkeys(filter(None, definitions)))
 
 
-@out.slips_among(
+@out.add_slips_of_kinds(
     (slip for kind in ACTIVATIONS.values() for slip in kind.forward_slips),
     own=lambda s, name: node(s, name).activation.forward_slips,
 )
@@ -355,4 +355,4 @@ def restored(s: Scope) -> Formula | Matrix:
     return in_the_datas_units(rows)
 
 
-restored.slips_by(Formula("reconstructions[p] + mean", "did not multiply by the deviations"), when=standardises)
+restored.add_slips(Formula("reconstructions[p] + mean", "did not multiply by the deviations"), when=standardises)

@@ -55,7 +55,7 @@ def invariant_of_nearest(s: Scope) -> Invariant:
     return Invariant("how many of the codebook's entries are used, and whether a tie decides that", (len(used), ties))
 
 
-nearest.slips_by(Formula("right - 1", "counted the entries from 0"))
+nearest.add_slips(Formula("right - 1", "counted the entries from 0"))
 
 
 @QUANTISED.intermediate("the quantised code[s]")

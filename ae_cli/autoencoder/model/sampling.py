@@ -127,7 +127,7 @@ def variance(s: Scope) -> Formula:
     raise _no_spread()
 
 
-variance.slips_by(
+variance.add_slips(
     slips.rooted("took {sigma} for {variance}"), slips.squared("took the variance for {sigma}, and squared it")
 )
 
@@ -150,7 +150,7 @@ def explain_sigma(s: Scope) -> Working:
     yield from for_each_point("sigma", sigma(s))
 
 
-sigma.slips_by(Formula("variance", "took {variance} for {sigma}"))
+sigma.add_slips(Formula("variance", "took {variance} for {sigma}"))
 
 
 @log_variance.by_algorithm
@@ -186,7 +186,7 @@ def log_sigma(s: Scope) -> Formula:
     return Formula("log_variance[p] / 2", "Taking the root halves the logarithm.")
 
 
-log_variance.slips_by(Formula("log_sigma", "took {log_sigma} for {ln(variance)}"), when=lambda s: s.gives(log_sigma))
+log_variance.add_slips(Formula("log_sigma", "took {log_sigma} for {ln(variance)}"), when=lambda s: s.gives(log_sigma))
 
 
 @SAMPLING.formula("code_covariance", Grid(check=as_a_covariance), "the covariance of the code", "Sigma", **_A_SPREAD)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.layer import LayerSymbols
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import (
     HEADS,
@@ -69,9 +69,9 @@ def short_name(s: Scope, name: Name) -> str:
     return short.name if is_shallow and not multiplies_rows(s) else ""
 
 
-def weight_symbols(s: Scope, name: Name) -> Symbols:
+def weight_symbols(s: Scope, name: Name) -> LayerSymbols:
     """Enough of a layer's symbols for formulas in its parameters alone."""
-    return Symbols(line, str(name), "", "", "", short_name(s, name))
+    return LayerSymbols(line, str(name), "", "", "", short_name(s, name))
 
 
 def weights_symbol(s: Scope, name: Name) -> str:
@@ -165,7 +165,7 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
         fields = [
             Stated(symbols.parameter(name), written[key], layer.shown(name, symbols, value))
             for name, value in layer.parameters.items()
-            if (key := layer.field_of(name).casefold()) in written
+            if (key := layer.key_of_parameter(name).casefold()) in written
         ]
         words = ", ".join(description)
         if isinstance(each.name, int):

@@ -67,7 +67,7 @@ def shares_add_up(s: Scope) -> bool:
     return (explained(s).sum() - 1).is_negligible()
 
 
-explained.slips_by(
+explained.add_slips(
     Formula("singular_values / sum(singular_values)", "did not square the singular values"),
     when=lambda s: s.gives(singular_values) or s.asks("singular_values"),
 )

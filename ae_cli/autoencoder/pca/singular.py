@@ -47,7 +47,7 @@ def squares_add_up(s: Scope) -> bool:
     return (singular_values(s).squared_norm() - centred(s).squared_norm()).is_negligible()
 
 
-singular_values.slips_by(slips.squared("left out the root"))
+singular_values.add_slips(slips.squared("left out the root"))
 
 
 @singular_values.slip("took the roots of the eigenvalues of {S}, with its divisor")

@@ -82,13 +82,13 @@ def _weighted(s: Scope, slope: Formula) -> Formula:
     if s.gives(mask):
         counting = s.worked_row(mask(s))
         weight *= Number.of(len(counting)) / counting.sum() if entries(s) == "mean" else ONE
-        slope = slope.within("hadamard(mask[p], {})")
+        slope = slope.extended("hadamard(mask[p], {})")
     if is_one(weight):
         return slope
     counted = say(
         "Here an entry's error counts {omega} times in the loss, and {omega} is @.", weight, detail=Detail.full
     )
-    return slope.within("omega * ({})", counted, omega=weight)
+    return slope.extended("omega * ({})", counted, omega=weight)
 
 
 class Loss(Reader):
@@ -291,9 +291,7 @@ def explain_grad_pre(s: Scope, name: Name) -> Working:
         summands: list[Formula | None] = [_weighted(s, error_kind(s).explain_slopes_at_logits(s))]
     else:
         back = Term(by(s, value_symbol(s, name)), s.worked_row(grad_out(s, name)))
-        summands = [
-            this.activation.backward_formula.within("{}", g=back, s=slopes_term(s, name), h=output_term(s, name))
-        ]
+        summands = [this.activation.backward_formula.adding(g=back, s=slopes_term(s, name), h=output_term(s, name))]
         summands += [each.explain_share_at_pre(s, this) for each in active_penalties(s)]
     yield from _explain_sum(s, pre_symbol(s, name), summands, s.quote(grad_pre, name))
 
@@ -301,10 +299,10 @@ def explain_grad_pre(s: Scope, name: Name) -> Working:
 for _gradient in (grad_out, grad_pre):
     _gradient.validated(partial(require_to_fit_its_layer, _gradient))
     # Only where the walk starts, so that the mistake is made once.
-    _gradient.slips_by(slips.negated("lost the sign of the gradient"), when=_starts_at_the_loss)
+    _gradient.add_slips(slips.negated("lost the sign of the gradient"), when=_starts_at_the_loss)
 
 
-@grad_out.slips_among(
+@grad_out.add_slips_of_kinds(
     (slip for kind in ERROR_KINDS.values() for slip in kind.slope_slips),
     own=lambda s, name: error_kind(s).slope_slips if _starts_at_the_loss(s, name) else (),
 )
@@ -312,7 +310,7 @@ def slip_in_the_slope_of_the_error(slip: Slip, s: Scope, name: Name) -> object:
     return slip.function(s, grad_out(s, name))
 
 
-@grad_pre.slips_among(
+@grad_pre.add_slips_of_kinds(
     (slip for kind in ACTIVATIONS.values() for slip in kind.backward_slips),
     own=lambda s, name: node(s, name).activation.backward_slips,
 )

@@ -127,7 +127,7 @@ def title_grad_W(s: Scope, name: Name) -> str | None:
     return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(short_name(s, name))
 
 
-grad_W.slips_by(slips.negated("lost the sign of the gradient"))
+grad_W.add_slips(slips.negated("lost the sign of the gradient"))
 
 
 @grad_W.slip("left out the decoder's share of the tied gradient")

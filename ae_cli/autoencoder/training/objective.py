@@ -61,7 +61,7 @@ def objective(s: Scope) -> Formula:
     return Formula("loss + penalty", "Training lowers the loss and the penalty together.")
 
 
-objective.slips_by(Formula("loss", "left out the penalty"), Formula("loss - penalty", "subtracted the penalty"))
+objective.add_slips(Formula("loss", "left out the penalty"), Formula("loss - penalty", "subtracted the penalty"))
 
 
 def what_is_lowered(s: Scope) -> str:

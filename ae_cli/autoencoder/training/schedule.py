@@ -39,7 +39,7 @@ descent_steps: Quantity[int] = SCHEDULE.given(
 )
 
 
-learning_rate.slips_by(
+learning_rate.add_slips(
     slips.negated("went up the gradient: ascent for descent"), Formula("1", "left out the learning rate")
 )
 
@@ -95,7 +95,9 @@ def require_points_for_a_batch(s: Scope) -> None:
         raise Unsuited(cause, hint="make it smaller")
 
 
-@optimiser.slips_among((slip for kind in OPTIMISERS.values() for slip in kind.slips), own=lambda s: optimiser(s).slips)
+@optimiser.add_slips_of_kinds(
+    (slip for kind in OPTIMISERS.values() for slip in kind.slips), own=lambda s: optimiser(s).slips
+)
 def slip_of_the_optimiser(slip: Slip, s: Scope) -> object:
     return slip.function(optimiser(s))
 

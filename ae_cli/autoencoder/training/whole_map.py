@@ -51,8 +51,8 @@ def gradient_from_S(s: Scope, this: Node) -> Matrix:
 
 def explain_gradient_from_S(s: Scope, this: Node) -> Formula:
     inner = _explain_by_weights(s, this, "(I - map) * S", _by_weights(s, this, missed_map(s) @ S(s)))
-    slope = scale.in_loss_units(s, inner.within("-2 * {}", I=Matrix.identity(d_x(s))))
-    return slope.after("Differentiate the loss, written as a trace with {S}.")
+    slope = scale.in_loss_units(s, inner.extended("-2 * {}", I=Matrix.identity(d_x(s))))
+    return slope.introduced_by("Differentiate the loss, written as a trace with {S}.")
 
 
 class Noise(Reader):
@@ -72,7 +72,9 @@ class Noise(Reader):
             "units."
         )
         return (
-            inner.within("2 * k * {}", k=scale.noise_weight(s)).after(sentence).under(share_symbol("noise"), "by_noise")
+            inner.extended("2 * k * {}", k=scale.noise_weight(s))
+            .introduced_by(sentence)
+            .on_its_own_line(share_symbol("noise"), "by_noise")
         )
 
 
@@ -99,5 +101,5 @@ class CodeSpread(Reader):
             "The code's spread adds {omega * trace(map * C * transpose(map))} to the loss, where {map} is the "
             "decoder's matrix, {C} the sum of the codes' covariances, and {omega} what an entry's error counts for."
         )
-        share = inner.within("2 * omega * {}", omega=error_weight(s), C=self._covariances(s))
-        return share.after(sentence).under(share_symbol("spread"), "by_spread")
+        share = inner.extended("2 * omega * {}", omega=error_weight(s), C=self._covariances(s))
+        return share.introduced_by(sentence).on_its_own_line(share_symbol("spread"), "by_spread")

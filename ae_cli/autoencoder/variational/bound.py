@@ -39,7 +39,7 @@ def require_a_gaussian_decoder(s: Scope) -> None:
         raise Unsuited(cause, hint="leave one of them out")
 
 
-decoder_variance.slips_by(slips.squared("took the decoder's variance for its deviation, and squared it"))
+decoder_variance.add_slips(slips.squared("took the decoder's variance for its deviation, and squared it"))
 
 
 @prior.validated
@@ -84,19 +84,19 @@ def log_likelihood(s: Scope) -> Formula:
     """log p(x | z), under the [distribution](variational.md#the-bound) that `error` implies."""
     total = scale.over_points(s, sum_of_every_entry("entry_errors", entry_errors(s)), entry_errors(s).rows)
     if error_kind(s).is_a_surprise:
-        return total.within(
+        return total.extended(
             "-{}", "The cross-entropy, summed over the entries, is the point's log-probability, negated."
         )
     if not error_kind(s).is_quadratic:
         raise Inapplicable(f"`error: {error(s)}` is no log-likelihood here", s.place(error), "ask for `-objective`")
     count = "width" if scale.is_one(_points_counted(s)) else "n * width"
-    gaussian = total.within(
+    gaussian = total.extended(
         f"-1 / (2 * decoder_variance) * {{}} - {count} / 2 * ln(2 * pi * decoder_variance)",
         "Each entry is Gaussian about its reconstruction, so it pays its squared error and a constant.",
         decoder_variance=gaussian_variance(s),
         width=Term("" if s.gives(target, mask) else "d_x", _entries(s)),
     )
-    return in_log_unit(s, gaussian).within(f"{_likelihood_symbol(s)} = {{}}")
+    return in_log_unit(s, gaussian).extended(f"{_likelihood_symbol(s)} = {{}}")
 
 
 @log_likelihood.defined
@@ -129,7 +129,7 @@ def with_one_constant(s: Scope) -> Number | None:
     return log_likelihood(s) + _normaliser(s) * _points_counted(s) * (_entries(s) - 1) / _entries(s)
 
 
-log_likelihood.slips_by(slips.negated("lost the sign of the log-likelihood"))
+log_likelihood.add_slips(slips.negated("lost the sign of the log-likelihood"))
 
 
 @BOUND.formula("elbo", Scalar(EXTENDED), "the evidence lower bound", "ELBO")
@@ -145,4 +145,4 @@ def comment_on_elbo(s: Scope) -> str | None:
     return "The ELBO takes the KL term once; only the objective weighs it." if is_weighted else None
 
 
-elbo.slips_by(Formula("log_likelihood + kl", "added the KL term"), slips.negated("gave the negative ELBO"))
+elbo.add_slips(Formula("log_likelihood + kl", "added the KL term"), slips.negated("gave the negative ELBO"))

@@ -116,10 +116,10 @@ def kl_terms(s: Scope) -> Formula:
 
 @kl_terms.slip("used {log_sigma} for {ln(variance)}")
 def with_the_log_of_sigma(s: Scope) -> Formula:
-    return in_log_unit(s, _term_of_a_unit(s)).within("{}", log_variance=like_mu(s, log_variance) / 2)
+    return in_log_unit(s, _term_of_a_unit(s)).adding(log_variance=like_mu(s, log_variance) / 2)
 
 
-kl_terms.slips_by(slips.LOST_THE_HALF)
+kl_terms.add_slips(slips.LOST_THE_HALF)
 
 
 def summed_over_points(s: Scope, of_a_point: Callable[[int], Number], count: int) -> Number:
@@ -173,7 +173,7 @@ def title_kl(s: Scope) -> str | None:
 
 
 def _sum_of_the_units(s: Scope, symbol: str, terms: Matrix) -> Formula:
-    total = sum_of_every_entry(symbol, terms).within("{}", "The units are independent, so their divergences add.")
+    total = sum_of_every_entry(symbol, terms).adding("The units are independent, so their divergences add.")
     return over_points(s, total, terms.rows)
 
 
@@ -195,9 +195,9 @@ def kl_by_matrices(s: Scope) -> Number | None:
     return _by_matrices(s) if is_of_use else None
 
 
-kl.slips_by(slips.LOST_THE_HALF)
+kl.add_slips(slips.LOST_THE_HALF)
 kl.slip("averaged over the code's units instead of summing")(lambda s: kl(s) / mu(s).cols)
-kl.slips_by(slips.negated("lost the sign"))
+kl.add_slips(slips.negated("lost the sign"))
 
 
 def _reverse_terms(s: Scope) -> Formula:
@@ -249,7 +249,7 @@ def reverse_kl_by_matrices(s: Scope) -> Number | None:
 reverse_kl.slip("took the divergence the other way round")(kl)
 
 
-kl.slips_by(
+kl.add_slips(
     Formula("reverse_kl", "took the divergence the other way round"),
     when=lambda s: s.gives(prior) or s.asks("reverse_kl"),
 )
@@ -284,4 +284,4 @@ def explain_sampled_kl(s: Scope) -> Working:
         yield from over_points(s, every, count).working(s, "sampled_kl")
 
 
-sampled_kl.slips_by(Formula("kl", "gave the exact divergence, not its estimate"), slips.negated("lost the sign"))
+sampled_kl.add_slips(Formula("kl", "gave the exact divergence, not its estimate"), slips.negated("lost the sign"))

@@ -86,7 +86,7 @@ def covariance_by_conditioning(s: Scope) -> bool:
     return (model.prior.covariance - explained - posterior_covariance(s)).is_negligible()
 
 
-posterior_covariance.slips_by(Formula("inv(right)", "gave the precision, not its inverse"))
+posterior_covariance.add_slips(Formula("inv(right)", "gave the precision, not its inverse"))
 
 
 @POSTERIOR.formula("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
@@ -97,7 +97,7 @@ def posterior_mu(s: Scope) -> Formula:
     return Formula(f"posterior.covariance * ({pull})", sentence, data=seen_points(s), **_operands(s))
 
 
-posterior_mu.slips_by(
+posterior_mu.add_slips(
     Formula("decoder_variance * right", "did not divide by the decoder's variance"), when=lambda s: not s.gives(prior)
 )
 
@@ -212,6 +212,6 @@ def best_variance(s: Scope) -> Formula:
     return Formula("divide(1, diag(inv(posterior.covariance)))", sentence)
 
 
-best_variance.slips_by(Formula("diag(posterior.covariance)", "took the diagonal of the posterior's covariance"))
+best_variance.add_slips(Formula("diag(posterior.covariance)", "took the diagonal of the posterior's covariance"))
 POSTERIOR.group("best_code", "its `mu` and `variance`", lambda s: [s.key(best_mu), s.key(best_variance)])
 POSTERIOR.group("posterior", "its `mu` and `covariance`", lambda s: [s.key(posterior_mu), s.key(posterior_covariance)])

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import Numbers
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula, multiplied
@@ -76,9 +76,9 @@ class Codebook(Layer):
         """Its gradients are not slopes of the objective anywhere."""
         return True
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = Idea("Choosing an entry has no slope, so the decoder's gradient is passed straight through.")
         return Formula("back", sentence, back=symbols.at.term(symbols.gradient, gradient))
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         return Formula("", "The loss passes the codebook by, and gives it no gradient.")

@@ -9,7 +9,7 @@ from ae_cli.autoencoder.model.layers.fields import (
     Pair,
 )
 from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_first_channel
-from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.layer import LayerSymbols
 from ae_cli.autoencoder.model.layers.windows import Grid, Windows
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula
@@ -60,7 +60,7 @@ class Convolution(Filters):
     def factors(self, x: Matrix, gradient: Matrix) -> tuple[Matrix, Matrix]:
         return self.windows.by_stop(gradient), self.windows.gathered(x)
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         where = ", in every channel that comes in," if self.inputs[0] != 1 else ""
         which = in_the_first_channel(self.outputs[0])
         bias = " and the bias {layers.b}" if self.has_bias else ""
@@ -70,7 +70,7 @@ class Convolution(Filters):
         yield from self.explain_gather(x, self.first_bias(), self.forward(x))
         yield from super().explain_forward(symbols, x)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = "Each output sends its gradient back to the entries of its window, times their weights."
         sentence += in_the_first_channel(self.inputs[0])
         steps = self.explain_scatter(gradient, None, self.scatter(gradient))

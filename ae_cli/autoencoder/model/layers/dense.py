@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_bias_each
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula
@@ -111,24 +111,24 @@ class Dense(Layer):
     def action(self) -> str:
         return "multiplies by its weights and adds its bias" if self.has_bias else "multiplies by its weights"
 
-    def _stands_on_the_right(self, symbols: Symbols) -> bool:
+    def _stands_on_the_right(self, symbols: LayerSymbols) -> bool:
         return self.multiplies_rows and not symbols.short_name
 
-    def shown(self, name: str, symbols: Symbols, value: Matrix) -> Matrix:
+    def shown(self, name: str, symbols: LayerSymbols, value: Matrix) -> Matrix:
         return self.for_a_column(value) if name == WEIGHTS and symbols.short_name else value
 
-    def _weights(self, symbols: Symbols) -> tuple[str, Operands]:
+    def _weights(self, symbols: LayerSymbols) -> tuple[str, Operands]:
         name, weights = f"weights{symbols.label}", self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])
         return name, {name: Term(symbols.parameter(WEIGHTS), weights)}
 
-    def as_factor(self, symbols: Symbols, point: Matrix | None = None) -> tuple[str, Operands]:
+    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> tuple[str, Operands]:
         name, operands = self._weights(symbols)
         return f"transpose({name})" if self._stands_on_the_right(symbols) else name, operands
 
-    def formula_from_matrix(self, symbols: Symbols, by_matrix: str) -> str:
+    def formula_from_matrix(self, symbols: LayerSymbols, by_matrix: str) -> str:
         return f"transpose({by_matrix})" if self._stands_on_the_right(symbols) else by_matrix
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         name, operands = self._weights(symbols)
         formula = f"x * {name}" if self._stands_on_the_right(symbols) else f"{name} * x"
         if self.has_bias:
@@ -136,14 +136,14 @@ class Dense(Layer):
             operands["bias"] = Term(symbols.parameter(BIAS), self.parameters[BIAS])
         yield symbols.at(f"{symbols.output} = {formula}", x=symbols.at.term(symbols.input, x), **operands)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         name, operands = self._weights(symbols)
         back = f"back{symbols.label}"
         formula = f"{back} * transpose({name})" if self._stands_on_the_right(symbols) else f"transpose({name}) * {back}"
         sentence = "The gradient goes back through the same weights that carried the values forward."
         return Formula(formula, sentence, **operands | {back: symbols.at.term(symbols.gradient, gradient)})
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         if name == BIAS:
             return _sum_of_rows(symbols, gradient)
         on_the_right = self._stands_on_the_right(symbols)
@@ -170,7 +170,7 @@ def _each_point(count: int) -> list[Lines]:
     return [Lines(p=p) for p in range(1, count + 1)] if count > 1 else [Lines(p="")]
 
 
-def _sum_of_rows(symbols: Symbols, gradient: Matrix) -> Formula:
+def _sum_of_rows(symbols: LayerSymbols, gradient: Matrix) -> Formula:
     reason = "A bias is a weight on a constant 1, so its gradient is that of its unit"
     sentences = [f"{reason}, summed over the points." if gradient.rows > 1 else f"{reason}."]
     if gradient.rows > _MOST_POINTS_WRITTEN:

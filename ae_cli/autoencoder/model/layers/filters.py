@@ -16,7 +16,7 @@ from ae_cli.autoencoder.model.layers.fields import (
     is_biased,
     one_bias_each,
 )
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula import values
@@ -141,7 +141,7 @@ class Filters(Layer):
                 raise Unsuited(cause, hint="leave it out")
             kernel = lender.kernel
             if weights is None and lender.has_values:
-                weights = lender.shown(WEIGHTS, Symbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
+                weights = lender.shown(WEIGHTS, LayerSymbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
         if weights is None and kernel is None:
             raise Unsuited("it has neither `kernel` nor `W`", hint="add the kernel's size, as in `kernel: 3`")
         parameters, adds_a_bias = {}, is_biased(fields, has_weights=weights is not None)
@@ -195,7 +195,7 @@ class Filters(Layer):
         words = "kernel × channels in × channels out"
         if self.groups == 1:
             return multiplied(sizes, words)
-        return multiplied(sizes, f"{words} ÷ groups").within("{} / g", g=unnamed(self.groups))
+        return multiplied(sizes, f"{words} ÷ groups").extended("{} / g", g=unnamed(self.groups))
 
     def description(self) -> list[str]:
         size = f"{windows.window_in_words(self.slides, self.title())} to {counted(self.outputs[0], 'channel')}"
@@ -274,7 +274,7 @@ class Filters(Layer):
             bias,
         ).held_to(result.cells[place])
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         whole = self.shown(name, symbols, self.gradient(name, x, gradient))
         if name == BIAS:
             return stated(

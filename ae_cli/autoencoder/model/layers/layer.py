@@ -55,7 +55,7 @@ class Setting(NamedTuple):
         return self.inputs[0] if self.inputs else None
 
 
-class Symbols(NamedTuple):
+class LayerSymbols(NamedTuple):
     """What a layer's values are called in the key. `at` writes lines for the first point."""
 
     at: Lines
@@ -108,14 +108,14 @@ class Layer(Sized, ABC):
     def action(self) -> str:
         """Completes `Layer 2 …`."""
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         """`x` is the point that is worked. Without a formula, the result is only stated."""
         yield symbols.at.state(symbols.output, self.forward(x).row(0))
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         return self.stated_backward(symbols, x, gradient, Idea(self.backward_sentence))
 
-    def stated_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix, *says: Item) -> Formula:
+    def stated_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix, *says: Item) -> Formula:
         name = f"back{symbols.label}"
         return Formula(name, *says, **{name: unnamed(self.backward(x, gradient).row(0))})
 
@@ -123,7 +123,7 @@ class Layer(Sized, ABC):
         """By a parameter, summed over the points."""
         raise NotImplementedError(f"{type(self).__name__} has a parameter, so it needs a `gradient`")
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         return stated(self.gradient(name, x, gradient), Idea("Add up the shares of the points."))
 
     @property
@@ -136,7 +136,7 @@ class Layer(Sized, ABC):
         """How each row of its weights nests, if it does."""
         return None
 
-    def field_of(self, name: str) -> str:
+    def key_of_parameter(self, name: str) -> str:
         """The key that a parameter is written under."""
         return name if name in self.fields else self.key
 
@@ -171,17 +171,17 @@ class Layer(Sized, ABC):
         """A gradient by `matrix()`, as one by the weights."""
         return self.gradient(WEIGHTS, Matrix.identity(self.input_size), by_matrix.T)
 
-    def as_factor(self, symbols: Symbols, point: Matrix | None = None) -> tuple[str, Operands]:
+    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> tuple[str, Operands]:
         """Its matrix, or its Jacobian at a point, in a formula that acts on a column."""
         symbol = f"matrix_of_layer[{symbols.label}]"
         name = f"matrix{symbols.label}"
         return name, {name: Term(symbol, self.matrix() if point is None else self.jacobian(point))}
 
-    def formula_from_matrix(self, symbols: Symbols, by_matrix: str) -> str | None:
+    def formula_from_matrix(self, symbols: LayerSymbols, by_matrix: str) -> str | None:
         """`gradient_from_matrix` as a formula, if it has one."""
         return None
 
-    def shown(self, name: str, symbols: Symbols, value: Matrix) -> Numeric:
+    def shown(self, name: str, symbols: LayerSymbols, value: Matrix) -> Numeric:
         """A value of the parameter's shape, as it stands under the parameter's symbol."""
         dims = self.weight_dims if name == WEIGHTS else None
         return values.shaped(value.cells, (value.rows, *dims)) if dims else value

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers.fields import Numbers, one_bias_each
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula, stated
@@ -52,7 +52,7 @@ class LayerNorm(Layer):
             }
         return cls(dims, dims, parameters, fields.get("epsilon", _USUAL_EPSILON))
 
-    def field_of(self, name: str) -> str:
+    def key_of_parameter(self, name: str) -> str:
         return _FIELDS[name]
 
     def counts_for(self, inputs: Dims) -> Mapping[str, int]:
@@ -101,7 +101,7 @@ class LayerNorm(Layer):
     def jacobian(self, point: Matrix) -> Matrix:
         raise Inapplicable("`jacobian` and `contraction` do not go through a `layer_norm`")
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         at = symbols.at
         point = at.term(symbols.input, x)
         yield Idea("Take off the mean {m} of the entries, and divide by the root of their variance {v}.")
@@ -118,7 +118,7 @@ class LayerNorm(Layer):
             }
         yield at(f"{symbols.output} = {formula}", **operands)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = Idea(
             "Each entry also moves the mean and the variance. Here {u} is the standardised input, {t} its deviation, "
             "and {g} the gradient times the scale."
@@ -127,7 +127,7 @@ class LayerNorm(Layer):
         operands: Operands = {"u": self._standardised(x), "g": scaled, "t": self._deviation(x)}
         return Formula("(g - mean(g) - mean(hadamard(g, u)) * u) / t", sentence, **operands)
 
-    def explain_gradient(self, name: str, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         times = ", times the standardised input" if name == WEIGHTS else ""
         sentence = Idea(f"Over the points, add up the gradient at the layer's output{times}.")
         return stated(self.gradient(name, x, gradient), sentence)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.formula.values import Dims
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Slip
@@ -35,10 +35,10 @@ class Passage(Layer):
     def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
         return gradient
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         yield symbols.at(f"{symbols.output} = x", x=symbols.at.term(symbols.input, x))
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         back = symbols.at.term(symbols.gradient, gradient)
         return Formula("back", "The layer has no weights, so the gradient passes as it is.", back=back)
 

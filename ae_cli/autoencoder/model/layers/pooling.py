@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Self
 
 from ae_cli.autoencoder.model.layers import windows
 from ae_cli.autoencoder.model.layers.fields import BothWays, Padding, is_below_one, require_within_the_limit
-from ae_cli.autoencoder.model.layers.layer import Layer, Setting, Symbols
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula.values import Dims, dims_in_words
 from ae_cli.graph.quantity import Slip
@@ -95,7 +95,7 @@ class Pool(Resampling):
             return any(slide.padding != 0 for slide in self.slides)
         return any(any(slide.padded(side)) for slide, side in zip(self.slides, self.inputs[1:], strict=True))
 
-    def explain_first_window(self, formula: str, symbols: Symbols, x: Matrix, **more: int) -> Working:
+    def explain_first_window(self, formula: str, symbols: LayerSymbols, x: Matrix, **more: int) -> Working:
         entries = [x.cells[place] for place in self.windows.covered[0] if place is not None]
         window, outputs = Term("first_window", Matrix.vector(entries)), self.forward(x).row(0)
         yield line(f"entry_at(1, 1) = {formula}", window=window, **more).held_to(outputs.cells[0])
@@ -149,7 +149,7 @@ class MaxPool(Pool):
     def variant_invariant(self, x: Matrix) -> Invariant:
         return Invariant("whether a window's largest entry is tied", self.is_at_a_kink(x))
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         yield from self.explain_first_window("max(window)", symbols, x)
 
 
@@ -195,7 +195,7 @@ class AveragePool(Pool):
     def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
         return self.spread(self._averaged(gradient))
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         yield from self.explain_first_window("sum(window) / m", symbols, x, m=self._counts[0])
 
 

@@ -16,7 +16,7 @@ from ae_cli.autoencoder.model.layers.fields import (
     require_within_the_limit,
 )
 from ae_cli.autoencoder.model.layers.filters import FIELDS, Filters, in_the_first_channel
-from ae_cli.autoencoder.model.layers.layer import Symbols
+from ae_cli.autoencoder.model.layers.layer import LayerSymbols
 from ae_cli.autoencoder.model.layers.windows import ONE_ROW, Grid, Slide, Windows
 from ae_cli.formula.values import Dims, dims_in_words
 from ae_cli.graph.formulas import Formula
@@ -115,14 +115,14 @@ class TransposedConvolution(Filters):
     def factors(self, x: Matrix, gradient: Matrix) -> tuple[Matrix, Matrix]:
         return self.windows.by_stop(x), self.windows.gathered(gradient)
 
-    def explain_forward(self, symbols: Symbols, x: Matrix) -> Working:
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
         which = in_the_first_channel(self.outputs[0])
         bias = ", with the bias {layers.b}" if self.has_bias else ""
         yield Idea(f"The copies stand a stride apart, and what falls on one entry adds up{bias}.{which}")
         yield from self.explain_scatter(x, self.first_bias(), self.forward(x))
         yield from super().explain_forward(symbols, x)
 
-    def explain_backward(self, symbols: Symbols, x: Matrix, gradient: Matrix) -> Formula:
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         sentence = "Each input collects the gradient under its copy of the kernel, times the weights: a convolution."
         sentence += in_the_first_channel(self.inputs[0])
         steps = self.explain_gather(gradient, None, self.gather(gradient))

@@ -48,7 +48,7 @@ def distances_multiplied_out(s: Scope) -> bool:
     return (Matrix.of(rows) - distances(s)).is_negligible()
 
 
-distances.slips_by(slips.rooted("took the distances, not their squares"))
+distances.add_slips(slips.rooted("took the distances, not their squares"))
 
 
 @QUANTISED.formula("codebook_loss", Scalar(NOT_NEGATIVE), "the codebook's term", "loss[literal(codebook)]")
@@ -58,7 +58,7 @@ def codebook_loss(s: Scope) -> Formula:
     pairs = zip(distances(s).each_row(), nearest(s).cells, strict=True)
     least = written_sum("m", [row.cells[values.as_integer(k) - 1] for row, k in pairs], "i")
     sentence = "The codebook is charged each point's least squared distance {m}."
-    return over_points(s, least, len(nearest(s))).after(sentence)
+    return over_points(s, least, len(nearest(s))).introduced_by(sentence)
 
 
 @QUANTISED.formula("commitment_loss", Scalar(NOT_NEGATIVE), "the commitment term", "loss[literal(commit)]")
@@ -68,7 +68,7 @@ def commitment_loss(s: Scope) -> Formula:
     return Formula("beta * codebook_loss", sentence, beta=codebook(s)[1].commitment)
 
 
-commitment_loss.slips_by(Formula("codebook_loss", "left out the commitment's weight"))
+commitment_loss.add_slips(Formula("codebook_loss", "left out the commitment's weight"))
 
 
 @QUANTISED.intermediate_formula(Scalar(), "the cost of quantising", "Q")
@@ -85,7 +85,7 @@ def define_quantising_cost(s: Scope) -> str:
     )
 
 
-quantising_cost.slips_by(Formula("codebook_loss", "left out the commitment term"))
+quantising_cost.add_slips(Formula("codebook_loss", "left out the commitment term"))
 
 
 @QUANTISED.intermediate()

@@ -220,7 +220,9 @@ class Contraction(Penalty):
             curvature = activation_line(s, this.name, "s[prime]", activation.curvature_formula, **terms)
             working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
             operands["c"] = curvature.as_term()
-        return Formula(activation.through_jacobian_formula("C"), *working, **operands).under("g", "by_contraction")
+        return Formula(activation.through_jacobian_formula("C"), *working, **operands).on_its_own_line(
+            "g", "by_contraction"
+        )
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         if not _is_contracted(s, this):
@@ -242,13 +244,13 @@ class Contraction(Penalty):
         by_matrix = product.of(product.activation(this), product.gradient(this), before and f"transpose({before})")
         formula = this.layer.formula_from_matrix(symbols, by_matrix)
         if formula is None:
-            return stated(whole, reason).under(symbol, "by_contraction")
+            return stated(whole, reason).on_its_own_line(symbol, "by_contraction")
         first = Formula(formula, reason, **product.operands)
         if n(s) > 1:
             others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.line(at, symbol).result))
             more = Idea(
                 "One point's share is written out. Each other point adds its own, {g[i]}, found in the same way."
             )
-            first = first.within("{} + others", more, others=others)
+            first = first.extended("{} + others", more, others=others)
         *says, last = worked_sum(at, symbol, [first])
         return Formula("by_contraction", *says, last, by_contraction=last.as_term())

@@ -62,7 +62,7 @@ class L1(Penalty):
     def formula(self, s: Scope, name: Name) -> Formula:
         sentence = "The L1 term adds a push of fixed size, with the sign of each entry."
         push = Formula("l1 * signs[p]", sentence, signs=Term("sign(codes)", code_signs(s)))
-        return over_points(s, push, n(s)).under(share_symbol("L1"), "by_l1")
+        return over_points(s, push, n(s)).on_its_own_line(share_symbol("L1"), "by_l1")
 
 
 sparsity_target: Quantity[Number] = REGULARISED.given(
@@ -155,7 +155,7 @@ class TargetActivity(Penalty):
         slope = "sparsity_weight * ((1 - sparsity_target) / (1 - activity) - sparsity_target / activity)"
         sentence = "Sparsity adds the slope of its divergence, shared among the points."
         shared = Formula(f"{slope} / n" if n(s) > 1 else slope, sentence, activity=Term(_ACTIVITY, activity(s)))
-        return in_log_unit(s, shared).under(share_symbol("sparsity"), "by_sparsity")
+        return in_log_unit(s, shared).on_its_own_line(share_symbol("sparsity"), "by_sparsity")
 
     def share(self, s: Scope, name: Name) -> Matrix:
         s.require(sparsity_kl)
