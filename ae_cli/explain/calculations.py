@@ -1,16 +1,14 @@
 """Telling a given that is a value from one that is a calculation, which is a step of the solution."""
 
 from contextlib import suppress
-from typing import Any
 
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Call, Constant, Listing, Literal, Negation, Node, Operation
 from ae_cli.graph.graph import Graph
-from ae_cli.graph.own import OWN, PUT_IN, formula_line
+from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Convention, Key
-from ae_cli.graph.scope import Scope, Target
+from ae_cli.graph.scope import Target
 from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import Working
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import InputError
 
@@ -50,8 +48,3 @@ def is_a_calculation(graph: Graph, key: Key) -> bool:
         return True
     sources = [target.key for target in reads(graph, key) if target.key != key]
     return any(not graph.is_given(source) or is_a_calculation(graph, source) for source in sources)
-
-
-def explain_given(key: Key, s: Scope, *indices: Any) -> Working:
-    yield PUT_IN
-    yield formula_line(s, s.symbol(Target(key)), s.setup.givens[key].node)

@@ -1,13 +1,15 @@
 """The scope that a working is written in: it knows which point to work, and which rows are wanted."""
 
 from collections.abc import Collection, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
 from ae_cli.explain.calculations import reads
 from ae_cli.explain.walk import if_possible
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope, Target, View
+
+T = TypeVar("T")
 
 
 class Telling(Scope):
@@ -26,6 +28,9 @@ class Telling(Scope):
         else:
             choose, own = graph.catalogue.subject.teaching().instructive_point, [k for k in needed if k.part == part]
             self.worked_point = if_possible(lambda: choose(View(graph.scope(part), own))) or 0
+
+    def without_its_step(self, quantity: Quantity[T], *indices: Any) -> T:
+        return self.quote(quantity, *indices)
 
     def wanted_rows(self, quantity: Quantity[Any]) -> Collection[int] | None:
         picks = [target.picks for target in self._named if target.key.quantity is quantity]

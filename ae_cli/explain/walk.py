@@ -1,12 +1,12 @@
 """The path to the answers: each rule's step, after the steps that it rests on."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from typing import Self, TypeVar
 
-from ae_cli.explain.calculations import explain_given, is_a_calculation
+from ae_cli.explain.calculations import is_a_calculation
 from ae_cli.explain.truth import verdicts
 from ae_cli.graph.graph import Graph
+from ae_cli.graph.own import AuthorsFormula
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.working import Cell, Detail, Item, Line, Say, Term, Working, nested_along
@@ -34,9 +34,10 @@ class Step:
         self._bits = 0
 
     def working(self) -> Working:
-        explain = partial(explain_given, self.key) if self.graph.is_given(self.key) else self.key.quantity.working
-        assert explain
-        return explain(self.scope, *self.key.indices)
+        if given := self.scope.setup.givens.get(self.key):
+            return AuthorsFormula(self.key, given.node).working(self.scope)
+        assert self.key.quantity.working
+        return self.key.quantity.working(self.scope, *self.key.indices)
 
     def refreshed(self) -> Self:
         if self._bits < working_bits():

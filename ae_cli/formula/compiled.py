@@ -131,7 +131,7 @@ def _compile(node: Node, inner: Callable[[Node], Function]) -> Function:
             negated = inner(operand)
             return lambda operands: values.mapped(values.numeric(negated(operands)), operator.neg)
         case Operation(sign, left, right):
-            combine, first, second = _whole_power if sign == "^" else OPERATORS[sign], inner(left), inner(right)
+            combine, first, second = _OPERATORS[sign], inner(left), inner(right)
             return lambda operands: combine(first(operands), second(operands))
         case Call(function, arguments):
             apply, inners = FUNCTIONS[function].apply, [*map(inner, arguments)]
@@ -143,3 +143,13 @@ def _whole_power(base: Value, exponent: Value) -> Value:
     """Of each entry, by multiplying. The general power would have to decide the sign of the base."""
     count = values.as_integer(exponent)
     return values.mapped(values.numeric(base), lambda x: functions.whole_power(x, count))
+
+
+def _product(left: Value, right: Value) -> Value:
+    """Two matrices that fit give a matrix, even where an author's formula would take the second for a list."""
+    if type(left) is Matrix and type(right) is Matrix and left.cols == right.rows and not (left.flat or right.flat):
+        return left @ right
+    return OPERATORS["*"](left, right)
+
+
+_OPERATORS = OPERATORS | {"^": _whole_power, "*": _product}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol, Self, TypeAlias
 
 from ae_cli.formula import values
@@ -15,7 +15,6 @@ from ae_cli.graph.working import (
     Line,
     Lines,
     Operand,
-    Operands,
     Series,
     Term,
     Working,
@@ -42,8 +41,9 @@ class Reader(Protocol):
     def at_the_point(self, count: int, **indices: int | str) -> Lines: ...
 
 
-Said: TypeAlias = Item | Callable[[], Iterable[Item]]
-"""What comes before a formula's line in a key. A function is called only for a key, so a solve does not pay for it."""
+Said: TypeAlias = "Item | Formula | Callable[[], Iterable[Item]]"
+"""What comes before a formula's line in a key: a sentence, say, or the working of an operand. A function is called
+only for a key, so a solve does not pay for it."""
 
 
 class Formula:
@@ -53,35 +53,36 @@ class Formula:
     its result, as in `Lambda = …`. Such a formula can be an operand of another, and is worked before it.
     """
 
-    __slots__ = ("_said", "_value", "operands", "symbol", "text")
+    __slots__ = ("_value", "operands", "says", "symbol", "text")
 
     def __init__(self, text: str, /, *says: Said, **operands: Operand | Formula) -> None:
         self.symbol, _, self.text = text.rpartition(" = ")
-        self._said, self.operands = says, operands
+        self.says, self.operands = says, operands
         self._value: Value | None = None
-
-    @property
-    def says(self) -> list[Item]:
-        return [item for each in self._said for item in (each() if callable(each) else [each])]
 
     def extended(self, template: str, /, *says: Said, **operands: Operand | Formula) -> Formula:
         """A longer formula, which has this one at the `{}` of the template, as in `{} / n`."""
-        return Formula(template.format(self.text), *self._said, *says, **self.operands | operands)
+        return Formula(template.format(self.text), *self.says, *says, **self.operands | operands)
 
     def adding(self, /, *says: Said, **operands: Operand | Formula) -> Formula:
         """The same text, with more said after its own sentences, or with other operands."""
         return self.extended("{}", *says, **operands)
 
     def introduced_by(self, *says: Said) -> Formula:
-        return Formula(self.text, *says, *self._said, **self.operands)
+        return Formula(self.text, *says, *self.says, **self.operands)
 
     def on_its_own_line(self, symbol: str, name: str) -> Formula:
         """As a term of a sum, worked first under `symbol`. `name` is one that no other term has."""
-        return Formula(name, **{name: self.extended(f"{symbol} = {{}}")})
+        term = self.extended(f"{symbol} = {{}}")
+        return Formula(name, term, **{name: term})
 
     def evaluated(self, s: Reader) -> Self:
         """Keeps its value, for an operand that is read more than once."""
-        self._value = self.value(s)
+        return self.known_to_be(self.value(s))
+
+    def known_to_be(self, value: Value) -> Self:
+        """Where an algorithm finds its value more safely. A key still works the text, and holds it to this."""
+        self._value = value
         return self
 
     def value(self, s: Reader) -> Value:
@@ -102,17 +103,42 @@ class Formula:
             return s.referred_to(read.address) if read.has_other_indices else s.named(read.name)
         return operand.value(s) if isinstance(operand, Formula) else value_of(operand)
 
+    def steps(self, at: Lines, symbol: str) -> tuple[*tuple[Item, ...], Line]:
+        """What comes before it, with no sentence or line twice, and then its own line."""
+        before, worked = list[Item](), dict[Formula, Term]()
+
+        def as_a_term(formula: Formula) -> Term:
+            if formula not in worked:
+                before.append(line := line_of(formula, formula.symbol))
+                worked[formula] = line.as_term()
+            return worked[formula]
+
+        def line_of(formula: Formula, symbol: str) -> Line:
+            for said in formula.says:
+                if isinstance(said, Formula):
+                    as_a_term(said)
+                elif callable(said):
+                    before.extend(said())
+                elif not (isinstance(said, str) and said in before):
+                    before.append(said)
+            operands = {name: as_a_term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
+            if formula.text == _FOUND:
+                return at.state(symbol, value_of(operands[_FOUND]))
+            return at(f"{symbol} = {formula.text}", **operands)
+
+        last = line_of(self, symbol)
+        return *before, last
+
     def line(self, at: Lines, symbol: str) -> Line:
-        """Without what comes before it."""
-        return worked_sum(at, symbol, [self])[-1]
+        return self.steps(at, symbol)[-1]
 
     def working(self, s: Reader, symbol: str, table: Series = POINTS) -> Working:
         """For one point, and then a table of them all."""
         if not any(is_of_a_point(read.address) for read in compiled(self.text).reads):
-            yield from worked_sum(s.lines(), self.symbol or symbol, [self])
+            yield from self.steps(s.lines(), self.symbol or symbol)
             return
         rows, symbol = self.matrix(s), self.symbol or f"{symbol}[{POINT}]"
-        yield from worked_sum(s.at_the_point(rows.rows), symbol, [self])
+        yield from self.steps(s.at_the_point(rows.rows), symbol)
         yield from for_each_point(symbol, rows, table)
 
 
@@ -121,15 +147,21 @@ def stated(value: Value | int, /, *says: Said) -> Formula:
     return Formula(_FOUND, *says, **{_FOUND: unnamed(value)})
 
 
-def multiplied(factors: Iterable[int], /, *says: Said) -> Formula:
+def multiplied(factors: Iterable[Number | int], /, *says: Said) -> Formula:
     operands = {f"factor{at}": unnamed(factor) for at, factor in enumerate(factors)}
     return Formula(" * ".join(operands), *says, **operands)
 
 
-def added(terms: Sequence[Formula], /, *says: Said) -> Formula:
-    """Without what the terms say."""
-    operands = {name: operand for term in terms for name, operand in term.operands.items()}
-    return Formula(" + ".join(term.text for term in terms), *says, **operands)
+def added(terms: Iterable[Formula | None], /, *says: Said) -> Formula:
+    """A term that is None is left out, and one with no text only adds what it says."""
+    present = [term for term in terms if term]
+    operands = {name: operand for term in present for name, operand in term.operands.items()}
+    text = " + ".join(term.text for term in present if term.text)
+    return Formula(text, *says, *(said for term in present for said in term.says), **operands)
+
+
+def sum_of_terms(terms: Mapping[str, Operand], /, *says: Said) -> Formula:
+    return Formula(" + ".join(terms), *says, **terms)
 
 
 def written_sum(symbol: str, entries: Sequence[Number], index: str = "", first: int = 1) -> Formula:
@@ -145,26 +177,3 @@ def written_sum(symbol: str, entries: Sequence[Number], index: str = "", first: 
 def sum_of_every_entry(symbol: str, rows: Matrix) -> Formula:
     """Only those of a single point are written out."""
     return written_sum(symbol, rows.cells) if rows.rows == 1 else Formula("total", total=total_of(symbol, rows.sum()))
-
-
-def worked_sum(at: Lines, symbol: str, terms: Iterable[Formula]) -> tuple[*tuple[Item, ...], Line]:
-    """What comes before each term, with no sentence or line twice, and then the line for their sum."""
-    said, worked = list[Item](), dict[Formula, Term]()
-
-    def operands_of(formula: Formula) -> Operands:
-        said.extend([item for item in formula.says if not (isinstance(item, str) and item in said)])
-        return {name: as_a_term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
-
-    def as_a_term(formula: Formula) -> Term:
-        if formula not in worked:
-            said.append(line := line_for(formula.symbol, [formula]))
-            worked[formula] = line.as_term()
-        return worked[formula]
-
-    def line_for(symbol: str, terms: Sequence[Formula]) -> Line:
-        operands = {name: operand for term in terms for name, operand in operands_of(term).items()}
-        text = " + ".join(term.text for term in terms if term.text)
-        return at.state(symbol, value_of(operands[_FOUND])) if text == _FOUND else at(f"{symbol} = {text}", **operands)
-
-    last = line_for(symbol, list(terms))
-    return *said, last

@@ -7,7 +7,9 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ae_cli.formula import values
-from ae_cli.formula.evaluate import Resolver, evaluate
+from ae_cli.formula.compiled import compiled
+from ae_cli.formula.evaluate import Resolver, among, evaluate
+from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Call, Constant, Node, Operation
 from ae_cli.formula.values import Value
 from ae_cli.numeric.number import Number
@@ -56,3 +58,8 @@ def result_of(formula: Node, resolve: Resolver) -> Value:
     if habit := _habit.get():
         return habit.written(evaluate(habit.part(formula, resolve), resolve))
     return evaluate(formula, resolve)
+
+
+def as_on_paper(formula: str, /, **operands: Value) -> Value:
+    """For a step of a second route, so that marking can replay it as a student would round it."""
+    return result_of(parse(formula), among(operands)) if _habit.get() else compiled(formula).function(operands)

@@ -1,16 +1,18 @@
 """The author's own names, as quantities like any other."""
 
 from dataclasses import replace
+from typing import Any
 
 from ae_cli.formula import syntax
 from ae_cli.formula.syntax import Address, Node, Segment
 from ae_cli.formula.values import Value
 from ae_cli.graph.family import Family
-from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.formulas import Formula
+from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.references import Notation, Symbol
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Shape
-from ae_cli.graph.working import Line, Term, Working
+from ae_cli.graph.working import POINTS, Line, Series, Term, Working
 
 OWN = Family("Formulas")
 PUT_IN = "Put the values found so far into the formula."
@@ -23,16 +25,24 @@ def own_given(name: str) -> Quantity[Value]:
     return Quantity(name, OWN, Shape(), name.translate(str.maketrans("[]", "()")))
 
 
+class AuthorsFormula(Formula):
+    """It is held to the limits on a user's text, and its names may be the author's own, or another part's."""
+
+    def __init__(self, key: Key, node: Node) -> None:
+        super().__init__("", PUT_IN)
+        self.key, self.node = key, node
+
+    def value(self, s: Any) -> Any:
+        return s.evaluate(self.node)
+
+    def working(self, s: Any, symbol: str = "", table: Series = POINTS) -> Working:
+        yield from (PUT_IN, formula_line(s, s.symbol(Target(self.key)), self.node))
+
+
 def own_formula(name: str, formula: Node) -> Quantity[Value]:
     quantity = own_given(name)
     quantity.formula = formula
-    quantity.rules = [lambda s: s.evaluate(formula)]
-
-    @quantity.worked
-    def explain(s: Scope) -> Working:
-        yield PUT_IN
-        yield formula_line(s, s.symbol(Target(s.key(quantity))), formula)
-
+    quantity.by_formula(lambda s: AuthorsFormula(s.key(quantity), formula))
     return quantity
 
 

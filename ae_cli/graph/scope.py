@@ -136,6 +136,10 @@ class Scope:
         with self.aside():
             return quantity(self, *indices)
 
+    def without_its_step(self, quantity: Quantity[T], *indices: Any) -> T:
+        """For a rule that needs a value which is not worth working in a key."""
+        return quantity(self, *indices)
+
     def key(self, quantity: Quantity[Any], *indices: Any) -> Key:
         return Key(self.part, quantity, indices)
 

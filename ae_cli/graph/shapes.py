@@ -144,7 +144,8 @@ class Count(Shape):
         return int(number.value.p)
 
     def held(self, value: Value) -> int:
-        return values.as_integer(value)
+        number = values.as_number(value)
+        return size_of(number.form) if number.is_symbolic else values.as_integer(number)
 
     def present(self, held: int) -> Value:
         return Number.of(held)

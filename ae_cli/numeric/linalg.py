@@ -83,6 +83,11 @@ def _reduced(matrix: Matrix, rank: int | None = None) -> Echelon:
 def rank(matrix: Matrix) -> int:
     if matrix.is_symbolic:
         raise Inapplicable("a rank depends on the values of the symbols", hint="give numbers in their place")
+    return generic_rank(matrix)
+
+
+def generic_rank(matrix: Matrix) -> int:
+    """With symbols, the rank at almost all of their values."""
     return int(matrix.rational.rank()) if matrix.rational is not None else len(_reduced(matrix).rows)
 
 

@@ -1,22 +1,22 @@
 """Counting parameters, from the layers or from `widths`."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ae_cli.autoencoder.counting.layer_shapes import SUMMARY, arriving, layer_shape
 from ae_cli.autoencoder.counting.widths import code_position, goes_by_widths, is_symmetric, width_after, widths
 from ae_cli.autoencoder.model.layers import KINDS
-from ae_cli.autoencoder.model.layers.dense import count_formula
+from ae_cli.autoencoder.model.layers.dense import dense_counts
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.network import D, E, Name, decoder_nodes, encoder_nodes, every_node, head_nodes, node
 from ae_cli.autoencoder.model.sampling import is_variational, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, tied
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula, added
+from ae_cli.graph.formulas import Formula, added, stated, sum_of_terms
 from ae_cli.graph.quantity import Key, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Flag, Scalar
-from ae_cli.graph.working import Idea, Operands, Term, Working, line
+from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric.number import ZERO, Number, total
 from ae_cli.support.errors import Missing, Unsuited
 
@@ -33,7 +33,7 @@ class Tally(Scalar):
 @PARAMETERS.rule("biases", Flag(), "a bias on every layer", is_open=lambda s: not every_node(s))
 def biases(s: Scope) -> bool:
     """Whether the layers of `widths` have biases. They do, unless the layers that are written out have none."""
-    having = {each.layer.has_bias for each in every_node(s).values() if each.layer.count(WEIGHTS)}
+    having = {each.layer.has_bias for each in every_node(s).values() if each.layer.has_weights}
     if len(having) > 1:
         cause = "some layers have a `b` and some have none, so `biases` cannot speak for all"
         raise Unsuited(cause, s.place(biases, widths), hint="leave it out, and write out both halves")
@@ -71,49 +71,36 @@ def _dense_sizes(s: Scope, name: Name) -> tuple[Number, Number]:
     return widths(s).cells[(name if isinstance(name, int) else code_position(s)) - 1], units
 
 
-def _counts(s: Scope, name: Name) -> Mapping[str, Number]:
-    """What the layer trains, by kind."""
+def _counts(s: Scope, name: Name) -> dict[str, Formula]:
+    """What one copy of the layer trains, by kind."""
     if goes_by_widths(s):
-        inputs, units = _dense_sizes(s, name)
-        counts = {WEIGHTS: inputs * units, BIAS: units} if biases(s) else {WEIGHTS: inputs * units}
+        counts = dense_counts(*_dense_sizes(s, name), biases(s))
     else:
-        counts = {kind: Number.of(count) for kind, count in node(s, name).layer.counts_for(arriving(s, name)).items()}
-    return {
-        kind: count * _copies(s, name) for kind, count in counts.items() if kind != WEIGHTS or not _borrows(s, name)
-    }
+        counts = node(s, name).layer.count_formulas(arriving(s, name))
+    return {kind: count for kind, count in counts.items() if kind != WEIGHTS or not _borrows(s, name)}
 
 
-@SUMMARY.rule(
-    "layers[i].parameters",
-    Tally(),
-    "the parameter count of {layer i}",
-    "N[of_layer(i)]",
-    heading="Parameters",
+def _count_of(s: Scope, names: Sequence[Name], is_counted: Callable[[str], bool]) -> Number:
+    """Of some kinds of parameter."""
+    counts = ((name, kind, count) for name in names for kind, count in _counts(s, name).items())
+    return total(count.number(s) * _copies(s, name) for name, kind, count in counts if is_counted(kind))
+
+
+@SUMMARY.formula(
+    "layers[i].parameters", Tally(), "the parameter count of {layer i}", "N[of_layer(i)]", heading="Parameters"
 )
-def layer_parameters(s: Scope, name: Name) -> Number:
+def layer_parameters(s: Scope, name: Name) -> Formula:
     """How many numbers layer i trains. A tied matrix counts in the encoder."""
-    return total(_counts(s, name).values())
-
-
-@layer_parameters.worked
-def explain_layer_parameters(s: Scope, name: Name) -> Working:
+    counts, says = added(_counts(s, name).values()), list[str]()
     if _borrows(s, name):
-        yield Idea("The tied decoder reuses the encoder's weights, so it adds none.")
-    if goes_by_widths(s):
-        summands = [count_formula(*_dense_sizes(s, name), kind) for kind in _counts(s, name)]
-    else:
-        summands = [node(s, name).layer.count_formula(arriving(s, name), kind) for kind in _counts(s, name)]
-    if _copies(s, name) > 1:
-        yield Idea("A variational code has one layer for its mean, and one for its log-variance.")
-    if summands:
-        if counted := ", ".join(str(words) for each in summands for words in each.says):
-            yield Idea(f"Count {counted.removeprefix('plus ')}.")
-        count = added(summands).extended("2 * ({})" if _copies(s, name) > 1 else "{}")
-        yield from count.working(s, f"layers[{name}].parameters")
-        return
-    if not _borrows(s, name):
-        yield "This layer has nothing to train."
-    yield line.state(f"layers[{name}].parameters", ZERO)
+        says.append(Idea("The tied decoder reuses the encoder's weights, so it adds none."))
+    if not counts.text:
+        return stated(ZERO, *says or ["This layer has nothing to train."])
+    if is_doubled := _copies(s, name) > 1:
+        says.append(Idea("A variational code has one layer for its mean, and one for its log-variance."))
+    if counted := ", ".join(map(str, counts.says)):
+        says.append(Idea(f"Count {counted.removeprefix('plus ')}."))
+    return Formula(f"2 * ({counts.text})" if is_doubled else counts.text, *says, **counts.operands)
 
 
 @layer_parameters.route("each count is the number of values that the layer has")
@@ -125,7 +112,7 @@ def count_of_the_values(s: Scope, name: Name) -> Number | None:
 
 
 def _without_biases(s: Scope, names: Sequence[Name]) -> Number:
-    return total(count for name in names for kind, count in _counts(s, name).items() if kind != BIAS)
+    return _count_of(s, names, lambda kind: kind != BIAS)
 
 
 @layer_parameters.slip("left out the biases")
@@ -137,9 +124,8 @@ def layer_without_biases(s: Scope, name: Name) -> Number:
     (slip for kind in KINDS for slip in kind.count_slips),
     own=lambda s, name: () if goes_by_widths(s) or _borrows(s, name) else node(s, name).layer.count_slips,
 )
-def slip_in_a_count(slip: Slip, s: Scope, name: Name) -> Number | None:
-    count = slip.function(node(s, name).layer, arriving(s, name))
-    return None if count is None else Number.of(count)
+def slip_in_a_count(slip: Slip, s: Scope, name: Name) -> object:
+    return slip.function(node(s, name).layer, arriving(s, name))
 
 
 def _encoder_names(s: Scope) -> list[Name]:
@@ -171,23 +157,19 @@ def _both_halves(s: Scope) -> list[Name]:
 
 
 def _total(name: str, phrase: str, doc: str, names: Callable[[Scope], list[Name]]) -> Quantity[Number]:
-    def add_up(s: Scope) -> Number:
-        return total(layer_parameters(s, each) for each in names(s))
+    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc)
 
-    quantity: Quantity[Number] = PARAMETERS.given(name, Tally(), phrase, name, doc, rules=[add_up])
-
-    @quantity.worked
-    def explain(s: Scope) -> Working:
-        counts: Operands = {
+    @quantity.by_formula
+    def add_up(s: Scope) -> Formula:
+        counts = {each: s.without_its_step(layer_parameters, each) for each in names(s)}
+        terms = {
             f"N_{each}": Term(f"layers[{each}].parameters", layer_parameters(s, each))
-            for each in names(s)
-            if _counts(s, each)
+            for each, count in counts.items()
+            if not count.is_plain_zero
         }
-        yield "Add up the layers that have parameters."
-        if 0 < len(counts) <= _MOST_TERMS_WRITTEN:
-            yield s.line(f"{name} = {' + '.join(counts)}", **counts)
-        else:
-            yield s.line(f"{name} = sum", sum=Term("sum_of(layers[i].parameters, i)", s.quote(quantity)))
+        if not 0 < len(terms) <= _MOST_TERMS_WRITTEN:
+            terms = {"sum": Term("sum_of(layers[i].parameters, i)", total(counts.values()))}
+        return sum_of_terms(terms, "Add up the layers that have parameters.")
 
     quantity.slip("left out the biases")(lambda s: _without_biases(s, names(s)))
     return quantity
@@ -212,7 +194,7 @@ decoder_parameters = _total(
 
 @parameters.slip("counted the tied weights twice")
 def tied_weights_twice(s: Scope) -> Number | None:
-    shared = total(_counts(s, name).get(WEIGHTS, ZERO) for name in every_name(s))
+    shared = _count_of(s, every_name(s), lambda kind: kind == WEIGHTS)
     return parameters(s) + shared if tied(s) else None
 
 

@@ -6,10 +6,9 @@ from functools import partial
 from itertools import dropwhile, pairwise
 
 from ae_cli.autoencoder import slips
-from ae_cli.autoencoder.data.points import d_x, data
+from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.model.dimensions import code_shape, d_z, input_shape
 from ae_cli.autoencoder.model.forward import codes
-from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Name, Node, code_dims, decoder_nodes, encoder_nodes, every_node, head_nodes
 from ae_cli.autoencoder.model.sampling import mu, sample, variational
 from ae_cli.autoencoder.model.specs import decoder, encoder, has_images, mu_head, written_layers
@@ -121,28 +120,15 @@ def width_after(s: Scope, name: Name) -> Number:
     return widths(s).cells[name]
 
 
-@d_x.by_algorithm
-def d_x_from_its_shape(s: Scope) -> int:
+def _entries_of(what: str, shape: Dims) -> Formula | int:
+    return multiplied(shape, f"Multiply the sizes of {what}.") if len(shape) > 1 else shape[0]
+
+
+@d_x.by_formula
+def d_x_from_its_shape(s: Scope) -> Formula | int:
     if not s.gives(input_shape):
         raise Missing("it needs `d_x`", hint="add that or `data` under `given`")
-    return math.prod(input_shape(s))
-
-
-def _explain_entries(s: Scope, symbol: str, what: str, shape: Dims) -> Working:
-    if len(shape) > 1:
-        yield from multiplied(shape, f"Multiply the sizes of {what}.").working(s, symbol)
-
-
-@d_x.worked
-def explain_d_x(s: Scope) -> Working:
-    yield from _explain_entries(
-        s, "d_x", "the input", input_shape(s) if s.gives(input_shape) and not s.gives(data) else ()
-    )
-
-
-@d_z.worked
-def explain_d_z(s: Scope) -> Working:
-    yield from _explain_entries(s, "d_z", "the code", code_shape(s) if has_images(s) and s.has(code_shape) else ())
+    return _entries_of("the input", input_shape(s))
 
 
 @d_x.by_algorithm
@@ -158,10 +144,10 @@ def d_x_from_widths(s: Scope) -> int:
     return as_count(s, _given_widths(s)[0])
 
 
-@d_z.by_algorithm
-def d_z_from_the_layers(s: Scope) -> int:
+@d_z.by_formula
+def d_z_from_the_layers(s: Scope) -> Formula | int:
     if has_images(s) and s.has(code_shape):
-        return math.prod(code_shape(s))
+        return _entries_of("the code", code_shape(s))
     if dims := code_dims(s):
         return math.prod(dims)
     if decoder_nodes(s):
@@ -203,9 +189,7 @@ for _code in (codes, mu, sample):
 
 def _past_the_plumbing(nodes: Sequence[Node]) -> Iterator[Node]:
     """Less the first layers that only hand on the input or the output, as `flatten` does."""
-    return dropwhile(
-        lambda each: not each.layer.count(WEIGHTS) and each.layer.input_size == each.layer.output_size, nodes
-    )
+    return dropwhile(lambda each: not each.layer.has_weights and each.layer.input_size == each.layer.output_size, nodes)
 
 
 @WIDTHS.intermediate()

@@ -1,6 +1,7 @@
 """The matrix S of second moments, with its trace and rank."""
 
 import operator
+from functools import partial
 
 from ae_cli.autoencoder.conventions import divisor
 from ae_cli.autoencoder.data.points import DATA, d_x, data, mean, n
@@ -15,12 +16,12 @@ from ae_cli.autoencoder.data.standardising import (
     standardised,
     standardises,
 )
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, sum_of_terms
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Idea, Operands, Term, Working, line, unnamed
+from ae_cli.graph.working import Idea, Term, Working, line, unnamed
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
@@ -39,8 +40,10 @@ def divisor_value(s: Scope) -> Number:
     return Number.of(n(s) if divisor(s) == "n" else n(s) - 1)
 
 
-def over_the_divisor(s: Scope, formula: str) -> str:
-    return {"n": f"{formula} / n", "n-1": f"{formula} / (n - 1)", "1": formula}[divisor(s)]
+def over_the_divisor(s: Scope, formula: Formula) -> Formula:
+    if divisor(s) == "n-1":
+        divisor_value(s)  # It refuses a lone point.
+    return formula.extended({"n": "{} / n", "n-1": "{} / (n - 1)", "1": "{}"}[divisor(s)])
 
 
 def is_a_covariance(s: Scope) -> bool:
@@ -84,22 +87,39 @@ def _products_of(roots: Matrix) -> Matrix:
     return Matrix(len(roots), len(roots), products)
 
 
-@S.by_algorithm
-def S_from_the_points(s: Scope) -> Matrix:
-    if s.gives(scatter) and not s.gives(data):
-        return scatter(s) / divisor_value(s)
-    if not s.gives(data):
-        raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
+def _gram(s: Scope) -> Matrix:
+    """Standard units are put in last, which spares a root in every entry of every point."""
     if standardises(s) and not s.stands_in(standardised):
         rows = offsets(s)
-        return (rows.T @ rows / divisor_value(s)).map(operator.truediv, _products_of(deviations(s)))
+        return (rows.T @ rows).map(operator.truediv, _products_of(deviations(s)))
+    return centred(s).T @ centred(s)
+
+
+def _introduce_the_points(s: Scope) -> Working:
+    yield Idea(f"The rows of {{stacked(data)}} are the {'centred ' if is_shifted(s) else ''}points.")
+    yield "Entry {(j, k)} of {transpose(stacked(data)) * stacked(data)} adds up coordinate {j} times coordinate {k}."
+    s.require(centred)
+    if standardises(s):
+        yield "They are in standard units, so no column counts for more than another."
+
+
+@S.by_formula
+def S_from_the_points(s: Scope) -> Formula:
+    if s.gives(scatter) and not s.gives(data):
+        return over_the_divisor(s, Formula("scatter"))
+    if not s.gives(data):
+        raise Missing("it needs `data` or `S`", hint="add one of them under `given`")
     if not standardises(s) and not s.gives(centre) and not linalg.is_zero(data(s).column_sums()):
         raise Unsuited(
             "the mean of the data is not zero, so S depends on whether it is subtracted",
             s.place(data),
             hint="say which with `conventions: {centre: true}` or `{centre: false}`",
         )
-    return centred(s).T @ centred(s) / divisor_value(s)
+    if len(data(s)) <= _MOST_ENTRIES_MULTIPLIED_OUT:
+        gram = Formula("transpose(X) * X", X=Term("stacked(data)", centred(s)))
+    else:
+        gram = Formula("gram", gram=Term("transpose(stacked(data)) * stacked(data)", _gram(s)))
+    return over_the_divisor(s, gram).introduced_by(partial(_introduce_the_points, s))
 
 
 @DATA.formula(
@@ -119,32 +139,6 @@ def scatter(s: Scope) -> Formula:
 
 
 scatter.add_slips(Formula("S", "divided the scatter matrix, as for {S}"))
-
-
-@S.worked
-def explain_S(s: Scope) -> Working:
-    if s.gives(scatter) and not s.gives(data):
-        yield s.line(f"S = {over_the_divisor(s, 'scatter')}")
-        return
-    if not s.gives(data):
-        yield (
-            "Rebuild {S} from its eigenvalues and eigenvectors, as the sum of "
-            "{eigenvalues[i] * eigenvectors[i] * transpose(eigenvectors[i])}."
-        )
-        yield line.state("S", S(s))
-        return
-    yield Idea(f"The rows of {{stacked(data)}} are the {'centred ' if is_shifted(s) else ''}points.")
-    yield "Entry {(j, k)} of {transpose(stacked(data)) * stacked(data)} adds up coordinate {j} times coordinate {k}."
-    points = centred(s)
-    if standardises(s):
-        yield "They are in standard units, so no column counts for more than another."
-    if len(points) <= _MOST_ENTRIES_MULTIPLIED_OUT:
-        yield s.line(f"S = {over_the_divisor(s, 'transpose(X) * X')}", X=Term("stacked(data)", points))
-    else:
-        yield s.line(
-            f"S = {over_the_divisor(s, 'gram')}",
-            gram=Term("transpose(stacked(data)) * stacked(data)", points.T @ points),
-        )
 
 
 @S.titled
@@ -195,28 +189,18 @@ def require_standard_units(s: Scope) -> None:
         raise Unsuited(cause, hint=hint)
 
 
-@total_variance.by_algorithm
-def trace_of_S(s: Scope) -> Number:
-    return S(s).trace()
+@total_variance.by_formula
+def trace_of_S(s: Scope) -> Formula:
+    diagonal = linalg.diagonal_of(S(s)).cells
+    entries = {f"S_{j}": Term(f"S[entry({j}, {j})]", entry) for j, entry in enumerate(diagonal, 1)}
+    if len(diagonal) > _MOST_ENTRIES_ADDED:
+        entries = {"total": Term("sum_of(S[entry(j, j)], j)", S(s).trace())}
+    return sum_of_terms(entries, lambda: [f"The total {spread_word(s)} is the sum of the diagonal of {{S}}."])
 
 
 @total_variance.titled
 def title_total_variance(s: Scope) -> str | None:
     return None if is_a_covariance(s) else "the trace"
-
-
-@total_variance.worked
-def explain_total_variance(s: Scope) -> Working:
-    if not s.has(S):
-        yield "The trace of {S} is the sum of its eigenvalues."
-        yield line.state("total_variance", total_variance(s))
-        return
-    yield f"The total {spread_word(s)} is the sum of the diagonal of {{S}}."
-    diagonal = S(s).cells[:: d_x(s) + 1]
-    entries: Operands = {f"S_{j}": Term(f"S[entry({j}, {j})]", entry) for j, entry in enumerate(diagonal, 1)}
-    if len(diagonal) > _MOST_ENTRIES_ADDED:
-        entries = {"total": Term("sum_of(S[entry(j, j)], j)", S(s).trace())}
-    yield s.line(f"total_variance = {' + '.join(entries)}", **entries)
 
 
 rank: Quantity[int] = DATA.given(

@@ -43,7 +43,7 @@ d_x: Quantity[int] = DATA.given(
 )
 
 
-@d_x.by_algorithm
+@d_x.by_formula
 def d_x_from_the_givens(s: Scope) -> int:
     return _size(s, "d_x")
 

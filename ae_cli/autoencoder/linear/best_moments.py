@@ -48,8 +48,8 @@ def central_moments(s: Scope) -> Formula:
     if s.gives(data):
         rows = offsets(s)
         total = Term("sum_of((data[i] - mean) * transpose(data[i] - mean), i)", rows.T @ rows)
-        return Formula(over_the_divisor(s, "total"), why, total=total)
-    share = "" if divisor(s) == "n" else over_the_divisor(s, "n") + " * "
+        return over_the_divisor(s, Formula("total", why, total=total))
+    share = "" if divisor(s) == "n" else over_the_divisor(s, Formula("n")).text + " * "
     return Formula(f"S - {share}mean * transpose(mean)", why)
 
 

@@ -39,8 +39,8 @@ from ae_cli.graph.formulas import Formula, added, stated, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Cell, Idea, Operands, Series, Term, Working, line, total_of
-from ae_cli.numeric import functions, linalg, symbolic
+from ae_cli.graph.working import Cell, Idea, Series, Term, Working, line, total_of
+from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number, total
 from ae_cli.support import limits
@@ -62,13 +62,19 @@ def _decay(s: Scope) -> Number:
     return weight_decay(s) / (2 if tied(s) else 1)
 
 
-def _gain(s: Scope, value: Number, decay: Number) -> Number:
-    if not is_noisy(s) and decay.is_plain_zero:
-        return ONE
-    surplus = value * trace_scale(s) - decay
-    if not (surplus.is_symbolic and decay.is_plain_zero) and surplus <= 0:
-        return ZERO
-    return surplus / (value * trace_scale(s) + noise_weight(s))
+def _gain(s: Scope, i: int, is_decayed: bool) -> Formula:
+    """The fraction of direction i that the best model passes."""
+    letter, value = variance_letter(s), variances(s).cells[i - 1]
+    if not is_noisy(s) and not is_decayed:
+        return stated(ONE)
+    if not value > 0:
+        return stated(ZERO)
+    signal = Formula("variance", variance=Term(f"{letter}[{i}]", value))
+    if not scale.is_one(trace_scale(s)):
+        signal = signal.extended("kappa * {}", kappa=trace_scale(s))
+    below = added([signal, scale.weighted_noise(s) if is_noisy(s) else None])
+    decay = "weight_decay / 2" if tied(s) else "weight_decay"
+    return below.extended(f"max(0, ({signal.text} - {decay}) / ({{}}))" if is_decayed else f"{signal.text} / ({{}})")
 
 
 def _loss_along(s: Scope, value: Number, gain: Number) -> Number:
@@ -89,7 +95,8 @@ def gains(s: Scope) -> Matrix:
             raise Inapplicable(f"`optimum` does not apply under `{each.name(s)}`: {each.obstacle_to_an_optimum}")
     if name := given_as_a_number(s):
         raise Inapplicable(f"`optimum` is the best linear model, and has no closed form under `{name}`")
-    return Matrix.vector(_gain(s, value, _decay(s)) for value in variances(s).cells[: narrowest(s)])
+    count = min(len(variances(s)), narrowest(s))
+    return Matrix.vector(_gain(s, i, is_on(s, weight_decay)).number(s) for i in range(1, count + 1))
 
 
 @gains.worked
@@ -101,15 +108,9 @@ def explain_gains(s: Scope) -> Working:
         yield "Noise makes a weak direction less worth trusting."
     if is_on(s, weight_decay):
         yield "Decay charges for every direction, and one that cannot pay is dropped."
-    variance = f"{variance_letter(s)}[i]"
-    signal = variance if scale.is_one(trace_scale(s)) else f"kappa * {variance}"
-    below = scale.weighted_noise(s).extended(f"{signal} + {{}}") if is_noisy(s) else Formula(signal)
-    decay = "weight_decay / 2" if tied(s) else "weight_decay"
-    gain = below.extended(f"max(0, ({signal} - {decay}) / ({{}}))" if is_on(s, weight_decay) else f"{signal} / ({{}})")
-    yield from gain.says
-    for i, value in enumerate(variances(s).cells[: min(len(gains(s)), _MOST_GAINS_WORKED)], 1):
-        operands: Operands = {"kappa": trace_scale(s), variance_letter(s): value}
-        yield (gain.adding(**operands) if value > 0 else stated(ZERO)).line(s.lines(i=i), "m[i]")
+    for i in range(1, min(len(gains(s)), _MOST_GAINS_WORKED) + 1):
+        *before, last = _gain(s, i, is_on(s, weight_decay)).steps(s.lines(), f"m[{i}]")
+        yield from (*before, last) if i == 1 else (last,)
     if len(gains(s)) > _MOST_GAINS_WORKED:
         yield line.state("m", gains(s))
 
@@ -119,32 +120,21 @@ def invariant_of_gains(s: Scope) -> Invariant:
     return Invariant("which directions are dropped", [gain.is_plain_zero for gain in gains(s).cells])
 
 
-@OPTIMUM.rule("optimum.E", Weights(None, "d_x"), "a best linear encoder", "E[best]", choice=our_choices.OUR_OPTIMUM)
-def optimum_E(s: Scope) -> Matrix:
+@OPTIMUM.formula("optimum.E", Weights(None, "d_x"), "a best linear encoder", "E[best]", choice=our_choices.OUR_OPTIMUM)
+def optimum_E(s: Scope) -> Formula:
     """The transpose of `optimum.D`."""
     limits.DIMENSION.enforce(narrowest(s))
-    kept = Matrix.diagonal(gains(s).map(functions.sqrt).cells) @ directions(s, len(gains(s)))
-    return Matrix(narrowest(s), d_x(s), kept.cells + [ZERO] * (narrowest(s) * d_x(s) - len(kept)))
-
-
-@optimum_E.worked
-def explain_optimum_E(s: Scope) -> Working:
-    rows = directions(s, len(gains(s)))
-    if _is_shrunk(s) and narrowest(s) <= d_x(s):
-        yield (
-            Idea(
-                "With the leading eigenvectors as the columns of {stacked(eigenvectors)}, "
-                "each half takes the root of {m}."
-            )
-        )
-        yield s.line("optimum.E = diag(sqrt(m)) * transpose(U)", m=gains(s), U=eigenvector_columns(rows))
-        return
-    spare = " The code is wider than the input, so the spare rows are 0." if narrowest(s) > d_x(s) else ""
-    yield f"Its rows are the leading eigenvectors.{spare}"
-    if narrowest(s) == 1:
-        yield s.line("optimum.E = transpose(eigenvector)", eigenvector=Term(first_direction(s), rows.flattened()))
-    else:
-        yield line.state("optimum.E", optimum_E(s))
+    rows, sentence = directions(s, len(gains(s))), "Its rows are the leading eigenvectors."
+    why = "With the leading eigenvectors as the columns of {stacked(eigenvectors)}, each half takes the root of {m}."
+    kept = Formula("diag(sqrt(m)) * transpose(U)", Idea(why), m=gains(s), U=eigenvector_columns(rows))
+    if spare := (narrowest(s) - rows.rows) * d_x(s):
+        padded = Matrix(narrowest(s), d_x(s), kept.matrix(s).cells + [ZERO] * spare)
+        return stated(padded, f"{sentence} The code is wider than the input, so the spare rows are 0.")
+    if _is_shrunk(s):
+        return kept
+    if rows.rows > 1:
+        return stated(rows, sentence)
+    return Formula("transpose(eigenvector)", sentence, eigenvector=Term(first_direction(s), rows.flattened()))
 
 
 @OPTIMUM.formula(
@@ -201,9 +191,7 @@ def _shrunk_loss(s: Scope) -> Formula:
     if not is_noisy(s):
         return lost.introduced_by("Each direction loses the part that is not passed.")
     let_in = scale.weighted_noise(s).extended("{} * norm(m)^2")
-    return added(
-        [lost, let_in], "Each direction loses the part that is not passed, and lets in some noise.", *let_in.says
-    )
+    return added([lost, let_in], "Each direction loses the part that is not passed, and lets in some noise.")
 
 
 @gains.commented
@@ -276,7 +264,9 @@ def elbow(s: Scope) -> Matrix:
     """The least loss of a linear model at widths 1 to d_x."""
     _require_closed_form(s, "`elbow`")
     values = variances(s).cells
-    kept = accumulate(_loss_along(s, value, _gain(s, value, ZERO)) for value in values)
+    kept = accumulate(
+        _loss_along(s, value, _gain(s, i, is_decayed=False).number(s)) for i, value in enumerate(values, 1)
+    )
     dropped = list(accumulate(reversed(values), initial=ZERO))[-2::-1]
     return Matrix.vector(cost + lost * trace_scale(s) for cost, lost in zip(kept, dropped, strict=True))
 

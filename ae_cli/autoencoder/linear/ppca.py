@@ -11,10 +11,9 @@ from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Vector, Weights
-from ae_cli.graph.working import Idea, Operands, Term, Working
-from ae_cli.numeric import functions, linalg
+from ae_cli.graph.working import Idea, Term
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable
 
 PPCA = Family("Variational")
@@ -51,34 +50,24 @@ def ppca_variance(s: Scope) -> Formula:
 ppca_variance.add_slips(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
 
 
-def _kept(s: Scope) -> Matrix:
-    return Matrix.vector(mean_squares(s).cells[: _width(s)])
+def _columns(s: Scope, squared_lengths: str) -> Formula:
+    why = Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
+    kept = Matrix.vector(mean_squares(s).cells[: _width(s)])
+    return Formula(f"U * diag(sqrt({squared_lengths}))", why, U=eigenvector_columns(directions(s, d_z(s))), s=kept)
 
 
-def _columns(s: Scope, squared_lengths: Matrix) -> Matrix:
-    lengths = squared_lengths.map(lambda x: functions.sqrt(x) if x.sign() else Number.of(0))
-    return directions(s, d_z(s)).T @ Matrix.diagonal(lengths.cells)
-
-
-@PPCA.rule(
+@PPCA.formula(
     "ppca.D",
     Weights("d_x", None, upright=True),
     "the decoder of probabilistic PCA",
     "D[best]",
     choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
 )
-def ppca_D(s: Scope) -> Matrix:
+def ppca_D(s: Scope) -> Formula:
     """Column i is √(sᵢ − `ppca.variance`) times eigenvector i. Any rotation of the code is as good."""
     if s.gives(prior) and not linalg.equal(prior_of_width(s, _width(s)).covariance, Matrix.identity(_width(s))):
         raise Inapplicable("`ppca.D` is for a code of variance 1, and this `prior` has another", s.place(prior))
-    return _columns(s, _kept(s).map(lambda value: value - ppca_variance(s)))
-
-
-@ppca_D.worked
-def explain_ppca_D(s: Scope) -> Working:
-    yield Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
-    operands: Operands = {"U": eigenvector_columns(directions(s, d_z(s))), "s": _kept(s)}
-    yield s.line("ppca.D = U * diag(sqrt(s - ppca.variance))", **operands)
+    return _columns(s, "s - ppca.variance")
 
 
 @ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")
@@ -88,9 +77,7 @@ def ppca_is_stationary(s: Scope) -> bool:
     return ((modelled - observed) @ D).is_negligible() and (modelled - observed).trace().is_negligible()
 
 
-@ppca_D.slip("did not take the noise off the eigenvalues")
-def with_the_noise_left_in(s: Scope) -> Matrix:
-    return _columns(s, _kept(s))
+ppca_D.slip("did not take the noise off the eigenvalues")(lambda s: _columns(s, "s"))
 
 
 PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)])

@@ -9,8 +9,8 @@ from ae_cli.autoencoder.data.points import d_x
 from ae_cli.autoencoder.linear import repairs
 from ae_cli.autoencoder.linear.optimum import optimum_loss
 from ae_cli.autoencoder.linear.repairs import (
-    LATER_REPAIRS,
     REPAIR,
+    REPAIRS,
     moves_decoder,
     repair_D,
     repair_E,
@@ -21,13 +21,13 @@ from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.model.network import D, E
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_columns, full_basis
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.formulas import Formula, stated, sum_of_terms
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Direction, Grid, Scalar, Word
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Cell, Detail, Idea, Term, Working, line, numbered_terms, say
+from ae_cli.graph.working import Detail, Idea, Term, Working, line, numbered_terms, say
 from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number, total
@@ -38,7 +38,6 @@ LIMIT = Family("Limit")
 
 _MOST_TERMS_WRITTEN = 4
 _MOST_DROPPED_WRITTEN = 6
-_TANGENTS_WORKED = 1
 _KIND_OF_LIMIT = "whether the limit is a minimum or a saddle"
 
 
@@ -164,7 +163,7 @@ def limit_loss(s: Scope) -> Formula:
     dropped = {f"lost{i}": Term(f"eigenvalues[{i + 1}]", values[i]) for i in range(d_x(s)) if i not in kept}
     if not dropped:
         return stated(ZERO, "Every direction survives, so nothing is lost.")
-    lost = Formula(" + ".join(dropped), **dropped)
+    lost = sum_of_terms(dropped)
     if len(dropped) > _MOST_DROPPED_WRITTEN:
         whole = total(value for i, value in enumerate(values) if i not in kept)
         lost = Formula("total", total=Term("sum_of(eigenvalues[i], dropped)", whole))
@@ -280,37 +279,27 @@ def heading(s: Scope, t: int) -> Matrix:
     return (repair_D if moves_decoder(s, t) else repair_E)(s, t).flattened()
 
 
-@REPAIR.rule(
+@REPAIR.formula(
     "repairs[t].tangent",
     Scalar(),
     "the tangent of the angle to the limit after repair {t}",
     "tan(theta[of_step(t)])",
     heading="Tangent",
 )
-def tangent(s: Scope, t: int) -> Number:
+def tangent(s: Scope, t: int) -> Formula:
     """|tan| of the angle from the half just repaired (at 0, the half that the first repair keeps) to
     `limit.direction`."""
     _require_direction(s, "`repairs[t].tangent`")
-    towards, half = linalg.unit(direction(s)), heading(s, t)
-    along = half.dot(towards)
-    return linalg.norm(half / along - towards)
-
-
-@tangent.worked
-def explain_tangent(s: Scope, t: int) -> Working:
-    if t > _TANGENTS_WORKED:
-        s.require(tangent, 0)
-        yield Cell(LATER_REPAIRS, t, "repairs.tangent", s.quote(tangent, t))
-        return
     half = "D" if moves_decoder(s, t) else "E"
-    yield Idea(
-        "Split the direction into its part along the limit and the rest. The tangent is the rest over that part."
+    return Formula(
+        "norm(v - dot(v, u) * u) / abs(dot(v, u))",
+        Idea("Split the direction into its part along the limit and the rest. The tangent is the rest over that part."),
+        v=Term(f"repairs[{t}].{half}" if t else half, heading(s, t)),
+        u=Term("limit.direction", linalg.unit(direction(s))),
     )
-    operands = {
-        "v": Term(f"repairs[{t}].{half}" if t else half, heading(s, t)),
-        "u": Term("limit.direction", direction(s)),
-    }
-    yield s.line(f"repairs[{t}].tangent = norm(v - dot(v, u) * u) / abs(dot(v, u))", **operands)
+
+
+REPAIRS.tabulates(tangent, steps_worked=1)
 
 
 def _members(s: Scope, t: int) -> list[Key]:

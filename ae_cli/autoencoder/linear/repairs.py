@@ -10,40 +10,34 @@ from ae_cli.autoencoder.model.network import D, E, encoder_nodes, is_bare, requi
 from ae_cli.autoencoder.model.specs import decoder, encoder, mu_head, tied
 from ae_cli.autoencoder.training.objective import penalty_names
 from ae_cli.formula import values
-from ae_cli.formula.evaluate import among
-from ae_cli.formula.parser import parse
-from ae_cli.formula.values import Value
 from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
-from ae_cli.graph.on_paper import result_of
+from ae_cli.graph.iteration import Iteration
+from ae_cli.graph.on_paper import as_on_paper
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
-from ae_cli.graph.working import Cell, Derivation, Idea, Operands, Series, Term, Working
+from ae_cli.graph.working import Derivation, Idea, Series, Term, Working
 from ae_cli.numeric import forms, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, NoValue
 
-LATER_REPAIRS = Series(
-    "repair", "The later repairs", "Each later repair is done in the same way, from the half before it:"
-)
-_REPAIRS_WORKED = 2
 _GRAM = "transpose(D) * D"
 _SPACED_MOMENT = "{E} {S} {transpose(E)}"
 _SETTLED_AFTER = 2
 _MOST_ENTRIES_RECHECKED = 5_000
 
 
-def _half_moved(s: Scope, t: int) -> str:
+def _name_of_the_half(s: Scope, t: int) -> str:
     if t == 0:
         return "start"
     return "decoder" if moves_decoder(s, t) else "encoder"
 
 
-REPAIR = Family("Repair", step_heading="Repair", step_label=_half_moved)
+REPAIR = Family("Repair", step_heading="Repair", step_label=_name_of_the_half)
 repair_steps: Quantity[int] = REPAIR.given(
     "repair_steps",
     Count(0, limits.REPAIRS),
@@ -85,13 +79,8 @@ def moves_decoder(s: Scope, t: int) -> bool:
     return (repair_first(s) == "decoder") == (t % 2 == 1)
 
 
-def _decoder_for(s: Scope, E: Matrix, known_rank: int | None = None) -> Matrix:
-    cross = S(s) @ E.T
-    return cross @ linalg.pseudo_inverse(E @ cross, known_rank)
-
-
 def _is_singular(matrix: Matrix) -> bool:
-    return not matrix.is_symbolic and linalg.rank(matrix) < matrix.rows
+    return linalg.generic_rank(matrix) < matrix.rows
 
 
 _WHY_THIS_DECODER = Derivation(
@@ -113,36 +102,37 @@ _WHY_THIS_ENCODER = Derivation(
 )
 
 
-def _decoder_working(s: Scope, symbol: str, kept: Term) -> Working:
-    yield Idea("With the encoder fixed, regress the points on their codes.")
-    yield _WHY_THIS_DECODER
-    E = values.as_matrix(kept.value)
-    yield (cross := s.line(f"S * transpose({kept.symbol}) = S * transpose(E)", E=kept))
-    yield (own := s.line(f"{kept.symbol} * {cross.symbol} = E * cross", E=kept, cross=cross.as_term()))
-    terms = {"own": own.as_term(), "cross": cross.as_term()}
-    if _is_singular(E @ S(s) @ E.T):
-        yield "Some of the code never varies, so many decoders are equally good. The pseudo-inverse picks the smallest."
-        yield s.line(f"{symbol} = cross * pinv(own)", **terms)
-    else:
-        yield s.line(f"{symbol} = {'cross / own' if E.rows == 1 else 'cross * inv(own)'}", **terms)
+_REGRESS = Idea("With the encoder fixed, regress the points on their codes.")
 
 
-def _encoder_working(s: Scope, symbol: str, kept: Term) -> Working:
+def _decoder_for(s: Scope, kept: Term, known_rank: int | None = None) -> Formula:
+    cross = Formula(f"S * transpose({kept.symbol}) = S * transpose(E)", E=kept).evaluated(s)
+    own = Formula(f"{kept.symbol} * {cross.symbol} = E * cross", E=kept, cross=cross).evaluated(s)
+    before, moments = (_REGRESS, _WHY_THIS_DECODER, cross, own), own.matrix(s)
+    rank = linalg.generic_rank(moments) if known_rank is None else known_rank
+    if rank == moments.rows:
+        return Formula("cross * inv(own)" if rank > 1 else "cross / own", *before, cross=cross, own=own)
+    tie = "Some of the code never varies, so many decoders are equally good. The pseudo-inverse picks the smallest."
+    smallest = Formula("cross * pinv(own)", *before, tie, cross=cross, own=own)
+    return smallest.known_to_be(cross.matrix(s) @ linalg.pseudo_inverse(moments, rank))
+
+
+def _encoder_for(kept: Term, known_rank: int | None = None) -> Formula:
     D = values.as_matrix(kept.value)
-    yield Idea(f"With the decoder fixed, project each point on the decoder's {'line' if D.cols == 1 else 'span'}.")
-    yield _WHY_THIS_ENCODER
-    yield (gram := s.line(f"transpose({kept.symbol}) * {kept.symbol} = transpose(D) * D", D=kept))
-    terms: Operands = {"gram": gram.as_term(), "D": kept}
-    if _is_singular(D.T @ D):
-        yield "The decoder's columns are not independent, so many encoders tie. The pseudo-inverse picks the smallest."
-        yield s.line(f"{symbol} = pinv(gram) * transpose(D)", **terms)
-    else:
-        yield s.line(f"{symbol} = {'transpose(D) / gram' if D.cols == 1 else 'inv(gram) * transpose(D)'}", **terms)
+    why = Idea(f"With the decoder fixed, project each point on the decoder's {'line' if D.cols == 1 else 'span'}.")
+    gram = Formula(f"transpose({kept.symbol}) * {kept.symbol} = transpose(D) * D", D=kept)
+    rank = linalg.generic_rank(D) if known_rank is None else known_rank
+    text = "inv(gram) * transpose(D)" if D.cols > 1 else "transpose(D) / gram"
+    best = Formula(text, why, _WHY_THIS_ENCODER, gram, gram=gram, D=kept)
+    if rank < D.cols:
+        tie = "The decoder's columns are not independent, so many encoders tie. The pseudo-inverse picks the smallest."
+        best = best.extended("pinv(gram) * transpose(D)", tie)
+    # Unless it is tall, going by DᵀD would lengthen an exact form, or have to prove that a ball is 0.
+    return best if rank == D.cols < D.rows else best.known_to_be(linalg.pseudo_inverse(D, rank))
 
 
 def _decoder_comment(s: Scope, E: Matrix) -> str | None:
-    singular = _is_singular(E @ S(s) @ E.T)
-    if not singular:
+    if not _is_singular(E @ S(s) @ E.T):
         return None
     return f"{_SPACED_MOMENT} is singular, so the best decoder is not unique; the pseudo-inverse is used."
 
@@ -162,14 +152,13 @@ def _spans_less(s: Scope) -> bool:
         return False  # The best encoder does not need S, so it must not fail for want of it.
 
 
-@REPAIR.rule("best_decoder", Weights("d_x", None, upright=True), "the best decoder for the given encoder", "D[new]")
-def best_decoder(s: Scope) -> Matrix:
+@REPAIR.formula("best_decoder", Weights("d_x", None, upright=True), "the best decoder for the given encoder", "D[new]")
+def best_decoder(s: Scope) -> Formula:
     """The best decoder for the given encoder: S Eᵀ (E S Eᵀ)⁺."""
     s.require(repairable)
-    return _decoder_for(s, E(s))
+    return _decoder_for(s, Term("E", E(s)))
 
 
-best_decoder.worked(lambda s: _decoder_working(s, "best_decoder", Term("E", E(s))))
 best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
 best_decoder.slip(f"left out the division by {_SPACED_MOMENT}")(lambda s: S(s) @ E(s).T)
 
@@ -179,15 +168,14 @@ def residuals_are_uncorrelated(s: Scope) -> bool:
     return ((S(s) - best_decoder(s) @ E(s) @ S(s)) @ E(s).T).is_negligible()
 
 
-@REPAIR.rule("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E[new]")
-def best_encoder(s: Scope) -> Matrix:
+@REPAIR.formula("best_encoder", Weights(None, "d_x"), "the best encoder for the given decoder", "E[new]")
+def best_encoder(s: Scope) -> Formula:
     """The best encoder for the given decoder: D⁺."""
     decoder = D(s)
     s.require(repairable)
-    return linalg.pseudo_inverse(decoder)
+    return _encoder_for(Term("D", decoder))
 
 
-best_encoder.worked(lambda s: _encoder_working(s, "best_encoder", Term("D", D(s))))
 best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
 best_encoder.slip(f"left out the division by {slot(_GRAM)}")(lambda s: D(s).T)
 
@@ -197,16 +185,30 @@ def residuals_are_perpendicular(s: Scope) -> bool:
     return (D(s).T - D(s).T @ D(s) @ best_encoder(s)).is_negligible()
 
 
+def _half_moved_at(s: Scope, t: int) -> Quantity[Matrix]:
+    return repair_D if moves_decoder(s, t) else repair_E
+
+
+def _kept_at(s: Scope, t: int) -> Term:
+    """The half that repair t holds."""
+    half, name = (repair_E, "E") if moves_decoder(s, t) else (repair_D, "D")
+    return Term(f"repairs[{t - 1}].{name}" if t > 1 else name, half(s, t - 1))
+
+
+def _repair(s: Scope, t: int) -> Formula:
+    kept = _kept_at(s, t)
+    # After one sweep the rank no longer changes, which spares deciding it from balls.
+    is_settled = t > _SETTLED_AFTER and values.as_matrix(kept.value).rational is None
+    rank = linalg.generic_rank(repaired(s, _SETTLED_AFTER)) if is_settled else None
+    return _decoder_for(s, kept, rank) if moves_decoder(s, t) else _encoder_for(kept, rank)
+
+
 @REPAIR.intermediate(index="t", steps="repairs")
 def repaired(s: Scope, t: int) -> Matrix:
     """The half that repair t replaces."""
     if t == 1:
         return best_decoder(s) if moves_decoder(s, t) else best_encoder(s)
-    kept = repair_E(s, t - 1) if moves_decoder(s, t) else repair_D(s, t - 1)
-    # After one sweep the rank no longer changes, which spares deciding it from balls.
-    settled = t > _SETTLED_AFTER and kept.rational is None and not kept.is_symbolic
-    known = linalg.rank(repaired(s, _SETTLED_AFTER)) if settled else None
-    half = _decoder_for(s, kept, known) if moves_decoder(s, t) else linalg.pseudo_inverse(kept, known)
+    half = _repair(s, t).matrix(s)
     return half.map(lambda x: x.iterated(t, len(half)))
 
 
@@ -238,43 +240,38 @@ def repair_D(s: Scope, t: int) -> Matrix:
     return _half_after(s, t, D)
 
 
-def _later_repair(s: Scope, t: int, symbol: str, value: Matrix | Number) -> Working:
-    """The first sweep is worked, and every later repair is a row of one table."""
-    for earlier in range(1, _REPAIRS_WORKED + 1):
-        s.require(repair_D if moves_decoder(s, earlier) else repair_E, earlier)
-    yield Cell(LATER_REPAIRS, t, symbol, value, is_outcome=isinstance(value, Number))
+REPAIRS = Iteration(
+    Series("repair", "The later repairs", "Each later repair is done in the same way, from the half before it:"),
+    moved=lambda s, t: [s.key(_half_moved_at(s, t), t)],
+)
 
 
 def _describe(half: Quantity[Matrix], other: Quantity[Matrix], first: Quantity[Matrix]) -> None:
     """Attach what `repairs[t].D` and `repairs[t].E` share. `first` is the same repair made from the start."""
     is_decoder = half is repair_D
-    name, others = ("D", "E") if is_decoder else ("E", "D")
 
-    def moved_at(s: Scope, t: int) -> int:
-        return t if moves_decoder(s, t) == is_decoder else max(t - 1, 0)
+    def moves(s: Scope, t: int) -> bool:
+        return t > 0 and _half_moved_at(s, t) is half
 
     @half.worked
     def explain_half(s: Scope, t: int) -> Working:
-        if t and t == moved_at(s, t):
-            symbol = f"repairs[{t}].{name}"
-            if t > _REPAIRS_WORKED:
-                yield from _later_repair(s, t, f"repairs.{name}", s.quote(half, t))
-            elif t == 1 and (s.asks(first.name) or s.gives(first)):
-                yield f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, which is above."
-                yield s.line(f"{symbol} = {first.name}")
-            else:
-                kept = Term(f"repairs[{t - 1}].{others}" if t > 1 else others, other(s, t - 1))
-                yield from (_decoder_working if is_decoder else _encoder_working)(s, symbol, kept)
+        if moves(s, t):
+            above = f"The first repair puts in the best {'decoder' if is_decoder else 'encoder'}, which is above."
+            is_above = t == 1 and (s.asks(first.name) or s.gives(first))
+            yield from (Formula(first.name, above) if is_above else _repair(s, t)).working(s, s.key(half, t).reference)
+
+    heading = half.name.replace("[t]", "")
+    REPAIRS.tabulates(half, column=lambda s, t: Term(heading, half(s, t)) if moves(s, t) else None)
 
     @half.commented
     def comment_on_half(s: Scope, t: int) -> str | None:
-        if not 0 < t == moved_at(s, t) <= _SETTLED_AFTER + 1:
+        if not moves(s, t) or t > _SETTLED_AFTER + 1:
             return None
         return (_decoder_comment if is_decoder else _encoder_comment)(s, other(s, t))
 
     @half.slip(f"left out the division by {_SPACED_MOMENT if is_decoder else slot(_GRAM)}")
     def without_the_division(s: Scope, t: int) -> Matrix | None:
-        if not 0 < t == moved_at(s, t):
+        if not moves(s, t):
             return None
         return S(s) @ other(s, t).T if is_decoder else other(s, t).T
 
@@ -308,11 +305,6 @@ def repair_loss(s: Scope, t: int) -> Number:
 
 @repair_loss.worked
 def explain_repair_loss(s: Scope, t: int) -> Working:
-    if t > _REPAIRS_WORKED:
-        s.require(repair_loss, _REPAIRS_WORKED)
-        s.require(repair_D if moves_decoder(s, t) else repair_E, t)
-        yield from _later_repair(s, t, "repairs.loss", s.quote(repair_loss, t))
-        return
     if t == 0:
         yield "Before any repair, the loss is that of the given model."
         yield s.line("repairs[0].loss = loss")
@@ -322,16 +314,18 @@ def explain_repair_loss(s: Scope, t: int) -> Working:
     yield from scale.in_loss_units(s, _total_less_what_is_kept(s, t)).working(s, f"repairs[{t}].loss")
 
 
+REPAIRS.tabulates(repair_loss)
+
+
 def _total_less_what_is_kept(s: Scope, t: int) -> Formula:
     encoder, decoder = repair_E(s, t), repair_D(s, t)
     if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
         return Formula("total_variance - kept", kept=Formula("kept = trace(E * S * D)", E=encoder, D=decoder))
+    name = _kept_at(s, t).symbol
     if moves_decoder(s, t):
-        name = f"repairs[{t - 1}].E" if t > 1 else "E"
         cross = Term(f"S * transpose({name})", (S(s) @ encoder.T).flattened())
         own = Term(f"{name} * {cross.symbol}", encoder @ S(s) @ encoder.T)
         return Formula("total_variance - norm(cross)^2 / own", cross=cross, own=own)
-    name = f"repairs[{t - 1}].D" if t > 1 else "D"
     along = Formula(f"transpose({name}) * S * {name} = transpose(D) * S * D", D=Term(name, decoder))
     return Formula(
         "total_variance - along / gram", along=along, gram=Term(f"transpose({name}) * {name}", decoder.T @ decoder)
@@ -342,15 +336,14 @@ def _total_less_what_is_kept(s: Scope, t: int) -> Formula:
 def total_less_what_is_rebuilt(s: Scope, t: int) -> Number | None:
     if t == 0:
         return None
-    terms: dict[str, Value] = {"ES": (repair_E(s, t) @ S(s)).flattened(), "D": repair_D(s, t).T.flattened()}
-    # As a formula, so that marking can replay it with its products rounded.
-    lost = result_of(parse("total - dot(ES, D)"), among(terms | {"total": S(s).trace()}))
+    ES, turned = (repair_E(s, t) @ S(s)).flattened(), repair_D(s, t).T.flattened()
+    lost = as_on_paper("total - dot(ES, D)", total=S(s).trace(), ES=ES, D=turned)
     return values.as_number(lost) * scale.trace_scale(s)
 
 
 @repair_loss.route("the loss after each repair, point by point, equals the trace formula")
 def repair_loss_point_by_point(s: Scope, t: int) -> Number | None:
-    if t > _REPAIRS_WORKED and len(centred(s)) > _MOST_ENTRIES_RECHECKED:
+    if t > _SETTLED_AFTER and len(centred(s)) > _MOST_ENTRIES_RECHECKED:
         return None
     missed = centred(s) - centred(s) @ repair_E(s, t).T @ repair_D(s, t).T
     return missed.squared_norm() * scale.entry_weight(s) * scale.point_weight(s, n(s))
@@ -361,7 +354,7 @@ def repair_loss_from_what_is_kept(s: Scope, t: int) -> Number | None:
     if t == 0:
         return None
     if moves_decoder(s, t):
-        kept = (repair_E(s, t) @ S(s)).dot(_decoder_for(s, repair_E(s, t)).T)
+        kept = (repair_E(s, t) @ S(s)).dot(_decoder_for(s, _kept_at(s, t)).matrix(s).T)
     else:
         kept = (linalg.pseudo_inverse(repair_D(s, t)) @ S(s)).dot(repair_D(s, t).T)
     return (total_variance(s) - kept) * scale.trace_scale(s)
@@ -382,5 +375,4 @@ def kept_for_lost(s: Scope, t: int) -> Number:
 
 def questions(s: Scope, t: int) -> list[Key]:
     """What a course asks of one repair: the half that moved, and the loss."""
-    moved = [s.key(repair_D if moves_decoder(s, t) else repair_E, t)] if t else []
-    return [*moved, s.key(repair_loss, t)]
+    return [*(REPAIRS.moved(s, t) if t else ()), s.key(repair_loss, t)]

@@ -17,7 +17,7 @@ from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
 from ae_cli.autoencoder.model.specs import decoder
-from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
@@ -62,7 +62,7 @@ class ErrorKind(ABC):
         return self.formula(s).matrix(s)
 
     def explain_costs(self, s: Scope) -> Working:
-        yield from worked_sum(s.at_the_point(n(s)), "entry_errors[p]", [self.formula(s)])
+        yield from self.formula(s).steps(s.at_the_point(n(s)), "entry_errors[p]")
 
     @abstractmethod
     def slopes(self, s: Scope, weight: Number) -> Matrix:
@@ -133,7 +133,7 @@ class Squared(ErrorKind):
         if not is_an_expectation(s):
             return squares
         source = "The noise is independent of the point" if is_noisy(s) else "The output varies with the code"
-        spread = Term("v" if is_noisy(s) else "v[p]", output_variances(s))
+        spread = Term("v[p]" if output_variances(s).rows > 1 else "v", output_variances(s))
         return squares.extended("{} + v[p]", f"{source}, so on average it adds its variance.", v=spread)
 
     def point_total(self, s: Scope) -> Formula | None:
@@ -299,8 +299,8 @@ class Logarithmic(ErrorKind):
             step = self.explain_entry(s, j)
             target = _one_target(s, "[p, j]", targets(s)[s.worked_point, j])
             step = step.adding(reconstructions=clamped(s, guess), data=target)
-            yield from step.says
-            yield (cost := step.line(at, "entry_errors[p, j]"))
+            *before, cost = step.steps(at, "entry_errors[p, j]")
+            yield from (*before, cost)
             if isinstance(cost.result, Number) and cost.result.is_infinite:
                 yield Idea("The model was certain and wrong, and the logarithm of 0 has no finite value.")
         if n(s) == 1 and output_width(s) > _MOST_ENTRIES_WORKED:

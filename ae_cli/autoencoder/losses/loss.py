@@ -10,9 +10,8 @@ from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS, SQUARED, ErrorKin
 from ae_cli.autoencoder.losses.residuals import ERRORS, is_an_expectation, residuals
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
-from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable, require_linear
-from ae_cli.autoencoder.model.weights import whole_map
-from ae_cli.graph.formulas import Formula, written_sum
+from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable
+from ae_cli.graph.formulas import Formula, added, written_sum
 from ae_cli.graph.quantity import Convention, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
@@ -20,7 +19,7 @@ from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Line, Working, for_each_point
 from ae_cli.numeric import forms, functions
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ZERO, Number
+from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing
 
 _MOST_POINTS_BY_HAND = 100
@@ -108,12 +107,10 @@ def errors(s: Scope) -> Matrix:
 def _point_error(s: Scope, symbol: str) -> tuple[str, Line]:
     total = None if s.gives(entry_errors) else error_kind(s).point_total(s)
     if total is None:
-        total = written_sum("entry_errors[p]", s.worked_row(entry_errors(s)).cells, "j")
+        total = written_sum("entry_errors[p]", s.worked_row(entry_errors(s)).cells, "j").adding("its entries' errors")
+    terms, line = total.says[0], scale.over_entries(s, total).line(s.at_the_point(n(s)), symbol)
     times = "" if scale.is_one(factor(s)) else ", times the factor {c}"
-    terms = total.says[0] if total.says else "its entries' errors"
-    return f"A point's error is the {entries(s)} of {terms}{times}.", scale.over_entries(s, total).line(
-        s.at_the_point(n(s)), symbol
-    )
+    return f"A point's error is the {entries(s)} of {terms}{times}.", line
 
 
 @errors.worked
@@ -131,70 +128,53 @@ loss: Quantity[Number] = ERRORS.given(
 )
 
 
-@loss.by_algorithm
-def loss_from_the_errors(s: Scope) -> Number:
-    return errors(s).sum() * scale.point_weight(s, len(errors(s)))
+@loss.by_formula
+def loss_from_the_errors(s: Scope) -> Formula:
+    total = scale.over_points(s, written_sum("errors", errors(s).cells, "i"), len(errors(s)))
+    return total.adding(lambda: [f"The loss is the {points(s)} of the points' errors."])
 
 
-@loss.by_algorithm
-def loss_without_points(s: Scope) -> Number:
+@loss.by_formula
+def loss_without_points(s: Scope) -> Formula:
     if s.gives(data):
         raise Missing("it needs a model")
     return _by_the_trace_formula(s)
 
 
-def _noise_term(s: Scope) -> Number:
-    if not is_noisy(s):
-        return ZERO
-    require_linear(s, "Gaussian `noise`")
-    return scale.noise_weight(s) * whole_map(s).squared_norm()
+@loss.worked
+def explain_loss(s: Scope) -> Working:
+    if s.gives(data, entry_errors, residuals) and n(s) == 1 and not s.gives(errors) and not s.asks("errors"):
+        reason, result = _point_error(s, "loss")
+        yield from (f"{reason} With one point, that is the loss.", result)
+    else:
+        yield from loss.working_of_its_formula(s)
 
 
-def _by_the_trace_formula(s: Scope) -> Number:
+def _by_the_trace_formula(s: Scope) -> Formula:
     if s.gives(corrupted) or not s.has(S):
         raise Missing("it needs `data`")
     require_comparable(s)
-    missed = missed_map(s)
-    return (missed @ S(s)).dot(missed) * scale.trace_scale(s) + _noise_term(s)
+    require_to_go_by_S(s)
+    why = Idea("A point's residual is {(I - map) * data}, so the mean of its squared length can be read from {S}.")
+    missed = Formula("trace((I - map) * S * transpose(I - map))", why, I=Matrix.identity(d_x(s)))
+    if not is_noisy(s):
+        return scale.in_loss_units(s, missed)
+    why = Idea("The noise passes through {map} and is independent of the point, so on average it adds its own error.")
+    let_in = scale.weighted_noise(s).extended("{} * norm(map)^2").introduced_by(why)
+    return added([scale.in_loss_units(s, missed).on_its_own_line("loss[clean]", "clean"), let_in])
 
 
-def missed_map(s: Scope) -> Matrix:
-    """I − DE, for a model whose loss depends on the points only through S."""
+def require_to_go_by_S(s: Scope) -> None:
+    """Refuse unless the loss depends on the points only through S."""
     nodes = every_node(s).values()
     require_plain_reconstruction(s, "a loss from S")
     if not error_kind(s).is_quadratic or any(each.layer.has_bias or not each.is_linear for each in nodes):
         raise Missing("it needs `data`, since S settles only the squared error of a linear model without bias")
-    return Matrix.identity(d_x(s)) - whole_map(s)
-
-
-def _explain_loss_from_S(s: Scope) -> Working:
-    yield Idea("A point's residual is {(I - map) * data}, so the mean of its squared length can be read from {S}.")
-    missed = Formula("trace((I - map) * S * transpose(I - map))", I=Matrix.identity(d_x(s)))
-    yield (clean := scale.in_loss_units(s, missed).line(s.lines(), "loss[clean]" if is_noisy(s) else "loss"))
-    if is_noisy(s):
-        yield Idea(
-            "The noise passes through {map} and is independent of the point, so on average it adds its own error."
-        )
-        noisy = scale.weighted_noise(s).extended("clean + {} * norm(map)^2", clean=clean.as_term())
-        yield from noisy.working(s, "loss")
-
-
-@loss.worked
-def explain_loss(s: Scope) -> Working:
-    if not s.gives(data, errors, entry_errors, residuals):
-        yield from _explain_loss_from_S(s)
-    elif n(s) == 1 and not s.gives(errors) and not s.asks("errors"):
-        reason, result = _point_error(s, "loss")
-        yield f"{reason} With one point, that is the loss."
-        yield result
-    else:
-        yield f"The loss is the {points(s)} of the points' errors."
-        yield from scale.over_points(s, written_sum("errors", errors(s).cells, "i"), n(s)).working(s, "loss")
 
 
 @loss.route("the loss point by point equals the trace formula")
 def loss_by_the_trace_formula(s: Scope) -> Number | None:
-    return _by_the_trace_formula(s) if s.gives(data) and not s.gives(reconstructions, codes) else None
+    return _by_the_trace_formula(s).number(s) if s.gives(data) and not s.gives(reconstructions, codes) else None
 
 
 @loss.route("the loss equals the trace formula multiplied out")

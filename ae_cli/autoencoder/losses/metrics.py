@@ -54,7 +54,7 @@ def mse(s: Scope) -> Formula:
     total = Formula("squares", squares=total_of("residuals^2", residuals(s).squared_norm()))
     if is_an_expectation(s):
         more = "On average, each entry also adds the variance of its reconstruction."
-        variances = total_of("v", output_variances(s).sum())
+        variances = total_of("v", output_variances(s).sum() * count / len(output_variances(s)))
         return total.extended("({} + variances) / N", sentence, more, variances=variances, N=count)
     if count <= _MOST_ENTRIES_WORKED and residuals(s).is_vector:
         terms = numbered_terms("residuals", residuals(s).cells)

@@ -9,7 +9,8 @@ from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Detail, Idea, Term, Working, say
+from ae_cli.graph.shapes import Scalar
+from ae_cli.graph.working import Detail, Idea, Term, say
 from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -77,25 +78,17 @@ def weighted_noise(s: Scope) -> Formula:
     return Formula("k * noise", say(counted, weight, detail=Detail.full), k=weight)
 
 
-@SCALE.intermediate("the units of the loss", symbol="kappa")
-def trace_scale(s: Scope) -> Number:
+@SCALE.intermediate_formula(Scalar(), "the units of the loss", "kappa")
+def trace_scale(s: Scope) -> Formula | Number:
     """What turns a variance, as S measures it, into loss. It reads n only where n does not cancel."""
-    if (divisor(s), points(s)) not in _RATIOS:
-        return entry_weight(s)
-    return entry_weight(s) * divisor_value(s) / (n(s) if points(s) == "mean" else 1)
-
-
-@trace_scale.worked
-def explain_trace_scale(s: Scope) -> Working:
-    if is_one(trace_scale(s)):
-        return
-    yield Idea("Under these conventions, what is lost of {S} counts {kappa} times in the loss.")
+    says: list[str] = [Idea("Under these conventions, what is lost of {S} counts {kappa} times in the loss.")]
     if ratio := _RATIOS.get((divisor(s), points(s))):
-        yield "That undoes the divisor of {S}, and combines the points as the loss does."
+        divisor_value(s)  # It refuses a lone point.
+        says.append("That undoes the divisor of {S}, and combines the points as the loss does.")
     if not is_one(factor(s)):
-        yield "The factor on the error is {c}."
-    formula = over_entries(s, Formula(ratio or "1"))
-    yield from formula.extended(formula.text.replace(" * 1 /", " /")).working(s, "kappa")
+        says.append("The factor on the error is {c}.")
+    scale = over_entries(s, Formula(ratio or "1", *says))
+    return ONE if is_one(scale.number(s)) else scale.extended(scale.text.replace(" * 1 /", " /"))
 
 
 trace_scale.add_slips(

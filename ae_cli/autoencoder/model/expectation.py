@@ -8,7 +8,6 @@ from ae_cli.autoencoder.model.sampling import (
     has_independent_units,
     is_variational,
     like_mu,
-    mu,
     sample,
     variance,
 )
@@ -16,8 +15,7 @@ from ae_cli.autoencoder.model.weights import product_of_layers
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
-from ae_cli.graph.working import Idea, Term, Working, for_each_point
-from ae_cli.numeric import linalg
+from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric.matrix import Matrix
 
 # A file that states one of these has taken a draw, though it does not say which.
@@ -30,13 +28,11 @@ def averages_over_the_code(s: Scope) -> bool:
     return bool(decoder_nodes(s)) and all(each.is_linear for each in decoder_nodes(s))
 
 
+@SAMPLING.intermediate()
 def decoder_map(s: Scope) -> Matrix:
     """The matrix of a linear decoder of any depth, less its biases."""
     require_linear_layers(decoder_nodes(s) or [output_node(s)], "this closed form")
-    product, *rest = (each.layer.matrix() for each in decoder_nodes(s))
-    for matrix in rest:
-        product = matrix @ product
-    return product
+    return product_of_layers(s, decoder_nodes(s)).matrix(s)
 
 
 @SAMPLING.intermediate_formula(
@@ -57,33 +53,18 @@ def define_expectations(s: Scope) -> str:
     return "Reconstructions, errors and losses are exact expectations over the code."
 
 
-@SAMPLING.intermediate("the variance that the code passes to each entry", symbol="v")
-def passed_spread(s: Scope) -> Matrix:
-    """A row for each point."""
-    D = decoder_map(s)
+@SAMPLING.intermediate_formula(PerPoint(), "the variance that the code passes to each entry", "v")
+def passed_spread(s: Scope) -> Formula:
+    s.require(decoder_map)
+    decoding = product_of_layers(s, decoder_nodes(s))
     if has_independent_units(s):
-        return like_mu(s, variance) @ D.times(D).T
-    return linalg.diagonal_of(D @ covariance_at(s, 0) @ D.T).repeated(mu(s).rows)
-
-
-@passed_spread.worked
-def explain_passed_spread(s: Scope) -> Working:
-    formula, operands = product_of_layers(s, decoder_nodes(s))
-    at = s.at_the_point(mu(s).rows)
-    if has_independent_units(s):
-        yield "Each unit's variance reaches an entry of the output times the square of the weight between them."
-        spread = Term("variance", s.worked_row(like_mu(s, variance)))
-        yield at(f"v[p] = hadamard({formula}, {formula}) * spread", spread=spread, **operands)
-    else:
-        yield (
-            "The code's covariance {code_covariance} passes through the decoder, and each entry gets its own variance."
-        )
-        yield at(
-            f"v[p] = diag({formula} * code_covariance * transpose({formula}))",
-            code_covariance=covariance_at(s, 0),
-            **operands,
-        )
-    yield from for_each_point("v", passed_spread(s))
+        sentence = "Each unit's variance reaches an entry of the output times the square of the weight between them."
+        return decoding.extended("hadamard({0}, {0}) * variance[p]", sentence, variance=like_mu(s, variance))
+    return decoding.extended(
+        "diag({0} * Sigma * transpose({0}))",
+        "The code's covariance {code_covariance} passes through the decoder, and each entry gets its own variance.",
+        Sigma=Term("code_covariance", covariance_at(s, 0)),
+    )
 
 
 passed_spread.add_slips(Formula("0 * right", "decoded only the mean, and left out the code's spread"))

@@ -39,13 +39,13 @@ from ae_cli.autoencoder.model.sampling import has_no_encoder, is_variational, lo
 from ae_cli.autoencoder.model.specs import mu_head
 from ae_cli.autoencoder.model.weights import short_name, weight_symbols, whole_map
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import PerPoint
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Idea, Line, Operands, Term, Working, for_each_point, of_any_point
+from ae_cli.graph.working import Idea, Term, Working, for_each_point, of_any_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Missing, Unsuited, blaming
 from ae_cli.support.text import counted
@@ -209,11 +209,11 @@ for _values in (pre, out):
     _values.validated(partial(require_to_fit_its_layer, _values))
 
 
-def activation_line(s: Scope, name: Name, symbol: str, formula: str, /, **more: Term) -> Line:
-    """One of an activation's formulas, for the first point."""
-    at, inputs = s.at_the_point(pre(s, name).rows), s.worked_row(pre(s, name))
-    operands: Operands = {"a": at.term(pre_symbol(s, name), inputs), **more}
-    return at(f"{symbol} = {formula}", **node(s, name).activation.operands(inputs) | operands)
+def at_the_worked_point(s: Scope, name: Name, formula: Formula, /, **more: Term) -> Formula:
+    """One of the formulas of the layer's activation, with its operands."""
+    inputs = s.worked_row(pre(s, name))
+    a = s.at_the_point(pre(s, name).rows).term(pre_symbol(s, name), inputs)
+    return formula.adding(a=a, **node(s, name).activation.operands(inputs) | more)
 
 
 @out.worked
@@ -222,8 +222,8 @@ def explain_out(s: Scope, name: Name) -> Working:
     if activation.is_linear:
         yield from _layer_working(s, name)
         return
-    yield from activation.formula.says
-    yield activation_line(s, name, value_symbol(s, name), activation.formula.text)
+    at = s.at_the_point(pre(s, name).rows)
+    yield from at_the_worked_point(s, name, activation.formula).steps(at, value_symbol(s, name))
     yield from for_each_point(value_symbol(s, name), out(s, name))
 
 
@@ -277,12 +277,10 @@ def explain_slopes(s: Scope, name: Name) -> Working:
     formula, symbol = node(s, name).activation.slope_formula, f"s[p, layer({name})]"
     if formula is None:
         return
-    yield from formula.says
-    if formula.text:
-        yield activation_line(s, name, symbol, formula.text, h=output_term(s, name))
-    else:
-        s.require(out, name)
-        yield s.at_the_point(slopes(s, name).rows).state(symbol, s.worked_row(slopes(s, name)))
+    formula = at_the_worked_point(s, name, formula, h=output_term(s, name))
+    if not formula.text:
+        formula = stated(s.worked_row(slopes(s, name)), *formula.says)
+    yield from formula.steps(s.at_the_point(pre(s, name).rows), symbol)
     yield from for_each_point(symbol, slopes(s, name))
 
 
@@ -306,7 +304,7 @@ def mu_from_its_head(s: Scope) -> Matrix:
     return out(s, MU_HEAD)
 
 
-@log_variance.by_algorithm
+@log_variance.by_formula
 def log_variance_from_its_head(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 

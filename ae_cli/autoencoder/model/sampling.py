@@ -15,8 +15,7 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
-from ae_cli.graph.working import Working, for_each_point
-from ae_cli.numeric import functions, linalg
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, Missing, Unsuited
@@ -132,50 +131,25 @@ variance.add_slips(
 )
 
 
-@SAMPLING.rule("sigma", _SPREAD, "the code's standard deviation", "sigma", **_A_SPREAD)
-def sigma(s: Scope) -> Matrix:
+@SAMPLING.formula("sigma", _SPREAD, "the code's standard deviation", "sigma", **_A_SPREAD)
+def sigma(s: Scope) -> Formula:
     """σ, for each unit of the code."""
-    return variance(s).map(functions.sqrt)
-
-
-@sigma.worked
-def explain_sigma(s: Scope) -> Working:
-    at = s.at_the_point(sigma(s).rows)
     if s.gives(variance, code_covariance) or s.asks("variance"):
-        yield "The standard deviation is the root of the variance."
-        yield at("sigma[p] = sqrt(variance)", variance=s.worked_row(variance(s)))
-    else:
-        yield "From {log_variance = ln(variance)}, halve and then exponentiate to get the standard deviation."
-        yield at("sigma[p] = exp(log_variance[p] / 2)")
-    yield from for_each_point("sigma", sigma(s))
+        return Formula("sqrt(variance[p])", "The standard deviation is the root of the variance.")
+    sentence = "From {log_variance = ln(variance)}, halve and then exponentiate to get the standard deviation."
+    return Formula("exp(log_variance[p] / 2)", sentence)
 
 
 sigma.add_slips(Formula("variance", "took {variance} for {sigma}"))
 
 
-@log_variance.by_algorithm
-def log_of_the_variance(s: Scope) -> Matrix:
-    if _is_from_its_head(s):
+@log_variance.by_formula
+def log_of_the_variance(s: Scope) -> Formula:
+    if _is_from_its_head(s) or not s.gives(log_sigma, sigma, variance, code_covariance):
         raise _no_spread()
     if s.gives(log_sigma):
-        return log_sigma(s) * 2
-    if not s.gives(sigma, variance, code_covariance):
-        raise _no_spread()
-    return variance(s).map(functions.ln)
-
-
-@log_variance.worked
-def explain_log_variance(s: Scope) -> Working:
-    if s.gives(log_variance_head):
-        return
-    at = s.at_the_point(s.quote(log_variance).rows)
-    if s.gives(log_sigma):
-        yield "Squaring {sigma} doubles its logarithm."
-        yield at("log_variance[p] = 2 * log_sigma", log_sigma=s.worked_row(log_sigma(s)))
-    else:
-        yield "Take the natural logarithm of each variance."
-        yield at("log_variance[p] = ln(variance)", variance=s.worked_row(variance(s)))
-    yield from for_each_point("log_variance", s.quote(log_variance))
+        return Formula("2 * log_sigma[p]", "Squaring {sigma} doubles its logarithm.")
+    return Formula("ln(variance[p])", "Take the natural logarithm of each variance.")
 
 
 @SAMPLING.formula(

@@ -21,6 +21,7 @@ from ae_cli.autoencoder.model.network import (
     require_values,
 )
 from ae_cli.autoencoder.model.specs import MODEL, Half, decoder, encoder, written_layers
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import NamedIndex, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Vector, Weights
@@ -121,32 +122,22 @@ def layer_b(s: Scope, name: Name) -> Matrix:
 VALUE_OF = {WEIGHTS: layer_W, BIAS: layer_b}
 
 
-@MODEL.rule("map", Grid("d_x", "d_x"), "the matrix of the whole model", "M")
-def whole_map(s: Scope) -> Matrix:
-    """D E, or for a deeper linear model the product of all its weights."""
-    require_linear(s, "one matrix for the whole model")
-    if not (encoder_nodes(s) and decoder_nodes(s)):
-        return D(s) @ E(s)
-    product, *rest = (each.layer.matrix() for each in every_node(s).values())
-    for matrix in rest:
-        product = matrix @ product
-    return product
-
-
-def product_of_layers(s: Scope, nodes: Sequence[Node]) -> tuple[str, Operands]:
+def product_of_layers(s: Scope, nodes: Sequence[Node]) -> Formula:
     factors, operands = [], Operands()
     for each in reversed(nodes):
         factor, named = each.layer.as_factor(weight_symbols(s, each.name))
         factors.append(factor)
         operands |= named
-    return " * ".join(factors), operands
+    return Formula(" * ".join(factors), **operands)
 
 
-@whole_map.worked
-def explain_map(s: Scope) -> Working:
-    yield "Encoding and then decoding is one matrix, the product of the weights in turn."
-    formula, operands = product_of_layers(s, list(every_node(s).values()))
-    yield s.line(f"map = {formula}", **operands)
+@MODEL.formula("map", Grid("d_x", "d_x"), "the matrix of the whole model", "M")
+def whole_map(s: Scope) -> Formula:
+    """D E, or for a deeper linear model the product of all its weights."""
+    require_linear(s, "one matrix for the whole model")
+    has_both_halves = encoder_nodes(s) and decoder_nodes(s)
+    product = product_of_layers(s, list(every_node(s).values())) if has_both_halves else Formula("D * E")
+    return product.adding("Encoding and then decoding is one matrix, the product of the weights in turn.")
 
 
 def _listed(half: Half, s: Scope) -> Iterator[Statement]:

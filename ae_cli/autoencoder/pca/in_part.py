@@ -11,11 +11,11 @@ from ae_cli.autoencoder.pca.spectrum import eigenvalues, singular_values
 from ae_cli.formula import values
 from ae_cli.formula.values import Value
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, sum_of_terms
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar, Shape
-from ae_cli.graph.working import Operands, Term, Working, unnamed
+from ae_cli.graph.working import Operands, Term, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support.errors import Missing, Unsuited
@@ -35,17 +35,15 @@ def _entry_of(
     whole: Quantity[Matrix], shape: Shape, phrase: str, find: Callable[[Scope, int], Formula]
 ) -> Quantity[Any]:
     """`find` gives its formula in other entries."""
+    name = f"{whole.name}[i]"
+    whole.entry = Quantity(name, IN_PART, shape, phrase, name)
 
-    def derive(s: Scope, i: int) -> Value:
+    @whole.entry.by_formula
+    def one_entry(s: Scope, i: int) -> Formula | Value:
         if s.has(d_x) and i > d_x(s):
             raise Unsuited(f"there is no `{whole.name}[{i}]`, since a point has {d_x(s)} entries")
-        return find(s, i).value(s) if is_in_part(s) else values.pick(whole(s), [i])
+        return find(s, i) if is_in_part(s) else values.pick(whole(s), [i])
 
-    def explain(s: Scope, i: int) -> Working:
-        return find(s, i).working(s, f"{whole.name}[{i}]")
-
-    name = f"{whole.name}[i]"
-    whole.entry = Quantity(name, IN_PART, shape, phrase, name, rules=[derive], working=explain)
     return whole.entry
 
 
@@ -60,7 +58,7 @@ def _is_direct(s: Scope, i: int) -> bool:
 
 def _find_eigenvalue(s: Scope, i: int) -> Formula:
     if _is_given(s, singular_value, i):
-        return Formula(over_the_divisor(s, "root^2"), root=_term(s, singular_value, i))
+        return over_the_divisor(s, Formula("root^2", root=_term(s, singular_value, i)))
     if _is_given(s, share, i) and s.gives(total_variance):
         return Formula("part * total_variance", part=_term(s, share, i))
     if s.gives(total_variance) and s.has(d_x) and d_x(s) <= len(s.setup.givens):
@@ -80,8 +78,7 @@ def _find_share(s: Scope, i: int) -> Formula:
 
 
 def _find_running_share(s: Scope, i: int) -> Formula:
-    shares: Operands = {f"share{each}": _term(s, share, each) for each in range(1, i + 1)}
-    return Formula(" + ".join(shares), **shares)
+    return sum_of_terms({f"share{each}": _term(s, share, each) for each in range(1, i + 1)})
 
 
 eigenvalue = _entry_of(eigenvalues, Scalar(NOT_NEGATIVE), "eigenvalue {i} of {S}", _find_eigenvalue)

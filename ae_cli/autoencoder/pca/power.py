@@ -1,15 +1,15 @@
 """The power method, step by step."""
 
-from typing import Any
-
 from ae_cli.autoencoder.conventions import CONVENTIONS
 from ae_cli.autoencoder.data.moments import S
 from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.iteration import Iteration
 from ae_cli.graph.quantity import Convention, Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Grid, Scalar, Vector, Word
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Cell, Series, Working
+from ae_cli.graph.working import Series, Term
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -18,8 +18,6 @@ from ae_cli.support.errors import Inapplicable, Misfit, Missing, Undefined, Unsu
 from ae_cli.support.text import counted
 
 POWER = Family("Power method")
-_STEPS = Series("step", "The later steps of the power method", "Each step multiplies and scales in the same way:")
-_STEPS_WORKED = 2
 _MOST_STEPS_RECHECKED = 12
 _BY_LENGTH = "length"
 _STATEMENTS = {
@@ -75,27 +73,27 @@ def _matrix(s: Scope) -> Matrix:
     return matrix
 
 
-def _times(s: Scope, vector: Matrix) -> Matrix:
-    return (vector @ _matrix(s).T).flattened()
+def _in_the_matrix_and(s: Scope, t: int, text: str, sentence: str) -> Formula:
+    """In `A`, and in `v`, the vector after step t."""
+    v = Term(f"power[{t}].vector", vector(s, t))
+    return Formula(text, sentence, A=Term("power_matrix" if s.gives(power_matrix) else "S", _matrix(s)), v=v)
 
 
 def goes_by_length(s: Scope) -> bool:
     return normalise(s) == _BY_LENGTH
 
 
-@POWER.rule("power[t].product", Vector(), "the product at step {t}", "w[of_step(t)]", heading="Product")
-def product(s: Scope, t: int) -> Matrix:
+@POWER.formula("power[t].product", Vector(), "the product at step {t}", "w[of_step(t)]", heading="Product")
+def product(s: Scope, t: int) -> Formula:
     """The matrix times the vector of the step before."""
     if t == 0:
         raise Inapplicable("step 0 is the start, and has no product", hint="ask from step 1 on")
-    return _times(s, vector(s, t - 1)).map(lambda x: x.iterated(t))
+    sentence = "Multiplying stretches the vector most along the eigenvector whose eigenvalue is largest in size."
+    formula = _in_the_matrix_and(s, t - 1, "A * v", sentence)
+    return formula.known_to_be(formula.matrix(s).map(lambda x: x.iterated(t)))
 
 
-def _largest(entries: Matrix) -> Number:
-    return max(entries.cells, key=abs)
-
-
-@POWER.rule(
+@POWER.formula(
     "power[t].vector",
     Vector(),
     "the vector after step {t}",
@@ -103,7 +101,7 @@ def _largest(entries: Matrix) -> Number:
     heading="Vector",
     steps="steps of the power method",
 )
-def vector(s: Scope, t: int) -> Matrix:
+def vector(s: Scope, t: int) -> Formula | Matrix:
     """The product, scaled as `normalise` says. 0 is `power_start`."""
     limits.POWER_STEPS.enforce(t)
     if t == 0:
@@ -112,59 +110,37 @@ def vector(s: Scope, t: int) -> Matrix:
         raise Undefined(
             f"the product at step {t} is 0, so it cannot be scaled", s.place(power_start), "start elsewhere"
         )
-    return linalg.unit(product(s, t)) if goes_by_length(s) else product(s, t) / value(s, t)
+    w = Term(f"power[{t}].product", product(s, t))
+    if goes_by_length(s):
+        return Formula("w / norm(w)", "Scale the product to length 1.", w=w)
+    return Formula(
+        "w / r", "Divide by that entry, so that it becomes 1.", w=w, r=Term(f"power[{t}].value", value(s, t))
+    )
 
 
-@POWER.rule("power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r[of_step(t)]", heading="Value")
-def value(s: Scope, t: int) -> Number:
+@POWER.formula(
+    "power[t].value", Scalar(), "the estimate of the eigenvalue at step {t}", "r[of_step(t)]", heading="Value"
+)
+def value(s: Scope, t: int) -> Formula:
     """The [estimate](components.md#the-power-method) of the eigenvalue."""
     if not goes_by_length(s):
-        return _largest(product(s, t))
-    return vector(s, t).dot(_times(s, vector(s, t))) / vector(s, t).squared_norm()
+        return stated(max(product(s, t).cells, key=abs), "Take the product's entry of largest size, with its sign.")
+    sentence = "The Rayleigh quotient says how much the matrix stretches the vector along itself."
+    return _in_the_matrix_and(s, t, "dot(v, A * v)" if t else "dot(v, A * v) / norm(v)^2", sentence)
 
 
-def _matrix_name(s: Scope) -> str:
-    return "power_matrix" if s.gives(power_matrix) else "S"
+_STEPS = Iteration(
+    Series("step", "The later steps of the power method", "Each step multiplies and scales in the same way:"),
+    moved=lambda s, t: [s.key(vector, t)],
+)
+for _quantity in (product, vector, value):
+    _STEPS.tabulates(_quantity)
 
 
-def _in_the_table(s: Scope, quantity: Quantity[Any], t: int) -> Working:
-    s.require(vector, t if quantity is value and goes_by_length(s) else _STEPS_WORKED)
-    yield Cell(_STEPS, t, quantity.name.replace("[t]", ""), s.quote(quantity, t), is_outcome=quantity is value)
-
-
-@product.worked
-def explain_product(s: Scope, t: int) -> Working:
-    if t > _STEPS_WORKED:
-        yield from _in_the_table(s, product, t)
-        return
-
-    yield "Multiplying stretches the vector most along the eigenvector whose eigenvalue is largest in size."
-    yield s.lines(t=t, u=t - 1)(f"power[t].product = {_matrix_name(s)} * power[u].vector")
-
-
-@vector.worked
-def explain_vector(s: Scope, t: int) -> Working:
-    if t > _STEPS_WORKED:
-        yield from _in_the_table(s, vector, t)
-    elif t and goes_by_length(s):
-        yield "Scale the product to length 1."
-        yield s.lines(t=t)("power[t].vector = power[t].product / norm(power[t].product)")
-    elif t:
-        yield "Divide by that entry, so that it becomes 1."
-        yield s.lines(t=t)("power[t].vector = power[t].product / power[t].value")
-
-
-@value.worked
-def explain_value(s: Scope, t: int) -> Working:
-    if t > _STEPS_WORKED:
-        yield from _in_the_table(s, value, t)
-    elif goes_by_length(s):
-        yield "The Rayleigh quotient says how much the matrix stretches the vector along itself."
-        length = "" if t else " / norm(power[t].vector)^2"
-        yield s.lines(t=t)(f"power[t].value = dot(power[t].vector, {_matrix_name(s)} * power[t].vector){length}")
-    else:
-        yield "Take the product's entry of largest size, with its sign."
-        yield s.lines(t=t).state("power[t].value", _largest(product(s, t)))
+@value.route("the Rayleigh quotient is the same at any length of the vector")
+def quotient_at_any_length(s: Scope, t: int) -> Number | None:
+    along = vector(s, t)
+    return (along @ _matrix(s)).dot(along) / along.squared_norm() if t and goes_by_length(s) else None
 
 
 @vector.route("the vector lies along the start times a power of the matrix")

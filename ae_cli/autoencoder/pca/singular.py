@@ -8,6 +8,7 @@ from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.pca import our_choices
 from ae_cli.autoencoder.pca.spectrum import eigenvalues, eigenvector_columns, leading, singular_values
 from ae_cli.graph.family import Family
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid
 from ae_cli.graph.working import Idea, Operands, Term, Working
@@ -26,20 +27,14 @@ def _count(s: Scope) -> int:
     return min(n(s), d_x(s)) if s.has(n) else d_x(s)
 
 
-@singular_values.by_algorithm
-def roots_of_the_eigenvalues(s: Scope) -> Matrix:
-    kept = eigenvalues(s).cells[: _count(s)]
-    return Matrix.vector(functions.sqrt(value * divisor_value(s)) if value.sign() else ZERO for value in kept)
-
-
-@singular_values.worked
-def explain_singular_values(s: Scope) -> Working:
-    yield (
+@singular_values.by_formula
+def roots_of_the_eigenvalues(s: Scope) -> Formula:
+    sentence = (
         "The squared singular values of {stacked(data)} are the eigenvalues of "
         "{transpose(stacked(data)) * stacked(data)}, which is {S} without its divisor."
     )
     kept = Matrix.vector(value if value.sign() else ZERO for value in eigenvalues(s).cells[: _count(s)])
-    yield s.line(f"singular_values = sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", eigenvalues=kept)
+    return Formula(f"sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", sentence, eigenvalues=kept)
 
 
 @singular_values.route("the squared singular values add up to the squared entries of the points")

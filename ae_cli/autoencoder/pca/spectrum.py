@@ -8,7 +8,6 @@ from typing import Any
 
 from ae_cli.autoencoder.data.moments import (
     S,
-    divisor_value,
     over_the_divisor,
     rank,
     scatter,
@@ -22,7 +21,8 @@ from ae_cli.autoencoder.pca import our_choices
 from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import as_matrix, as_number, flat
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.on_paper import as_on_paper
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
@@ -97,11 +97,12 @@ def require_every_singular_value(s: Scope) -> None:
         raise Unsuited(cause, hint="give them all, with any zeros, or give the `rank`")
 
 
-def _from_singular_values(s: Scope) -> Matrix:
-    if s.has(d_x):
-        limits.DIMENSION.enforce(d_x(s), s.place(d_x))
-    squares = singular_values(s).times(singular_values(s)) / divisor_value(s)
-    return Matrix.vector(squares.cells + [Number.of(0)] * ((d_x(s) if s.has(d_x) else 0) - len(squares)))
+def _from_singular_values(s: Scope) -> Formula:
+    sentence = (
+        "The squared singular values are the eigenvalues of {transpose(stacked(data)) * stacked(data)}, which {S} "
+        "divides."
+    )
+    return over_the_divisor(s, Formula("hadamard(singular_values, singular_values)", sentence))
 
 
 def _has_only_singular_values(s: Scope) -> bool:
@@ -118,7 +119,11 @@ def _has_only_singular_values(s: Scope) -> bool:
 )
 def eigenvalues(s: Scope) -> Matrix:
     """The eigenvalues of S, largest first."""
-    return _from_singular_values(s) if _has_only_singular_values(s) else Matrix.vector(spectrum(s).values)
+    if not _has_only_singular_values(s):
+        return Matrix.vector(spectrum(s).values)
+    limits.DIMENSION.enforce(count := d_x(s) if s.has(d_x) else 0, s.place(d_x))
+    squares = _from_singular_values(s).matrix(s)
+    return Matrix.vector(squares.cells + [ZERO] * (count - len(squares)))
 
 
 def has_ties(s: Scope) -> bool:
@@ -161,17 +166,10 @@ def finding_eigenvalues(name: str, matrix: Matrix, values: Matrix, letter: str, 
 
 @eigenvalues.worked
 def explain_eigenvalues(s: Scope) -> Working:
-    if not _has_only_singular_values(s) and not s.has(S):
-        return
-    if not _has_only_singular_values(s):
+    if _has_only_singular_values(s):
+        yield from _from_singular_values(s).working(s, "eigenvalues")
+    elif s.has(S):
         yield from finding_eigenvalues("S", S(s), eigenvalues(s), "eigenvalues", spread_word(s))
-        return
-    yield (
-        "The squared singular values are the eigenvalues of {transpose(stacked(data)) * stacked(data)}, which {S} "
-        "divides."
-    )
-    formula = over_the_divisor(s, "hadamard(singular_values, singular_values)")
-    yield s.line(f"eigenvalues = {formula}")
 
 
 @eigenvalues.route("the eigenvalues add up to the trace of S")
@@ -185,9 +183,9 @@ def invariant_of_eigenvalues(s: Scope) -> Invariant:
     return Invariant("which eigenvalues tie, and which are zero", steps)
 
 
-@total_variance.by_algorithm
-def sum_of_the_eigenvalues(s: Scope) -> Number:
-    return eigenvalues(s).sum()
+@total_variance.by_formula
+def sum_of_the_eigenvalues(s: Scope) -> Formula:
+    return stated(eigenvalues(s).sum(), "The trace of {S} is the sum of its eigenvalues.")
 
 
 @rank.by_algorithm
@@ -276,11 +274,15 @@ def eigenvector_columns(vectors: Matrix) -> Term:
     return Term("stacked(eigenvectors)", vectors.T)
 
 
-@S.by_algorithm
-def S_from_its_spectrum(s: Scope) -> Matrix:
+@S.by_formula
+def S_from_its_spectrum(s: Scope) -> Formula:
     if not (s.gives(eigenvalues) and s.gives(eigenvectors)):
         raise Missing("it needs `eigenvalues` and `eigenvectors`")
-    return full_basis(s).T @ Matrix.diagonal(eigenvalues(s).cells) @ full_basis(s)
+    return stated(
+        full_basis(s).T @ Matrix.diagonal(eigenvalues(s).cells) @ full_basis(s),
+        "Rebuild {S} from its eigenvalues and eigenvectors, as the sum of "
+        "{eigenvalues[i] * eigenvectors[i] * transpose(eigenvectors[i])}.",
+    )
 
 
 @eigenvectors.worked
@@ -351,9 +353,9 @@ def from_the_first_row(s: Scope) -> Matrix | None:
         return None
     rows = []
     for value, ours in zip(eigenvalues(s).cells, eigenvectors(s).each_row(), strict=False):
-        # In lines, so that marking can replay it as a student would round it.
-        solution = flat(line("v = [b, value - a]", a=matrix[0, 0], b=matrix[0, 1], value=value).result)
-        rows.append(flat(line("u = v / norm(v)", v=solution).result) * solution.dot(ours).sign())
+        second = as_number(as_on_paper("value - a", a=matrix[0, 0], value=value))
+        solution = Matrix.vector([matrix[0, 1], second])
+        rows.append(flat(as_on_paper("v / norm(v)", v=solution)) * solution.dot(ours).sign())
     return Matrix.stack(rows)
 
 

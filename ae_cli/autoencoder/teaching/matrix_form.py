@@ -47,6 +47,7 @@ from ae_cli.autoencoder.training.schedule import learning_rate
 from ae_cli.formula import syntax, values
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Node
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.teaching import FormStep
@@ -175,7 +176,7 @@ class _Forms:
         return self.step("x - outer(ones(N), m)", "check(stacked(data))", N=self.size(n(self.s)), **terms)
 
     def S(self) -> FormStep:
-        formula = over_the_divisor(self.s, "transpose(x) * x" if self.has_rows else "outer(x, x)")
+        formula = over_the_divisor(self.s, Formula("transpose(x) * x" if self.has_rows else "outer(x, x)")).text
         return self.step(formula, x=self.s.key(centred if centres(self.s) else data), n=self.size(n(self.s)))
 
     def whole_map(self) -> FormStep:

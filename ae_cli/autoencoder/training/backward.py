@@ -49,7 +49,7 @@ from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint
@@ -162,7 +162,7 @@ class ExpectedCode(SampledCode):
         sentence = "A unit's variance adds to the expected error, times the squared length {c} of its decoder column."
         matrix = decoder_map(s)
         lengths = matrix.times(matrix).column_sums()
-        return _weighted(s, Formula("hadamard(v[p], c)", sentence, v=Term("variance", like_mu(s, variance)), c=lengths))
+        return _weighted(s, Formula("hadamard(variance[p], c)", sentence, variance=like_mu(s, variance), c=lengths))
 
 
 def _code_reader(s: Scope) -> Reader:
@@ -190,9 +190,8 @@ def gradient_at(s: Scope, name: Name) -> Matrix:
 
 
 def _explain_sum(s: Scope, symbol: str, summands: Sequence[Formula | None], whole: Matrix) -> Working:
-    present = [each for each in summands if each]
-    if present:
-        yield from worked_sum(s.at_the_point(whole.rows), by(s, symbol), present)
+    if any(summands):
+        yield from added(summands).steps(s.at_the_point(whole.rows), by(s, symbol))
         yield from for_each_point(by(s, of_any_point(symbol)), whole)
 
 
@@ -236,7 +235,7 @@ def explain_grad_out(s: Scope, name: Name) -> Working:
         return
     yield "One log-variance serves every unit, so its gradient is the sum of theirs, {g}."
     at, whole = s.at_the_point(mu(s).rows), s.quote(grad_out, name)
-    *before, by_unit = worked_sum(at, "g", filter(None, (reader.formula(s, name) for reader in readers(s)[name])))
+    *before, by_unit = added(reader.formula(s, name) for reader in readers(s)[name]).steps(at, "g")
     yield from (*before, by_unit, at(f"{by(s, value_symbol(s, name))} = sum(g)", g=by_unit.result))
     yield from for_each_point(by(s, "log_variance"), whole)
 

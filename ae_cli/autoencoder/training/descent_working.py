@@ -31,21 +31,23 @@ from ae_cli.autoencoder.training.optimisers import STATES
 from ae_cli.autoencoder.training.schedule import batch, optimiser
 from ae_cli.formula.values import Numeric
 from ae_cli.graph.formulas import Formula
+from ae_cli.graph.iteration import Iteration
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.working import Cell, Idea, Operands, Series, Term, Working, for_each_point, line, total_of
+from ae_cli.graph.working import Idea, Operands, Series, Term, Working, for_each_point, line, total_of
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.text import listed
 
-STEPS = Series("step", "The later steps", "Each later step takes the gradient at the weights before it:")
+_STEPS = Iteration(
+    Series("step", "The later steps", "Each later step takes the gradient at the weights before it:"),
+    moved=descent.moving,
+    # A memory is empty at the first step, so only the second shows it at work.
+    steps_worked=lambda s: 2 if optimiser(s).state else 1,
+    moves_one_value=False,
+)
 _AFTER_THE_STEP = Series("point, after the step", counts_points=True)
 _IN_THE_BATCH = Series("point of the batch", counts_points=True)
-
-
-def _steps_worked(s: Scope) -> int:
-    """A memory is empty at the first step, so only the second shows it at work."""
-    return 2 if optimiser(s).state else 1
 
 
 class _Parameter:
@@ -87,10 +89,7 @@ class _Parameter:
 
 def _explain_state(state: str, which: str, s: Scope, t: int, name: Name) -> Working:
     this, method = _Parameter(s, t, name, which), optimiser(s)
-    if t > _steps_worked(s):
-        s.require(STATE[state, which], _steps_worked(s), name)
-        yield Cell(STEPS, t, this.state_symbol(state), this.shown(s.quote(STATE[state, which], t, name)))
-    elif t:
+    if t:
         if state == method.state[0]:
             yield from this.explain_gradient()
         else:
@@ -114,10 +113,7 @@ def _explain_update(this: _Parameter) -> Working:
 
 def _explain_stepped(which: str, s: Scope, t: int, name: Name) -> Working:
     this, lender = _Parameter(s, t, name, which), node(s, name).borrows_from
-    if t > _steps_worked(s):
-        s.require(STEPPED[which], _steps_worked(s), name)
-        yield Cell(STEPS, t, this.symbol, this.shown(s.quote(STEPPED[which], t, name)))
-    elif t and which == WEIGHTS and lender is not None:
+    if t and which == WEIGHTS and lender is not None:
         source = _Parameter(s, t + 1, lender, which)
         is_turned_already = multiplies_rows(s) and bool(short_name(s, name)) != bool(short_name(s, lender))
         is_turned_already |= not this.layer.is_one_matrix
@@ -177,16 +173,8 @@ def _backward(now: Scope) -> Working:
 
 @descent_loss.worked
 def _explain_loss(s: Scope, t: int) -> Working:
-    if t > 1:
-        s.require(descent_loss, 1)
-        for key in descent.moving(s, min(t, _steps_worked(s))):
-            s.require(key.quantity, *key.indices)
-        yield Cell(STEPS, t, "loss", s.quote(descent_loss, t), is_outcome=True)
-    elif t:
-        yield from _explain_first_loss(s)
-
-
-def _explain_first_loss(s: Scope) -> Working:
+    if t == 0:
+        return
     # Every gradient is worked first, going back through the layers, and then every update.
     for name, each in reversed(every_node(s).items()):
         for which in each.own_parameters:
@@ -214,19 +202,28 @@ def _explain_first_loss(s: Scope) -> Working:
 
 @descent_objective.worked
 def _explain_objective(s: Scope, t: int) -> Working:
-    if t > 1:
-        s.require(descent_objective, 1)
-        yield Cell(STEPS, t, "objective", s.quote(descent_objective, t), is_outcome=True)
-    elif t:
+    if t:
         yield "Add the penalty {penalty} at the new weights."
         with s.aside():
             charged = penalty(after(s, 1))
         yield s.line("descent[1].objective = descent[1].loss + penalty[step(1)]", penalty=charged)
 
 
+def _column(which: str, state: str, s: Scope, t: int, name: Name) -> Term:
+    """For a parameter, or for one of the optimiser's states of it."""
+    this = _Parameter(s, t, name, which)
+    if state:
+        return Term(this.state_symbol(state), this.state(state, t).value)
+    return Term(this.symbol, this.shown(STEPPED[which](s, t, name)))
+
+
+_STEPS.tabulates(descent_loss, 1, lambda s, t: Term("loss", descent_loss(s, t)))
+_STEPS.tabulates(descent_objective, 1, lambda s, t: Term("objective", descent_objective(s, t)))
 for _which, _quantity in STEPPED.items():
     _quantity.worked(partial(_explain_stepped, _which))
-for _slot, _quantity in STATE.items():
-    _quantity.worked(partial(_explain_state, *_slot))
+    _STEPS.tabulates(_quantity, column=partial(_column, _which, ""))
+for (_state, _which), _quantity in STATE.items():
+    _quantity.worked(partial(_explain_state, _state, _which))
+    _STEPS.tabulates(_quantity, column=partial(_column, _which, _state))
 for _half, _quantity in STEPPED_HALF.items():
     _quantity.worked(partial(_explain_stepped_half, _half))

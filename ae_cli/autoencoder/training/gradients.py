@@ -34,10 +34,10 @@ from ae_cli.autoencoder.training.backward import grad_out, grad_pre, has_an_upst
 from ae_cli.autoencoder.training.clarity import clear_gradient
 from ae_cli.autoencoder.training.differences import BY_DIFFERENCES, agrees_with_differences
 from ae_cli.autoencoder.training.objective import FIXED, active_penalties, by, objective
-from ae_cli.autoencoder.training.reader import Reader
-from ae_cli.autoencoder.training.whole_map import CodeSpread, Noise, explain_gradient_from_S, gradient_from_S
+from ae_cli.autoencoder.training.reader import Reader, as_the_weights
+from ae_cli.autoencoder.training.whole_map import CodeSpread, Noise, gradient_from_S
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula, worked_sum
+from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Vector, Weights
@@ -52,11 +52,7 @@ BY_PARAMETERS = Family("Learning", recomputed_on_override=True)
 class Tie(Reader):
     """A tied decoder reads the encoder's weights."""
 
-    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
-        other = borrower(s, this.name)
-        return this.layer.mirrored(grad_W(s, other.name)) if other else None
-
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
+    def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         other = borrower(s, this.name)
         if other is None:
             return None
@@ -90,7 +86,7 @@ def _of_the_loss(s: Scope, this: Node) -> Matrix:
     if any(each.obstacle_to_an_optimum for each in active_penalties(s)):
         raise Missing("it needs `data`", hint="add that under `given`")
     s.require(clear_gradient)
-    return gradient_from_S(s, this)
+    return as_the_weights(s, this, gradient_from_S(s, this))
 
 
 @BY_PARAMETERS.rule(
@@ -115,11 +111,11 @@ def grad_W(s: Scope, name: Name) -> Matrix:
 def explain_grad_W(s: Scope, name: Name) -> Working:
     this = node(s, name)
     is_from_S = not s.gives(data) and s.has(S)
-    summands = [explain_gradient_from_S(s, this) if is_from_S else _explain_through_the_layer(s, name, WEIGHTS)]
-    summands += filter(None, (reader.explain_share_of_weights(s, this) for reader in weight_readers(s)))
+    of_the_loss = gradient_from_S(s, this) if is_from_S else _explain_through_the_layer(s, name, WEIGHTS)
+    shares = [reader.formula_at_weights(s, this) for reader in weight_readers(s)]
     if this.borrows_from is not None:
         yield "This is the decoder's share of the gradient for the tied matrix."
-    yield from worked_sum(s.lines(), by(s, weight_symbols(s, name).parameter(WEIGHTS)), summands)
+    yield from added([of_the_loss, *shares]).steps(s.lines(), by(s, weight_symbols(s, name).parameter(WEIGHTS)))
 
 
 @grad_W.titled

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from ae_cli.autoencoder.model.network import Name, Node
+from ae_cli.autoencoder.model.weights import weight_symbols
+from ae_cli.formula import values
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
 from ae_cli.numeric.matrix import Matrix
@@ -34,8 +36,14 @@ class Reader:
     def explain_share_at_pre(self, s: Scope, this: Node) -> Formula | None:
         return None
 
-    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+    def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
+        """Of its share over all the points, laid out as a key shows the weights."""
         return None
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
-        return None
+    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
+        formula = self.formula_at_weights(s, this)
+        return as_the_weights(s, this, formula) if formula else None
+
+
+def as_the_weights(s: Scope, this: Node, shown: Formula) -> Matrix:
+    return this.layer.held(weight_symbols(s, this.name), values.numeric(shown.value(s)))

@@ -2,7 +2,9 @@
 
 from typing import NamedTuple
 
-from ae_cli.numeric import functions, linalg
+from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.working import Operands
+from ae_cli.numeric import functions, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, Number
 
@@ -12,21 +14,25 @@ class Gaussian(NamedTuple):
     covariance: Matrix
 
     @property
-    def log_determinant(self) -> Number:
-        return functions.ln(linalg.determinant(self.covariance))
-
-    def squared_distance(self, point: Matrix) -> Number:
-        """From the mean, in units of the spread."""
-        offset = point - self.mean
-        return (offset @ linalg.inverse(self.covariance)).dot(offset)
+    def is_flat(self) -> bool:
+        """Whether it has no spread in some direction."""
+        return symbolic.is_zero(linalg.determinant(self.covariance))
 
     def log_density(self, point: Matrix) -> Number:
+        offset = point - self.mean
+        distance = (offset @ linalg.inverse(self.covariance)).dot(offset)
         constant = functions.ln(functions.pi() * 2) * len(self.mean)
-        return -(self.squared_distance(point) + self.log_determinant + constant) / 2
+        return -(distance + functions.ln(linalg.determinant(self.covariance)) + constant) / 2
 
-    def divergence_from(self, other: "Gaussian") -> Number:
+    def divergence_from(self, other: "Gaussian") -> Formula:
         """KL(self ‖ other)."""
-        if self.log_determinant.is_infinite or other.log_determinant.is_infinite:
-            return INFINITY
-        spread = linalg.inverse(other.covariance).dot(self.covariance) - len(self.mean)
-        return (spread + other.squared_distance(self.mean) + other.log_determinant - self.log_determinant) / 2
+        if self.is_flat or other.is_flat:
+            return stated(INFINITY, "One of them has no spread in some direction, so the divergence is infinite.")
+        operands: Operands = {"a": self.mean, "A": self.covariance, "c": other.mean, "C": other.covariance}
+        return Formula(
+            "(t + q - d + ln(r)) / 2",
+            t=Formula("t = trace(inv(C) * A)", **operands),
+            q=Formula("q = transpose(a - c) * inv(C) * (a - c)", **operands),
+            r=Formula("r = det(C) / det(A)", **operands),
+            d=len(self.mean),
+        )

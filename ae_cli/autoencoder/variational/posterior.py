@@ -2,24 +2,26 @@
 
 from typing import NamedTuple
 
-from ae_cli.autoencoder.conventions import in_log_unit, log_unit
 from ae_cli.autoencoder.data.points import mean, n
 from ae_cli.autoencoder.data.standardising import centres, seen_points
 from ae_cli.autoencoder.losses.loss import require_squared
-from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.network import decoder_nodes, require_comparable
 from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
-from ae_cli.autoencoder.variational.divergence import code_at, explain_by_matrices, summed_over_points
+from ae_cli.autoencoder.variational.divergence import (
+    by_matrices,
+    code_at,
+    point_by_point,
+)
 from ae_cli.autoencoder.variational.gaussians import Gaussian
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula, worked_sum, written_sum
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Grid, PerPoint, Scalar, Vector
-from ae_cli.graph.working import Idea, Operands, Term, Working
-from ae_cli.numeric import functions, linalg
+from ae_cli.graph.working import Idea, Operands, Term
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 
@@ -38,9 +40,8 @@ class LinearGaussian(NamedTuple):
         return Gaussian((code @ self.D.T).flattened() + self.offset, Matrix.identity(self.D.rows) * self.variance)
 
     @property
-    def evidence(self) -> Gaussian:
-        at_the_mean = self.likelihood(self.prior.mean)
-        return Gaussian(at_the_mean.mean, self.D @ self.prior.covariance @ self.D.T + at_the_mean.covariance)
+    def evidence_covariance(self) -> Matrix:
+        return self.D @ self.prior.covariance @ self.D.T + Matrix.identity(self.D.rows) * self.variance
 
 
 def model_of(s: Scope) -> LinearGaussian:
@@ -66,8 +67,8 @@ def _setting(s: Scope) -> str:
     return f"The decoder's output is {slot('D * codes' + offset)} with noise of variance {{decoder_variance}}{moments}."
 
 
-def _less_the_offset(s: Scope) -> str:
-    return "data[p]" if linalg.is_zero(model_of(s).offset) else "(data[p] - b)"
+def _less_the_offset(s: Scope, point: str) -> str:
+    return point if linalg.is_zero(model_of(s).offset) else f"({point} - b)"
 
 
 @POSTERIOR.formula("posterior.covariance", Grid(), "the covariance of the posterior", "code_covariance[post]")
@@ -82,7 +83,7 @@ def posterior_covariance(s: Scope) -> Formula:
 def covariance_by_conditioning(s: Scope) -> bool:
     model = model_of(s)
     shared = model.prior.covariance @ model.D.T
-    explained = shared @ linalg.inverse(model.evidence.covariance) @ shared.T
+    explained = shared @ linalg.inverse(model.evidence_covariance) @ shared.T
     return (model.prior.covariance - explained - posterior_covariance(s)).is_negligible()
 
 
@@ -92,7 +93,9 @@ posterior_covariance.add_slips(Formula("inv(right)", "gave the precision, not it
 @POSTERIOR.formula("posterior.mu", PerPoint(), "the mean[s] of the posterior", "mu[post]")
 def posterior_mu(s: Scope) -> Formula:
     """The mean of p(z | x), for each point."""
-    pull = f"transpose(D) * {_less_the_offset(s)} / decoder_variance" + (" + inv(Pi) * m" if s.gives(prior) else "")
+    pull = f"transpose(D) * {_less_the_offset(s, 'data[p]')} / decoder_variance" + (
+        " + inv(Pi) * m" if s.gives(prior) else ""
+    )
     sentence = "The point pulls the code towards what would explain it, and the prior holds it back."
     return Formula(f"posterior.covariance * ({pull})", sentence, data=seen_points(s), **_operands(s))
 
@@ -106,71 +109,50 @@ def posterior_at(s: Scope, point: int) -> Gaussian:
     return Gaussian(posterior_mu(s).row(point), posterior_covariance(s))
 
 
-@POSTERIOR.rule("log_evidence", Scalar(), "the log-evidence", "log_density(data)")
-def log_evidence(s: Scope) -> Number:
-    """log p(x) for a linear Gaussian decoder, over the points as `points` says."""
-    evidence = model_of(s).evidence
-    return summed_over_points(s, lambda point: evidence.log_density(seen_points(s).row(point)), n(s))
-
-
-@log_evidence.worked
-def explain_log_evidence(s: Scope) -> Working:
-    model, operands = model_of(s), _operands(s)
+def _log_evidence(s: Scope, of_a_point: str) -> Formula:
+    """`of_a_point` is in the squared distance q, and the determinant Delta."""
+    operands, size = _operands(s), model_of(s).D.rows
     spread = f"C = {'D * Pi' if s.gives(prior) else 'D'} * transpose(D) + decoder_variance * I_x"
-    yield Idea(
-        f"{_setting(s)} So a point is Gaussian too, with covariance {{C}}, and {{r}} is its offset from the mean."
-    )
-    yield (C := s.line(spread, I_x=Term("I", Matrix.identity(model.D.rows)), **operands))
-    offset = Formula(
-        f"r[p] = {_less_the_offset(s)}{' - D * m' if s.gives(prior) else ''}", data=seen_points(s), **operands
-    )
-    density = Formula(
-        "-1 / 2 * (q + ln(Delta) + d_x * ln(2 * pi))",
-        q=Formula("q[p] = transpose(r) * inv(C) * r", r=offset, C=C.result),
-        Delta=Formula("Delta = det(C)", C=C.result),
-        d_x=model.D.rows,
-    )
-    yield from worked_sum(s.at_the_point(n(s)), "l[p]" if n(s) > 1 else "log_evidence", [in_log_unit(s, density)])
-    if n(s) > 1:
-        yield Idea("The other points go the same way.")
-        each = [model.evidence.log_density(point) / log_unit(s) for point in seen_points(s).each_row()]
-        yield from over_points(s, written_sum("l", each, "i"), n(s)).working(s, "log_evidence")
+    C = Formula(spread, I_x=Term("I", Matrix.identity(size)), **operands).evaluated(s)
+    determinant, p = Formula("Delta = det(C)", C=C).evaluated(s), "[p]" if n(s) > 1 else ""
+    offset = f"r{p} = {_less_the_offset(s, 'x')}{' - D * m' if s.gives(prior) else ''}"
+
+    def at(point: int) -> Formula:
+        r = Formula(offset, x=Term(f"data{p}", seen_points(s).row(point)), **operands).evaluated(s)
+        q = Formula(f"q{p} = transpose(r) * inv(C) * r", r=r, C=C)
+        return Formula(of_a_point, C, q=q, Delta=determinant, d_x=size)
+
+    why = f"{_setting(s)} So a point is Gaussian too, with covariance {{C}}, and {{r}} is its offset from the mean."
+    return point_by_point(s, "l", at, n(s), Idea(why))
+
+
+@POSTERIOR.formula("log_evidence", Scalar(), "the log-evidence", "log_density(data)")
+def log_evidence(s: Scope) -> Formula:
+    """log p(x) for a linear Gaussian decoder, over the points as `points` says."""
+    return _log_evidence(s, "-1 / 2 * (q + ln(Delta) + d_x * ln(2 * pi))")
 
 
 @log_evidence.route("by Bayes' rule, the evidence is the likelihood times the prior over the posterior")
 def evidence_by_bayes(s: Scope) -> Number:
     model = model_of(s)
 
-    def of_a_point(point: int) -> Number:
+    def of_a_point(point: int) -> Formula:
         code = posterior_mu(s).row(point)
         joint = model.likelihood(code).log_density(seen_points(s).row(point)) + model.prior.log_density(code)
-        return joint - posterior_at(s, point).log_density(code)
+        return stated(joint - posterior_at(s, point).log_density(code))
 
-    return summed_over_points(s, of_a_point, n(s))
-
-
-@log_evidence.slip("lost the 2π")
-def evidence_without_two_pi(s: Scope) -> Number:
-    constant = functions.ln(functions.pi() * 2) * model_of(s).D.rows / 2
-    return log_evidence(s) + summed_over_points(s, lambda point: constant, n(s))
+    return point_by_point(s, "l", of_a_point, n(s)).number(s)
 
 
-@log_evidence.slip("left out the determinant")
-def evidence_without_the_determinant(s: Scope) -> Number:
-    return log_evidence(s) + summed_over_points(s, lambda point: model_of(s).evidence.log_determinant / 2, n(s))
+log_evidence.slip("lost the 2π")(lambda s: _log_evidence(s, "-1 / 2 * (q + ln(Delta))"))
+log_evidence.slip("left out the determinant")(lambda s: _log_evidence(s, "-1 / 2 * (q + d_x * ln(2 * pi))"))
 
 
-@POSTERIOR.rule("elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", "gap")
-def elbo_gap(s: Scope) -> Number:
+@POSTERIOR.formula("elbo_gap", Scalar(EXTENDED), "the gap between the log-evidence and the ELBO", "gap")
+def elbo_gap(s: Scope) -> Formula:
     """KL(code ‖ posterior): how far the exact ELBO lies below `log_evidence`."""
-    return summed_over_points(s, lambda point: code_at(s, point).divergence_from(posterior_at(s, point)), n(s))
-
-
-@elbo_gap.worked
-def explain_elbo_gap(s: Scope) -> Working:
-    yield Idea("The gap is the divergence of the code from the true posterior.")
-    pairs = [(code_at(s, point), posterior_at(s, point)) for point in range(n(s))]
-    yield from explain_by_matrices(s, "elbo_gap", pairs, ("code", "posterior"))
+    gap = by_matrices(s, lambda point: (code_at(s, point), posterior_at(s, point)), "code", "posterior")
+    return gap.introduced_by(Idea("The gap is the divergence of the code from the true posterior."))
 
 
 @elbo_gap.route("the gap is the log-evidence less the ELBO")
@@ -186,8 +168,8 @@ def comment_on_the_gap(s: Scope) -> str | None:
 
 
 @elbo_gap.slip("took the divergence the other way round")
-def gap_reversed(s: Scope) -> Number:
-    return summed_over_points(s, lambda point: posterior_at(s, point).divergence_from(code_at(s, point)), n(s))
+def gap_reversed(s: Scope) -> Formula:
+    return by_matrices(s, lambda point: (posterior_at(s, point), code_at(s, point)), "posterior", "code")
 
 
 @elbo.route("the ELBO is not above the log-evidence")

@@ -51,8 +51,8 @@ class Codebook(Layer):
         entries = self.entries.each_row()
         return Matrix.of([[(point - entry).squared_norm() for entry in entries] for point in x.each_row()])
 
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        return multiplied(self.entries.shape, "entries × their width")
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
+        return {WEIGHTS: multiplied(self.entries.shape, "entries × their width")}
 
     def description(self) -> list[str]:
         return ["a codebook with an entry in each row", f"commitment {{beta}} = {spelling.brief(self.commitment)}"]

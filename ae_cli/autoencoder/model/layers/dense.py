@@ -8,8 +8,9 @@ from typing import Any, ClassVar, Self
 from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_bias_each
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
-from ae_cli.formula.values import Dims
-from ae_cli.graph.formulas import Formula
+from ae_cli.formula import values
+from ae_cli.formula.values import Dims, Numeric
+from ae_cli.graph.formulas import Formula, multiplied, sum_of_terms
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Flag
 from ae_cli.graph.working import Lines, Operands, Term, Working, unnamed
@@ -69,12 +70,8 @@ class Dense(Layer):
     def explain_outputs(self, inputs: Dims) -> Working:
         yield "A dense layer gives one number for each of its units."
 
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        weights = {WEIGHTS: math.prod(inputs) * self.output_size}
-        return weights | {BIAS: self.output_size} if self.adds_a_bias else weights
-
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        return count_formula(Number.of(math.prod(inputs)), Number.of(self.output_size), name)
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
+        return dense_counts(math.prod(inputs), self.output_size, self.adds_a_bias)
 
     def for_a_column(self, value: Matrix) -> Matrix:
         return value.T if self.multiplies_rows else value
@@ -116,6 +113,9 @@ class Dense(Layer):
 
     def shown(self, name: str, symbols: LayerSymbols, value: Matrix) -> Matrix:
         return self.for_a_column(value) if name == WEIGHTS and symbols.short_name else value
+
+    def held(self, symbols: LayerSymbols, shown: Numeric) -> Matrix:
+        return self.shown(WEIGHTS, symbols, values.as_matrix(shown))
 
     def _weights(self, symbols: LayerSymbols) -> tuple[str, Operands]:
         name, weights = f"weights{symbols.label}", self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])
@@ -160,10 +160,11 @@ class Dense(Layer):
         return Formula(" + ".join(map(product.format, range(x.rows))), reason, **operands)
 
 
-def count_formula(inputs: Number, units: Number, name: str) -> Formula:
-    if name == BIAS:
-        return Formula("units", "plus a bias for each unit", units=unnamed(units))
-    return Formula("inputs * units", "inputs × units", inputs=unnamed(inputs), units=unnamed(units))
+def dense_counts(inputs: Number | int, units: Number | int, has_bias: bool) -> dict[str, Formula]:
+    counts = {WEIGHTS: multiplied((inputs, units), "inputs × units")}
+    if has_bias:
+        counts[BIAS] = Formula("units", "plus a bias for each unit", units=unnamed(units))
+    return counts
 
 
 def _each_point(count: int) -> list[Lines]:
@@ -180,7 +181,7 @@ def _sum_of_rows(symbols: LayerSymbols, gradient: Matrix) -> Formula:
     operands: Operands = {
         f"back{p}": at.term(symbols.gradient, gradient.row(p)) for p, at in enumerate(_each_point(gradient.rows))
     }
-    return Formula(" + ".join(operands), *sentences, **operands)
+    return sum_of_terms(operands, *sentences)
 
 
 def _matrix(written: Matrix | None, setting: Setting, width: int | None) -> Matrix:

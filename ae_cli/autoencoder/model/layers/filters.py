@@ -21,7 +21,7 @@ from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.autoencoder.model.layers.windows import Grid, Slide, Windows
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric, dims_in_words
-from ae_cli.graph.formulas import Formula, multiplied, stated
+from ae_cli.graph.formulas import Formula, added, multiplied, stated
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Count, Flag
 from ae_cli.graph.working import Idea, Line, Operands, Term, line, total_of, unnamed
@@ -79,16 +79,17 @@ def _flipped(layer: "Filters", x: Matrix) -> Matrix:
     return layer.with_parameters({WEIGHTS: Matrix(*weights.shape, cells)}).forward(x)
 
 
-def _for_one_channel(layer: "Filters", inputs: Dims) -> int:
-    return sum(layer.counts_for((1, *inputs[1:])).values())
+def _for_one_channel(layer: "Filters", inputs: Dims) -> Formula:
+    return added(layer.count_formulas((1, *inputs[1:])).values())
 
 
-def _without_the_groups(layer: "Filters", inputs: Dims) -> int:
-    return sum(replace(layer, groups=1).counts_for(inputs).values())
+def _without_the_groups(layer: "Filters", inputs: Dims) -> Formula:
+    return added(replace(layer, groups=1).count_formulas(inputs).values())
 
 
-def _with_a_bias_for_each_entry(layer: "Filters", inputs: Dims) -> int | None:
-    return layer.counts_for(inputs)[WEIGHTS] + math.prod(layer.outputs_for(inputs)) if layer.has_bias else None
+def _with_a_bias_for_each_entry(layer: "Filters", inputs: Dims) -> Formula | None:
+    count = added(layer.count_formulas(inputs).values())
+    return count.adding(biases=math.prod(layer.outputs_for(inputs))) if layer.has_bias else None
 
 
 @dataclass(frozen=True, eq=False)
@@ -174,7 +175,7 @@ class Filters(Layer):
 
     @property
     def work(self) -> int:
-        return max(self.count(WEIGHTS) * self.groups * self.windows.stops.area, self.output_size)
+        return max(super().work * self.groups * self.windows.stops.area, self.output_size)
 
     def require_room(self, points: int) -> None:
         limits.WINDOW_WORK.enforce(points * self.work)
@@ -184,18 +185,15 @@ class Filters(Layer):
         has_spare_room = any(extra >= slide.stride for slide, extra in zip(self.slides, self.extra, strict=True))
         return None if has_spare_room else self.windows.are_all_the_stops()
 
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        weights = {WEIGHTS: self.kernel.area * inputs[0] * self.outputs[0] // self.groups}
-        return weights | {BIAS: self.outputs[0]} if self.adds_a_bias else weights
-
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        if name == BIAS:
-            return Formula("biases", "plus a bias for each output channel", biases=unnamed(self.outputs[0]))
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
         sizes = (*(self.kernel[1:] if self.is_one_dimensional else self.kernel), inputs[0], self.outputs[0])
         words = "kernel × channels in × channels out"
-        if self.groups == 1:
-            return multiplied(sizes, words)
-        return multiplied(sizes, f"{words} ÷ groups").extended("{} / g", g=unnamed(self.groups))
+        counts = {WEIGHTS: multiplied(sizes, words)}
+        if self.groups != 1:
+            counts[WEIGHTS] = multiplied(sizes, f"{words} ÷ groups").extended("{} / g", g=unnamed(self.groups))
+        if self.adds_a_bias:
+            counts[BIAS] = Formula("biases", "plus a bias for each output channel", biases=unnamed(self.outputs[0]))
+        return counts
 
     def description(self) -> list[str]:
         size = f"{windows.window_in_words(self.slides, self.title())} to {counted(self.outputs[0], 'channel')}"

@@ -186,6 +186,10 @@ class Layer(Sized, ABC):
         dims = self.weight_dims if name == WEIGHTS else None
         return values.shaped(value.cells, (value.rows, *dims)) if dims else value
 
+    def held(self, symbols: LayerSymbols, shown: Numeric) -> Matrix:
+        """The reverse of `shown`, for its weights."""
+        return Matrix(*self.parameters[WEIGHTS].shape, values.cells(shown), self.parameters[WEIGHTS].flat)
+
     def for_a_column(self, value: Matrix) -> Matrix:
         """Turns a value of the weights' shape into the shape of `matrix()`, or back."""
         raise Inapplicable("this layer is not one matrix, so it has no `E` or `D`", hint="use `layers[i]` for it")

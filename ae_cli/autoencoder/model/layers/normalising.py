@@ -55,12 +55,9 @@ class LayerNorm(Layer):
     def key_of_parameter(self, name: str) -> str:
         return _FIELDS[name]
 
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        return dict.fromkeys(_FIELDS, math.prod(inputs))
-
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        words = "a scale for each entry" if name == WEIGHTS else "plus a shift for each"
-        return Formula(name, words, **{name: unnamed(math.prod(inputs))})
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
+        words = {WEIGHTS: "a scale for each entry", BIAS: "plus a shift for each"}
+        return {name: Formula("entries", words[name], entries=unnamed(math.prod(inputs))) for name in _FIELDS}
 
     def description(self) -> list[str]:
         return [f"layer normalisation with epsilon {spelling.brief(self.epsilon)}"]

@@ -61,7 +61,9 @@ class BatchNorm(Passage):
     key = "batch_norm"
     short_title = "norm"
     stands_alone = True
-    count_slips = (Slip("counted the running statistics, which are not trained", lambda _, inputs: 4 * inputs[0]),)
+    count_slips = (
+        Slip("counted the running statistics, which are not trained", lambda _, inputs: Formula("2 * right")),
+    )
 
     def title(self) -> str:
         return "batch norm"
@@ -69,11 +71,10 @@ class BatchNorm(Passage):
     def description(self) -> list[str]:
         return ["batch normalisation"]
 
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        return {"scale and shift": 2 * inputs[0]}
-
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        return Formula("2 * c", "a scale and a shift for each channel or unit", c=unnamed(inputs[0]))
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
+        return {
+            "scale and shift": Formula("2 * c", "a scale and a shift for each channel or unit", c=unnamed(inputs[0]))
+        }
 
     def statistics_for(self, inputs: Dims) -> int:
         return 2 * inputs[0]

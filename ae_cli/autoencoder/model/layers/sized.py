@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from ae_cli.formula.values import Dims
-from ae_cli.graph.formulas import Formula, multiplied
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Working
+from ae_cli.graph.working import Working, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
 
@@ -37,16 +37,16 @@ class Sized:
 
     @property
     def has_bias(self) -> bool:
-        return BIAS in self.counts_for(self.inputs)
+        return BIAS in self.count_formulas(self.inputs)
 
     @property
     def has_values(self) -> bool:
-        return bool(self.parameters) or not self.counts_for(self.inputs)
+        return bool(self.parameters) or not self.count_formulas(self.inputs)
 
     @property
     def work(self) -> int:
         """About how many products a point takes."""
-        return self.count(WEIGHTS)
+        return len(self.parameters.get(WEIGHTS, ()))
 
     def require_room(self, points: int) -> None:
         """Raises PastLimit if passing that many points through would take too long."""
@@ -59,20 +59,17 @@ class Sized:
     def explain_outputs(self, inputs: Dims) -> Working:
         yield "This layer keeps the shape."
 
-    def counts_for(self, inputs: Dims) -> Mapping[str, int]:
-        """How many trained numbers it has of each kind."""
-        return {name: len(value) for name, value in self.parameters.items()}
-
-    def count_formula(self, inputs: Dims, name: str) -> Formula:
-        """What comes before it completes `Count …`."""
-        return multiplied([self.counts_for(inputs)[name]])
+    def count_formulas(self, inputs: Dims) -> dict[str, Formula]:
+        """For how many trained numbers it has of each kind. What each says completes `Count …`."""
+        return {name: Formula(name, **{name: unnamed(len(value))}) for name, value in self.parameters.items()}
 
     def statistics_for(self, inputs: Dims) -> int:
         """How many numbers it keeps that are not trained."""
         return 0
 
-    def count(self, name: str) -> int:
-        return self.counts_for(self.inputs).get(name, 0)
+    @property
+    def has_weights(self) -> bool:
+        return WEIGHTS in self.count_formulas(self.inputs)
 
     def sizes_hold(self) -> bool | None:
         """A second route to its output's shape, if it has one."""

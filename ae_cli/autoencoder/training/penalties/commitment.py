@@ -115,11 +115,7 @@ class Commitment(Penalty):
         pull = Formula("2 * beta * (h[p] - codes[p])", sentence, beta=codebook(s)[1].commitment, h=_encoding(s))
         return over_points(s, pull, codes(s).rows)
 
-    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
-        formula = self.explain_share_of_weights(s, this)
-        return formula.matrix(s) if formula else None
-
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
+    def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         if this.name != codebook(s)[0].name:
             return None
         numbers = [*map(values.as_integer, nearest(s).cells)]

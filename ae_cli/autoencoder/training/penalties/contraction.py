@@ -5,7 +5,7 @@ from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.losses.scale import over_points, point_weight
 from ae_cli.autoencoder.model.forward import (
-    activation_line,
+    at_the_worked_point,
     codes,
     is_at_a_kink,
     layer_input,
@@ -28,7 +28,7 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     share_symbol,
 )
 from ae_cli.formula.values import as_matrix
-from ae_cli.graph.formulas import Formula, stated, worked_sum
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
 from ae_cli.graph.working import Idea, Item, Operands, Term, Working, for_each_point
@@ -217,7 +217,9 @@ class Contraction(Penalty):
         operands = {"C": by_activation.as_term(), "h": output_term(s, this.name)}
         if activation.slope_formula:
             terms = {"h": operands["h"], "s": slopes_term(s, this.name)}
-            curvature = activation_line(s, this.name, "s[prime]", activation.curvature_formula, **terms)
+            curvature = at_the_worked_point(s, this.name, Formula(activation.curvature_formula), **terms).line(
+                at, "s[prime]"
+            )
             working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
             operands["c"] = curvature.as_term()
         return Formula(activation.through_jacobian_formula("C"), *working, **operands).on_its_own_line(
@@ -232,7 +234,7 @@ class Contraction(Penalty):
             shares = [each @ before.T for each, before in zip(shares, jacobian_up_to(s, this.input), strict=True)]
         return this.layer.gradient_from_matrix(sum(shares[1:], shares[0]))
 
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
+    def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         with s.aside():
             share = self.share_of_weights(s, this)
         if share is None:
@@ -247,10 +249,10 @@ class Contraction(Penalty):
             return stated(whole, reason).on_its_own_line(symbol, "by_contraction")
         first = Formula(formula, reason, **product.operands)
         if n(s) > 1:
-            others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.line(at, symbol).result))
+            others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.value(s)))
             more = Idea(
                 "One point's share is written out. Each other point adds its own, {g[i]}, found in the same way."
             )
             first = first.extended("{} + others", more, others=others)
-        *says, last = worked_sum(at, symbol, [first])
+        *says, last = first.steps(at, symbol)
         return Formula("by_contraction", *says, last, by_contraction=last.as_term())

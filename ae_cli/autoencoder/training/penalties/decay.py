@@ -9,7 +9,6 @@ from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty, penal
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.working import Term
-from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import total
 
 weight_decay = penalty_weight(
@@ -46,10 +45,7 @@ class WeightDecay(Penalty):
     def remark(self, s: Scope) -> str:
         return "A tied matrix counts once." if tied(s) else ""
 
-    def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
-        return this.layer.parameters[WEIGHTS] * (weight_decay(s) * 2) if _is_decayed(this) else None
-
-    def explain_share_of_weights(self, s: Scope, this: Node) -> Formula | None:
+    def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         if not _is_decayed(this):
             return None
         symbols = weight_symbols(s, this.name)

@@ -15,14 +15,14 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     penalty_weight,
     share_symbol,
 )
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PROBABILITY, Scalar, Vector
 from ae_cli.graph.working import Idea, Term, Working, line, total_of
-from ae_cli.numeric import functions, spelling
+from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import Number
+from ae_cli.numeric.number import INFINITY, Number
 from ae_cli.support.errors import Unsuited
 
 _MOST_UNITS_WORKED = 3
@@ -94,34 +94,36 @@ def activity(s: Scope) -> Formula:
     return Formula("total / n", "Average each unit of the code over the points.", total=total, n=codes(s).rows)
 
 
-def _coin_divergence(p: Number, q: Number) -> Number:
-    return -p * functions.ln(q / p) - (1 - p) * functions.ln((1 - q) / (1 - p))
+def _coin_divergences(s: Scope, of: str, against: str) -> list[Formula]:
+    """For each unit. The two coins are `rho`, the target, and `mean`, the unit's activity."""
+    log, target = log_name(s), Term("sparsity_target", sparsity_target(s))
+    formula = f"{of} * {log}({of} / {against}) + (1 - {of}) * {log}((1 - {of}) / (1 - {against}))"
+    return [
+        stated(INFINITY, Idea(f"Unit {j} is always off or always on, which is infinitely far from the target."))
+        if not mean.is_symbolic and not (mean * (1 - mean)).sign()
+        else Formula(formula, rho=target, mean=Term(f"{_ACTIVITY}[{j}]", mean))
+        for j, mean in enumerate(activity(s).cells, 1)
+    ]
 
 
 @REGULARISED.rule("sparsity_kl", Vector(bounds=EXTENDED), "each unit's distance from the target activity", "K")
 def sparsity_kl(s: Scope) -> Matrix:
     """KL(`sparsity_target` ‖ mean code) for each unit."""
-    target = sparsity_target(s)
+    s.require(sparsity_target)
     for mean in activity(s).cells:
         if not mean.is_symbolic and (mean < 0 or mean > 1):
             cause = f"sparsity needs mean codes from 0 to 1, but one is {spelling.brief(mean)}"
             raise Unsuited(cause, s.place(codes, sparsity_target), "end the encoder with a sigmoid, or use `l1`")
-    return activity(s).map(lambda mean: _coin_divergence(target, mean)) / log_unit(s)
+    return Matrix.vector(each.number(s) for each in _coin_divergences(s, "rho", "mean"))
 
 
 @sparsity_kl.worked
 def explain_sparsity_kl(s: Scope) -> Working:
     yield "Treat each mean activity as the chance of a coin, and measure how far it is from the target coin."
-    log, divergences = log_name(s), sparsity_kl(s)
-    formula = f"rho * {log}(rho / activity) + (1 - rho) * {log}((1 - rho) / (1 - activity))"
-    target = Term("sparsity_target", sparsity_target(s))
-    for j, mean in enumerate(activity(s).cells[:_MOST_UNITS_WORKED], 1):
-        if divergences.cells[j - 1].is_infinite:
-            yield Idea(f"Unit {j} is always off or always on, which is infinitely far from the target.")
-        else:
-            yield s.line(f"sparsity_kl[{j}] = {formula}", rho=target, activity=Term(f"{_ACTIVITY}[{j}]", mean))
-    if len(divergences) > _MOST_UNITS_WORKED:
-        yield line.state("sparsity_kl", divergences)
+    for j, formula in enumerate(_coin_divergences(s, "rho", "mean")[:_MOST_UNITS_WORKED], 1):
+        yield from formula.working(s, f"sparsity_kl[{j}]")
+    if len(sparsity_kl(s)) > _MOST_UNITS_WORKED:
+        yield line.state("sparsity_kl", sparsity_kl(s))
 
 
 @sparsity_kl.route("each divergence is at least Pinsker's bound, twice the squared gap")
@@ -133,7 +135,7 @@ def is_above_pinskers_bound(s: Scope) -> bool:
 
 @sparsity_kl.slip("took the divergence the other way round")
 def divergence_reversed(s: Scope) -> Matrix:
-    return activity(s).map(lambda mean: _coin_divergence(mean, sparsity_target(s))) / log_unit(s)
+    return Matrix.vector(each.number(s) for each in _coin_divergences(s, "mean", "rho"))
 
 
 class TargetActivity(Penalty):
