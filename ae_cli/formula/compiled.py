@@ -38,6 +38,9 @@ class Compiled(NamedTuple):
     function: Function
     """Takes a value for each of those, by how it is written."""
 
+    def number(self, **operands: Value) -> Number:
+        return values.as_number(self.function(operands))
+
     def matrix(self, **operands: Value) -> Matrix:
         return values.as_matrix(self.function(operands))
 

@@ -84,7 +84,7 @@ MODEL = {"data": [1, 2], "E": [1, 0], "D": [1, 1], "learning_rate": 0.1}
     ("given", "address", "words"),
     [
         ({"input_shape": [100, 4], "encoder": [CONV]}, "code_shape", "an image of 100 rows and 4 columns"),
-        (MODEL | {"weight_decay": 0.1}, "grad_E", "2λw"),
+        (MODEL | {"weight_decay": 0.1}, "grad_E", "2λ_w times the weight"),
         (MODEL | {"optimiser": "rmsprop"}, "descent[1].E", "β = 0.9"),
     ],
 )

@@ -75,3 +75,11 @@ def test_no_old_letter_is_left_when_every_symbol_is_renamed(ae, monkeypatch, pat
     assert letters_in(key) <= OF_THE_WORKING | letters(" ".join(to_latex(authors_name(name)) for name in own))
     words = re.sub(rf"{MATHEMATICS}|\(\S+\.svg\)|\([A-Z]\)", "", key.partition("\n")[2])
     assert not re.findall(r"\b(?:[DELSXnxz]|Wx|xW)\b|[μσλη]|ᵀX", words)
+
+
+def test_an_optimiser_gives_way_in_its_setting_and_its_formula_alike(ae, write):
+    given = {"data": [1, 2], "mu": [1], "sigma": [1], "epsilon": [1], "D": [1, 0], "kl_weight": 2, "learning_rate": 1}
+    solved = ae("solve", write({"given": given | {"optimiser": "momentum"}, "find": ["descent[1].D"]}))
+    letter = re.search(r"momentum, with (.) = 0.9", solved.out)[1]
+    assert letter != "β"
+    assert f"m ← {letter}m + g" in " ".join(solved.out.split())

@@ -3,13 +3,14 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from functools import partial
 from typing import ClassVar
 
 from ae_cli.autoencoder.conventions import clamp, factor, log_name, log_unit
 from ae_cli.autoencoder.data.noise import is_noisy
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.standardising import centres, standardise, standardises
-from ae_cli.autoencoder.data.targets import mask, masked, output_width, target, target_or_data, target_symbol, targets
+from ae_cli.autoencoder.data.targets import mask, masked, output_width, target_or_data, target_symbol, targets
 from ae_cli.autoencoder.losses import distributions
 from ae_cli.autoencoder.losses.residuals import is_an_expectation, output_variances, residuals
 from ae_cli.autoencoder.losses.scale import is_one
@@ -17,13 +18,14 @@ from ae_cli.autoencoder.model.activations import Activation, Sigmoid, Softmax
 from ae_cli.autoencoder.model.forward import pre, reconstructions
 from ae_cli.autoencoder.model.network import D, decoder_nodes, require_comparable
 from ae_cli.autoencoder.model.specs import decoder
+from ae_cli.formula.compiled import compiled
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity, Slip
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Derivation, Idea, Line, Operand, Operands, Term, Working, line, say
-from ae_cli.numeric import functions, linalg, spelling
+from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working, line, say
+from ae_cli.numeric import functions, linalg, spelling, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.support.errors import Inapplicable, Unsuited
@@ -65,12 +67,8 @@ class ErrorKind(ABC):
         yield from self.formula(s).steps(s.at_the_point(n(s)), "entry_errors[p]")
 
     @abstractmethod
-    def slopes(self, s: Scope, weight: Number) -> Matrix:
-        """Of the costs by the reconstructions, times `weight`."""
-
-    @abstractmethod
-    def explain_slopes(self, s: Scope) -> Formula:
-        """For the first point, without the weight."""
+    def slope_formula(self, s: Scope) -> Formula:
+        """Of a point's costs by its reconstruction."""
 
     def point_total(self, s: Scope) -> Formula | None:
         """A shorter way to the sum of the first point's costs than through each of them."""
@@ -106,12 +104,12 @@ _WHY_THE_MISS = Derivation(
 )
 
 
-def _first_target(s: Scope) -> Operands:
-    return {"x": Term(target_symbol(s), s.worked_row(targets(s)))}
+def _target(s: Scope) -> Term:
+    return Term(target_symbol(s), targets(s))
 
 
-def _one_target(s: Scope, indices: str, x: Number) -> Operand:
-    return Term(f"target{indices}", x) if s.gives(target) else x
+def _one_entry(s: Scope, indices: str, x: Number, guess: Number) -> Operands:
+    return {"x": Term(f"{target_or_data(s).name}{indices}", x), "guess": Term(f"reconstructions{indices}", guess)}
 
 
 def _slope_without_the_two(s: Scope, gradient: Matrix) -> Matrix | None:
@@ -141,18 +139,9 @@ class Squared(ErrorKind):
             return None
         return Formula("norm(residuals[p])^2", "the squares of its residual's entries")
 
-    def slopes(self, s: Scope, weight: Number) -> Matrix:
-        return residuals(s) * (weight * -2)
-
-    def explain_slopes(self, s: Scope) -> Formula:
+    def slope_formula(self, s: Scope) -> Formula:
         sentence = "Start at the output. The slope of {(data - reconstructions)^2} is {-2 * (data - reconstructions)}."
-        if s.gives(residuals):
-            return Formula("-2 * residuals[p]", sentence)
-        return Formula("-2 * (x - reconstructions[p])", sentence, **_first_target(s))
-
-
-def _signs(matrix: Matrix) -> Matrix:
-    return matrix.map(lambda x: Number.of(x.sign()))
+        return Formula("-2 * residuals[p]", sentence)
 
 
 class Absolute(ErrorKind):
@@ -169,15 +158,12 @@ class Absolute(ErrorKind):
             "abs(residuals[p])", "Drop the sign of each entry of the residual, so that misses cannot cancel."
         )
 
-    def slopes(self, s: Scope, weight: Number) -> Matrix:
-        return _signs(residuals(s)) * -weight
-
-    def explain_slopes(self, s: Scope) -> Formula:
+    def slope_formula(self, s: Scope) -> Formula:
         sentence = (
             "Start at the output. The slope of {abs(data - reconstructions)} is 1 in size, however large the miss."
         )
-        signs = Term("sign(residuals[p])", _signs(s.worked_row(residuals(s))))
-        return Formula("-signs", sentence, signs=signs)
+        signs = residuals(s).map(lambda x: Number.of(x.sign()))
+        return Formula("-signs[p]", sentence, signs=Term("sign(residuals[p])", signs))
 
     def is_at_a_kink(self, s: Scope) -> bool:
         return any(not entry.sign() for entry in residuals(s).cells)
@@ -198,12 +184,6 @@ def _is_clamped(s: Scope, guess: Number) -> bool:
     return clamp(s) is not None and not guess.is_symbolic and clamped(s, guess).compare(guess) != 0
 
 
-def _surprise(weight: Number, probability: Number) -> Number:
-    """−weight · ln(probability), where 0 · log 0 is 0."""
-    logarithm = functions.ln(probability)
-    return ZERO if logarithm.is_infinite and not weight.sign() else weight * -logarithm
-
-
 def _require_probabilities(s: Scope, quantity: Quantity[Matrix], activation: str) -> None:
     if standardises(s):
         raise Inapplicable("the cross-entropy needs values from 0 to 1, not standard units", s.place(standardise))
@@ -220,15 +200,6 @@ def _require_probabilities(s: Scope, quantity: Quantity[Matrix], activation: str
             )
 
 
-def _hits_only(s: Scope) -> Matrix:
-    return targets(s).map(lambda x, guess: _surprise(x, clamped(s, guess)), reconstructions(s)) / log_unit(s)
-
-
-def _both_terms(s: Scope) -> Matrix:
-    misses = targets(s).map(lambda x, guess: _surprise(1 - x, 1 - clamped(s, guess)), reconstructions(s))
-    return _hits_only(s) + misses / log_unit(s)
-
-
 class Logarithmic(ErrorKind):
     """A cross-entropy. After its own activation it is taken from the logits, which keeps a huge one exact."""
 
@@ -236,18 +207,22 @@ class Logarithmic(ErrorKind):
     activation: ClassVar[type[Activation]]
 
     @abstractmethod
-    def of_probabilities(self, s: Scope) -> Matrix: ...
+    def entry_cost(self, x: Number, log: str) -> str:
+        """In `guess` and its target `x`, and without the terms that x turns to 0, so that 0 log 0 is 0."""
+
+    @abstractmethod
+    def entry_slope(self, x: Number) -> str:
+        """In the same way."""
+
+    def of_probabilities(self, s: Scope) -> Matrix:
+        def cost(x: Number, guess: Number) -> Number:
+            return compiled(self.entry_cost(x, log_name(s))).number(x=x, guess=clamped(s, guess))
+
+        return targets(s).map(cost, reconstructions(s))
 
     @abstractmethod
     def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
         """For one point, in natural logarithms."""
-
-    @abstractmethod
-    def slope(self, x: Number, guess: Number) -> Number: ...
-
-    @abstractmethod
-    def slope_formula(self, x: Number) -> str:
-        """For one entry, without the terms that its target turns to 0."""
 
     def weight(self, s: Scope) -> Number:
         return log_unit(s).reciprocal()
@@ -265,49 +240,51 @@ class Logarithmic(ErrorKind):
         _require_probabilities(s, reconstructions, self.activation.name)
         return self.of_probabilities(s)
 
-    def slopes(self, s: Scope, weight: Number) -> Matrix:
+    def slope_formula(self, s: Scope) -> Formula:
+        def slope(x: Number, guess: Number) -> Number:
+            return ZERO if _is_clamped(s, guess) else compiled(self.entry_slope(x)).number(x=x, guess=guess)
+
         if any(cell.is_infinite for cell in masked(s, self.costs(s)).cells):
             hint = "set `conventions: {clamp: ...}`"
             raise Inapplicable("the cross-entropy is infinite here, so it has no gradient", hint=hint)
-        slopes = targets(s).map(
-            lambda x, guess: ZERO if _is_clamped(s, guess) else self.slope(x, guess), reconstructions(s)
-        )
-        return slopes * weight
+        slopes = Term("g", targets(s).map(slope, reconstructions(s)))
+        return Formula("g[p]", partial(self._explain_slopes, s), g=slopes)
 
-    def explain_slopes(self, s: Scope) -> Formula:
+    def _explain_slopes(self, s: Scope) -> Working:
         wanted, guesses = s.worked_row(targets(s)), s.worked_row(reconstructions(s))
-        working: list[str | Line] = ["Start at the output, with the cross-entropy's slope {g} for each entry."]
+        yield "Start at the output, with the cross-entropy's slope {g} for each entry."
         for j, (x, guess) in enumerate(zip(wanted.cells[:_MOST_ENTRIES_WORKED], guesses.cells, strict=False), 1):
             at = s.lines(j=j if len(wanted) > 1 else "")
             if _is_clamped(s, guess):
-                working += [Idea(f"The clamp holds entry {j} still, so its slope is 0."), at.state("g[j]", 0)]
+                yield from (Idea(f"The clamp holds entry {j} still, so its slope is 0."), at.state("g[j]", 0))
             else:
-                working.append(
-                    at(f"g[j] = {self.slope_formula(x)}", data=_one_target(s, "[j]", x), reconstructions=guess)
-                )
-        return Formula("g", *working, g=s.worked_row(self.slopes(s, Number.of(1))))
+                yield at(f"g[j] = {self.entry_slope(x)}", **_one_entry(s, "[j]", x, guess))
 
     def explain_entries(self, s: Scope, sentence: str) -> Working:
         yield sentence
         for j in range(min(output_width(s), _MOST_ENTRIES_WORKED)):
-            at, guess = (
-                s.at_the_point(n(s), j=j + 1 if output_width(s) > 1 else ""),
-                reconstructions(s)[s.worked_point, j],
-            )
+            x, guess = targets(s)[s.worked_point, j], reconstructions(s)[s.worked_point, j]
             if _is_clamped(s, guess):
                 yield say("The clamp moves the reconstruction from @ to @.", guess, clamped(s, guess))
-            step = self.explain_entry(s, j)
-            target = _one_target(s, "[p, j]", targets(s)[s.worked_point, j])
-            step = step.adding(reconstructions=clamped(s, guess), data=target)
-            *before, cost = step.steps(at, "entry_errors[p, j]")
-            yield from (*before, cost)
-            if isinstance(cost.result, Number) and cost.result.is_infinite:
+            cost = Formula(self.entry_cost(x, log_name(s)), **_one_entry(s, "[p, j]", x, clamped(s, guess)))
+            if (logits := self.logits(s)) and not logits.is_symbolic:
+                cost = self.from_its_logit(cost, s.worked_row(logits), j)
+            *before, last = cost.steps(
+                s.at_the_point(n(s), j=j + 1 if output_width(s) > 1 else ""), "entry_errors[p, j]"
+            )
+            yield from (*before, last)
+            if isinstance(last.result, Number) and last.result.is_infinite:
                 yield Idea("The model was certain and wrong, and the logarithm of 0 has no finite value.")
         if n(s) == 1 and output_width(s) > _MOST_ENTRIES_WORKED:
             yield line.state("entry_errors", s.worked_row(self.costs(s)))
 
     @abstractmethod
-    def explain_entry(self, s: Scope, j: int) -> Formula: ...
+    def from_its_logit(self, cost: Formula, logits: Matrix, j: int) -> Formula:
+        """The cost of entry j, rewritten if its guess is too near an end to write down."""
+
+
+def _hits_only(s: Scope) -> Matrix:
+    return CrossEntropy().of_probabilities(s)
 
 
 def _negated(kind: str) -> Slip:
@@ -323,23 +300,18 @@ class BinaryCrossEntropy(Logarithmic):
     slips = (_negated(name), Slip("left out the (1 − {data}) term of the cross-entropy", _hits_only))
     activation = Sigmoid
 
-    def of_probabilities(self, s: Scope) -> Matrix:
-        return _both_terms(s)
+    def entry_cost(self, x: Number, log: str) -> str:
+        if symbolic.is_zero(x):
+            return f"-{log}(1 - guess)"
+        return f"-{log}(guess)" if is_one(x) else f"-x * {log}(guess) - (1 - x) * {log}(1 - guess)"
+
+    def entry_slope(self, x: Number) -> str:
+        if symbolic.is_zero(x):
+            return "1 / (1 - guess)"
+        return "-1 / guess" if is_one(x) else "(1 - x) / (1 - guess) - x / guess"
 
     def of_logits(self, x: Matrix, logits: Matrix) -> Matrix:
         return x.map(lambda target, a: target * functions.softplus(-a) + (1 - target) * functions.softplus(a), logits)
-
-    def slope(self, x: Number, guess: Number) -> Number:
-        return (ZERO if is_one(x) else (1 - x) / (1 - guess)) - (ZERO if x.is_plain_zero else x / guess)
-
-    def slope_formula(self, x: Number) -> str:
-        if x.is_plain_zero:
-            return "1 / (1 - reconstructions[j])"
-        return (
-            "-1 / reconstructions[j]"
-            if is_one(x)
-            else "(1 - data[j]) / (1 - reconstructions[j]) - data[j] / reconstructions[j]"
-        )
 
     def explain_costs(self, s: Scope) -> Working:
         log = log_name(s)
@@ -347,21 +319,12 @@ class BinaryCrossEntropy(Logarithmic):
         remainder = "Where the target is 0 or 1 only one term remains: the surprise at the right answer."
         return self.explain_entries(s, f"An entry costs {cost}. {remainder}")
 
-    def explain_entry(self, s: Scope, j: int) -> Formula:
-        log, logits, x = log_name(s), self.logits(s), targets(s)[s.worked_point, j]
-        on, off, operands, before = f"{log}(reconstructions[p, j])", f"{log}(1 - reconstructions[p, j])", Operands(), []
-        if logits and not logits.is_symbolic and abs(logits[s.worked_point, j]) > _SATURATED_LOGIT:
-            before.append(
-                Idea("The sigmoid is too close to its end to write down, so work from its input {layers.pre}.")
-            )
-            on, off, operands["a"] = (
-                f"{log}(sigmoid(a))",
-                f"{log}(sigmoid(-a))",
-                Term("layers.pre[p, j]", logits[s.worked_point, j]),
-            )
-        if x.is_plain_zero:
-            return Formula(f"-{off}", *before, **operands)
-        return Formula(f"-{on}" if is_one(x) else f"-data[p, j] * {on} - (1 - data[p, j]) * {off}", *before, **operands)
+    def from_its_logit(self, cost: Formula, logits: Matrix, j: int) -> Formula:
+        if abs(logits.cells[j]) <= _SATURATED_LOGIT:
+            return cost
+        why = Idea("The sigmoid is too close to its end to write down, so work from its input {layers.pre}.")
+        text = cost.text.replace("1 - guess", "sigmoid(-a)").replace("guess", "sigmoid(a)")
+        return cost.extended(text, why, a=Term("layers.pre[p, j]", logits.cells[j]))
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -371,7 +334,7 @@ class BinaryCrossEntropy(Logarithmic):
 
     def explain_slopes_at_logits(self, s: Scope) -> Formula:
         sentence = Idea("The sigmoid's slope cancels the cross-entropy's denominator, leaving the miss.")
-        return Formula("reconstructions[p] - x", sentence, _WHY_THE_MISS, **_first_target(s))
+        return Formula("reconstructions[p] - x[p]", sentence, _WHY_THE_MISS, x=_target(s))
 
 
 class CrossEntropy(Logarithmic):
@@ -385,8 +348,11 @@ class CrossEntropy(Logarithmic):
     slips = (_negated(name),)
     activation = Softmax
 
-    def of_probabilities(self, s: Scope) -> Matrix:
-        return _hits_only(s)
+    def entry_cost(self, x: Number, log: str) -> str:
+        return "0" if symbolic.is_zero(x) else f"-x * {log}(guess)"
+
+    def entry_slope(self, x: Number) -> str:
+        return "0" if symbolic.is_zero(x) else "-x / guess"
 
     def variant_invariant(self, s: Scope) -> Invariant:
         kinds = [distributions.kind_of(targets(s)), distributions.kind_of(reconstructions(s))]
@@ -397,34 +363,19 @@ class CrossEntropy(Logarithmic):
         log_total = functions.ln(shifted.map(functions.exp).sum())
         return x.map(lambda target, a: target * (log_total - a), shifted)
 
-    def slope(self, x: Number, guess: Number) -> Number:
-        return ZERO if x.is_plain_zero else -x / guess
-
-    def slope_formula(self, x: Number) -> str:
-        return "0" if x.is_plain_zero else "-data[j] / reconstructions[j]"
-
     def explain_costs(self, s: Scope) -> Working:
         cost = slot(f"-data * {log_name(s)}(reconstructions)")
         return self.explain_entries(s, f"An entry costs {cost}, so one whose target is 0 costs nothing.")
 
-    def explain_entry(self, s: Scope, j: int) -> Formula:
-        logits = self.logits(s)
-        if targets(s)[s.worked_point, j].is_plain_zero:
-            return Formula("0")
-        if (
-            logits
-            and not logits.is_symbolic
-            and float(reconstructions(s)[s.worked_point, j]) < math.exp(-_SATURATED_LOGIT)
-        ):
-            sentence = Idea("This output is too small to write down, so work from the softmax's inputs {layers.pre}.")
-            formula = f"-data[p, j] * {log_name(s)}(exp(a) / sum(exp(every)))"
-            return Formula(
-                formula,
-                sentence,
-                a=Term("layers.pre[p, j]", logits[s.worked_point, j]),
-                every=Term("layers.pre[p]", s.worked_row(logits)),
-            )
-        return Formula(f"-data[p, j] * {log_name(s)}(reconstructions[p, j])")
+    def from_its_logit(self, cost: Formula, logits: Matrix, j: int) -> Formula:
+        if "guess" not in cost.text or float(linalg.softmax(logits).cells[j]) >= math.exp(-_SATURATED_LOGIT):
+            return cost
+        return cost.extended(
+            cost.text.replace("guess", "exp(a) / sum(exp(every))"),
+            Idea("This output is too small to write down, so work from the softmax's inputs {layers.pre}."),
+            a=Term("layers.pre[p, j]", logits.cells[j]),
+            every=Term("layers.pre[p]", logits),
+        )
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
         if (logits := self.logits(s)) is None:
@@ -435,9 +386,9 @@ class CrossEntropy(Logarithmic):
     def explain_slopes_at_logits(self, s: Scope) -> Formula:
         sentence = Idea("The softmax's Jacobian cancels the cross-entropy's denominator, leaving the miss.")
         if is_one(s.worked_row(targets(s)).sum()):
-            return Formula("reconstructions[p] - x", sentence, **_first_target(s))
+            return Formula("reconstructions[p] - x[p]", sentence, x=_target(s))
         total = "This target does not add up to 1, so its total scales the output."
-        return Formula("sum(x) * reconstructions[p] - x", sentence, total, **_first_target(s))
+        return Formula("sum(x[p]) * reconstructions[p] - x[p]", sentence, total, x=_target(s))
 
 
 SQUARED, BINARY_CROSS_ENTROPY, ABSOLUTE = Squared(), BinaryCrossEntropy(), Absolute()

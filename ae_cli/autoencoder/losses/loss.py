@@ -11,7 +11,7 @@ from ae_cli.autoencoder.losses.residuals import ERRORS, is_an_expectation, resid
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable
-from ae_cli.graph.formulas import Formula, added, written_sum
+from ae_cli.graph.formulas import Formula, added, stated, written_sum
 from ae_cli.graph.quantity import Convention, Quantity, Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint, Scalar, Vector, Word
@@ -63,9 +63,11 @@ def costs(s: Scope, kind: ErrorKind) -> Matrix:
 def explain_costs(s: Scope, kind: ErrorKind) -> Working:
     if s.gives(mask):
         yield Idea(f"Take the {kind.noun} of each entry that counts, and 0 for the others.")
-        at = s.at_the_point(n(s))
-        squares = "entry_errors[p] = hadamard(mask[p], hadamard(residuals[p], residuals[p]))"
-        yield at(squares) if kind.is_quadratic else at.state("entry_errors[p]", s.worked_row(costs(s, kind)))
+        if kind.is_quadratic:
+            counted = kind.formula(s).extended("hadamard(mask[p], {})")
+        else:
+            counted = stated(s.worked_row(costs(s, kind)))
+        yield counted.line(s.at_the_point(n(s)), "entry_errors[p]")
     else:
         yield from kind.explain_costs(s)
     yield from for_each_point("entry_errors", costs(s, kind))

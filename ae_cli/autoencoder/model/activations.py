@@ -45,6 +45,8 @@ class Activation:
     )
     curvature_formula: ClassVar[str] = ""
     """For the slope of the slope, unless that is 0."""
+    through_jacobian_formula: ClassVar[str] = "hadamard(c, diag(C))"
+    """For one point, turns the gradient `C` by the Jacobian into one by `a`. The curvature is `c`."""
     forward_slips: ClassVar[tuple[Slip, ...]] = (LEFT_OUT,)
     backward_slips: ClassVar[tuple[Slip, ...]] = (SLOPE_LEFT_OUT,)
 
@@ -63,7 +65,7 @@ class Activation:
         return result.reshaped(*a.shape, a.flat)
 
     def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
-        return gradient.times(slopes)
+        return self._by(self.backward_formula.text, gradient, g=gradient, s=slopes)
 
     def jacobian(self, slopes: Matrix) -> Matrix:
         """For one point."""
@@ -73,16 +75,8 @@ class Activation:
         return f"diag({slopes})"
 
     def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
-        """For one point, a gradient by the Jacobian as a gradient by `a`."""
-        if not self.curvature_formula:
-            return a.map(lambda x: ZERO)
-        return self._by(self.curvature_formula, a, h=h, s=self.slopes(a, h)).times(
-            Matrix.vector(by_jacobian.cells[:: len(a) + 1])
-        )
-
-    def through_jacobian_formula(self, by_jacobian: str) -> str:
-        """In `c`, the curvature."""
-        return f"hadamard(c, diag({by_jacobian}))"
+        curvature = self._by(self.curvature_formula, a, h=h, s=self.slopes(a, h))
+        return self._by(self.through_jacobian_formula, a, c=curvature, h=h, C=by_jacobian)
 
     def is_at_a_kink(self, a: Matrix) -> bool:
         return False
@@ -267,6 +261,7 @@ class Softmax(Activation):
         "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
     )
     curvature_formula = "h"
+    through_jacobian_formula = "(diag(h) - h * transpose(h)) * (diag(C) - (C + transpose(C)) * h)"
     forward_slips = (
         LEFT_OUT,
         Slip("did not divide the softmax by its total", lambda own, a: a.map(functions.exp)),
@@ -287,21 +282,13 @@ class Softmax(Activation):
         return h
 
     def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
-        return slopes.map_rows(lambda h, g: h.times(g) - h * g.dot(h), gradient)
+        return slopes.map_rows(lambda h, g: self._by(self.backward_formula.text, g, g=g, h=h), gradient)
 
     def jacobian(self, slopes: Matrix) -> Matrix:
         return Matrix.diagonal(slopes.cells) - slopes.T @ slopes
 
     def jacobian_formula(self, slopes: str) -> str:
         return f"(diag({slopes}) - {slopes} * transpose({slopes}))"
-
-    def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
-        by_output = Matrix.vector(by_jacobian.cells[:: len(a) + 1]) - h @ (by_jacobian + by_jacobian.T)
-        return self.backward(h, by_output).flattened()
-
-    def through_jacobian_formula(self, by_jacobian: str) -> str:
-        by_output = f"diag({by_jacobian}) - ({by_jacobian} + transpose({by_jacobian})) * h"
-        return f"{self.jacobian_formula('h')} * ({by_output})"
 
 
 def _mask_of_largest(row: Matrix, count: int) -> Matrix:

@@ -98,10 +98,10 @@ class Loss(Reader):
     def share(self, s: Scope, name: Name) -> Matrix:
         if averages_over_the_code(s):
             s.require(loss)  # Only a squared error has an expectation to take the slope of.
-        return shared_out(s, error_kind(s).slopes(s, error_weight(s)))
+        return shared_out(s, error_kind(s).slope_formula(s).matrix(s) * error_weight(s))
 
     def formula(self, s: Scope, name: Name) -> Formula:
-        return _weighted(s, error_kind(s).explain_slopes(s))
+        return _weighted(s, error_kind(s).slope_formula(s))
 
 
 class ThroughLayer(Reader):

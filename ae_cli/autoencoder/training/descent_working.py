@@ -4,7 +4,8 @@ from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder.data.points import data, n
-from ae_cli.autoencoder.losses.loss import errors
+from ae_cli.autoencoder.losses.loss import error_kind, errors
+from ae_cli.autoencoder.losses.residuals import residuals
 from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, expected_code
 from ae_cli.autoencoder.model.forward import reconstructions, slopes, value_at
@@ -157,6 +158,9 @@ def _forward(now: Scope) -> Working:
                 yield from _told(now, sigma)
             yield from _told(now, sample)
         yield from inline_layer_working(now, _IN_THE_BATCH, name)
+    yield from _told(now, reconstructions)
+    if not error_kind(now).is_a_surprise:
+        yield from _told(now, residuals)
 
 
 def _backward(now: Scope) -> Working:

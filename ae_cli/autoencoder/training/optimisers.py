@@ -3,6 +3,7 @@
 An optimiser keeps a state for each parameter, which starts at 0, and gives the direction that the learning rate scales.
 """
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -18,6 +19,7 @@ from ae_cli.graph.working import Operands, Term, value_of
 from ae_cli.numeric import spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
+from ae_cli.support.text import listed
 
 _MEMORY = Scalar(Bounds("from 0 to just under 1", lambda x: x >= 0 and x < 1))
 _NINE_TENTHS = Number.of(9, 10)
@@ -83,11 +85,29 @@ class Optimiser:
         return "plain gradient descent"
 
     def definition(self) -> str:
-        return "A step moves all weights at once, each by {-learning_rate} times its gradient."
+        """For a worksheet. Libraries disagree on all but the plain step."""
+        formulas = self.formulas()
+        if not formulas.state:
+            return "A step moves all weights at once, each by {-learning_rate} times its gradient."
+        start = slot(" = ".join([*self.state, "0"]))
+        updates = [slot(f"{name} <- {self._as_told(formula)}") for name, formula in formulas.state.items()]
+        step = slot(f"w <- w - learning_rate * {self._as_told(formulas.direction)}")
+        entrywise = ", entry by entry" if formulas.size else ""
+        if not formulas.corrected:
+            return f"From {start}, a step with gradient {{g}} sets {listed([*updates, step])}{entrywise}."
+        corrected = [slot(f"hat({name}) = {self._as_told(formula)}") for name, formula in formulas.corrected.items()]
+        return (
+            f"From {start}, step {{t}} with gradient {{g}} sets {listed(updates)}. "
+            f"Then {step}{entrywise}, with {listed(corrected)}."
+        )
 
-    def summary(self) -> str:
-        """Its formula and settings as plain text, where libraries disagree on them."""
-        return ""
+    def _as_told(self, formula: str) -> str:
+        """For one entry, and with each name under its symbol."""
+        symbols = {name: str(each.symbol) for name, each in self.operands().items() if isinstance(each, Term)}
+        for state in self.state:
+            symbols |= {f"old_{state}": state, f"corrected_{state}": f"hat({state})"}
+        for_one_entry = re.sub(r"divide\((\w+), (.*)\)", r"\1 / (\2)", formula.replace("hadamard(g, g)", "g^2"))
+        return re.sub(r"\w+", lambda name: symbols.get(name[0], name[0]), for_one_entry)
 
     def variant_invariant(self, gradient: Matrix) -> Invariant | None:
         return None
@@ -104,7 +124,7 @@ class Momentum(Optimiser):
     reason = "Step against the momentum, not the gradient itself."
     slips = (
         _PLAIN,
-        Slip("mixed up momentum with and without 1 − β", lambda own: replace(own, averaged=not own.averaged)),
+        Slip("mixed up momentum with and without {1 - beta}", lambda own: replace(own, averaged=not own.averaged)),
     )
 
     beta: Number = _NINE_TENTHS
@@ -118,16 +138,6 @@ class Momentum(Optimiser):
 
     def described(self) -> str:
         return f"{'averaged momentum' if self.averaged else 'momentum'}, with {{beta}} = {spelling.brief(self.beta)}"
-
-    def definition(self) -> str:
-        momentum = slot(f"m <- beta * m + {'(1 - beta) * g' if self.averaged else 'g'}")
-        return f"From {{m = 0}}, a step with gradient {{g}} sets {momentum} and {{w <- w - learning_rate * m}}."
-
-    def summary(self) -> str:
-        return (
-            f"The optimiser is {self.described()}: m ← βm + {'(1 − β)g' if self.averaged else 'g'}, and w ← w − "
-            f"{{learning_rate}}m."
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +156,7 @@ class Normalising(Optimiser):
         return Invariant("which entries of the gradient are 0", [entry.is_plain_zero for entry in gradient.cells])
 
 
-_NO_ROOT = Slip("left out the root of v", lambda own: replace(own, takes_the_root=False))
+_NO_ROOT = Slip("left out the root of {v}", lambda own: replace(own, takes_the_root=False))
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +165,7 @@ class RMSProp(Normalising):
     settings: ClassVar = {"beta": _MEMORY, "epsilon": Scalar(NOT_NEGATIVE)}
     state = ("v",)
     reason = "Divide each entry of the gradient by its recent size, and step against that."
-    slips = (_PLAIN, _NO_ROOT, Slip("swapped β and 1 − β", lambda own: replace(own, beta=1 - own.beta)))
+    slips = (_PLAIN, _NO_ROOT, Slip("swapped {beta} and {1 - beta}", lambda own: replace(own, beta=1 - own.beta)))
 
     beta: Number = _NINE_TENTHS
 
@@ -169,15 +179,6 @@ class RMSProp(Normalising):
         return (
             f"RMSProp, with {{beta}} = {spelling.brief(self.beta)} and {{varepsilon}} = {spelling.brief(self.epsilon)}"
         )
-
-    def definition(self) -> str:
-        return (
-            "From {v = 0}, a step with gradient {g} sets {v <- beta * v + (1 - beta) * g^2} and "
-            "{w <- w - learning_rate * g / (sqrt(v) + varepsilon)}, entry by entry."
-        )
-
-    def summary(self) -> str:
-        return f"The optimiser is {self.described()}: v ← βv + (1 − β)g², and w ← w − {{learning_rate}}g / (√v + ε)."
 
 
 @dataclass(frozen=True, eq=False)
@@ -213,20 +214,6 @@ class Adam(Normalising):
     def described(self) -> str:
         first, second, epsilon = map(spelling.brief, (self.beta1, self.beta2, self.epsilon))
         return f"Adam, with {{beta[1]}} = {first}, {{beta[2]}} = {second} and {{varepsilon}} = {epsilon}"
-
-    def definition(self) -> str:
-        return (
-            "From {m = v = 0}, step {t} with gradient {g} sets {m <- beta[1] * m + (1 - beta[1]) * g} and "
-            "{v <- beta[2] * v + (1 - beta[2]) * g^2}. "
-            "Then {w <- w - learning_rate * hat(m) / (sqrt(hat(v)) + varepsilon)}, "
-            "entry by entry, with {hat(m) = m / (1 - beta[1]^t)} and {hat(v) = v / (1 - beta[2]^t)}."
-        )
-
-    def summary(self) -> str:
-        return (
-            f"The optimiser is {self.described()}: w ← w − {{learning_rate}}m / (√v + ε), with m and v corrected for "
-            "their start."
-        )
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {kind.name: kind for kind in (Optimiser, Momentum, RMSProp, Adam)}

@@ -84,7 +84,8 @@ def define_optimiser(s: Scope) -> str:
 
 @optimiser.commented
 def comment_on_optimiser(s: Scope) -> str:
-    return optimiser(s).summary()
+    method = optimiser(s)
+    return f"The optimiser is {method.described()}. {method.definition()}" if method.state else ""
 
 
 @optimiser.validated

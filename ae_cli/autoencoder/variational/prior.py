@@ -98,7 +98,7 @@ def standard_prior(s: Scope) -> Prior | None:
     return Prior() if s.gives(prior) else None
 
 
-@prior.slip("mixed up the prior's σ and σ²")
+@prior.slip("mixed up the prior's deviation and its variance")
 def with_the_spreads_swapped(s: Scope) -> Prior | None:
     other = {"sigma": "variance", "variance": "sigma"}
     fields = prior(s).fields

@@ -222,9 +222,7 @@ class Contraction(Penalty):
             )
             working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
             operands["c"] = curvature.as_term()
-        return Formula(activation.through_jacobian_formula("C"), *working, **operands).on_its_own_line(
-            "g", "by_contraction"
-        )
+        return Formula(activation.through_jacobian_formula, *working, **operands).on_its_own_line("g", "by_contraction")
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         if not _is_contracted(s, this):

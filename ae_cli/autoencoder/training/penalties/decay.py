@@ -22,7 +22,10 @@ weight_decay = penalty_weight(
 
 @weight_decay.commented
 def comment_on_decay(s: Scope) -> str | None:
-    formula = "Weight decay λ adds λΣw² to the objective, and so 2λw to a weight's gradient. Biases go free."
+    formula = (
+        "Weight decay adds {weight_decay} times each squared weight to the objective, and so {2 * weight_decay} times "
+        "the weight to its gradient. Biases go free."
+    )
     return formula if is_on(s, weight_decay) else None
 
 
