@@ -81,6 +81,9 @@ def _for_all_points(node: Node) -> Function:
     if any(_is_per_point(each) and _mixes_entries(each) for each in syntax.walk(node)):
         return _point_by_point(node)
     match node:
+        case Operation("*", left, Operation("*", Literal() as number, right)):
+            # Two factors go into each entry as one.
+            return _for_all_points(Operation("*", Operation("*", number, left), right))
         case Operation("*", left, right) if _is_per_point(right) and not _is_per_point(left):
             factor, rows = _for_all_points(left), _for_all_points(right)
             return lambda operands: _times_each_row(factor(operands), values.as_matrix(rows(operands)))
@@ -136,6 +139,9 @@ def _compile(node: Node, inner: Callable[[Node], Function]) -> Function:
         case Operation(sign, left, right):
             combine, first, second = _OPERATORS[sign], inner(left), inner(right)
             return lambda operands: combine(first(operands), second(operands))
+        case Call(function, (argument,)):
+            apply, only = FUNCTIONS[function].apply, inner(argument)
+            return lambda operands: apply(only(operands))
         case Call(function, arguments):
             apply, inners = FUNCTIONS[function].apply, [*map(inner, arguments)]
             return lambda operands: apply(*[each(operands) for each in inners])

@@ -29,6 +29,8 @@ _LARGEST_BITS = int(limits.EXPONENT.most * _BITS_PER_DIGIT)
 
 
 def evaluate(node: Node, resolve: Resolver) -> Value:
+    if type(node) is Literal:
+        return node.digits.value
     try:
         return _value(node, resolve)
     except InputError as error:
@@ -61,8 +63,6 @@ def _ends(index: Node, resolve: Resolver) -> int | tuple[int | None, int | None]
 
 def _value(node: Node, resolve: Resolver) -> Value:
     match node:
-        case Literal():
-            return node.digits.value
         case Operation():
             return _operation(node, resolve)
         case Address():

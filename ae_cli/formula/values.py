@@ -42,6 +42,8 @@ def numeric(value: Value) -> Numeric:
 
 
 def as_matrix(value: Value) -> Matrix:
+    if type(value) is Matrix:
+        return value
     value = numeric(value)
     if isinstance(value, tuple):
         if len(value) > 1:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol, Self, TypeAlias
 
 from ae_cli.formula import values
-from ae_cli.formula.compiled import POINT, Read, compiled, is_of_a_point
+from ae_cli.formula.compiled import POINT, compiled, is_of_a_point
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Value
 from ae_cli.graph.working import (
@@ -88,20 +88,20 @@ class Formula:
     def value(self, s: Reader) -> Value:
         if self._value is not None:
             return self._value
-        formula = compiled(self.text)
-        return formula.function({read.written: self._operand(s, read) for read in formula.reads})
+        formula, found = compiled(self.text), {}
+        for written, name, address, has_other_indices in formula.reads:
+            operand = self.operands.get(name)
+            if operand is None:
+                found[written] = s.referred_to(address) if has_other_indices else s.named(name)
+            else:
+                found[written] = operand.value(s) if isinstance(operand, Formula) else value_of(operand)
+        return formula.function(found)
 
     def number(self, s: Reader) -> Number:
         return values.as_number(self.value(s))
 
     def matrix(self, s: Reader) -> Matrix:
         return values.as_matrix(self.value(s))
-
-    def _operand(self, s: Reader, read: Read) -> Value:
-        operand = self.operands.get(read.name)
-        if operand is None:
-            return s.referred_to(read.address) if read.has_other_indices else s.named(read.name)
-        return operand.value(s) if isinstance(operand, Formula) else value_of(operand)
 
     def steps(self, at: Lines, symbol: str) -> tuple[*tuple[Item, ...], Line]:
         """What comes before it, with no sentence or line twice, and then its own line."""

@@ -82,8 +82,8 @@ class Graph:
     def get(self, key: tuple[Any, ...]) -> Any:
         records = self.records
         record = records.by_key.get(key)
-        if record is None or record.bits < ctx.prec:
-            record = records.fresh(key) or self._evaluate(Key(*key))
+        if record is None or (record.bits < ctx.prec and not records.fresh(key)):
+            record = self._evaluate(key if type(key) is Key else Key(*key))
         if records.open:
             # The record's own key, so that a long run does not keep a copy for each time that it is read.
             records.open[-1].needs[record.key] = None
@@ -161,14 +161,15 @@ class Graph:
 
     def _produce(self, key: Key) -> Any:
         scope = self._scopes.get(key.part) or self.scope(key.part)
-        if pin := self.pins.get(key):
-            return pin(scope)
-        if given := scope.setup.givens.get(key):
-            return scope.setup.chosen[key]() if key in scope.setup.chosen else self._read(scope, key, given)
+        setup = scope.setup
+        if self.pins and key in self.pins:
+            return self.pins[key](scope)
+        if key in setup.givens:
+            return setup.chosen[key]() if key in setup.chosen else self._read(scope, key, setup.givens[key])
         value = scope.derive(key)
-        if scope.setup.chosen and key in scope.setup.chosen:
-            return scope.setup.chosen[key]()
-        if scope.setup.symbols and isinstance(value, Number | Matrix):
+        if setup.chosen and key in setup.chosen:
+            return setup.chosen[key]()
+        if setup.symbols and isinstance(value, Number | Matrix):
             value = _with_constants_resolved(value)
         if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
             return value if self.records.has_just_read(value) else values.mapped(value, self.rounding)

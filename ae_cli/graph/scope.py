@@ -197,10 +197,7 @@ class Scope:
 
     def settler_of(self, axis: str) -> Quantity[Any] | None:
         """The first given, in the catalogue's order, whose shape settles this size."""
-        for quantity in self.graph.catalogue.with_axis.get(axis, ()):
-            if quantity in self.setup.stated:
-                return quantity
-        return None
+        return next(filter(self.setup.stated.__contains__, self.graph.catalogue.with_axis.get(axis, ())), None)
 
     def axis_source(self, axis: str) -> AxisSource | None:
         quantity = self.settler_of(axis)

@@ -78,7 +78,7 @@ class Setup:
     @cached_property
     def stated(self) -> frozenset[Quantity[Any]]:
         """The catalogue's quantities without an index that are given."""
-        return frozenset(key.quantity for key in self.givens if not key.indices) - set(self.own.values())
+        return frozenset([key.quantity for key in self.givens if not key.indices]).difference(self.own.values())
 
     @cached_property
     def gives_an_entry(self) -> bool:

@@ -1,7 +1,6 @@
 """What a rule says when it shows its work: sentences, lines of calculation and table cells."""
 
 import math
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from enum import IntEnum
@@ -137,7 +136,7 @@ class Statement(NamedTuple):
 
 
 def as_value(operand: Value | int) -> Value:
-    return Number.of(operand) if isinstance(operand, int | Size) and not isinstance(operand, bool) else operand
+    return Number.of(operand) if isinstance(operand, (int, Size)) and not isinstance(operand, bool) else operand
 
 
 def value_of(operand: Operand) -> Value:
@@ -214,7 +213,7 @@ line = Lines()
 
 def numbered_terms(symbol: str, entries: Sequence[Number], first: int = 1) -> Operands:
     """The entries of a quantity, each under its own symbol."""
-    name = re.sub(r"\W", "", symbol)
+    name = symbol.partition("[")[0]
     return {f"{name}_{i}": Term(symbol and f"{symbol}[{i}]", entry) for i, entry in enumerate(entries, first)}
 
 

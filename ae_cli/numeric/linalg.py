@@ -103,6 +103,8 @@ def null_space(matrix: Matrix, rank: int | None = None) -> list[Matrix]:
 def inverse(matrix: Matrix) -> Matrix:
     size = matrix.rows
     limits.SPECTRUM.enforce(size)
+    if size == 1 and not symbolic.is_zero(matrix.cells[0]):
+        return Matrix(1, 1, [matrix.cells[0].reciprocal()])
     if matrix.rational is not None and matrix.rational.rank() == size:
         return Matrix(size, size, fmpq_mat.inv(matrix.rational))
     pairs = zip(matrix.each_row(), Matrix.identity(size).each_row(), strict=True)

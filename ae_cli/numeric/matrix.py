@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb_mat, fmpq, fmpq_mat
 
@@ -19,17 +19,25 @@ _MOST_ENTRIES_WITH_FORMS = 400
 _MOST_ROWS_IN_A_TRACE = 100
 
 
+class _Bare(NamedTuple):
+    """The entries of a matrix as the inner loop of descent takes them."""
+
+    values: list[Any]
+    """Rationals and balls, with None for an exact 0."""
+    fineness: int
+    has_forms: bool
+
+
 class Matrix:
     """Indices count from 0 here. A `flat` matrix is a list: one row that may also stand for a column."""
 
-    __slots__ = ("_cells", "_fineness", "_rational", "cols", "flat", "rows")
+    __slots__ = ("_bare", "_cells", "_rational", "cols", "flat", "rows")
 
     def __init__(self, rows: int, cols: int, content: list[Number] | fmpq_mat, flat: bool = False) -> None:
         self.rows, self.cols, self.flat = rows, cols, flat
-        self._fineness: int | None = None
-        self._cells: list[Number] | None
-        self._rational: Any
-        self._cells, self._rational = (content, None) if isinstance(content, list) else (None, content)
+        self._bare: _Bare | None = None
+        self._cells: list[Number] | None = content if type(content) is list else None
+        self._rational: Any = None if type(content) is list else content
 
     @staticmethod
     def of(rows: Sequence[Sequence[Number | int]]) -> Matrix:
@@ -69,8 +77,8 @@ class Matrix:
     @property
     def rational(self) -> Any:
         """FLINT's matrix if every entry is rational, else None."""
-        if self._rational is None and type(self.cells[0].value) is fmpq:
-            entries = [cell.value for cell in self.cells]
+        if self._rational is None and self._cells and type(self._cells[0].value) is fmpq:
+            entries = [cell.value for cell in self._cells]
             if set(map(type, entries)) == {fmpq}:
                 self._rational = fmpq_mat(self.rows, self.cols, entries)
         return self._rational
@@ -112,7 +120,8 @@ class Matrix:
         return Matrix.vector(self.cells[j :: self.cols])
 
     def each_row(self) -> list[Matrix]:
-        return [self.row(i) for i in range(self.rows)]
+        cells, width = self.cells, self.cols
+        return [Matrix(1, width, cells[at : at + width], flat=True) for at in range(0, len(cells), width)]
 
     def reshaped(self, rows: int, cols: int, flat: bool = False) -> Matrix:
         if (rows, cols, flat) == (self.rows, self.cols, self.flat):
@@ -178,7 +187,10 @@ class Matrix:
         return self.map((factor if len(self) <= _MOST_ENTRIES_WITH_FORMS else factor.bare()).__mul__)
 
     def __truediv__(self, scale: Number | int) -> Matrix:
-        return self * Number.of(scale).reciprocal()
+        divisor = Number.of(scale)
+        if self._rational is not None and divisor.is_rational and divisor.value:
+            return Matrix(self.rows, self.cols, self._rational / divisor.value, self.flat)
+        return self * divisor.reciprocal()
 
     def __matmul__(self, other: Matrix) -> Matrix:
         if self.cols != other.rows:
@@ -193,7 +205,7 @@ class Matrix:
             if all(cell.value is not None for cell in self.cells + other.cells):
                 return self._ball_product(other)
             limits.EXPRESSION.enforce(len(self) * other.cols)
-        if not (self._has_forms() or other._has_forms()):
+        if not (self._as_bare().has_forms or other._as_bare().has_forms):
             return self._plain_product(other)
         rows = [self.cells[start : start + self.cols] for start in range(0, len(self), self.cols)]
         columns = [other.cells[j :: other.cols] for j in range(other.cols)]
@@ -203,12 +215,18 @@ class Matrix:
         return arb_mat(self.rows, self.cols, [cell.ball for cell in self.cells])
 
     def fineness(self) -> int:
-        if self._fineness is None:
-            self._fineness = max([cell.fineness for cell in self.cells])
-        return self._fineness
+        return self._as_bare().fineness
 
-    def _has_forms(self) -> bool:
-        return self._rational is None and any(cell.form is not None for cell in self.cells)
+    def _as_bare(self) -> _Bare:
+        if self._bare is None:
+            values, fineness, has_forms = list[Any](), 0, False
+            for cell in self.cells:
+                value = cell.value
+                bits = value.height_bits() if type(value) is fmpq else cell.depth
+                values.append(None if type(value) is fmpq and not value else value)
+                fineness, has_forms = bits if bits > fineness else fineness, has_forms or cell.form is not None
+            self._bare = _Bare(values, fineness, has_forms)
+        return self._bare
 
     def _ball_product(self, other: Matrix) -> Matrix:
         depth = max(self.fineness(), other.fineness())
@@ -218,7 +236,7 @@ class Matrix:
     def _plain_product(self, other: Matrix) -> Matrix:
         """Of rationals and bare balls, which is the inner loop of descent. An exact 0 stays one."""
         depth, width = max(self.fineness(), other.fineness()), self.cols
-        left, right = ([None if cell.is_plain_zero else cell.value for cell in each.cells] for each in (self, other))
+        left, right = self._as_bare().values, other._as_bare().values
         columns, cells = [right[j :: other.cols] for j in range(other.cols)], []
         for start in range(0, len(left), width):
             for column in columns:

@@ -79,9 +79,10 @@ def _formulas_as_stated(key: Key, stated: Graph) -> dict[Key, Pin]:
 
 def _held(key: Key, setups: Setups) -> Setup:
     """The key's part, once it is known to agree."""
-    setup, without, stated = setups[key.part], _without(key, setups), Graph(CATALOGUE, setups)
+    setup, without = setups[key.part], _without(key, setups)
     if _is_open(graph := Graph(CATALOGUE, without), key):
         return setup
+    stated = Graph(CATALOGUE, setups)
     if not _determines(graph, key):
         # The others may be formulas that read it. It cannot give way to them then, but must still agree.
         graph = Graph(CATALOGUE, without, _formulas_as_stated(key, stated))

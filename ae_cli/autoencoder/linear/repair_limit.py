@@ -75,15 +75,16 @@ def coordinates(s: Scope) -> Matrix:
 
 @LIMIT.intermediate("where the repairs lead")
 def survivors(s: Scope) -> tuple[Survivor, ...]:
-    rows, found = coordinates(s).each_row(), list[Survivor]()
+    rows, eigenvectors, found = coordinates(s).each_row(), full_basis(s).each_row(), list[Survivor]()
     for space in _eigenspaces(s):
         if not rows:
             break
         leads, _, rows = linalg.echelon(rows, space)
-        basis = Matrix.stack([full_basis(s).row(i) for i in space])
-        parts = [Matrix.vector(row.cells[space.start : space.stop]) for row in leads]
-        vectors = [basis.row(0) if len(space) == 1 else (part @ basis).row(0) for part in parts]
-        found += map(Survivor, space, linalg.orthogonalised(vectors))
+        basis = eigenvectors[space.start : space.stop]
+        if len(space) > 1:
+            parts = [Matrix.vector(row.cells[space.start : space.stop]) for row in leads]
+            basis = linalg.orthogonalised((part @ Matrix.stack(basis)).row(0) for part in parts)
+        found += map(Survivor, space, basis[: len(leads)])
     return tuple(found)
 
 

@@ -98,7 +98,7 @@ class Loss(Reader):
     def share(self, s: Scope, name: Name) -> Matrix:
         if averages_over_the_code(s):
             s.require(loss)  # Only a squared error has an expectation to take the slope of.
-        return shared_out(s, error_kind(s).slope_formula(s).matrix(s) * error_weight(s))
+        return shared_out(s, error_kind(s).slope_formula(s).extended("omega * ({})", omega=error_weight(s)).matrix(s))
 
     def formula(self, s: Scope, name: Name) -> Formula:
         return _weighted(s, error_kind(s).slope_formula(s))

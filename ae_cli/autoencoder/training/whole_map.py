@@ -6,7 +6,7 @@ from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.loss import require_squared, require_to_go_by_S
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.layers.sized import WEIGHTS
-from ae_cli.autoencoder.model.network import Node, decoder_nodes, every_node, require_linear
+from ae_cli.autoencoder.model.network import Name, Node, decoder_nodes, every_node, require_linear
 from ae_cli.autoencoder.model.sampling import covariance_at, mu
 from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
 from ae_cli.autoencoder.training.backward import error_weight
@@ -17,22 +17,22 @@ from ae_cli.graph.scope import Scope
 from ae_cli.numeric.matrix import Matrix
 
 
-def _around(s: Scope, this: Node) -> tuple[list[Node], list[Node]]:
-    """Within the map: that is the decoder alone where the code is what varies."""
+def _around(s: Scope, name: Name) -> tuple[Formula, Formula]:
+    """The products before a layer and after it, within the map. That is the decoder alone where the code varies."""
     nodes = list(decoder_nodes(s) if averages_over_the_code(s) else every_node(s).values())
-    position = [each.name for each in nodes].index(this.name)
-    return nodes[:position], nodes[position + 1 :]
+    position = [each.name for each in nodes].index(name)
+    return product_of_layers(s, nodes[:position]), product_of_layers(s, nodes[position + 1 :])
 
 
 def _by_weights(s: Scope, this: Node, by_map: Formula) -> Formula:
     """A gradient by the map, as one by this layer's weights."""
-    earlier, later = (product_of_layers(s, nodes) for nodes in _around(s, this))
+    earlier, later = s.remembered(_around, this.name)
     factors = [later.text and f"transpose({later.text})", "{}", earlier.text and f"transpose({earlier.text})"]
     whole = decoder_map(s) if averages_over_the_code(s) else whole_map(s)
     by_matrix = by_map.extended(" * ".join(filter(None, factors)), map=whole, **earlier.operands | later.operands)
     symbols = weight_symbols(s, this.name)
-    if template := this.layer.formula_from_matrix(symbols, "{}"):
-        return by_matrix.extended(template)
+    if text := this.layer.formula_from_matrix(symbols, by_matrix.text):
+        return by_matrix.extended(text)
     sentence = "Take the gradient by the layer's matrix, and add up the entries that each weight stands in: {A}."
     gradient = this.layer.gradient_from_matrix(by_matrix.matrix(s))
     return Formula("A", sentence, A=this.layer.shown(WEIGHTS, symbols, gradient))
