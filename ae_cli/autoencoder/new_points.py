@@ -172,7 +172,7 @@ def explain_new_errors(s: Scope) -> Working:
     yield from inline_working(now, _NEW_POINTS, errors)
 
 
-@new_errors.route("a best linear model's error is the squared length of the point, less that of its code")
+@new_errors.satisfies("a best linear model's error is the squared length of the point, less that of its code")
 def new_errors_by_pythagoras(s: Scope) -> bool | None:
     if has_a_model(s) or not (optimum_E(s) @ optimum_D(s) - Matrix.identity(optimum_E(s).rows)).is_negligible():
         return None

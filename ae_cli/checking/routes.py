@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ae_cli.formula import values
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key, Route
-from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import NoValue
 
@@ -36,7 +35,7 @@ def run_routes(graph: Graph, keys: Iterable[Key]) -> list[RouteRun]:
 def _run(graph: Graph, key: Key, route: Route) -> bool | None:
     def compare() -> bool | None:
         other = route.function(graph.scope(key.part), *key.indices)
-        if not isinstance(other, Number):
+        if other is None or route.is_a_condition:
             return other if other is None else bool(other)
         return values.agree(graph.get(key), other)
 

@@ -36,8 +36,9 @@ class Step:
     def working(self) -> Working:
         if given := self.scope.setup.givens.get(self.key):
             return AuthorsFormula(self.key, given.node).working(self.scope)
-        assert self.key.quantity.working
-        return self.key.quantity.working(self.scope, *self.key.indices)
+        explain = self.key.quantity.abridged or self.key.quantity.working
+        assert explain
+        return explain(self.scope, *self.key.indices)
 
     def refreshed(self) -> Self:
         if self._bits < working_bits():

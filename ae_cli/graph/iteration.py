@@ -20,15 +20,13 @@ class Iteration(NamedTuple):
     def tabulates(
         self, quantity: Quantity[Any], steps_worked: int = 0, column: Callable[..., Term | None] | None = None
     ) -> None:
-        """Once its working is declared. `column` gives its heading and its entry, or None at a step without one."""
-        in_full = quantity.working
-        assert in_full
+        """`column` gives its heading and its entry, or None at a step without one."""
 
-        @quantity.worked
-        def explain(s: Scope, t: int, *indices: Any) -> Working:
+        def abridged(s: Scope, t: int, *indices: Any) -> Working:
             last = steps_worked or self.steps_worked(s)
             if t <= last:
-                yield from in_full(s, t, *indices)
+                assert quantity.working
+                yield from quantity.working(s, t, *indices)
                 return
             with s.aside():
                 heading = quantity.name.replace("[t]", "")
@@ -39,6 +37,8 @@ class Iteration(NamedTuple):
                 for key in self._shown_before(s, t, is_outcome):
                     s.require(key.quantity, *key.indices)
                 yield Cell(self.table, t, str(entry.symbol), entry.value, is_outcome)
+
+        quantity.abridged = abridged
 
     def _shown_before(self, s: Scope, t: int, is_outcome: bool) -> list[Key]:
         steps = [*range(1, min(t, self.steps_worked(s)) + 1)] if is_outcome or self.moves_one_value else []

@@ -16,7 +16,7 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.references import bound
 from ae_cli.graph.shapes import ANY_VALUE, Grid, Shape, Vector
 from ae_cli.graph.traits import AsGiven, InAClass, OnThePage, Topic
-from ae_cli.graph.working import Working
+from ae_cli.graph.working import Line, Working
 from ae_cli.support.errors import Missing
 
 T = TypeVar("T")
@@ -108,10 +108,11 @@ class Freedom:
 
 
 class Route(NamedTuple):
-    """A second route to the value, or a test that it must pass (True or False). None means it does not apply."""
+    """A second route to the value, or a condition that it must meet. Its function gives None if it does not apply."""
 
     words: str
     function: Callable[..., Any]
+    is_a_condition: bool = False
 
 
 def always(*anything: Any) -> bool:
@@ -148,6 +149,8 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
     formulas: list[Callable[..., Formula | T]] = field(default_factory=list)
     """What some of those evaluate."""
     working: Callable[..., Working] | None = None
+    abridged: Callable[..., Working] | None = None
+    """What a key has in place of that, as for a late step of an iteration."""
     routes: list[Route] = field(default_factory=list)
     slips: list[Slip] = field(default_factory=list)
 
@@ -185,6 +188,11 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         return _INDEX.findall(self.name)
 
     @property
+    def is_one_formula(self) -> bool:
+        """Whether its working is its rule, and no shortcut."""
+        return self.working == self.working_of_its_formula
+
+    @property
     def is_stepped(self) -> bool:
         """Whether its first index is the number of steps taken."""
         return "[t]" in self.name
@@ -220,11 +228,20 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         return function
 
     def route(self, words: str) -> Callable[[F], F]:
-        def register(function: F) -> F:
-            self.routes.append(Route(words, function))
-            return function
+        """The function gives the value in another way, which a student may take too."""
+        return partial(self._add_route, words, False)
 
-        return register
+    def satisfies(self, words: str) -> Callable[[F], F]:
+        """The function says whether the value meets this condition."""
+        return partial(self._add_route, words, True)
+
+    def _add_route(self, words: str, is_a_condition: bool, function: F) -> F:
+        self.routes.append(Route(words, function, is_a_condition))
+        return function
+
+    def replayed(self, s: Any, *indices: Any) -> list[Line]:
+        """Its formulas with the scope's values in them, whatever a key would show of those."""
+        return [item for item in self.working(s, *indices) if isinstance(item, Line)] if self.working else []
 
     def slip(self, words: str) -> Callable[[F], F]:
         def register(function: F) -> F:

@@ -213,7 +213,7 @@ line = Lines()
 
 def numbered_terms(symbol: str, entries: Sequence[Number], first: int = 1) -> Operands:
     """The entries of a quantity, each under its own symbol."""
-    name = symbol.partition("[")[0]
+    name = "".join(filter(str.isalnum, symbol))
     return {f"{name}_{i}": Term(symbol and f"{symbol}[{i}]", entry) for i, entry in enumerate(entries, first)}
 
 

@@ -11,7 +11,6 @@ from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
-from ae_cli.graph.working import Line
 from ae_cli.judging.tolerance import Precision, Standard
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -66,16 +65,17 @@ def could_be_rounding(written: Written, true: Numeric, standard: Standard) -> bo
 def is_in_the_rounded_working(
     graph: Graph, target: Target, written: Written, true: Numeric, standard: Standard
 ) -> bool:
-    """Whether each entry is right, or stands in the key's own lines for this step when they are rounded as they go."""
+    """Whether each entry is right, or comes out of this step's formulas when they are rounded as they go."""
     key, cells = target.key, values.cells(true)
-    if graph.rounding is None or key.quantity.working is None or relative_miss(written.value, true) > _MOST_IN_A_STEP:
+    if graph.rounding is None or relative_miss(written.value, true) > _MOST_IN_A_STEP:
         return False
     pairs = zip(written.entries, cells, strict=True)
     others = {abs(float(entry.value)) for entry, cell in pairs if not standard.accepts_entry(entry, cell, whole=cells)}
     for habit in habits(graph.rounding):
         with writing_with(habit), suppress(InputError):
-            steps = key.quantity.working(graph.scope(key.part), *key.indices)
-            results = [step.result for step in steps if isinstance(step, Line) and step.formula]
+            results = [
+                line.result for line in key.quantity.replayed(graph.scope(key.part), *key.indices) if line.formula
+            ]
             found = [_floats(each) or [] for each in results if not isinstance(each, str | bool)]
             if others and others <= {abs(number) for numbers in found for number in numbers}:
                 return True

@@ -17,7 +17,6 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import Notation, notation_of
 from ae_cli.graph.scope import Target
 from ae_cli.graph.shapes import Word
-from ae_cli.graph.working import Line
 from ae_cli.judging.pins import patched, pins_for
 from ae_cli.marking import no_work
 from ae_cli.marking.set_problem import SetProblem
@@ -159,28 +158,30 @@ class Script:
         return any(self._passes(graph, claim, values.numeric(true)) for true in rights)
 
     def by_other_formulas(self, graph: Graph, claim: Claim) -> list[Numeric]:
-        """The value by the formula that the key shows, and by each second route."""
+        """The value by each second route, and by the quantity's own formulas before any rounding of their result."""
         target, key = claim.target, claim.target.key
-        s, found = graph.scope(key.part), list[object]()
-        is_a_set = key.quantity.is_ranked and key.quantity.freedom
-        for route in key.quantity.routes if is_a_set or not target.picks else ():
+        s, quantity, found = graph.scope(key.part), key.quantity, list[object]()
+        is_a_set = quantity.is_ranked and quantity.freedom
+        if target.picks and not is_a_set:
+            return []
+        for route in (each for each in quantity.routes if not each.is_a_condition):
             with suppress(NoValue):
                 found.append(route.function(s, *key.indices))
-        with suppress(NoValue):
-            steps = key.quantity.working(s, *key.indices) if key.quantity.working else ()
-            lines = [(notation_of(step.symbol), step.result) for step in steps if isinstance(step, Line)]
-            if is_a_set:
-                name = s.symbol(Target(key)).name
-                sets: list[Mapping[int, Value]] = [
-                    dict(enumerate(each.each_row(), 1)) for each in found if isinstance(each, Matrix)
-                ]
-                by_symbol = dict(lines)
-                worked = ((at, by_symbol.get(Notation(f"{name}[{at}]"))) for at in range(1, len(lines) + 1))
-                sets.append({at: value for at, value in worked if value})
-                found = [each for vectors in sets for each in _vectors_in(vectors, claim)]
-            elif not target.picks:
-                found += [result for symbol, result in lines if symbol == s.symbol(target)]
-        return [value for value in found if isinstance(value, Number | Matrix)]
+        lines: list[tuple[Notation, Value]] = []
+        if graph.rounding or not quantity.is_one_formula:
+            with suppress(NoValue):
+                lines = [(notation_of(line.symbol), line.result) for line in quantity.replayed(s, *key.indices)]
+        own = s.symbol(Target(key))
+        if not is_a_set:
+            found += [result for symbol, result in lines if symbol == own]
+            return [value for value in found if isinstance(value, Number | Matrix)]
+        sets: list[Mapping[int, Value]] = [
+            dict(enumerate(each.each_row(), 1)) for each in found if isinstance(each, Matrix)
+        ]
+        by_symbol = dict(lines)
+        worked = ((at, by_symbol.get(Notation(f"{own.name}[{at}]"))) for at in range(1, len(lines) + 1))
+        sets.append({at: value for at, value in worked if value})
+        return [each for vectors in sets for each in _vectors_in(vectors, claim)]
 
     def _by_another_formula(self, graph: Graph, question: Question, claim: Claim | str) -> bool:
         if isinstance(claim, str):

@@ -101,6 +101,7 @@ def test_a_wrong_answer_gets_its_cause(ae, write, given, answer, cause):
         (loss.errors, "loss", "trace formula"),
         (repairs.best_decoder, "repairs[1].loss", "uncorrelated"),
         (spectrum.eigenvectors, "eigenvectors", "S u = λ u"),
+        (spectrum.eigenvectors, "eigenvectors", "solves the first row"),
         (residuals.residuals, "mse", "multiplied out"),
         (backward.grad_codes, "grad_E", "finite differences"),
     ],

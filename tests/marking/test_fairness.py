@@ -4,6 +4,13 @@ import json
 
 import pytest
 
+from ae_cli.autoencoder.training import gradients
+from ae_cli.graph.quantity import Route
+from ae_cli.marking.paper import Marker
+from ae_cli.marking.verdicts import Verdict
+from ae_cli.problem.load import load
+from ae_cli.problem.solution import Solution
+
 from helpers.common import GIVEN
 from helpers.simulated_class import RIGHT, verdicts
 from helpers.simulated_copying import HONEST, outcomes
@@ -136,3 +143,15 @@ def test_vectors_in_columns_set_the_signs_that_follow(ae, write, marked):
 def test_an_eigenvector_may_be_divided_by_its_rounded_length(verdict, S, answer, expected):
     """(1, 1) / 1.41, and (1, 0.62) / 1.18."""
     assert verdict(f"given: {{S: {S}}}\n", "eigenvectors[1]", answer)["verdict"] == expected
+
+
+def test_marking_does_not_work_out_the_conditions_that_a_check_tests(write, monkeypatch):
+    def finite_differences(*arguments):
+        raise AssertionError("it gives no value that a student could have")
+
+    monkeypatch.setattr(gradients.grad_W, "routes", [Route("a condition", finite_differences, is_a_condition=True)])
+    marker = Marker(
+        Solution(load(write("given: {data: [1, 2], E: [1, 0], D: [1, 1]}\nfind: [codes, 'layers[1].grad_W']")))
+    )
+    # With z = 3 the residual is (-2, -1), so the gradient is 6 x. This is neither that nor the true (-2, -4).
+    assert marker.mark({"codes": "3", "layers[1].grad_W": "(5, 7)"})["layers[1].grad_W"].verdict is Verdict.wrong

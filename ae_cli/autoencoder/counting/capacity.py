@@ -80,7 +80,7 @@ def min_d_z(s: Scope) -> Formula:
     return Formula("ceil(input_bits / code_bits)", why)
 
 
-@min_d_z.route("that many slots have enough codes for all inputs, and one fewer has not")
+@min_d_z.satisfies("that many slots have enough codes for all inputs, and one fewer has not")
 def is_just_enough(s: Scope) -> bool | None:
     if max(d_x(s) * levels(s).bit_length(), min_d_z(s) * code_levels(s).bit_length()) > _LONGEST_EXACT_COUNT:
         return None

@@ -66,7 +66,7 @@ def explain_layer_shape(s: Scope, name: Name) -> Working:
     yield line.state(f"layers[{name}].shape", Sizes().present(s.quote(layer_shape, name)))._replace(are_sizes=True)
 
 
-@layer_shape.route("each shape has as many entries as a point that is passed through the layer")
+@layer_shape.satisfies("each shape has as many entries as a point that is passed through the layer")
 def shape_holds_a_point(s: Scope, name: Name) -> bool | None:
     layer = None if goes_by_widths(s) else node(s, name).layer
     if layer is None or not layer.has_values or max(layer.input_size, layer.work) > _MOST_ENTRIES_PASSED:
@@ -74,7 +74,7 @@ def shape_holds_a_point(s: Scope, name: Name) -> bool | None:
     return len(layer.forward(Matrix.filled(1, layer.input_size))) == math.prod(layer_shape(s, name))
 
 
-@layer_shape.route("sliding the window step by step gives each size")
+@layer_shape.satisfies("sliding the window step by step gives each size")
 def shape_by_sliding(s: Scope, name: Name) -> bool | None:
     return None if goes_by_widths(s) else node(s, name).layer.sizes_hold()
 

@@ -144,7 +144,7 @@ def state_the_units(s: Scope) -> str | None:
     return "Reconstructions and errors are in standard units." if standardises(s) else None
 
 
-@standardised.route("each standardised column has mean 0 and variance 1")
+@standardised.satisfies("each standardised column has mean 0 and variance 1")
 def columns_are_standard(s: Scope) -> bool | None:
     if s.gives(mean, deviations):
         return None

@@ -49,7 +49,7 @@ def optimum_reconstructions(s: Scope) -> Formula:
     return Formula("optimum.D * optimum.codes[p]", "Decode each code.")
 
 
-@optimum_reconstructions.route("the best reconstructions have the best loss")
+@optimum_reconstructions.satisfies("the best reconstructions have the best loss")
 def reconstructions_are_best(s: Scope) -> bool | None:
     missed = (seen_points(s) - optimum_reconstructions(s)).squared_norm()
     loss: Number = missed * scale.entry_weight(s) * scale.point_weight(s, n(s))
@@ -96,7 +96,7 @@ def optimum_b(s: Scope, layer: int) -> Formula:
     return stated(bias.value(s), "The layers see points whose mean is 0, so they need no bias.")
 
 
-@optimum_b.route("with its biases, the best model rebuilds the mean")
+@optimum_b.satisfies("with its biases, the best model rebuilds the mean")
 def rebuilds_the_mean(s: Scope, layer: int) -> bool:
     code = mean_to_carry(s) @ optimum_E(s).T
     if encoder_may_have_a_bias(s):

@@ -106,7 +106,7 @@ def optimum_kl(s: Scope) -> Formula:
     return _times_the_points(s, in_log_unit(s, in_nats))
 
 
-@optimum_kl.route("no other error along a direction of the code gives a lower objective")
+@optimum_kl.satisfies("no other error along a direction of the code gives a lower objective")
 def vae_is_least(s: Scope) -> bool | None:
     def cost(value: Number, error: Number) -> Number:
         return error * scale.entry_weight(s) + kl_weight(s) * functions.ln(value / error) / 2 / log_unit(s)

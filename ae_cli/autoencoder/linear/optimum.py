@@ -243,7 +243,7 @@ def optimum_objective(s: Scope) -> Formula:
     return Formula(f"optimum.loss + {text} * total", sentence, total=total_of("m", gains(s).sum()))
 
 
-@loss.route("the objective is not below the best linear model's")
+@loss.satisfies("the objective is not below the best linear model's")
 def is_not_below_the_optimum(s: Scope) -> bool | None:
     if wants_the_best_vae(s):
         return None

@@ -70,7 +70,7 @@ def ppca_D(s: Scope) -> Formula:
     return _columns(s, "s - ppca.variance")
 
 
-@ppca_D.route("the model's covariance keeps the leading directions of the points, and their total variance")
+@ppca_D.satisfies("the model's covariance keeps the leading directions of the points, and their total variance")
 def ppca_is_stationary(s: Scope) -> bool:
     D, observed = ppca_D(s), moments(s) * (1 if divisor(s) == "n" else divisor_value(s) / n(s))
     modelled = D @ D.T + Matrix.identity(d_x(s)) * ppca_variance(s)

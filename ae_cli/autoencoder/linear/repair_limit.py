@@ -176,7 +176,7 @@ def limit_loss_by_the_trace_formula(s: Scope) -> Number:
     return (total_variance(s) - limit_map(s).dot(S(s))) * scale.trace_scale(s)
 
 
-@limit_loss.route("the limit's loss lies between the optimum's and that after one sweep")
+@limit_loss.satisfies("the limit's loss lies between the optimum's and that after one sweep")
 def limit_loss_is_within_bounds(s: Scope) -> bool:
     gaps = (limit_loss(s) - optimum_loss(s), repair_loss(s, 2) - limit_loss(s))
     return all(gap.is_negligible() or gap > 0 for gap in gaps)

@@ -163,7 +163,7 @@ best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
 best_decoder.slip(f"left out the division by {_SPACED_MOMENT}")(lambda s: S(s) @ E(s).T)
 
 
-@best_decoder.route("the residuals of the best decoder are uncorrelated with the codes")
+@best_decoder.satisfies("the residuals of the best decoder are uncorrelated with the codes")
 def residuals_are_uncorrelated(s: Scope) -> bool:
     return ((S(s) - best_decoder(s) @ E(s) @ S(s)) @ E(s).T).is_negligible()
 
@@ -180,7 +180,7 @@ best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
 best_encoder.slip(f"left out the division by {slot(_GRAM)}")(lambda s: D(s).T)
 
 
-@best_encoder.route("the residuals of the best encoder are at right angles to the decoder")
+@best_encoder.satisfies("the residuals of the best encoder are at right angles to the decoder")
 def residuals_are_perpendicular(s: Scope) -> bool:
     return (D(s).T - D(s).T @ D(s) @ best_encoder(s)).is_negligible()
 
@@ -360,7 +360,7 @@ def repair_loss_from_what_is_kept(s: Scope, t: int) -> Number | None:
     return (total_variance(s) - kept) * scale.trace_scale(s)
 
 
-@repair_loss.route("no repair raises the loss")
+@repair_loss.satisfies("no repair raises the loss")
 def loss_does_not_rise(s: Scope, t: int) -> bool | None:
     if t == 0:
         return None

@@ -81,7 +81,7 @@ def rmse(s: Scope) -> Formula:
     return Formula("sqrt(mse)", "The root brings the error back to the units of the data.")
 
 
-@rmse.route("the root mean squared error lies between the mean absolute error and the largest one")
+@rmse.satisfies("the root mean squared error lies between the mean absolute error and the largest one")
 def rmse_is_within_bounds(s: Scope) -> bool:
     gaps = (rmse(s) - mae(s), max(costs(s, ABSOLUTE).cells) - rmse(s))
     return all(gap.is_negligible() or gap > 0 for gap in gaps)

@@ -62,7 +62,7 @@ def title_explained(s: Scope) -> str | None:
     return None if is_a_covariance(s) else "the eigenvalues' shares of their sum"
 
 
-@explained.route("the shares add up to 1")
+@explained.satisfies("the shares add up to 1")
 def shares_add_up(s: Scope) -> bool:
     return (explained(s).sum() - 1).is_negligible()
 
@@ -144,7 +144,7 @@ def whitened(s: Scope) -> Formula:
     return Formula("divide(scores[p], sqrt(eigenvalues))", sentence, eigenvalues=_spreads(s))
 
 
-@whitened.route("the whitened scores have the identity as their S")
+@whitened.satisfies("the whitened scores have the identity as their S")
 def whitened_scores_are_white(s: Scope) -> bool | None:
     if s.gives(S, eigenvalues, scores):
         return None

@@ -143,7 +143,7 @@ def quotient_at_any_length(s: Scope, t: int) -> Number | None:
     return (along @ _matrix(s)).dot(along) / along.squared_norm() if t and goes_by_length(s) else None
 
 
-@vector.route("the vector lies along the start times a power of the matrix")
+@vector.satisfies("the vector lies along the start times a power of the matrix")
 def lies_along_the_power(s: Scope, t: int) -> bool | None:
     if not 0 < t <= _MOST_STEPS_RECHECKED:
         return None

@@ -37,7 +37,7 @@ def roots_of_the_eigenvalues(s: Scope) -> Formula:
     return Formula(f"sqrt({_TIMES_THE_DIVISOR[divisor(s)]})", sentence, eigenvalues=kept)
 
 
-@singular_values.route("the squared singular values add up to the squared entries of the points")
+@singular_values.satisfies("the squared singular values add up to the squared entries of the points")
 def squares_add_up(s: Scope) -> bool:
     return (singular_values(s).squared_norm() - centred(s).squared_norm()).is_negligible()
 
@@ -74,7 +74,7 @@ def explain_left_vectors(s: Scope) -> Working:
         yield s.line("stacked(data) = U * Sigma * transpose(V)", **factors).held_to(centred(s))
 
 
-@left_vectors.route("the left vectors are orthonormal, and with the right ones give back the points")
+@left_vectors.satisfies("the left vectors are orthonormal, and with the right ones give back the points")
 def factors_give_the_points(s: Scope) -> bool:
     left = left_vectors(s)
     rebuilt = left.T @ Matrix.diagonal(singular_values(s).cells[: left.rows]) @ leading(s, left.rows)

@@ -172,7 +172,7 @@ def explain_eigenvalues(s: Scope) -> Working:
         yield from finding_eigenvalues("S", S(s), eigenvalues(s), "eigenvalues", spread_word(s))
 
 
-@eigenvalues.route("the eigenvalues add up to the trace of S")
+@eigenvalues.satisfies("the eigenvalues add up to the trace of S")
 def eigenvalues_add_up(s: Scope) -> bool:
     return (eigenvalues(s).sum() - S(s).trace()).is_negligible()
 
@@ -359,7 +359,7 @@ def from_the_first_row(s: Scope) -> Matrix | None:
     return Matrix.stack(rows)
 
 
-@eigenvectors.route("S u = λ u for each eigenvector, and they are orthonormal")
+@eigenvectors.satisfies("S u = λ u for each eigenvector, and they are orthonormal")
 def are_orthonormal_eigenvectors(s: Scope) -> bool:
     vectors = eigenvectors(s)
     misses = vectors @ S(s) - Matrix.diagonal(eigenvalues(s).cells) @ vectors

@@ -177,7 +177,7 @@ def _backward(now: Scope) -> Working:
 
 @descent_loss.worked
 def _explain_loss(s: Scope, t: int) -> Working:
-    if t == 0:
+    if t != 1:
         return
     # Every gradient is worked first, going back through the layers, and then every update.
     for name, each in reversed(every_node(s).items()):
@@ -206,7 +206,7 @@ def _explain_loss(s: Scope, t: int) -> Working:
 
 @descent_objective.worked
 def _explain_objective(s: Scope, t: int) -> Working:
-    if t:
+    if t == 1:
         yield "Add the penalty {penalty} at the new weights."
         with s.aside():
             charged = penalty(after(s, 1))

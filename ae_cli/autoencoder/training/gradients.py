@@ -173,7 +173,7 @@ def _agrees_with_differences(which: str, s: Scope, name: Name) -> bool | None:
 
 
 for _which, _gradient in GRADIENT_OF.items():
-    _gradient.route(BY_DIFFERENCES)(partial(_agrees_with_differences, _which))
+    _gradient.satisfies(BY_DIFFERENCES)(partial(_agrees_with_differences, _which))
 
 
 def _node_of(s: Scope, half: Quantity[Matrix]) -> Node:

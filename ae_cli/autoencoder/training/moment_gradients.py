@@ -100,6 +100,6 @@ def _agrees(quantity: Quantity[Matrix], s: Scope) -> bool | None:
 for _name, _quantity in ((MU_HEAD, grad_mu), (LOG_VARIANCE_HEAD, grad_log_variance)):
     _quantity.worked(partial(_explain, _name, _quantity))
     _quantity.slip("left out the KL term's gradient")(partial(_without_the_kl_term, _name, _quantity))
-    _quantity.route(BY_DIFFERENCES)(partial(_agrees, _quantity))
+    _quantity.satisfies(BY_DIFFERENCES)(partial(_agrees, _quantity))
 
 BY_MOMENTS = (grad_mu, grad_log_variance, grad_sigma)

@@ -169,7 +169,7 @@ def _sum_of_the_units(s: Scope, symbol: str, terms: Matrix) -> Formula:
     return over_points(s, total, terms.rows)
 
 
-@kl.route("the divergence is not negative")
+@kl.satisfies("the divergence is not negative")
 def kl_is_not_negative(s: Scope) -> bool:
     return kl(s) >= 0
 

@@ -79,7 +79,7 @@ def posterior_covariance(s: Scope) -> Formula:
     return Formula("inv(Lambda)", sentence, Lambda=Formula(precision, **_operands(s)))
 
 
-@posterior_covariance.route("the posterior's covariance is the prior's, less what a point explains")
+@posterior_covariance.satisfies("the posterior's covariance is the prior's, less what a point explains")
 def covariance_by_conditioning(s: Scope) -> bool:
     model = model_of(s)
     shared = model.prior.covariance @ model.D.T
@@ -172,7 +172,7 @@ def gap_reversed(s: Scope) -> Formula:
     return by_matrices(s, lambda point: (posterior_at(s, point), code_at(s, point)), "posterior", "code")
 
 
-@elbo.route("the ELBO is not above the log-evidence")
+@elbo.satisfies("the ELBO is not above the log-evidence")
 def elbo_is_a_bound(s: Scope) -> bool | None:
     if not averages_over_the_code(s):
         return None

@@ -41,7 +41,7 @@ def explain_distances(s: Scope) -> Working:
     yield from for_each_point("distances", distances(s))
 
 
-@distances.route("each squared distance equals its square multiplied out")
+@distances.satisfies("each squared distance equals its square multiplied out")
 def distances_multiplied_out(s: Scope) -> bool:
     entries = codebook(s)[1].entries.each_row()
     rows = [[h.dot(h) - h.dot(c) * 2 + c.dot(c) for c in entries] for h in _encodings(s).each_row()]

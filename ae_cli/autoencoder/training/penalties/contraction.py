@@ -134,7 +134,7 @@ def jacobian(s: Scope) -> tuple[Matrix, ...]:
     return jacobian_up_to(s, last_encoder_node(s).name)
 
 
-@jacobian.route("the Jacobian agrees with finite differences of the code")
+@jacobian.satisfies("the Jacobian agrees with finite differences of the code")
 def jacobian_agrees_with_differences(s: Scope) -> bool | None:
     if s.gives(corrupted) or is_at_a_kink(s, encoder_nodes(s)):
         return None

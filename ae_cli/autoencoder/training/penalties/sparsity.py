@@ -126,7 +126,7 @@ def explain_sparsity_kl(s: Scope) -> Working:
         yield line.state("sparsity_kl", sparsity_kl(s))
 
 
-@sparsity_kl.route("each divergence is at least Pinsker's bound, twice the squared gap")
+@sparsity_kl.satisfies("each divergence is at least Pinsker's bound, twice the squared gap")
 def is_above_pinskers_bound(s: Scope) -> bool:
     gaps = activity(s).map(lambda mean: mean - sparsity_target(s))
     pairs = zip(sparsity_kl(s).cells, gaps.cells, strict=True)
