@@ -29,7 +29,13 @@ class Read(NamedTuple):
     name: str
     """Without its indices."""
     address: Address
+    is_of_a_point: bool
     has_other_indices: bool
+
+    @staticmethod
+    def of(address: Address) -> "Read":
+        written, name = syntax.source(address), syntax.name_of(address)
+        return Read(written, name, address, _is_of_a_point(address), written.removesuffix(f"[{POINT}]") != name)
 
 
 class Compiled(NamedTuple):
@@ -45,7 +51,7 @@ class Compiled(NamedTuple):
         return values.as_matrix(self.function(operands))
 
 
-def is_of_a_point(address: Address) -> bool:
+def _is_of_a_point(address: Address) -> bool:
     return [*map(syntax.bare_name, address.segments[-1].indices)] == [POINT]
 
 
@@ -61,7 +67,7 @@ def _operands_in(node: Node) -> list[Address]:
 
 
 def _is_per_point(node: Node) -> bool:
-    return any(map(is_of_a_point, _operands_in(node)))
+    return any(map(_is_of_a_point, _operands_in(node)))
 
 
 @lru_cache(maxsize=2_000)
@@ -69,12 +75,7 @@ def compiled(formula: str) -> Compiled:
     node = parse(formula)
     unknown = {each.function for each in syntax.walk(node) if isinstance(each, Call)} - FUNCTIONS.keys()
     assert not unknown, f"there is no function `{min(unknown)}`, in `{formula}`"
-    return Compiled(tuple(dict.fromkeys(map(_read, _operands_in(node)))), _for_all_points(node))
-
-
-def _read(address: Address) -> Read:
-    written, name = syntax.source(address), syntax.name_of(address)
-    return Read(written, name, address, written.removesuffix(f"[{POINT}]") != name)
+    return Compiled(tuple(dict.fromkeys(map(Read.of, _operands_in(node)))), _for_all_points(node))
 
 
 def _for_all_points(node: Node) -> Function:
@@ -107,7 +108,7 @@ def _times_each_row(factor: Value, rows: Matrix) -> Matrix:
 
 
 def _point_by_point(node: Node) -> Function:
-    function, reads = _for_one_point(node), [syntax.source(each) for each in _operands_in(node) if is_of_a_point(each)]
+    function, reads = _for_one_point(node), [syntax.source(each) for each in _operands_in(node) if _is_of_a_point(each)]
 
     def stacked(operands: Mapping[str, Value]) -> Matrix:
         rows = {read: values.as_matrix(operands[read]) for read in reads}

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol, Self, TypeAlias
 
 from ae_cli.formula import values
-from ae_cli.formula.compiled import POINT, compiled, is_of_a_point
+from ae_cli.formula.compiled import POINT, compiled
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Value
 from ae_cli.graph.working import (
@@ -89,7 +89,7 @@ class Formula:
         if self._value is not None:
             return self._value
         formula, found = compiled(self.text), {}
-        for written, name, address, has_other_indices in formula.reads:
+        for written, name, address, _, has_other_indices in formula.reads:
             operand = self.operands.get(name)
             if operand is None:
                 found[written] = s.referred_to(address) if has_other_indices else s.named(name)
@@ -134,7 +134,7 @@ class Formula:
 
     def working(self, s: Reader, symbol: str, table: Series = POINTS) -> Working:
         """For one point, and then a table of them all."""
-        if not any(is_of_a_point(read.address) for read in compiled(self.text).reads):
+        if not any(read.is_of_a_point for read in compiled(self.text).reads):
             yield from self.steps(s.lines(), self.symbol or symbol)
             return
         rows, symbol = self.matrix(s), self.symbol or f"{symbol}[{POINT}]"

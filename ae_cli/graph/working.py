@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple, TypeAlias
 
 from ae_cli.formula import syntax, values
-from ae_cli.formula.compiled import POINT, is_of_a_point, row_for
+from ae_cli.formula.compiled import POINT, Read, row_for
 from ae_cli.formula.evaluate import CONSTANTS, among, evaluate
 from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Node, Segment, name_of
@@ -153,17 +153,17 @@ def say(text: str, *values: Value | int, detail: Detail = Detail.normal) -> Say:
 
 
 @lru_cache(maxsize=2_000)
-def _with_aliases(formula: str) -> tuple[Node, Mapping[str, Address]]:
-    """The formula with a plain name in place of each address, and the address that each stands for."""
-    addresses: dict[str, Address] = {}
+def _with_aliases(formula: str) -> tuple[Node, Mapping[str, Read]]:
+    """The formula with a plain name in place of each address, and what each of those reads."""
+    reads: dict[str, Read] = {}
 
     def renamed(node: Node) -> Node:
         if not isinstance(node, Address) or name_of(node) in CONSTANTS:
             return syntax.rebuilt(node, renamed)
-        addresses[alias := f"term{len(addresses)}"] = node
+        reads[alias := f"term{len(reads)}"] = Read.of(node)
         return Address((Segment(alias),))
 
-    return renamed(parse(formula)), addresses
+    return renamed(parse(formula)), reads
 
 
 class Lines:
@@ -188,21 +188,22 @@ class Lines:
     def __call__(self, equation: str, /, **operands: Operand) -> Line:
         """The line for `symbol = formula`. Its result is the formula's own value, so its equals signs are true."""
         symbol, formula = equation.rsplit(" = ", 1)
-        node, addresses = _with_aliases(formula)
-        terms = {alias: self._operand(address, operands) for alias, address in addresses.items()}
+        node, reads = _with_aliases(formula)
+        terms = {alias: self._operand(read, operands) for alias, read in reads.items()}
         result = result_of(node, among({name: term.value for name, term in terms.items()}))
         return Line(self.symbol(symbol), result, node, terms)
 
-    def _operand(self, address: Address, operands: Operands) -> Term:
-        operand = operands.get(name_of(address))
+    def _operand(self, read: Read, operands: Operands) -> Term:
+        operand = operands.get(read.name)
         if operand is None:
-            numbered = with_indices(address, {letter: index for letter, index in self._indices if letter != POINT})
+            indices = {letter: index for letter, index in self._indices if letter != POINT}
+            numbered = with_indices(read.address, indices) if read.has_other_indices else read.address
             assert isinstance(numbered, Address)
             operand = self._lookup(numbered)
-        term = operand if isinstance(operand, Term) else Term(syntax.source(address), as_value(operand))
-        if is_of_a_point(address) and isinstance(term.value, Matrix):
-            term = term._replace(value=row_for(self._worked_point, term.value))
-        return term._replace(symbol=self.symbol(term.symbol)) if isinstance(term.symbol, str) else term
+        symbol, value, stays_symbol = operand if isinstance(operand, Term) else Term(read.written, as_value(operand))
+        if read.is_of_a_point and isinstance(value, Matrix):
+            value = row_for(self._worked_point, value)
+        return Term(self.symbol(symbol) if isinstance(symbol, str) else symbol, value, stays_symbol)
 
     def state(self, symbol: str, value: Value | int) -> Line:
         return Line(self.symbol(symbol), as_value(value))
