@@ -144,7 +144,8 @@ def check(solution: Solution, with_notes: bool = False) -> Report:
         questions += solution.all_to_show
         solution.work_out(questions)
     needed = solution.needed_by(questions)
-    report.routes = run_routes(graph.numeric, needed)
+    with graph.without_forms():
+        report.routes = run_routes(graph.numeric.for_comparing(), needed)
     if isinstance(graph, FormGraph):
         report.assumptions.append((solution.problem.place, TESTED))
     if texts := _texts_with_numbers(solution.problem):

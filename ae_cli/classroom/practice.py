@@ -59,7 +59,7 @@ class Sitting:
             return [Paragraph([*plain("Hint: ", bold=True), Run(f"It looks as if you {tried.note}.")])]
         if not isinstance(item.question, Question):
             return [Paragraph(plain("This question has no hint."))]
-        steps = Walk(self.marker.graph).steps_to([item.question.target.key])
+        steps = Walk(self.marker.solution.graph).steps_to([item.question.target.key])
         reasons = [" ".join(said for said in step.items[:1] if isinstance(said, str)) for step in steps]
         sentences = [*dict.fromkeys(filter(None, reasons))][-_MOST_HINTS:] or ["It can be read off what is given."]
         return [Paragraph([*plain("Hint: ", bold=True), *self.section.author.ours(" ".join(sentences))])]

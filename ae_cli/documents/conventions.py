@@ -10,7 +10,6 @@ from ae_cli.graph.quantity import Convention, Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.shapes import Word
 from ae_cli.judging.mistakes import is_by_hand
-from ae_cli.numeric import forms
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import InputError
 
@@ -19,7 +18,7 @@ def _changes(graph: Graph, key: Key, setting: str, targets: Sequence[Target]) ->
     """A setting under which there is no answer changes it too."""
     try:
         other = graph.pinned({key: lambda s: Target(key).shape.read(parse(setting), s)})
-        with forms.left_out(not any(setup.symbols for setup in graph.setups.values())):
+        with graph.without_forms():
             return not all(values.agree(other.value(each), graph.value(each)) for each in targets)
     except InputError:
         return True

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import Any, TypeAlias
 
 from flint import ctx
@@ -17,7 +17,7 @@ from ae_cli.graph.records import Evaluation, Records
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape, as_rows
-from ae_cli.numeric import symbolic
+from ae_cli.numeric import forms, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, bits_to_go_on_from, working_bits
@@ -121,6 +121,18 @@ class Graph:
         graph = Graph(self.catalogue, self.setups, {**self.pins, **pins}, self.rounding)
         graph.records = self.records.without(pins)
         return graph
+
+    def for_comparing(self) -> Graph:
+        """A copy to evaluate `without_forms`, so that no value that is printed loses its exact form."""
+        return self if self._has_symbols else self.pinned({})
+
+    def without_forms(self) -> AbstractContextManager[None]:
+        """For values that are only compared, where SymPy would be most of the work. Symbols cannot do without it."""
+        return forms.left_out(not self._has_symbols)
+
+    @property
+    def _has_symbols(self) -> bool:
+        return any(setup.symbols for setup in self.setups.values())
 
     def closure(self, keys: Iterable[Key]) -> list[Key]:
         return self.records.closure(keys)

@@ -179,9 +179,12 @@ class _Paper:
         written, true = claim.written, values.numeric(self.script.chosen(address))
         if not written.fits(true):
             return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
-        if is_by_hand(self.graph, self.marker.closures[address]) and self._is_rounded(address, _Way(self.graph, [])):
-            return Judgement(Verdict.correct)
-        found = self._for_the_work_shown(address, written, true) or self._wrong(address, written, true)
+        with self.graph.without_forms():
+            is_short = is_by_hand(self.graph, self.marker.closures[address])
+            if is_short and self._is_rounded(address, _Way(self.graph, [])):
+                return Judgement(Verdict.correct)
+            found = self._for_the_work_shown(address, written, true)
+        found = found or self._wrong(address, written, true)
         return found._replace(numbers=tuple(float(x) for x in values.cells(written.value) if x.value is not None))
 
     def _for_the_work_shown(self, address: str, written: Written, true: Numeric) -> Judgement | None:

@@ -20,11 +20,12 @@ _VECTORS_APART = re.compile(r"(?s)=[^=]*[,;][^=]*=|^[^(\[]*\([^(\[][^)]*[,;].*\)
 
 class SetProblem:
     def __init__(self, solution: Solution) -> None:
-        self.solution, self.graph, self.items = solution, solution.graph, worksheet_questions(solution)
-        self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
+        self.solution, self.items = solution, worksheet_questions(solution)
         self.questions = {item.address: item.question for item in self.items if isinstance(item.question, Question)}
         self.by_target = {each.target: each for each in self.questions.values()}
         solution.work_out(self.questions.values())
+        self.graph = solution.graph.for_comparing()
+        self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
         self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
         self.choosing = {address: self._showing_the_choices_behind(address) for address in self.questions}
 

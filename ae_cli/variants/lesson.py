@@ -12,7 +12,6 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.graph.traits import Invariant
 from ae_cli.judging.mistakes import Mistake, Mistakes
-from ae_cli.numeric import forms
 from ae_cli.numeric.number import Number
 from ae_cli.problem.claims import first_false
 from ae_cli.problem.parts import Part
@@ -134,9 +133,8 @@ class Lesson:
 
 @contextmanager
 def _only_comparing(graph: Graph) -> Iterator[Mistakes]:
-    """In a copy of the graph, so that no value that is printed loses its exact form."""
-    with forms.left_out(not any(setup.symbols for setup in graph.setups.values())):
-        yield Mistakes(graph.pinned({}))
+    with graph.without_forms():
+        yield Mistakes(graph.for_comparing())
 
 
 def _are_alike(first: Value, second: Value) -> bool:
