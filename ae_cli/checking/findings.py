@@ -22,7 +22,7 @@ from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import Tally, at_the_limit, per_precision, proved
 from ae_cli.problem.claims import first_false
 from ae_cli.problem.solution import Question, Solution
-from ae_cli.support.errors import CannotTell, InputError, Place, blaming
+from ae_cli.support.errors import CannotTell, Inapplicable, InputError, Place, blaming
 
 _MOST_ITEMS_QUOTED = 12
 _LONGEST_QUOTED = 300
@@ -106,10 +106,17 @@ class _Claims:
     def _read(self, at: int) -> answers.Claim | None:
         """None if the answer is a word."""
         question, node = self.printed[at]
-        if isinstance(self.graph.value(question.target), str | bool):
+        if isinstance(true := self.graph.value(question.target), str | bool):
             return None
         with blaming(node.place), self.graph.records.watching() as read:
-            written = Written.read(node, self.graph.scope(question.part.name).resolve)
+            try:
+                written = Written.read(node, self.graph.scope(question.part.name).resolve)
+            except Inapplicable:
+                # A long constant in it may lose its exact form on being read, though we printed it so.
+                items, cells = _items(node), values.cells(true)
+                if len(items) != len(cells) or not all(map(_is_spelled_as, items, cells)):
+                    raise
+                written = Written(true, [*map(Entry, cells)])
         if question.target.key in read and not question.target.picks:
             cause = f"this answer is `{question.address}` itself, so it cannot fail"
             raise InputError(cause, node.place, hint="write its value")
@@ -165,13 +172,17 @@ def _as_we_print_it(node: Node, written: Written, true: Numeric) -> Numeric:
     def is_ours(item: Node, entry: Entry, cell: Number) -> bool:
         if entry.digits or cell.is_rational or symbolic.plainly_differ(entry.value, cell):
             return False
-        ours = spelling.exact(spelling.recognised(cell))
-        return ours is not None and "".join(ours.split()) == "".join(syntax.source(item).split())
+        return _is_spelled_as(item, cell)
 
     triples = zip(items, written.entries, values.cells(true), strict=True)
     return values.with_cells(
         true, [entry.value if is_ours(item, entry, cell) else cell for item, entry, cell in triples]
     )
+
+
+def _is_spelled_as(item: Node, true: Number) -> bool:
+    ours = spelling.exact(true)
+    return ours is not None and "".join(ours.split()) == "".join(syntax.source(item).split())
 
 
 def _items(node: Node) -> list[Node]:

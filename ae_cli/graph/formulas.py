@@ -60,6 +60,10 @@ class Formula:
         self.says, self.operands = says, operands
         self._value: Value | None = None
 
+    @property
+    def names(self) -> set[str]:
+        return {read.name for read in compiled(self.text).reads}
+
     def extended(self, template: str, /, *says: Said, **operands: Operand | Formula) -> Formula:
         """A longer formula, which has this one at the `{}` of the template, as in `{} / n`."""
         return Formula(template.format(self.text), *self.says, *says, **self.operands | operands)

@@ -215,12 +215,16 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         self.working = self.working or self.working_of_its_formula
         return function
 
-    def working_of_its_formula(self, s: Any, *indices: Any) -> Working:
+    def _its_formula(self, s: Any, *indices: Any) -> Formula | None:
+        """That of the first rule which has its inputs."""
         for function in self.formulas:
             with suppress(Missing):
-                found, symbol = function(s, *indices), Key("", self, indices).reference
-                return iter([*found.working(s, symbol, self.family.points)] if isinstance(found, Formula) else [])
-        return iter([])
+                return found.evaluated(s) if isinstance(found := function(s, *indices), Formula) else None
+        return None
+
+    def working_of_its_formula(self, s: Any, *indices: Any) -> Working:
+        if formula := self._its_formula(s, *indices):
+            yield from formula.working(s, Key("", self, indices).reference, self.family.points)
 
     def worked(self, function: Callable[..., Working]) -> Callable[..., Working]:
         """Its step in a key, for an algorithm or a shortcut. What the function reads is worked before it."""
@@ -251,7 +255,7 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         return register
 
     def add_slips(self, *formulas: Formula, when: Callable[..., object] = always) -> None:
-        """Each says what the student did. In its text, `right` is this quantity's true value."""
+        """Each says what the student did. Its text may read the rule's operands, and the true value as `right`."""
         self.slips += [Slip(str(each.says[0]), partial(_constant, each), when) for each in formulas]
 
     def add_slips_of_kinds(self, every: Iterable[Slip], own: Callable[..., Collection[Slip]]) -> Callable[[F], F]:
@@ -274,7 +278,10 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         found = slip.function(s, *indices)
         if not isinstance(found, Formula):
             return found
-        return (self.shape or ANY_VALUE).held(found.adding(right=s.get(self, indices)).value(s))
+        operands = {"right": s.get(self, indices), **found.operands}
+        if not found.names <= operands.keys() and (rule := self._its_formula(s, *indices)):
+            operands = rule.operands | operands
+        return (self.shape or ANY_VALUE).held(found.adding(**operands).value(s))
 
 
 def _constant(formula: Formula, *arguments: Any) -> Formula:

@@ -191,6 +191,7 @@ class Drawing:
         try:
             graph = self.issuer.graph_with(drawn)
             proved(self.lesson.require_authors, graph)
+            self.lesson.screen(graph)
             candidate = self._known[name] = proved(self._candidate, graph, slack)
         except (Unmet, InputError) as failure:
             raise self._ruled_out(name, Candidate(), failure) from None

@@ -1,7 +1,7 @@
 """What a variant must keep of its original, and the first thing that a draw does not keep."""
 
 from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import combinations
 
 from ae_cli.formula import syntax, values
@@ -13,6 +13,7 @@ from ae_cli.graph.scope import Target
 from ae_cli.graph.traits import Invariant
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
 from ae_cli.problem.claims import first_false
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Question, Solution
@@ -70,6 +71,8 @@ class Lesson:
                     raise InputError("a requirement must be a comparison, such as `loss > 1`", condition.place)
         self.questions = original.all_questions
         found = [original.value(question) for question in self.questions]
+        numbers = (cell for value in found if not values.word(value) for cell in values.cells(values.numeric(value)))
+        self._has_irrational_answers = not all(cell.is_rational for cell in numbers)
         self.characters = [_character(graph, question) for question in self.questions]
         givens = [key for part in self.parts if part.find for key in graph.setups[part.name].givens]
         needed = original.needed_by(self.questions)
@@ -101,12 +104,8 @@ class Lesson:
         for key, invariant in self.invariants.items():
             if self._invariant(graph, key) != invariant:
                 raise Unmet(f"keep this as in the original: {invariant.words}")
-        found = []
-        for question, character in zip(self.questions, self.characters, strict=True):
-            found.append(graph.value(question.target))
-            if not _keeps(character, _character(graph, question)):
-                kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
-                raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
+        self._require_the_characters(graph)
+        found = [graph.value(question.target) for question in self.questions]
         standards = [question.standard(graph) for question in self.questions]
         for i, j in self.apart:
             if standards[i].confuses(found[j], found[i]):
@@ -120,6 +119,18 @@ class Lesson:
                     if outcome is not None and standards[at].confuses(outcome, found[at]):
                         apart = f"keep `{question.full_address}` apart from what one gets who {mistake.words}"
                         raise Unmet(apart, question.place)
+
+    def _require_the_characters(self, graph: Graph) -> None:
+        for question, character in zip(self.questions, self.characters, strict=True):
+            if not _keeps(character, _character(graph, question)):
+                kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
+                raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
+
+    def screen(self, graph: Graph) -> None:
+        """Raises Unmet for most draws that `require` would, before any time has gone into their exact forms."""
+        if self._has_irrational_answers:
+            with suppress(InputError), graph.without_forms():
+                proved(self._require_the_characters, graph.for_comparing())
 
     def require_authors(self, graph: Graph) -> None:
         for part in self.parts:

@@ -219,3 +219,15 @@ def test_the_search_for_a_cause_survives_a_matrix_of_zeros(ae, write):
 def test_a_route_that_cannot_move_a_given_is_not_run(ae, write):
     problem = {"given": {"residuals": [1, 2], "codes": 2, "D": [1, 1]}, "answers": {"grad_D": [-4, -8]}}
     assert ae("check", write(problem)).status == 0
+
+
+def test_a_long_expression_holds_as_we_print_it(ae, write):
+    layers = {
+        "encoder": [{"W": [[2, 0], [2, 2], [1, 2]], "activation": "softplus"}],
+        "decoder": [{"W": [[-1, 1, 2], [-2, -2, 2]], "activation": "elu"}],
+    }
+    problem = {"symbols": ["w"], "given": {"data": [[-1, -1], ["w", 2], [-1, -1]], **layers}}
+    solved = json.loads(ae("solve", write(problem | {"find": ["mae"]}), "--format", "json").out)
+    printed = solved["results"]["mae"]["exact"]
+    assert ae("check", write(problem | {"answers": {"mae": printed}})).status == 0
+    assert ae("check", write(problem | {"answers": {"mae": f"1 + {printed}"}})).status != 0

@@ -50,12 +50,6 @@ def ppca_variance(s: Scope) -> Formula:
 ppca_variance.add_slips(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
 
 
-def _columns(s: Scope, squared_lengths: str) -> Formula:
-    why = Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
-    kept = Matrix.vector(mean_squares(s).cells[: _width(s)])
-    return Formula(f"U * diag(sqrt({squared_lengths}))", why, U=eigenvector_columns(directions(s, d_z(s))), s=kept)
-
-
 @PPCA.formula(
     "ppca.D",
     Weights("d_x", None, upright=True),
@@ -67,7 +61,9 @@ def ppca_D(s: Scope) -> Formula:
     """Column i is √(sᵢ − `ppca.variance`) times eigenvector i. Any rotation of the code is as good."""
     if s.gives(prior) and not linalg.equal(prior_of_width(s, _width(s)).covariance, Matrix.identity(_width(s))):
         raise Inapplicable("`ppca.D` is for a code of variance 1, and this `prior` has another", s.place(prior))
-    return _columns(s, "s - ppca.variance")
+    why = Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
+    kept = Matrix.vector(mean_squares(s).cells[: _width(s)])
+    return Formula("U * diag(sqrt(s - ppca.variance))", why, U=eigenvector_columns(directions(s, d_z(s))), s=kept)
 
 
 @ppca_D.satisfies("the model's covariance keeps the leading directions of the points, and their total variance")
@@ -77,7 +73,7 @@ def ppca_is_stationary(s: Scope) -> bool:
     return ((modelled - observed) @ D).is_negligible() and (modelled - observed).trace().is_negligible()
 
 
-ppca_D.slip("did not take the noise off the eigenvalues")(lambda s: _columns(s, "s"))
+ppca_D.add_slips(Formula("U * diag(sqrt(s))", "did not take the noise off the eigenvalues"))
 
 
 PPCA.group("ppca", "its `D` and `variance`", lambda s: [s.key(ppca_D), s.key(ppca_variance)])

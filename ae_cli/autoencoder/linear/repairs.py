@@ -160,7 +160,7 @@ def best_decoder(s: Scope) -> Formula:
 
 
 best_decoder.commented(lambda s: _decoder_comment(s, E(s)))
-best_decoder.slip(f"left out the division by {_SPACED_MOMENT}")(lambda s: S(s) @ E(s).T)
+best_decoder.add_slips(Formula("S * transpose(E)", f"left out the division by {_SPACED_MOMENT}"))
 
 
 @best_decoder.satisfies("the residuals of the best decoder are uncorrelated with the codes")
@@ -177,7 +177,7 @@ def best_encoder(s: Scope) -> Formula:
 
 
 best_encoder.commented(lambda s: _encoder_comment(s, D(s)))
-best_encoder.slip(f"left out the division by {slot(_GRAM)}")(lambda s: D(s).T)
+best_encoder.add_slips(Formula("transpose(D)", f"left out the division by {slot(_GRAM)}"))
 
 
 @best_encoder.satisfies("the residuals of the best encoder are at right angles to the decoder")

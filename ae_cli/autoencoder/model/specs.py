@@ -107,7 +107,7 @@ def _spec(node: Node, s: Context) -> Spec:
 
 class Layers(Shape):
     is_value = False
-    drawn_fields = (WEIGHTS.casefold(), BIAS, Codebook.key)
+    drawn_fields = tuple(name.casefold() for kind in KINDS for name in kind.drawn_fields)
 
     def __init__(self, description: str, most: limits.Limit) -> None:
         self.description, self.most = description, most

@@ -151,6 +151,4 @@ def whitened_scores_are_white(s: Scope) -> bool | None:
     return (whitened(s).T @ whitened(s) / divisor_value(s) - Matrix.identity(whitened(s).cols)).is_negligible()
 
 
-@whitened.slip("divided by the eigenvalues, not by their roots")
-def without_the_roots(s: Scope) -> Formula:
-    return Formula("divide(scores[p], eigenvalues)", eigenvalues=_spreads(s))
+whitened.add_slips(Formula("divide(scores[p], eigenvalues)", "divided by the eigenvalues, not by their roots"))

@@ -30,6 +30,7 @@ class Codebook(Layer):
     key = "codebook"
     short_title = "codebook"
     fields: ClassVar = {key: Numbers(), "commitment": Scalar(NOT_NEGATIVE)}
+    drawn_fields = (key,)
     is_decayed = False
 
     commitment: Number

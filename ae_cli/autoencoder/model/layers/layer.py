@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 from ae_cli.autoencoder.model.layers.layouts import Layout
-from ae_cli.autoencoder.model.layers.sized import WEIGHTS, Sized
+from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS, Sized
 from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Numeric
 from ae_cli.graph.formulas import Formula, stated
@@ -77,6 +77,8 @@ class Layer(Sized, ABC):
     key: ClassVar[str]
     """The key that makes a layer one of this kind."""
     fields: ClassVar[Mapping[str, Shape]]
+    drawn_fields: ClassVar[tuple[str, ...]] = (WEIGHTS, BIAS)
+    """Those that a variant draws anew."""
     short_title: ClassVar[str] = ""
     """For a figure. Without one, the layer goes by its activation."""
     is_affine: ClassVar[bool] = False
