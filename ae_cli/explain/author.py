@@ -174,7 +174,8 @@ class Author:
         """`working` gives the steps to a value, for text that only a key has."""
         blocks, start, s = list[Block](), 0, self.graph.scope(part.name)
         for slot in (each for each in (prose.slots() if prose else ()) if each.kind == WORKING):
-            assert prose and isinstance(slot.node, Address)
+            assert prose
+            assert isinstance(slot.node, Address)
             with blaming(slot.node.place):
                 proved(self.graph.value, target := proved(s.target, slot.node))
             blocks += self._markdown(part, prose.between(start, slot.start)) + (working(target) if working else [])

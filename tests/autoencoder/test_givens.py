@@ -186,3 +186,64 @@ def test_a_transposed_convolution_takes_a_given_code(solve):
     given = {"code_shape": [2, 2], "codes": [[1, 2], [3, 4]], "decoder": [{"conv_transpose": 1, "W": [[1, 0], [2, 1]]}]}
     results = solve({"given": given, "find": ["reconstructions"]})
     assert_close(results["reconstructions"], [[1, 2, 0], [5, 9, 2], [6, 11, 4]])
+
+
+@pytest.mark.parametrize(
+    ("given", "objective"),
+    [
+        ({"loss": 2, "kl": 0.5, "kl_weight": 4}, "4"),
+        ({"loss": 2, "penalty": 0.5}, "5/2"),
+        ({"data": [1, 2], "sample": 3, "D": [1, 0]}, "8"),
+        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "L1": 0.5, "weight_decay": 1}, "13/2"),
+        ({"data": [1, 2], "E": [1, 0], "D": [1, 0], "sigma": 0.5, "noise": "sigma^2"}, "17/4"),
+        ({"Sigma": [[2, -1], [-1, 3]], "S": "Sigma", "E": [1, 0], "D": [1, 0]}, "3"),
+    ],
+)
+def test_givens_in_place_of_a_model(solve, given, objective):
+    assert solve({"given": given, "find": ["objective"]})["objective"]["exact"] == objective
+
+
+def test_a_part_with_other_data_keeps_the_model_and_redoes_its_formulas(solve):
+    results = solve("""
+        given: {data: [[1, 2], [-1, -2]], E: [1, 0], D: best_decoder}
+        find: [D]
+        parts:
+          other: {given: {data: [[1, 3], [-1, -3]]}, find: [D]}
+          held_out: {given: {data: [1, 5], D: main.D}, find: [loss]}
+    """)
+    assert [each["exact"] for each in results.values()] == [["1", "2"], ["1", "3"], "9"]
+
+
+@pytest.mark.parametrize(
+    ("problem", "line", "cause"),
+    [
+        ("given:\n  data: 1\n  reconstructions: 1.2\nfind: [bce]", 3, "1.2"),
+        ("given:\n  mu: 0\n  variance: -1\nfind: [kl]", 3, "-1"),
+        ("given:\n  data: [1, 2]\n  E: [1, 0, 0]\nfind: [codes]", 3, "2 entries"),
+        ("given:\n  S: 1\n  encoder: [{W: 1, activation: relu}]\nfind: [repairs]", 3, "relu"),
+        (GIVEN + "  l1: 1\nfind: [optimum]", 6, "no minimum"),
+        ("given:\n  data: [[1, 0], [0, 1]]\nfind: [S]", 2, "centre"),
+        (GIVEN + "find: [mse, grad_E]", 5, "entries: mean"),
+        ("given:\n  data: [1, 2]\n  E: [1, 0]\n  D: transpose(E)\nfind: [grad_E]", 4, "tied"),
+        ("symbols: [a]\ngiven:\n  S: [[a, 0], [0, 1]]\nfind: [eigenvalues]", 4, "symbols"),
+        ("given:\n  S: [[1, 2], [2, 1]]\nfind: [rank]", 2, "negative eigenvalue"),
+        (GIVEN + "  sigma: 0.5\nfind: [loss]", 5, "`noise`"),
+        (GIVEN + "  layers[2].b: [0, 2]\nfind: [loss]", 5, "no bias"),
+        ("given:\n  data: [1, 2]\n  widths: [3, 1, 3]\nfind: [parameters]", 3, "start with [2]"),
+        (GIVEN + "  penalty: 1\nfind: [grad_E]", 6, "no gradient"),
+        (GIVEN + "  l1: 1\n  penalty: 1\nfind: [loss]", 6, "make it 1.6"),
+        (
+            "given:\n  eigenvalues: [3, 1]\n  eigenvectors: [[1, 1], [1, 0]]\n  d_z: 2\nfind: [optimum.map]",
+            3,
+            "right angles",
+        ),
+        ("given:\n  data: [1, 2]\n  W: [[1, 1]]\n  E: W\n  D: Transpose(W)\nfind: [grad_E]", 5, "tied"),
+        (GIVEN + "conventions: {centre: true}\nparts:\n  new: {given: {data: [5, 5]}, find: [codes]}", 7, "main.mean"),
+        ("given:\n  data:\n    - 1 -2\n    - 3 -1\nfind: [n]", 3, "add commas"),
+        (GIVEN + "  loss: 2.07\nfind: [codes]", 5, "make it 2.08"),
+    ],
+)
+def test_what_has_no_answer_is_an_error_with_its_line(refusal, problem, line, cause):
+    message = refusal(problem)
+    assert message.startswith(f"p.yaml:{line}:")
+    assert cause in message

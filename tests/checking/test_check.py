@@ -14,7 +14,7 @@ from ae_cli.autoencoder.pca import spectrum
 from ae_cli.autoencoder.training import backward
 from ae_cli.graph.quantity import Route
 
-from helpers.common import GIVEN
+from helpers.common import BUNDLED, GIVEN, PROBLEMS
 
 TIE = "given: {S: [[1, 0], [0, 1]], d_z: 1}\n"
 FLAT = "given: {S: [[1, 0], [0, 0]], D: [1, 0]}\n"
@@ -92,7 +92,8 @@ def test_printed_answers(ae, write, given, answers, holds):
 def test_a_wrong_answer_gets_its_cause(ae, write, given, answer, cause):
     run = ae("check", write(f"{given}answers:\n  {answer}"))
     assert run.status == 1
-    assert f"p.yaml:{given.count(chr(10)) + 2}:" in run.out and cause in run.out
+    assert f"p.yaml:{given.count(chr(10)) + 2}:" in run.out
+    assert cause in run.out
 
 
 @pytest.mark.parametrize(
@@ -112,14 +113,16 @@ def test_a_second_route_catches_a_broken_rule(ae, write, monkeypatch, rule, addr
     right = rule.rules[0]
     monkeypatch.setattr(rule, "rules", [lambda s, *indices: right(s, *indices) * 2])
     run = ae("check", path)
-    assert run.status == 1 and route in run.out
+    assert run.status == 1
+    assert route in run.out
 
 
 def test_a_second_route_whose_shapes_do_not_fit_is_not_passed_over(ae, write, monkeypatch):
     faulty = Route("a fault", lambda s: (residuals.residuals(s) @ residuals.residuals(s)).sum())
     monkeypatch.setattr(loss.loss, "routes", [faulty])
     run = ae("check", write(GIVEN + "answers: {loss: 2.08}"))
-    assert run.status == 2 and "the shapes do not fit" in run.out + run.err
+    assert run.status == 2
+    assert "the shapes do not fit" in run.out + run.err
 
 
 def test_a_second_route_catches_a_broken_slope(ae, write, monkeypatch):
@@ -137,7 +140,8 @@ def test_two_kinks_that_cancel_raise_no_false_alarm(ae, write):
 
 def test_a_slip_inside_the_tolerance_is_warned_of(ae, write):
     run = ae("check", write("given: {mu: 1, variance: 1.0001, epsilon: 1}\nanswers: {sample: 2.00005}"))
-    assert run.status == 0 and "would still be marked correct" in run.out
+    assert run.status == 0
+    assert "would still be marked correct" in run.out
 
 
 @pytest.fixture
@@ -151,7 +155,8 @@ def course(write):
 def test_all_goes_on_past_a_bad_file_from_any_folder(ae, monkeypatch):
     monkeypatch.chdir("problems/week1")
     run = ae("check", "--all", "--format", "json")
-    assert run.status == 2 and "broken.yaml:1:" in run.err
+    assert run.status == 2
+    assert "broken.yaml:1:" in run.err
     assert [file["status"] for file in json.loads(run.out)["files"]] == ["holds", "refused", "fails"]
 
 
@@ -231,3 +236,21 @@ def test_a_long_expression_holds_as_we_print_it(ae, write):
     printed = solved["results"]["mae"]["exact"]
     assert ae("check", write(problem | {"answers": {"mae": printed}})).status == 0
     assert ae("check", write(problem | {"answers": {"mae": f"1 + {printed}"}})).status != 0
+
+
+@pytest.mark.parametrize(
+    "problem",
+    [
+        pytest.param({"given": {"mu": 0, "sigma": 1}, "answers": {"kl": 0}}, id="the prior itself"),
+        pytest.param({"given": {"d_x": 1, "levels": 243, "code_levels": 3}, "answers": {"min_d_z": 5}}, id="3^5"),
+    ],
+)
+def test_a_second_route_accepts_a_value_on_its_bound(ae, write, problem):
+    assert ae("check", write(problem)).status == 0
+
+
+def test_every_bundled_answer_holds(ae):
+    run = ae("check", PROBLEMS)
+    assert run.status == 0
+    assert "warning" not in run.out
+    assert run.out.count("holds  ") == len(BUNDLED)

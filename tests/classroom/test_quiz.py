@@ -25,21 +25,28 @@ def quiz(ae, write):
 
 def test_boxes_take_what_marking_takes(quiz):
     loss, first, second, later = quiz(GIVEN + FIND)[0].fields
-    assert all(map(loss.passes, ["2.08", "2.080000", "2.081"])) and not any(map(loss.passes, ["2.1", "2.07", "0"]))
-    assert first.passes("1") and all(map(second.passes, ["0.493", "0.49", "0.493151"])) and not second.passes("0.5")
-    assert all(map(later.passes, ["1.37", "1.36", "1.3699"])) and not any(map(later.passes, ["1.39", "1.4", "1.374"]))
+    assert all(map(loss.passes, ["2.08", "2.080000", "2.081"]))
+    assert not any(map(loss.passes, ["2.1", "2.07", "0"]))
+    assert first.passes("1")
+    assert all(map(second.passes, ["0.493", "0.49", "0.493151"]))
+    assert not second.passes("0.5")
+    assert all(map(later.passes, ["1.37", "1.36", "1.3699"]))
+    assert not any(map(later.passes, ["1.39", "1.4", "1.374"]))
 
 
 def test_a_slip_fails_and_is_named(quiz):
     is_right, _, feedback = quiz(GIVEN + FIND)[0].fields[0].matched("8.32")
-    assert not is_right and "summed over the points" in feedback
+    assert not is_right
+    assert "summed over the points" in feedback
 
 
 def test_no_tolerance_is_wide_enough_to_pass_a_slip(quiz):
     """Over n − 1, the variance of these 20 points is 20/19 times 2.5."""
     given = {"data": [[1], [-1], [2], [-2]] * 5}
     box = quiz({"given": given, "find": ["total_variance"], "tolerance": "10%"})[0].fields[0]
-    assert box.passes("2.5") and box.passes("2.52") and not box.passes("2.63")
+    assert box.passes("2.5")
+    assert box.passes("2.52")
+    assert not box.passes("2.63")
 
 
 def test_the_start_does_not_pass_for_a_tiny_step(quiz):
@@ -52,12 +59,15 @@ def test_the_start_does_not_pass_for_a_tiny_step(quiz):
 def test_a_free_sign_is_stated_and_no_mixture_passes(quiz):
     question = quiz(GIVEN + "find: ['eigenvectors[1]']")[0]
     assert "largest size positive" in question.seen
-    assert question.fields[0].passes("0.8") and not question.fields[1].passes("-0.6")
+    assert question.fields[0].passes("0.8")
+    assert not question.fields[1].passes("-0.6")
 
 
 def test_either_sign_passes_where_one_box_has_it(quiz):
     boxes = quiz("given: {S: [[4, 0], [0, 1]]}\nfind: ['eigenvectors[1]']")[0].fields
-    assert boxes[0].passes("1") and boxes[0].passes("-1") and boxes[1].passes("0")
+    assert boxes[0].passes("1")
+    assert boxes[0].passes("-1")
+    assert boxes[1].passes("0")
 
 
 def test_weights_are_whole_and_in_proportion_to_the_marks(quiz):
@@ -74,7 +84,8 @@ def test_what_a_student_sees_has_no_answer_and_no_name(ae, write):
     assert in_moodle("q.xml")[0].feedback == ""
     ae("quiz", "p.yaml", "--solutions", "-o", "q.xml")
     question = in_moodle("q.xml")[0]
-    assert not re.search(r"2\.08|0\.493|1\.3[67]", question.seen) and "1.369863" in question.feedback
+    assert not re.search(r"2\.08|0\.493|1\.3[67]", question.seen)
+    assert "1.369863" in question.feedback
     widths = {max(len(key.split(":")[0]) for _, key, _ in box.answers) for box in question.fields}
     assert len(widths) == 1
 
@@ -83,7 +94,9 @@ def test_the_authors_text_stays_text(quiz):
     words = r"<b>x</b> ]]> {1:NUMERICAL:=5:1} {#1} @@PLUGINFILE@@/a.png"
     problem = {"statement": words + r" $\text{{1:SA:=z}}$", "title": "a & b", "id": "a/b"}
     question = quiz(problem | {"given": {"data": 1, "E": 1, "D": 2}, "find": ["loss"]})[0]
-    assert len(question.fields) == 1 and words in question.seen and question.category == "$course$/top/ae/a//b"
+    assert len(question.fields) == 1
+    assert words in question.seen
+    assert question.category == "$course$/top/ae/a//b"
     assert not re.search(r"\{[0-9]*:S|\{#|@@|<b>", question.text)
 
 
@@ -100,7 +113,9 @@ def test_words_letters_infinity_and_essays(quiz):
     }
     question, essay = quiz(problem)
     assert [box.right for box in question.fields] == ["inf", "true", "B", "A, C"]
-    assert essay.category.endswith("p (why)") and "Why?" in essay.seen and "Because" not in essay.seen
+    assert essay.category.endswith("p (why)")
+    assert "Why?" in essay.seen
+    assert "Because" not in essay.seen
 
 
 def test_choices_are_made_from_the_slips(quiz):
@@ -113,14 +128,16 @@ def test_choices_are_made_from_the_slips(quiz):
 def test_no_wrong_option_is_another_right_answer(quiz):
     menu = quiz(GIVEN + "find: [limit.direction]", "--choices", 12)[0].fields[0]
     directions = [[*map(float, re.findall(r"[-0-9.]+", key))] for is_right, key, _ in menu.answers if not is_right]
-    assert len(directions) == 11 and all(abs(0.6 * x - 0.8 * y) > 0.001 for x, y in directions)
+    assert len(directions) == 11
+    assert all(abs(0.6 * x - 0.8 * y) > 0.001 for x, y in directions)
 
 
 @pytest.mark.parametrize("path", BUNDLED, ids=lambda path: path.stem)
 def test_every_bundled_problem_passes_its_own_solution(ae, path):
     assert ae("quiz", path, "-o", "q.xml").status == 0
     boxes = [box for question in in_moodle("q.xml") for box in question.fields]
-    assert boxes and all(box.passes(box.right) for box in boxes)
+    assert boxes
+    assert all(box.passes(box.right) for box in boxes)
     numbers = [box for box in boxes if box.kind == "NUMERICAL"]
     assert not any(box.passes(str(float(box.right) * 1.1 + 0.01)) for box in numbers if float(box.right) >= 0)
 
@@ -130,14 +147,16 @@ def test_canvas_lists_only_right_answers_for_a_blank(quiz):
     assert item.kind == "fill_in_multiple_blanks_question"
     assert all(item.text.count(f"[{name}]") == 1 for name in item.blanks)
     loss, _, second, _ = item.blanks.values()
-    assert {"2.08", "2.080", "52/25"} <= set(loss) and "8.32" not in loss
+    assert {"2.08", "2.080", "52/25"} <= set(loss)
+    assert "8.32" not in loss
     assert {"0.493", ".493", "0.4932", "0.493151", "36/73"} <= set(second)
 
 
 def test_canvas_takes_a_lone_number_with_a_tolerance(quiz):
     (item,) = quiz(GIVEN + "find: [loss]", name="q.zip")
     low, high = (float(item.element.findtext(f".//{bound}", None, QTI)) for bound in ("vargte", "varlte"))
-    assert item.kind == "numerical_question" and 2.07 < low < 2.08 < high < 2.09
+    assert item.kind == "numerical_question"
+    assert 2.07 < low < 2.08 < high < 2.09
 
 
 @pytest.mark.parametrize("name", ["q.xml", "q.zip"])
@@ -151,7 +170,8 @@ def test_refusals(ae, write, refusal):
     assert "limit of 200 boxes" in refusal(
         {"given": {"data": [[1] * 15, [-1] * 15]}, "find": ["S"]}, "quiz", "-o", "q.xml"
     )
-    assert ae("quiz", write(GIVEN + "answers: {loss: 3}"), "-o", "q.xml").status == 1 and not Path("q.xml").exists()
+    assert ae("quiz", write(GIVEN + "answers: {loss: 3}"), "-o", "q.xml").status == 1
+    assert not Path("q.xml").exists()
 
 
 def test_canvas_is_never_given_more_than_it_keeps(ae, write):
@@ -161,9 +181,12 @@ def test_canvas_is_never_given_more_than_it_keeps(ae, write):
     with zipfile.ZipFile("q.zip") as package:
         quiz = ElementTree.fromstring(package.read(package.namelist()[1]))
     (feedback,) = ["".join(each.itertext()) for each in quiz.iter() if each.get("ident") == "general_fb"]
-    assert 3_000 < len(feedback) <= 5_120 and "rest of the solution" in feedback
+    assert 3_000 < len(feedback) <= 5_120
+    assert "rest of the solution" in feedback
     run = ae("quiz", write(GIVEN + FIND + "statement: " + "A long story. " * 1_200), "-o", "long.zip")
-    assert run.status == 2 and "16,384" in run.err and not Path("long.zip").exists()
+    assert run.status == 2
+    assert "16,384" in run.err
+    assert not Path("long.zip").exists()
 
 
 def test_line_ends_do_not_change_the_options(ae, write):

@@ -252,7 +252,8 @@ class Term(RuleBasedStateMachine):
             assert [row[self.names[name]].removeprefix("'") for name in self.asked] == [
                 *map(student.answer, self.asked)
             ]
-        assert self.run().exit_code == 0 and self.path("m.csv").read_bytes() == before
+        assert self.run().exit_code == 0
+        assert self.path("m.csv").read_bytes() == before
 
 
 pytestmark = pytest.mark.filterwarnings("ignore:The recursion limit")

@@ -35,7 +35,8 @@ def test_what_was_typed_since_is_kept(ae, stored):
     typed = stored.read_text("utf-8").replace("instead of averaging", "instead of averaging, as I told them")
     stored.write_text(typed.replace('"100/73"', '"3"'), "utf-8")
     run = ae("mark", "hw.yaml", "-o", stored)
-    assert "falls from 3 to 2" in run.out and "as I told them" in marks()["012"]["kept"]
+    assert "falls from 3 to 2" in run.out
+    assert "as I told them" in marks()["012"]["kept"]
 
 
 def test_a_copy_from_before_a_resubmission_does_not_undo_it(ae, write, stored):

@@ -36,7 +36,8 @@ def verdicts(ae):
         run = ae("mark", "pool", download, "--format", "json", *options)
         assert run.status == 0, run.err
         found = json.loads(run.out)
-        assert not found["absent"] and not found["unknown"]
+        assert not found["absent"]
+        assert not found["unknown"]
         return [[answer["verdict"] for answer in each["answers"].values()] for each in found["students"].values()]
 
     return of_each_student
@@ -50,7 +51,8 @@ def test_each_student_is_marked_on_what_they_drew_with_errors_carried(pool, verd
         ("kit", [(second, worked(third))]),
     ]
     found = verdicts(moodle_download(sat))
-    assert found[:2] == [["correct"] * 3, ["wrong", "carried", "correct"]] and found[2] == ["wrong"] * 3
+    assert found[:2] == [["correct"] * 3, ["wrong", "carried", "correct"]]
+    assert found[2] == ["wrong"] * 3
 
 
 def test_the_marks_file_remembers_the_draw_through_a_regrade_and_feedback(ae, pool, verdicts):

@@ -20,7 +20,8 @@ from helpers.common import AE, BUNDLED, GIVEN, PROBLEMS
 def test_tables_fit_and_cut_no_digit(ae, monkeypatch, path, width):
     monkeypatch.setenv("COLUMNS", str(width))
     table = ae("solve", path).out
-    assert max(map(len, table.splitlines())) <= width and "\x1b" not in table
+    assert max(map(len, table.splitlines())) <= width
+    assert "\x1b" not in table
     for address, result in json.loads(ae("solve", path, "--format", "json").out)["results"].items():
         if isinstance(decimal := result.get("decimal"), str) and not re.search(r"\[0\]|^repairs", address):
             assert decimal in table or decimal.rstrip("0").rstrip(".") in table or result["exact"] in table.split()
@@ -37,7 +38,8 @@ def test_a_value_is_shown_once_if_its_decimal_ends(ae):
 
 def test_a_decimal_that_only_looks_short_keeps_its_zeros(ae, write):
     table = ae("solve", write("find: [{near: 1/4 + 1e-9}, {ends: 1/8}]"), "--places", 2).out
-    assert "250000001/1000000000 ≈ 0.25" in table and "1/8 ≈ 0.13" in table
+    assert "250000001/1000000000 ≈ 0.25" in table
+    assert "1/8 ≈ 0.13" in table
     assert "≈ 1.000000" in ae("solve", write("find: [{near: cos(1e-5)}]")).out
 
 
@@ -63,7 +65,9 @@ def test_text_in_a_file_cannot_drive_the_terminal(ae, write):
     path = write(GIVEN + 'title: "[red]\\e[2J\\a :smile:"\nstatement: "\\e]0;x\\a"\nfind: [loss]')
     for options in ([], ["--explain"]):
         shown = ae("solve", path, *options).out
-        assert "[red]" in shown and ":smile:" in shown and not re.search("[\x1b\a]", shown)
+        assert "[red]" in shown
+        assert ":smile:" in shown
+        assert not re.search("[\x1b\a]", shown)
 
 
 def test_init_never_overwrites(ae, write):
@@ -93,13 +97,15 @@ def test_the_python_entry_point_raises_located_errors(write):
 
 def test_help_does_not_import_sympy():
     log = subprocess.run([AE[0], "-X", "importtime", *AE[1:], "--help"], capture_output=True, text=True, check=True)
-    assert "typer" in log.stderr and "sympy" not in log.stderr
+    assert "typer" in log.stderr
+    assert "sympy" not in log.stderr
 
 
 def test_a_terminal_that_is_not_utf8():
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     shown = subprocess.check_output([*AE, "solve", PROBLEMS / "i12-b01.yaml"], env=environment).decode("ascii")
-    assert "100/73 ~ 1.369863" in shown and "?" not in shown
+    assert "100/73 ~ 1.369863" in shown
+    assert "?" not in shown
 
 
 def test_a_closed_pipe_is_quiet():
@@ -120,8 +126,10 @@ def test_a_full_disk_leaves_the_old_key_whole(write):
         text=True,
         env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
     )
-    assert run.returncode == 2 and run.stderr.startswith("key.html:1: cannot write")
-    assert [*Path().iterdir()] == [old] and old.read_text() == "old"
+    assert run.returncode == 2
+    assert run.stderr.startswith("key.html:1: cannot write")
+    assert [*Path().iterdir()] == [old]
+    assert old.read_text() == "old"
 
 
 @pytest.mark.parametrize(("trouble", "status"), [(KeyboardInterrupt(), 130), (PermissionError(13, "Read-only"), 2)])
@@ -150,11 +158,13 @@ def test_a_read_only_file_is_not_replaced(ae, write):
     problem, key = write(GIVEN + "find: [loss]"), write("old", "key.md")
     for path in (problem, key):
         path.chmod(0o444)
-    assert "read-only" in ae("key", problem, "-o", key).err and key.read_text() == "old"
+    assert "read-only" in ae("key", problem, "-o", key).err
+    assert key.read_text() == "old"
     assert ae("key", problem, "-o", "same.md").status == 0
     Path("same.md").chmod(0o444)
     assert ae("key", problem, "-o", "same.md").status == 0
-    assert "read-only" in ae("check", problem, "--record").err and "answers" not in problem.read_text()
+    assert "read-only" in ae("check", problem, "--record").err
+    assert "answers" not in problem.read_text()
 
 
 def test_leftovers_and_macos_files_are_never_in_the_way(ae, write):

@@ -22,7 +22,8 @@ QUESTIONS = f"""format: 2
 def test_a_key_has_the_authors_words_and_a_worksheet_only_the_shown_value(ae, write):
     key, sheet = document(ae, write(QUESTIONS)), document(ae, "p.yaml", "--worksheet")
     assert all(each in key for each in ("Regress.", "to 1.37.", "2.92", "was a choice"))
-    assert "{73}" in sheet and not any(each in sheet for each in ("Regress", "1.37", "2.92", "choice"))
+    assert "{73}" in sheet
+    assert not any(each in sheet for each in ("Regress", "1.37", "2.92", "choice"))
 
 
 def test_a_question_may_not_state_another_answer(refusal):
@@ -49,7 +50,8 @@ def test_marks_are_shared_and_the_method_waits_for_a_marker(ae, write):
     assert ae("mark", write(QUESTIONS), "r.csv", "-o", "m.csv").status == 0
     with Path("m.csv").open(encoding="utf-8-sig") as marks:
         (row,) = csv.DictReader(marks)
-    assert (row["score"], row["out_of"]) == ("1.5", "6") and "codes_method" in row["to_review"]
+    assert (row["score"], row["out_of"]) == ("1.5", "6")
+    assert "codes_method" in row["to_review"]
 
 
 @pytest.mark.parametrize(("last", "status"), [("4 - 3*cos(phi)^2", 0), ("4 + 3*cos(phi)^2", 1)])
@@ -62,4 +64,5 @@ def test_the_first_false_step_is_named(ae, write, last, status):
         questions: [{{show: loss == 1 + 3*sin(phi)^2, steps: [5 - 4*cos(phi)^2 - sin(phi)^2, {last}]}}]
     """),
     )
-    assert run.status == status and (f"= {last}` is false" in run.out) == bool(status)
+    assert run.status == status
+    assert (f"= {last}` is false" in run.out) == bool(status)

@@ -51,7 +51,8 @@ def test_notation_reaches_the_key_the_slips_and_the_quiz(ae, write):
 
 def test_a_built_in_letter_gives_way(ae, write):
     key = said(ae, "solve", write("notation: {codes: L}\n" + ASKED), "--explain")
-    assert "the codes L" in key and re.search(r"the loss [^L]\.", key)
+    assert "the codes L" in key
+    assert re.search(r"the loss [^L]\.", key)
 
 
 @pytest.mark.parametrize(
@@ -68,14 +69,16 @@ def test_a_built_in_letter_gives_way(ae, write):
 def test_a_fault_in_a_course_has_its_line(write, refusal, course, line, words):
     write(course, "course.yaml")
     message = refusal(ASKED, "key", "-o", "k.md")
-    assert message.startswith(f"course.yaml:{line}:") and words in message
+    assert message.startswith(f"course.yaml:{line}:")
+    assert words in message
 
 
 @pytest.mark.parametrize("problems", ["[p.yaml, none.yaml]", "[p.yaml, p.yaml]", "[hw.yaml]", "[../../x.yaml]"])
 def test_a_fault_in_an_assignment_has_its_line(ae, write, problems):
     write(ASKED)
     run = ae("key", write(f"title: One\nproblems: {problems}", "hw.yaml"), "-o", "k.md")
-    assert run.status == 2 and run.err.startswith("hw.yaml:2:")
+    assert run.status == 2
+    assert run.err.startswith("hw.yaml:2:")
 
 
 def test_a_given_is_said_once_and_never_lacks(ae, write, refusal):
@@ -127,7 +130,9 @@ def test_a_worksheets_source_has_no_solution(ae, example):
 def test_pandoc_reads_every_formula(ae, program):
     said(ae, "key", PROBLEMS, "-o", "key.qmd")
     run = subprocess.run([program("pandoc"), "-f", "markdown", "--mathml", "key.qmd"], capture_output=True, text=True)
-    assert run.stderr == "" and "$" not in run.stdout and "<mfrac>" in run.stdout
+    assert run.stderr == ""
+    assert "$" not in run.stdout
+    assert "<mfrac>" in run.stdout
 
 
 def test_markdown_past_githubs_budget_says_so(ae, write):
@@ -149,4 +154,6 @@ def test_a_pdf_is_tagged_and_its_formulas_have_words(ae, write):
         return [node["/Alt"]] if node.get("/S") in ("/Formula", "/Figure") else words(node.get("/K", []))
 
     found = words(reader.trailer["/Root"]["/StructTreeRoot"])
-    assert all(found) and any("over" in each for each in found) and not any("\\" in each for each in found)
+    assert all(found)
+    assert any("over" in each for each in found)
+    assert not any("\\" in each for each in found)

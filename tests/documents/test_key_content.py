@@ -70,7 +70,8 @@ def test_a_worksheet_shows_formulas_without_their_values(ae, write):
         """),
         "--worksheet",
     )
-    assert "Start from $`u_2`$" in sheet and "(i)" in sheet
+    assert "Start from $`u_2`$" in sheet
+    assert "(i)" in sheet
     assert not re.search(r"0\.6|0\.8|\\frac|(?i:unstable|trap)", sheet)
 
 
@@ -95,7 +96,8 @@ def test_parts_that_the_author_lettered_keep_their_letters(ae, write):
 
 def test_only_what_is_asked_is_worked(ae, write):
     key = document(ae, write(GIVEN + "find: [codes]"))
-    assert "Find the codes" in key and not re.search("loss|eigen|residual", key)
+    assert "Find the codes" in key
+    assert not re.search("loss|eigen|residual", key)
 
 
 def test_long_descents_and_large_data_stay_short(ae, write):
@@ -137,7 +139,8 @@ def test_the_shapes_of_a_sequence_are_drawn_only_at_a_known_length(ae, write, le
 def test_a_likelihood_is_written_as_an_expectation_where_there_is_no_draw(ae, write, draw):
     given = {"data": [3, 1], "D": [2, 1], "decoder_variance": 1, "mu": 1, "variance": 0.25} | draw
     key = document(ae, write({"given": given, "find": ["log_likelihood", "elbo"]}))
-    assert key.count(r"\log p(x") == 3 and key.count(r"\mathbb E") == (0 if draw else 3)
+    assert key.count(r"\log p(x") == 3
+    assert key.count(r"\mathbb E") == (0 if draw else 3)
 
 
 def test_a_key_has_one_figure_unless_it_is_in_full(ae, write):

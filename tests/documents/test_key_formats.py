@@ -37,7 +37,8 @@ def page(program):
 def compiled(program):
     def text_of(name):
         run = subprocess.run([program("pdflatex"), "-halt-on-error", "-no-shell-escape", name], capture_output=True)
-        assert run.returncode == 0 and b"Overfull \\hbox" not in run.stdout, run.stdout[-2000:]
+        assert run.returncode == 0, run.stdout[-2000:]
+        assert b"Overfull \\hbox" not in run.stdout, run.stdout[-2000:]
         return pdf_text(Path(name).with_suffix(".pdf"))
 
     return text_of
@@ -81,7 +82,8 @@ def test_hostile_text_stays_text_in_tex(ae, hostile, compiled):
 def test_hostile_text_stays_text_in_markdown(ae, hostile):
     ae("key", hostile, "-o", "key.md")
     html = MarkdownIt("commonmark").render(Path("key.md").read_text("utf-8"))
-    assert "&lt;script&gt;" in html and not re.search("<(script|img|b)>?[ >]", html)
+    assert "&lt;script&gt;" in html
+    assert not re.search("<(script|img|b)>?[ >]", html)
 
 
 @pytest.mark.parametrize("maths", [r"\input{x}", r"\frac{1}", r"\def\a{\a}\a", r"\left( x", r"\text{\input{x}}"])

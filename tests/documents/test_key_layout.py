@@ -15,13 +15,16 @@ REPAIRS = GIVEN + "find: [loss, 'repairs[1].D', 'repairs[1].loss', eigenvalues]\
 def test_each_question_has_its_marks_and_then_its_steps(ae, write):
     out = ae("solve", write(REPAIRS), "--explain").out
     _, first, second, *_ = re.split(r"(?m)^\([a-d]\) +Find", out)
-    assert "[2 marks]" in first and "(4 + 0.16 + 4 + 0.16)/4 = 2.08" in first
-    assert "[1 mark]" in second and "36/73" in second
+    assert "[2 marks]" in first
+    assert "(4 + 0.16 + 4 + 0.16)/4 = 2.08" in first
+    assert "[1 mark]" in second
+    assert "36/73" in second
 
 
 def test_checks_are_few_and_worked(ae, write):
     checks = ae("solve", write(REPAIRS), "--explain").out.split("Check.")[1]
-    assert re.search(r"4 \+ 1 = 5", checks) and "tr S" in checks
+    assert re.search(r"4 \+ 1 = 5", checks)
+    assert "tr S" in checks
 
 
 def test_a_check_that_serves_two_answers_is_shown_once(ae, write):
@@ -55,7 +58,8 @@ def test_five_small_problems_make_a_worksheet_of_three_pages(ae, write):
     for name in "abcde":
         write(REPAIRS, f"{name}.yaml")
     assert ae("key", ".", "--worksheet", "-o", "w.pdf").status == 0
-    assert len(pages := PdfReader("w.pdf").pages) <= 3 and "Problem 5" in pages[-1].extract_text()
+    assert len(pages := PdfReader("w.pdf").pages) <= 3
+    assert "Problem 5" in pages[-1].extract_text()
 
 
 def test_a_formula_is_derived_once_in_a_document(ae, write):
@@ -72,7 +76,9 @@ def test_the_markers_sheet_has_the_slips_with_their_values(ae, write):
 
 def test_places(ae, write):
     key = document(ae, write(REPAIRS), "--places", 3)
-    assert "0.493" in key and "1.370" in key and not re.search(r"0\.4931|1\.3698", key)
+    assert "0.493" in key
+    assert "1.370" in key
+    assert not re.search(r"0\.4931|1\.3698", key)
 
 
 @pytest.mark.parametrize("paper, size", [("a4", (595, 842)), ("letter", (612, 792))])

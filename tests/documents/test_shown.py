@@ -56,11 +56,13 @@ def test_an_answer_in_matrix_form_may_have_the_identity(marked):
 def test_a_unit_vector_in_surds_needs_no_assumed_equality(ae, write):
     problem = {"let": {"v": [1, -2, 3]}, "given": {"data": [1, 4, 6], "E": "v / norm(v)", "tied": True}, "find": ["E"]}
     assert ae("key", write(problem), "-o", "key.md").status == 0
-    assert "sqrt" in (key := Path("key.md").read_text("utf-8")) and "300 places" not in key
+    assert "sqrt" in (key := Path("key.md").read_text("utf-8"))
+    assert "300 places" not in key
 
 
 def test_the_best_bias_is_boxed_under_its_own_name(ae, write):
     problem = {"format": 2, "conventions": {"centre": True}, "given": {"data": [[1, 2], [5, 2]], "d_z": 1}}
     assert ae("key", write(problem | {"find": ["optimum.layers[2].b"]}), "-o", "key.qmd").status == 0
     [boxed] = [line for line in Path("key.qmd").read_text("utf-8").splitlines() if "boxed" in line]
-    assert "b_2" in boxed and "(3," in boxed
+    assert "b_2" in boxed
+    assert "(3," in boxed

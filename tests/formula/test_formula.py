@@ -112,4 +112,5 @@ def test_hundreds_of_places_agree_with_mpmath(value):
 )
 def test_bad_formulas_are_refused_with_their_line(refusal, formula, cause):
     message = refusal(f'title: t\nfind:\n  - v: "{formula}"\n')
-    assert message.startswith("p.yaml:3:") and cause in message
+    assert message.startswith("p.yaml:3:")
+    assert cause in message

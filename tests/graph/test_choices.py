@@ -2,6 +2,8 @@
 
 import pytest
 
+from helpers.common import GIVEN
+
 CROSS = {"data": [[2, 1], [-2, -1], [1, 2], [-1, -2]], "d_z": 1, "new_data": [1, 1]}
 """The first eigenvector is ±(1, 1)/√2."""
 ROUND = {"data": [[5, 0], [-5, 0], [0, 5], [0, -5]], "d_z": 1, "new_data": [5, 0]}
@@ -54,3 +56,30 @@ def test_a_second_choice_fails(ae, write, given, answers):
     assert run.status == 1
     assert f"{[*answers][1]} does not hold" in run.out
     assert "1 of 2 answers holds" in run.out
+
+
+TIED = "given: {S: [[4, 0], [0, 1]], E: [1, 1], tied: true}\n"
+
+
+UNTIED = "given: {S: [[4, 0], [0, 1]], d_z: 1}\n"
+
+
+SPHERE = "given: {data: [[5, 0], [-5, 0], [0, 5], [0, -5]], d_z: 1}\n"
+
+
+@pytest.mark.parametrize(
+    ("given", "answers", "status"),
+    [
+        (UNTIED, "optimum.E: [2, 0], optimum.D: [1/2, 0]", 0),
+        (TIED, "optimum.E: [2, 0], optimum.D: [1/2, 0]", 1),
+        (TIED, "optimum.E: [-1, 0], optimum.D: [-1, 0]", 0),
+        (GIVEN, "eigenvectors: [[3/5, 4/5], [4/5, -3/5]]", 1),
+        (SPHERE, "scores: [3, -3, 4, -4]", 0),
+        (SPHERE, "scores: [3, 4, -3, -4]", 1),
+        (SPHERE, "optimum.map: [[1/2, 1/2], [1/2, 1/2]]", 0),
+        # It loses 4 × (1/2)², as the optimum loses 1, but no code of width one has a map of rank two.
+        (UNTIED, "optimum.map: [[1/2, 0], [0, 1]]", 1),
+    ],
+)
+def test_a_free_choice_has_its_bounds(ae, write, given, answers, status):
+    assert ae("check", write(f"{given}answers: {{{answers}}}")).status == status

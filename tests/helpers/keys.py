@@ -114,7 +114,8 @@ def assert_can_be_followed(ae, path):
     assert ae("solve", path).status == 0
     assert not proved(undefined_symbols, path)
     explained = ae("solve", path, "--explain")
-    assert explained.status == 0 and UNWORKED not in explained.out
+    assert explained.status == 0
+    assert UNWORKED not in explained.out
     lines = re.findall(r"(?m)^ {4,6}\S.*[=≈].*", explained.out)
     assert not [line for line in lines if re.search(r"[0-9] [0-9]|/[0-9]+ [0-9(\[√]", line)]
     assert re.search(r"\\boxed|\n> ", document(ae, path))

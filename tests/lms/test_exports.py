@@ -64,7 +64,8 @@ def test_a_roster_from_another_system_gives_nobody_a_second_variant(ae, write):
     for system, options in (("gradescope", ["--id", "Email"]), ("canvas", [])):
         write(lines(ROSTERS[system]).encode(), "roster.csv")
         run = ae("variants", write(PROBLEM), "--roster", "roster.csv", "--seed", 1, "-o", "class", *options)
-    assert "Wrote 0 variants" in run.out and len(list(Path("class").iterdir())) == 2
+    assert "Wrote 0 variants" in run.out
+    assert len(list(Path("class").iterdir())) == 2
 
 
 @pytest.mark.parametrize(
@@ -86,13 +87,15 @@ def test_a_fraction_that_a_workbook_made_a_date_goes_to_review(ae, write):
     now, head = datetime(2026, 3, 10, 9), ["ID", "Start time", "Completion time", "Email", "Name"]
     rows = [[*head, "Find it", "Points - Find it"], [1, now, now, "ida@example.org", "Ida", datetime(2026, 1, 2), 0]]
     run = ae("mark", write("find: [1/2]"), workbook(rows, "r.xlsx"), "--format", "json")
-    assert json.loads(run.out)["students"]["ida@example.org"]["to_review"] == ["1/2"] and "by position" in run.err
+    assert json.loads(run.out)["students"]["ida@example.org"]["to_review"] == ["1/2"]
+    assert "by position" in run.err
 
 
 def test_position_is_not_trusted_where_the_counts_differ(ae, write):
     write("Timestamp,Email,One,Two\n1/2/2026 9:00:00,ida@example.org,2.08,1.37\n", "r.csv")
     run = ae("mark", write(PROBLEM), "r.csv")
-    assert run.status == 2 and "this has 2 questions and the homework 3" in run.err
+    assert run.status == 2
+    assert "this has 2 questions and the homework 3" in run.err
 
 
 def test_a_workbook_that_unpacks_past_the_limit_is_refused(ae, write):
@@ -133,12 +136,14 @@ def uploaded(ae, write):
 def test_an_upload_has_one_column_of_grades_scaled_to_its_points(uploaded, system, header, grades):
     (titles, *rows), _ = uploaded(ROSTERS[system], "--column", "hw 1")
     column = next(at for at, title in enumerate(titles) if "HW" in title)
-    assert ",".join(titles) == header and [row[column] for row in rows] == grades
+    assert ",".join(titles) == header
+    assert [row[column] for row in rows] == grades
 
 
 def test_points_that_are_not_the_gradebooks_are_pointed_out(uploaded):
     rows, said = uploaded(ROSTERS["canvas"], "--column", "hw 1", "--points", 6)
-    assert rows[-1][-1] == "2.00" and "The gradebook has this column out of 12" in said
+    assert rows[-1][-1] == "2.00"
+    assert "The gradebook has this column out of 12" in said
     assert "The gradebook has" not in uploaded(ROSTERS["canvas"], "--column", "hw 1", "--points", 12)[1]
 
 
@@ -155,7 +160,8 @@ def test_a_worksheet_leaves_the_absent_out_and_clears_nothing(uploaded):
         Participant 3,Lou Sample,lou@example.org,8.00,10.00,-,"""
     rows, said = uploaded(worksheet)
     assert [row[3:] for row in rows[1:]] == [["10.00", "10.00", "-"]]
-    assert "not in the gradebook: Jon Señal" in said and "grade stays: Lou Sample" in said
+    assert "not in the gradebook: Jon Señal" in said
+    assert "grade stays: Lou Sample" in said
 
 
 def test_grades_wait_for_review_and_for_marks_by_hand_to_be_counted(ae, write, uploaded):

@@ -26,7 +26,8 @@ def test_rounding_costs_nothing_and_no_work_earns_nothing(tmp_path):
 def test_copying_earns_nothing_and_no_honest_student_is_flagged(tmp_path):
     counts = outcomes(tmp_path, 24, seed=3)
     assert [counts[habit, "flagged"] + counts[habit, "unfair"] for habit in HONEST] == [0] * len(HONEST)
-    assert counts["copies a friend", "flagged"] >= 4 and counts["copies the source", "fair"] >= 16
+    assert counts["copies a friend", "flagged"] >= 4
+    assert counts["copies the source", "fair"] >= 16
     assert counts["copies a friend", "unfair"] == counts["copies the source", "unfair"] == 0
 
 
@@ -63,7 +64,8 @@ def test_what_stands_round_a_value_is_passed_over(verdict, address, answer):
 )
 def test_an_ambiguous_answer_is_quoted_and_left_to_a_person(verdict, address, answer):
     found = verdict(GIVEN, address, answer)
-    assert found["verdict"] == "unreadable" and answer in found["note"]
+    assert found["verdict"] == "unreadable"
+    assert answer in found["note"]
 
 
 def test_an_ambiguous_answer_that_is_wrong_either_way_is_wrong(verdict):

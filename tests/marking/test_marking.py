@@ -216,7 +216,8 @@ def test_slips_and_carried_errors(judge, given, answers, verdicts):
 def test_a_near_miss_is_wrong_with_a_note(mark, write, address, answer, note):
     path = write(f"{GIVEN}find: ['{address}']")
     marked = mark(path, [["student", address], ["a", answer]])["a"]["answers"][address]
-    assert marked["verdict"] == "wrong" and note in marked["note"]
+    assert marked["verdict"] == "wrong"
+    assert note in marked["note"]
 
 
 def test_descent_asks_for_weights_the_way_round_that_they_are_given(mark, write):
@@ -258,7 +259,9 @@ def test_sheets_as_they_are_saved(ae, write, text):
 )
 def test_bad_sheets_are_refused(ae, write, text, cause):
     run = ae("mark", write(SHORT), write(text, "r.csv"))
-    assert run.status == 2 and run.err.startswith("r.csv:") and cause in run.err
+    assert run.status == 2
+    assert run.err.startswith("r.csv:")
+    assert cause in run.err
 
 
 def test_a_homework_has_one_total(ae, write, mark):

@@ -75,18 +75,24 @@ def test_variants_shuffle_the_options_and_marking_follows(ae, write):
 
 def test_an_own_formula_is_a_step_with_its_numbers_put_in(ae, write):
     givens, solution = ae("solve", write({"given": OWN, "find": ["logit"]}), "--explain").out.split("Find")
-    assert "0.25" not in givens and "0.2/(1 − 0.2) = 0.25" in solution and "ln(0.25)" in solution
+    assert "0.25" not in givens
+    assert "0.2/(1 − 0.2) = 0.25" in solution
+    assert "ln(0.25)" in solution
 
 
 def test_a_worksheet_never_asks_for_a_bare_name(ae, write):
     sheet = document(ae, write({"given": OWN, "find": ["logit"]}), "--worksheet")
-    assert re.search(r"Find .*logit.*=.*ln", sheet) and "1-p" in sheet and "0.25" not in sheet
+    assert re.search(r"Find .*logit.*=.*ln", sheet)
+    assert "1-p" in sheet
+    assert "0.25" not in sheet
 
 
 def test_the_authors_wording_hides_the_formulas_behind_it(ae, write):
     path = write({"given": OWN, "find": ["logit"], "ask": {"logit": "Find the log-odds of $p$."}})
     sheet = document(ae, path, "--worksheet")
-    assert "Find the log" in sheet and "p=0.2" in sheet and not re.search(r"logit|text\{odds|1-p", sheet)
+    assert "Find the log" in sheet
+    assert "p=0.2" in sheet
+    assert not re.search(r"logit|text\{odds|1-p", sheet)
     assert "1-p" in document(ae, path)
 
 

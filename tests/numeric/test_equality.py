@@ -99,7 +99,8 @@ def test_what_cannot_be_decided_is_said_to_be_so(ae, write):
         equal("atan(x) + atan(1/x)", "pi*abs(x)/(2*x)")
     path = write("symbols: [x]\nfind: [{angle: 2*atan(x/(1 + sqrt(1 + x^2)))}]\nanswers: {angle: atan(x)}")
     run = ae("check", path)
-    assert run.status == 1 and "cannot tell" in run.out
+    assert run.status == 1
+    assert "cannot tell" in run.out
 
 
 @pytest.mark.parametrize(
@@ -137,6 +138,25 @@ def test_values_that_differ_far_down_do_not_pass(ae, write, formula, answer):
 def test_an_equality_without_proof_is_said_in_every_format(ae, write, format):
     """Euler's identity for arctangents is true, and outside the algebra that `ae` knows."""
     run = ae("check", write("find: [{v: atan(1/2) + atan(1/3)}]\nanswers: {v: pi/4}"), "--format", format)
-    assert run.status == 0 and "cannot be told apart at the limit of 81,920 bits" in run.out
+    assert run.status == 0
+    assert "cannot be told apart at the limit of 81,920 bits" in run.out
     run = ae("check", write("find: [{v: ln(6)}]\nanswers: {v: ln(2) + ln(3)}"), "--format", format)
-    assert run.status == 0 and "told apart" not in run.out
+    assert run.status == 0
+    assert "told apart" not in run.out
+
+
+def test_values_that_differ_within_300_places_are_told_apart(solve):
+    """Newton's steps come down to √2 from above, and each squares (x − √2) / (x + √2).
+
+    That starts at 0.075, so after eight steps the gap is about 1e-288, though no value on the way is small.
+    """
+    steps = {f"x{i + 1}": f"(x{i} + 2 / x{i}) / 2" for i in range(8)}
+    find = [{"is_equal": "x8 == sqrt(2)"}, {"is_larger": "x8 > sqrt(2)"}]
+    results = solve({"given": {"x0": "sqrt(2.7)", **steps}, "find": find})
+    assert (results["is_equal"]["text"], results["is_larger"]["text"]) == ("false", "true")
+
+
+def test_values_that_are_taken_as_equal_are_said_to_be(ae, write):
+    run = ae("solve", write({"find": [{"euler": "atan(1/2) + atan(1/3) == pi/4"}]}), "--format", "json")
+    assert '"true"' in run.out
+    assert "cannot be told apart at 300 places" in run.out

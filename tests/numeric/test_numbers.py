@@ -43,7 +43,8 @@ def test_precision_rises_until_a_sign_is_certain():
 
     before = working_bits()
     assert proved(sign) == 1
-    assert tried[0] == FIRST_BITS < tried[-1] and working_bits() == before
+    assert tried[0] == FIRST_BITS < tried[-1]
+    assert working_bits() == before
 
 
 def test_what_no_precision_settles_is_refused():
@@ -60,3 +61,15 @@ def test_rank_and_pseudo_inverse_agree_with_numpy(seed):
     array = draw.integers(-2, 3, (4, 2)) @ draw.integers(-2, 3, (2, 3))
     assert linalg.rank(matrix_of(array)) == np.linalg.matrix_rank(array)
     np.testing.assert_allclose(as_array(linalg.pseudo_inverse(matrix_of(array))), np.linalg.pinv(array), atol=1e-12)
+
+
+def test_symbols_come_out_as_a_person_writes_them(solve):
+    results = solve("""
+        symbols: [phi]
+        given:
+          data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]]
+          E: cos(phi) * eigenvectors[1] + sin(phi) * eigenvectors[2]
+          D: transpose(E)
+        find: [loss]
+    """)
+    assert results["loss"] == {"exact": "1 + 3*sin(phi)^2", "decimal": None}

@@ -53,7 +53,8 @@ def test_columns_go_by_name_or_number(solve, write, columns):
 def test_nothing_is_dropped_or_guessed(refusal, write, text, line, cause):
     write(text, "d.csv")
     message = refusal(problem())
-    assert message.startswith(f"d.csv:{line}:") and cause in message
+    assert message.startswith(f"d.csv:{line}:")
+    assert cause in message
 
 
 @pytest.mark.parametrize("name", ["../secret.csv", "link.csv", "absolute", ".hidden/d.csv", "notes.md"])
@@ -62,7 +63,8 @@ def test_a_problem_reads_only_tables_in_its_course(refusal, write, name):
         write("hunter2,1\n2,hunter2\n", place)
     Path("link.csv").symlink_to("../secret.csv")
     message = refusal(problem(str(Path("../secret.csv").resolve()) if name == "absolute" else name))
-    assert message.startswith("p.yaml:1:") and "hunter2" not in message
+    assert message.startswith("p.yaml:1:")
+    assert "hunter2" not in message
 
 
 def test_data_may_lie_beside_the_problems_folder(ae, write):
@@ -123,7 +125,8 @@ def test_what_is_not_a_point_is_left_out(solve, write, text, options):
 def test_what_may_be_a_point_is_asked_about(solve, refusal, write, text, line, way_to_say, settled, count):
     write(text, "d.csv")
     message = refusal(problem())
-    assert message.startswith(f"d.csv:{line}:") and way_to_say in message
+    assert message.startswith(f"d.csv:{line}:")
+    assert way_to_say in message
     assert len(solve(problem(**settled))["data"]["exact"]) == count
 
 

@@ -66,7 +66,8 @@ def test_messy_files_read_as_clean_ones(solve, text):
 )
 def test_errors_have_the_line_and_the_cause(refusal, text, line, cause):
     message = refusal(text)
-    assert message.startswith(f"p.yaml:{line}:") and cause in message
+    assert message.startswith(f"p.yaml:{line}:")
+    assert cause in message
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

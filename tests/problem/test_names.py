@@ -167,3 +167,8 @@ def test_refreshing_does_not_change_what_an_issued_name_means(ae, write):
     source = {name: ISSUED[name] for name in ("statement", "find", "given")} | {"vary": {"widths": "friendly"}}
     assert "`variational`" in ae("variants", write(source), "-n", 2, "--seed", 1, "-o", "class").err
     assert ae("variants", write(source | {"format": 2}), "-n", 2, "--seed", 1, "-o", "class").status == 0
+
+
+def test_an_old_file_keeps_its_own_names(solve):
+    problem = "given: {target: 2, mask: 3, scatter: 4, data: [1, 2], E: [1, 0], D: [1, 0]}\n"
+    assert solve(problem + "find: [{mine: loss + target * mask * scatter}]")["mine"]["exact"] == "28"

@@ -74,10 +74,12 @@ def test_macros_images_links_and_everyday_commands_reach_every_format(ae, write,
     for name in ("k.pdf", "k.html", "k.md", "t.tex"):
         assert (run := ae("key", path, "-o", name)).status == 0, run.err
     page = PdfReader("k.pdf").pages[0]
-    assert len(page.images) == 1 and "ℝ" in page.extract_text()
+    assert len(page.images) == 1
+    assert "ℝ" in page.extract_text()
     assert [each.get_object()["/A"]["/URI"] for each in page.annotations] == ["https://example.org/a_b#c"]
     html = Path("k.html").read_text("utf-8")
-    assert base64.b64encode(PNG).decode() in html and 'href="https://example.org/a_b#c"' in html
+    assert base64.b64encode(PNG).decode() in html
+    assert 'href="https://example.org/a_b#c"' in html
     targets = re.findall(r"!\[The net\]\((.*?)\)", Path("k.md").read_text("utf-8"))
     assert [Path(each).read_bytes() for each in targets] == [PNG]
     run = subprocess.run([program("pdflatex"), "-halt-on-error", "-no-shell-escape", "t.tex"], capture_output=True)
@@ -132,7 +134,8 @@ def test_an_array_keeps_its_inner_lines():
 )
 def test_check_warns_of_text_that_will_not_print(ae, write, text, warning):
     run = ae("check", write(problem(text) + "answers: {loss: 2.08}"))
-    assert run.status == 0 and (warning in run.out if warning else "warning" not in run.out)
+    assert run.status == 0
+    assert warning in run.out if warning else "warning" not in run.out
 
 
 def test_variants_take_their_macros_and_images_with_them(ae, write):
@@ -142,12 +145,14 @@ def test_variants_take_their_macros_and_images_with_them(ae, write):
     assert ae("variants", path, "-n", 2, "--seed", 1, "-o", "class").status == 0
     assert ae("quiz", "class", "-o", "quiz.xml").status == 0
     quiz = Path("quiz.xml").read_text("utf-8")
-    assert r"\mathbb R" in quiz and base64.b64encode(PNG).decode() in quiz
+    assert r"\mathbb R" in quiz
+    assert base64.b64encode(PNG).decode() in quiz
     shutil.move("class", "elsewhere")
     for name in (path, "macros.tex", "net.png"):
         Path(name).unlink()
     sheet = document(ae, "elsewhere", "--worksheet")
-    assert sheet.count(r"\mathbb R") == 2 and sheet.count("![The net]") == 2
+    assert sheet.count(r"\mathbb R") == 2
+    assert sheet.count("![The net]") == 2
 
 
 @pytest.mark.parametrize("macros", [r"\def\a{\a}", r"\def\a{\b\b}\def\b{\a\a}", r"\def\b#1{\b{#1#1}}\def\a{\b x}"])

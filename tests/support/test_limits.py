@@ -33,7 +33,9 @@ PAST = {
 @pytest.mark.parametrize("limit", PAST)
 def test_the_refusal_names_the_limit(refusal, limit):
     message = refusal(PAST[limit])
-    assert message.startswith("p.yaml:") and "past the limit" in message and limit in message
+    assert message.startswith("p.yaml:")
+    assert "past the limit" in message
+    assert limit in message
 
 
 @pytest.mark.parametrize("formula", ["9^9^9^9", "1e999999999", "exp(1e9)", "[[1, 1], [1, 2]]^(10^9)", "0.5^(10^9)"])

@@ -52,7 +52,8 @@ def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):
         monkeypatch.setattr(drawing, "cores", lambda count=count: count)
         assert ae("variants", "p.yaml", "-n", 40, "--seed", 1, "-o", f"c{count}").status == 0
         folders.append({path.name: path.read_bytes() for path in Path(f"c{count}").iterdir()})
-    assert folders[0] == folders[1] and len(folders[0]) == 40
+    assert folders[0] == folders[1]
+    assert len(folders[0]) == 40
 
 
 def test_ctrl_c_stops_every_process_and_writes_nothing():
@@ -75,4 +76,5 @@ def test_a_problem_in_fractions_does_not_import_sympy():
         command = [sys.executable, "-X", "importtime", *AE[1:], "solve", PROBLEMS / "i12-b01.yaml", *question]
         return subprocess.run(command, capture_output=True, text=True, check=True).stderr
 
-    assert " sympy.core" not in imports() and " sympy.core" in imports("--find", "sqrt(loss)")
+    assert " sympy.core" not in imports()
+    assert " sympy.core" in imports("--find", "sqrt(loss)")

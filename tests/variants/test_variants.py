@@ -37,7 +37,8 @@ def test_two_hundred_differ_and_agree_with_numpy(ae, variants):
     assert len({str(each["given"]) for each in drawn}) == len({str(each["answers"]) for each in drawn}) == 200
     for each in drawn:
         X = np.array(each["given"]["data"], dtype=float)
-        assert np.allclose(X, X.round(2)) and np.allclose(X.sum(axis=0), 0)
+        assert np.allclose(X, X.round(2))
+        assert np.allclose(X.sum(axis=0), 0)
         decoder = np.linalg.lstsq(X[:, :1], X, rcond=None)[0]
         expected = [(X[:, 1] ** 2).mean(), *decoder[0], ((X - X[:, :1] @ decoder) ** 2).sum() / 4]
         printed = [float(Fraction(text)) for answer in each["answers"].values() for text in np.ravel(answer)]
@@ -50,7 +51,8 @@ def test_every_bundled_problem_gives_a_class(ae, path):
     """AE_FUZZ=10 makes it a class of thirty."""
     count = min(3 * int(os.environ.get("AE_FUZZ", "1")), 30)
     assert ae("variants", path, "-n", count, "--seed", 1, "-o", "class").status == 0
-    assert len(read()) == count and ae("check", "class").status == 0
+    assert len(read()) == count
+    assert ae("check", "class").status == 0
     assert f"kept the {count} there" in ae("variants", path, "--seed", 1, "-o", "class").out
 
 
@@ -108,7 +110,8 @@ def test_the_same_relus_stay_active_and_requirements_hold(variants):
     problem = {"given": given, "find": ["sum(codes)"], "vary": {"data": {"from": -9, "to": 9}}}
     for each in variants(problem | {"require": ["data[1,2] < 0"]}, 8):
         x = np.array(each["given"]["data"], dtype=float)
-        assert np.sign(W @ x).tolist() == [1, -1] and x[1] < 0
+        assert np.sign(W @ x).tolist() == [1, -1]
+        assert x[1] < 0
 
 
 @pytest.mark.parametrize(
@@ -123,7 +126,8 @@ def test_the_same_relus_stay_active_and_requirements_hold(variants):
 )
 def test_what_cannot_be_drawn_is_refused(refusal, more, line, cause):
     message = refusal(REPAIRS + more, "variants", "-n", 5, "--seed", 1, "-o", "class")
-    assert f"p.yaml:{line}:" in message and cause in message
+    assert f"p.yaml:{line}:" in message
+    assert cause in message
     assert not Path("class").exists()
 
 

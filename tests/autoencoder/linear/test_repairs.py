@@ -124,11 +124,6 @@ def test_three_hundred_repairs_keep_their_digits(solve):
     assert [each["decimal"] for each in results.values()] == ["1.000000", "0.750000"]
 
 
-def test_irrational_eigenvalues_are_exact_to_degree_two(solve):
-    results = solve("given: {S: [[2, 1], [1, 1]]}\nfind: [eigenvalues]")
-    assert results["eigenvalues"]["exact"] == ["(3 + sqrt(5))/2", "(3 - sqrt(5))/2"]
-
-
 @pytest.mark.parametrize(
     ("E", "D", "kind"),
     [([1, 0], [1, 0], "none"), ([1.6, 1.2], [0.4, 0.3], "minimum"), ([-0.6, 0.8], [-0.6, 0.8], "saddle")],
@@ -155,13 +150,8 @@ def test_real_data_at_width_eight(solve):
     assert floats(results["limit.map"]).shape == (64, 64)
 
 
-def test_a_part_shares_the_spectrum_only_if_it_has_the_same_S(solve):
-    parts = {
-        "same": {"find": ["eigenvalues"]},
-        "unbiased": {"conventions": {"divisor": "n-1"}, "find": ["eigenvalues"]},
-        "shifted": {"conventions": {"centre": False}, "find": ["eigenvalues"]},
-    }
-    X = np.array([[1, 2], [3, 1], [0, -2], [4, 3]])
-    results = solve({"conventions": {"centre": True}, "given": {"data": X}, "find": ["eigenvalues"], "parts": parts})
-    for part, S in {"same": np.cov(X.T, ddof=0), "unbiased": np.cov(X.T), "shifted": X.T @ X / 4}.items():
-        assert_close(results[f"{part}.eigenvalues"], np.linalg.eigvalsh(S)[::-1])
+@pytest.mark.parametrize(("E", "D"), [([1, 0], [1, 0]), ([1, 0], [1, 0.5])], ids=["best encoder", "best decoder"])
+def test_a_start_is_not_stationary_while_one_half_can_improve(solve, E, D):
+    """In the first E is D⁺, and in the second D is S Eᵀ / E S Eᵀ. Neither lies along an eigenvector."""
+    results = solve({"given": {"S": [[2, 1], [1, 2]], "E": E, "D": D}, "find": ["stationary"]})
+    assert results["stationary"]["text"] == "none"

@@ -142,7 +142,8 @@ def test_a_decoder_descends_under_given_moments(solve):
 
 def test_divergence_is_reported(refusal):
     message = refusal(GIVEN + "  learning_rate: 5\nfind: ['descent[50].loss']")
-    assert message.startswith("p.yaml:5:") and "diverges" in message
+    assert message.startswith("p.yaml:5:")
+    assert "diverges" in message
 
 
 def test_a_digit_that_cannot_be_proved_is_not_printed(refusal):
@@ -156,3 +157,9 @@ def test_a_given_at_a_layer_must_have_its_width(refusal, quantity):
     given = {"data": [[0, -1], [0, 0]], "D": [[2], [2]], f"layers[1].{quantity}": [[-1], [1]]}
     message = refusal({"format": 2, "conventions": {"centre": True}, "given": given, "find": ["mean"]})
     assert "has 1 entry for a point, but that layer gives 2" in message
+
+
+def test_l1_does_not_pull_on_a_code_of_zero(solve):
+    """With D = 0 only the penalty reaches E: 0.5 × sign(z) × x, for z = (0, 1)."""
+    given = {"data": [1, 2], "E": [[2, -1], [1, 0]], "D": [[0, 0], [0, 0]], "l1": 0.5}
+    assert_close(solve({"given": given, "find": ["grad_E"]})["grad_E"], [[0, 0], [0.5, 1]])

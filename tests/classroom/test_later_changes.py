@@ -62,7 +62,8 @@ def test_a_regrade_changes_nobodys_numbers(ae, write, term):
     write(PROBLEM + "tolerance: 2%\nmarks: {loss: 3}\n")
     for command in (MARK, ("key", "class", "-o", "key.md")):
         stopped = ae(*command)
-        assert stopped.status == 2 and "ae variants p.yaml --seed 1 -o class" in stopped.err
+        assert stopped.status == 2
+        assert "ae variants p.yaml --seed 1 -o class" in stopped.err
     assert ae(*DRAW).status == 0
     assert [variant(student)["given"] for student in ("001", "002", "003")] == before
     ae(*MARK)
@@ -87,7 +88,8 @@ def test_a_hand_mark_does_not_stand_on_a_new_answer(ae, term):
     hand_in([["001", *right_answers("001"), "No idea."]], "again.csv")
     ae("mark", "class", "r.csv", "again.csv", "-o", "marks.csv")
     row = marks()["001"]
-    assert (row["score"], row["why.marks"]) == ("4", "was 1 for: Because.") and "has changed" in row["flags"]
+    assert (row["score"], row["why.marks"]) == ("4", "was 1 for: Because.")
+    assert "has changed" in row["flags"]
     ae(*MARK)
     assert marks()["001"]["why"] == "No idea."
 
@@ -110,7 +112,8 @@ def test_a_marks_file_that_cannot_be_trusted_is_left_alone(ae, term, mishap):
     else:
         save_marks([row | {"Seat": "é1"} for row in marks().values()], "cp1252")
     before, run = Path("marks.csv").read_bytes(), ae(*MARK)
-    assert run.status == 2 and {"open": "close it", "encoding": "UTF-8"}[mishap] in run.err
+    assert run.status == 2
+    assert {"open": "close it", "encoding": "UTF-8"}[mishap] in run.err
     assert Path("marks.csv").read_bytes() == before
 
 
@@ -134,7 +137,8 @@ def test_which_attempt_counts(ae, term, attempt, score):
 def test_a_friends_answers_are_flagged_and_carry_nothing(ae, term):
     hand_in([["003", *right_answers("001"), ""]])
     student = json.loads(ae("mark", "class", "r.csv", "--format", "json").out)["students"]["003"]
-    assert student["score"] == 0 and "`001`" in student["flags"][0]
+    assert student["score"] == 0
+    assert "`001`" in student["flags"][0]
 
 
 def test_feedback_is_a_students_own(ae, term):
@@ -142,8 +146,12 @@ def test_feedback_is_a_students_own(ae, term):
     ae("mark", "class", "late.csv", "-o", "marks.csv")
     assert ae("feedback", "class", "marks.csv", "-o", "out/hw.md").status == 0
     texts = {student: Path(f"out/hw-{student}.md").read_text("utf-8") for student in ("001", "002", "003")}
-    assert "Well argued." in texts["001"] and "5 of 5" in texts["001"] and "How to work" not in texts["001"]
-    assert "999" in texts["002"] and "How to work it" in texts["002"] and "Well argued." not in texts["002"]
+    assert "Well argued." in texts["001"]
+    assert "5 of 5" in texts["001"]
+    assert "How to work" not in texts["001"]
+    assert "999" in texts["002"]
+    assert "How to work it" in texts["002"]
+    assert "Well argued." not in texts["002"]
     assert "001" not in texts["003"]
     assert '"002","hw-002.md"' in Path("out/hw-manifest.csv").read_text("utf-8")
 
@@ -171,7 +179,8 @@ def test_practice_names_the_slip_and_ends_with_the_input(write):
     ):
         assert words in said
     said = practise("0.5\nhint\n-0.5\n7\n8\n9\n")
-    assert "Hint: It looks as if you lost the sign" in said and said.count("Try again") == 3
+    assert "Hint: It looks as if you lost the sign" in said
+    assert said.count("Try again") == 3
     assert "You got 1 of 2 by yourself, 1 of them on a later try" in said
     assert "You got 1 of 2" in practise("step\n-0.5\n1.1\nquit\n")
 
@@ -205,4 +214,5 @@ def test_words_under_the_marks_of_a_later_question_wait_for_review(ae, write):
     student = json.loads(ae("mark", write(problem + "[loss, mse]"), "-o", "m.csv", "--format", "json").out)["students"][
         "a"
     ]
-    assert student["to_review"] == ["mse"] and '"later"' in Path("m.csv").read_text("utf-8")
+    assert student["to_review"] == ["mse"]
+    assert '"later"' in Path("m.csv").read_text("utf-8")

@@ -153,4 +153,15 @@ def test_the_other_divisor_is_named_and_then_carried(marked):
         "find": ["deviations", "standardised"],
     }
     answers = marked(problem, {"deviations": "1, 2", "standardised": "-1 -1; 1 1"})
-    assert "over n, not n − 1" in answers["deviations"]["note"] and answers["standardised"]["verdict"] == "carried"
+    assert "over n, not n − 1" in answers["deviations"]["note"]
+    assert answers["standardised"]["verdict"] == "carried"
+
+
+def test_a_new_point_about_the_training_mean(solve):
+    results = solve("""
+        conventions: {centre: true}
+        given: {data: [[1, 1], [3, 3]], E: [1, 1]}
+        parts:
+          new: {conventions: {centre: false}, given: {data: (5, 5) - main.mean}, find: [codes]}
+    """)
+    assert results["new.codes"]["exact"] == "6"

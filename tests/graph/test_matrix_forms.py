@@ -60,9 +60,12 @@ def test_a_matrix_form_agrees_with_autograd_at_other_sizes(solve, hidden, error,
 
 def test_a_claim_is_said_to_be_tested_and_a_false_one_gets_its_smallest_instance(ae, write):
     right = ae("check", write(LINEAR + "answers: {grad_E: 2 * transpose(V) * transpose(R) * X}"))
-    assert right.status == 0 and "tested" in right.out and "proved" not in right.out
+    assert right.status == 0
+    assert "tested" in right.out
+    assert "proved" not in right.out
     wrong = ae("check", write(LINEAR + "answers: {grad_E: 2 * transpose(V) * transpose(X) * R}"))
-    assert wrong.status == 1 and "N = 1, P = 2, K = 1" in wrong.out
+    assert wrong.status == 1
+    assert "N = 1, P = 2, K = 1" in wrong.out
     misfit = ae("check", write(LINEAR + "answers: {grad_D: 2 * R * X * transpose(U)}"))
     assert misfit.status == 1
 

@@ -104,7 +104,9 @@ def test_widths_have_a_summary_too(solve):
 def test_a_decoder_that_ends_short_is_warned_of_and_has_no_loss(ae, write, refusal):
     problem = {"given": IMAGE | {"encoder": [{"max_pool": 2}], "decoder": [{"upsample": 2}]}}
     checked = ae("check", write(problem | {"answers": {"output_shape": [2, 2]}}))
-    assert checked.status == 0 and "2 × 2" in checked.out and "3 × 3" in checked.out
+    assert checked.status == 0
+    assert "2 × 2" in checked.out
+    assert "3 × 3" in checked.out
     for rules in ({}, {"error": "bce"}):
         assert re.search("2 × 2 in layer 2.*3 × 3", refusal(problem | {"conventions": rules, "find": ["loss"]}))
 
@@ -148,7 +150,8 @@ def test_a_wrong_size_is_named_and_then_carried(marked):
     responses |= {"layers[3].parameters": "130", "encoder_parameters": "150"}
     answers = marked({"conventions": {"layout": "hwc"}, "given": given, "find": list(responses)}, responses)
     assert [each["verdict"] for each in answers.values()] == ["slip", "slip", "carried", "carried", "carried"]
-    assert "rounded" in answers["layers[1].shape"]["note"] and "channels" in answers["layers[1].parameters"]["note"]
+    assert "rounded" in answers["layers[1].shape"]["note"]
+    assert "channels" in answers["layers[1].parameters"]["note"]
 
 
 @pytest.mark.parametrize("typed", ["(None, 3, 3, 4)", "3 × 3 × 4", "[3,3,4]", "3 by 3 by 4"])

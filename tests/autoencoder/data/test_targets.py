@@ -1,0 +1,44 @@
+"""Targets and masks, against PyTorch."""
+
+import numpy as np
+import pytest
+import torch
+from torch.nn import functional
+
+from helpers.keys import assert_is_sound
+from helpers.tensors import as_lists, assert_agrees, trainable
+
+COSTS = {
+    "squared": lambda y, t: (y - t) ** 2,
+    "absolute": lambda y, t: (y - t).abs(),
+    "bce": lambda y, t: functional.binary_cross_entropy(y, t, reduction="none"),
+}
+
+
+ACTIVATIONS = {"gelu": functional.gelu, "silu": functional.silu}
+
+
+@pytest.mark.parametrize("entries", ["sum", "mean"])
+@pytest.mark.parametrize(("error", "activation"), [("squared", "gelu"), ("absolute", "silu"), ("bce", "gelu")])
+def test_a_masked_target_agrees_with_pytorch(ae, write, solve, error, activation, entries):
+    draw = np.random.default_rng(len(error))
+    x, first, second = trainable(draw, 2, 4), trainable(draw, 2, 4), trainable(draw, 3, 2)
+    target, mask = torch.tensor([[0.2, 1, 0], [1, 0.5, 0]], dtype=torch.double), torch.tensor([[1, 0, 1], [0, 0, 1]])
+    output = torch.sigmoid(ACTIVATIONS[activation](x @ first.T) @ second.T)
+    errors = (COSTS[error](output, target) * mask).sum(1) / (mask.sum(1) if entries == "mean" else 1)
+    errors.mean().backward()
+    expected = {"errors": errors, "layers[1].grad_W": first.grad, "layers[2].grad_W": second.grad}
+    given = {"data": as_lists(x), "target": as_lists(target), "mask": as_lists(mask)}
+    given |= {"encoder": [{"W": as_lists(first), "activation": activation}]}
+    given |= {"decoder": [{"W": as_lists(second), "activation": "sigmoid"}]}
+    problem = {"format": 2, "conventions": {"error": error, "entries": entries}, "given": given, "find": [*expected]}
+    assert_agrees(solve(problem), expected)
+    assert_agrees(solve(problem, "--find", "mse"), {"mse": ((output - target) ** 2 * mask).sum() / 3})
+    assert_is_sound(ae, write, problem)
+
+
+@pytest.mark.parametrize("name", ["target", "mask"])
+@pytest.mark.parametrize("find", ["optimum", "repairs", "elbow", "limit"])
+def test_a_closed_form_is_refused_beside_a_target_or_a_mask(refusal, name, find):
+    given = {"data": [[1, 0], [-1, 0]], name: [[1, 0], [1, 1]], "E": [1, 0], "D": [1, 0]}
+    assert f"has a `{name}`" in refusal({"format": 2, "given": given, "find": [find]})
