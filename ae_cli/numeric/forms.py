@@ -14,6 +14,8 @@ Form: TypeAlias = Any
 
 SHORT_FORM = 60
 SHORT_BITS = 128
+SHORT_ARGUMENT = 24
+"""SymPy is not asked to evaluate a function of anything longer, since its time has no bound."""
 
 
 are_wanted: ContextVar[bool] = ContextVar("are_wanted", default=True)
@@ -67,15 +69,20 @@ def square_root(form: Form) -> Form:
 def exponential(form: Form) -> Form:
     """SymPy takes long to find that there is nothing to cancel."""
     factors = (factor for term in sympy.Add.make_args(form) for factor in sympy.Mul.make_args(term))
-    return sympy.exp(form, evaluate=form.is_Atom or any(isinstance(factor, sympy.log) for factor in factors))
+    has_a_logarithm = size(form) <= SHORT_ARGUMENT and any(isinstance(factor, sympy.log) for factor in factors)
+    return sympy.exp(form, evaluate=form.is_Atom or has_a_logarithm)
 
 
 def logarithm(form: Form) -> Form:
     """ln(form), with powers taken out, so that ln 243 / ln 3 cancels to 5."""
+    if size(form) > SHORT_ARGUMENT and not form.is_Rational:
+        return sympy.log(form, evaluate=False)
+    rest = form.as_coeff_Mul()[1]
+    is_a_reciprocal = form < 1 if form.is_Rational else rest.is_Pow and rest.exp == -1
+    if is_a_reciprocal:
+        return -logarithm(1 / form)
     if not form.is_Rational:
         return sympy.log(form, evaluate=not form.is_Add)
-    if form < 1:
-        return -logarithm(1 / form)
     for power in range(form.p.bit_length(), 1, -1):
         (top, top_fits), (bottom, bottom_fits) = (sympy.integer_nthroot(side, power) for side in (form.p, form.q))
         if top_fits and bottom_fits:

@@ -15,7 +15,6 @@ from ae_cli.support.errors import Undefined
 _BITS_PER_DIGIT = 3.3219281
 _DEEPEST = 1e12
 _BITS_PER_NAT = 1.4426951
-_SHORT_ARGUMENT = 24
 
 
 def at_least(fineness: int, depth: float) -> int:
@@ -25,14 +24,14 @@ def at_least(fineness: int, depth: float) -> int:
 
 def _applied(x: Number, on_ball: Callable[[arb], arb], on_form: Callable[[Form], Form], depth: float = 0) -> Number:
     if x.is_symbolic:
-        plain = forms.size(x.form) <= _SHORT_ARGUMENT
+        plain = forms.size(x.form) <= forms.SHORT_ARGUMENT
         with sympy.evaluate(plain):
             return Number.with_form(None, on_form(x.form))
     ball, fineness = on_ball(x.ball), at_least(x.fineness, depth)
     if not ball.is_finite():
         raise Undecided
     form = x.short_form if forms.are_wanted.get() else None
-    if form is None or forms.size(form) > _SHORT_ARGUMENT:
+    if form is None or forms.size(form) > forms.SHORT_ARGUMENT:
         return Number(ball, None, fineness)
     return Number.with_form(ball, on_form(form), fineness)
 
@@ -172,7 +171,7 @@ def power(base: Number, exponent: Number) -> Number:
         if bottom % 2 == 0:
             raise Undefined("an even root of a negative number is not real")
         return power(-base, exponent) * (-1 if top % 2 else 1)
-    if max(abs(top), bottom) > _SHORT_ARGUMENT:
+    if max(abs(top), bottom) > forms.SHORT_ARGUMENT:
         return exp(exponent * ln(base)).bare()
     return _applied(base, lambda ball: ball**exponent.ball, lambda form: form**exponent.expression)
 
@@ -181,7 +180,7 @@ def _is_safe_power(base: Number, exponent: Number) -> bool:
     """SymPy multiplies out the coefficient of (2x)^n and hunts for roots in it, which must stay small work."""
     if not exponent.is_rational:
         return True
-    return forms.size(base.expression.as_coeff_Mul()[0]) * abs(int(exponent.value.p)) <= _SHORT_ARGUMENT
+    return forms.size(base.expression.as_coeff_Mul()[0]) * abs(int(exponent.value.p)) <= forms.SHORT_ARGUMENT
 
 
 def whole_power(base: Number, count: int) -> Number:

@@ -73,3 +73,10 @@ def test_symbols_come_out_as_a_person_writes_them(solve):
         find: [loss]
     """)
     assert results["loss"] == {"exact": "1 + 3*sin(phi)^2", "decimal": None}
+
+
+def test_the_logarithm_of_a_long_quotient_in_symbols_is_left_as_it_is(ae, write):
+    layer = {"W": [[0, 0, 0], [0.5, 1, 0.5]], "activation": "softmax"}
+    given = {"data": [["a", -1, 0], [1, 1, 0], ["a", 2, -1]], "encoder": [layer], "sparsity_target": 0.2}
+    problem = {"symbols": {"a": "positive"}, "given": given, "find": ["sparsity_kl"]}
+    assert ae("solve", write(problem), "--explain").status == 0
