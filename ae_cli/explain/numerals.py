@@ -141,7 +141,7 @@ def factored(value: Value) -> tuple[str, Matrix] | None:
     top = functions.sqrt(Number.of(int(common.value.p)))
     root = f"{top.value}/sqrt({common.value.q})" if top.is_rational else spelling.exact(functions.sqrt(common)) or ""
     whole = [size * x.sign() if size.sign() else size for size, x in zip(sizes, value.cells, strict=True)]
-    return root, Matrix(*value.shape, whole, value.flat)
+    return (root, Matrix(*value.shape, whole, value.flat)) if len(root) <= _LONGEST_OPERAND else None
 
 
 def _exactly_laid_out(value: Numeric) -> Shown | None:

@@ -105,3 +105,15 @@ def test_an_authors_symbol_is_not_taken_for_an_operand(ae, write):
 @pytest.mark.parametrize("formula", ["loss - repairs[1].loss", "2 * eigenvalues[1]"])
 def test_an_unnamed_formula_with_an_index_has_a_key(ae, write, formula):
     assert_can_be_followed(ae, write(GIVEN + f"find: ['{formula}']"))
+
+
+def test_a_common_root_is_taken_out_only_if_it_is_short(ae, write):
+    problem = write("given: {data: [5, 2, 3], encoder: [{layer_norm: true}]}\nfind: [codes]")
+    assert "√14000090)/1400009) (5" not in ae("solve", problem, "--explain").out
+    problem = write("given: {data: [5, 2, 3], encoder: [{layer_norm: true, epsilon: 0}]}\nfind: [codes]")
+    assert "(1/√14) (5, −4, −1)" in ae("solve", problem, "--explain").out
+
+
+def test_a_list_over_a_number_has_one_pair_of_brackets(ae, write):
+    problem = write("given: {mu: [0, 0], log_variance: [1, 3]}\nfind: [sigma]")
+    assert "exp((1, 3)/2)" in ae("solve", problem, "--explain").out

@@ -2,7 +2,8 @@
 
 import re
 
-from ae_cli.render.maths.symbols import ENVIRONMENTS, MARKS, SPACES, Symbol
+from ae_cli.render.maths.building import outermost, single
+from ae_cli.render.maths.symbols import CHARACTERS, ENVIRONMENTS, MARKS, SPACES, Symbol
 from ae_cli.render.maths.tree import (
     Array,
     Fenced,
@@ -24,7 +25,8 @@ _LOWERED = dict(zip("0123456789ij,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ,", st
 
 def _enclosed(maths: Maths) -> str:
     text = to_text(maths)
-    is_whole = isinstance(maths, Fenced | Array) or not re.search(r"[ /⋅]|(?<=.)−|^[0-9.]+[^0-9.]", text)
+    is_bracketed = isinstance(single(maths), Fenced | Array) or outermost(maths) == [CHARACTERS[")"]]
+    is_whole = is_bracketed or not re.search(r"[ /⋅]|(?<=.)−|^[0-9.]+[^0-9.]", text)
     return text if is_whole else f"({text})"
 
 
