@@ -117,30 +117,48 @@ def example(number):
     return [block.text for block in blocks(PAGE) if block.language == "python"][number]
 
 
+def note_on(question, typed, write):
+    write(f'student,{question}\na,"{typed}"\n', "r.csv")
+    return json.loads(run("mark", "p.yaml", "r.csv", "--format", "json"))["students"]["a"]["answers"][question]["note"]
+
+
 def test_adding_a_quantity_touches_one_file(write):
     shutil.copytree(PACKAGE, "ae_cli")
     with Path("ae_cli/autoencoder/losses/metrics.py").open("a", encoding="utf-8") as family:
         family.write(example(0))
     write("given: {data: [0, 2], reconstructions: [0.2, 1.8]}\nanswers: {psnr: 20}")
-    write("student,psnr\na,2\n", "r.csv")
     assert "in decibels" in " ".join(run("solve", "p.yaml", "--explain", "--detail", "full").split())
-    marked = json.loads(run("mark", "p.yaml", "r.csv", "--format", "json"))
-    assert marked["students"]["a"]["answers"]["psnr"]["note"] == "left out the 10"
+    assert note_on("psnr", "2", write) == "left out the 10"
+
+
+def test_adding_a_quantity_for_each_point(write):
+    shutil.copytree(PACKAGE, "ae_cli")
+    with Path("ae_cli/autoencoder/losses/metrics.py").open("a", encoding="utf-8") as family:
+        family.write("from ae_cli.graph.shapes import Vector\n" + example(1))
+    write("given: {data: [[3, 3], [6, 4]], reconstructions: [[3, 4], [6, 8]]}\nanswers: {relative_errors: [0.2, 0.4]}")
+    assert "1 of 1 answer" in run("check", "p.yaml")
+    assert "a₁ = ‖x̂₁‖" in run("solve", "p.yaml", "--explain")
+    assert note_on("relative_errors", "[1, 4]", write) == "did not divide"
 
 
 def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
     shutil.copytree(PACKAGE, "ae_cli")
-    write(example(1), "ae_cli/autoencoder/model/layers/shift.py")
+    write(example(2), "ae_cli/autoencoder/model/layers/scale.py")
     with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
-        kinds.write("from ae_cli.autoencoder.model.layers.shift import Shift\nKINDS = (*KINDS, Shift)\n")
-    given = "given: {data: [1, 2], encoder: [{W: [[1, 0]]}, {shift: [37]}], D: [1, 0], learning_rate: 0.5}\n"
-    gradients = "'layers[1].grad_W': [74, 148], 'layers[2].grad_b': 74"
-    write(given + f"answers: {{codes: 38, {gradients}, 'descent[1].layers[2].b': 0}}")
+        kinds.write("from ae_cli.autoencoder.model.layers.scale import Scale\nKINDS = (*KINDS, Scale)\n")
+    given = "given: {data: [1, 2], encoder: [{W: [[1, 1]]}, {scale_by: 37}], D: [1, 0], learning_rate: 0.5}\n"
+    # The code is 37 × 3, so the gradient at it is 2 × 110.
+    gradients = "'layers[1].grad_W': [8140, 16280], 'layers[2].grad_W': 660"
+    write(given + f"answers: {{codes: 111, {gradients}, 'descent[1].layers[2].W': -293}}")
     assert "4 of 4 answers hold" in run("check", "p.yaml")
-    assert "Layer 2 adds its shift" in run("solve", "p.yaml", "--explain", "--detail", "full")
+    worked = " ".join(run("solve", "p.yaml", "--explain", "--detail", "full").split())
+    assert re.search("Layer 2 scales each entry. z = W₂.*= 111.*The scale carries the gradient back", worked)
+    assert "left out" not in worked
 
     run("key", "p.yaml", "--worksheet", "-o", "sheet.md")
-    assert re.search("adds its shift.*37", Path("sheet.md").read_text("utf-8"))
+    assert re.search("scales each entry.*37", Path("sheet.md").read_text("utf-8"))
+    write(given + "find: [codes]")
+    assert note_on("codes", "40", write) == "added the scale"
     write(given.replace("data: [1, 2]", "S: [[1, 2], [2, 4]]") + "find: [loss]")
     with pytest.raises(subprocess.CalledProcessError):
         run("solve", "p.yaml")  # A layer is not taken to be linear unless it says so.

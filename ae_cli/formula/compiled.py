@@ -43,6 +43,7 @@ class Compiled(NamedTuple):
     """In the order of first use."""
     function: Function
     """Takes a value for each of those, by how it is written."""
+    is_per_point: bool
 
     def number(self, **operands: Value) -> Number:
         return values.as_number(self.function(operands))
@@ -75,7 +76,21 @@ def compiled(formula: str) -> Compiled:
     node = parse(formula)
     unknown = {each.function for each in syntax.walk(node) if isinstance(each, Call)} - FUNCTIONS.keys()
     assert not unknown, f"there is no function `{min(unknown)}`, in `{formula}`"
-    return Compiled(tuple(dict.fromkeys(map(Read.of, _operands_in(node)))), _for_all_points(node))
+    reads = tuple(dict.fromkeys(map(Read.of, _operands_in(node))))
+    of_points = [read.written for read in reads if read.is_of_a_point]
+    function = _by_widths(node, of_points) if of_points[1:] else _for_all_points(node)
+    return Compiled(reads, function, bool(of_points))
+
+
+def _by_widths(node: Node, of_points: list[str]) -> Function:
+    """One number for each point does not line up with a wider row, unless the points are taken in turn."""
+    at_once, in_turn = _for_all_points(node), _point_by_point(node)
+
+    def function(operands: Mapping[str, Value]) -> Value:
+        widths = {values.as_matrix(operands[read]).cols for read in of_points}
+        return in_turn(operands) if 1 in widths and len(widths) > 1 else at_once(operands)
+
+    return function
 
 
 def _for_all_points(node: Node) -> Function:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Protocol, Self, TypeAlias
 
@@ -32,7 +33,7 @@ _FOUND = "found"
 
 
 class Reader(Protocol):
-    def named(self, name: str) -> Value: ...
+    def named(self, name: str, by_point: bool = False) -> Value: ...
 
     def referred_to(self, address: Address) -> Value: ...
 
@@ -64,6 +65,15 @@ class Formula:
     def names(self) -> set[str]:
         return {read.name for read in compiled(self.text).reads}
 
+    @property
+    def is_per_point(self) -> bool:
+        return compiled(self.text).is_per_point
+
+    @property
+    def own_symbol(self) -> str:
+        """As an operand. A bare letter gets the index of the point, if it has a value for each."""
+        return f"{self.symbol}[{POINT}]" if self.symbol.isidentifier() and self.is_per_point else self.symbol
+
     def extended(self, template: str, /, *says: Said, **operands: Operand | Formula) -> Formula:
         """A longer formula, which has this one at the `{}` of the template, as in `{} / n`."""
         return Formula(template.format(self.text), *self.says, *says, **self.operands | operands)
@@ -78,9 +88,22 @@ class Formula:
     def on_its_own_line(self, symbol: str, name: str) -> Formula:
         """As a term of a sum, worked first under `symbol`. `name` is one that no other term has."""
         term = self.extended(f"{symbol} = {{}}")
-        return Formula(name, term, **{name: term})
+        return Formula(f"{name}[{POINT}]" if self.is_per_point else name, term, **{name: term})
 
-    def evaluated(self, s: Reader) -> Self:
+    def as_a_summand(self, at: Lines, mark: str) -> Formula:
+        """For a sum whose other terms have operands of the same names, or are about another point than `at`."""
+        by_point = {read.name for read in compiled(self.text).reads if read.is_of_a_point}
+
+        def bound(name: str, operand: Operand | Formula) -> Operand | Formula:
+            if isinstance(operand, Formula):
+                return operand.as_a_summand(at, mark).extended(f"{at.symbol(operand.own_symbol)} = {{}}")
+            symbol = f"{name}[{POINT}]" if name in by_point else name
+            return operand if isinstance(operand, Term) else at.term(symbol, value_of(operand))
+
+        text = re.sub(r"\w+", lambda name: f"{name[0]}_{mark}" if name[0] in self.operands else name[0], self.text)
+        return Formula(text, *self.says, **{f"{name}_{mark}": bound(name, it) for name, it in self.operands.items()})
+
+    def evaluated(self, s: Reader | None = None) -> Self:
         """Keeps its value, for an operand that is read more than once."""
         return self.known_to_be(self.value(s))
 
@@ -89,22 +112,27 @@ class Formula:
         self._value = value
         return self
 
-    def value(self, s: Reader) -> Value:
+    def value(self, s: Reader | None = None) -> Value:
+        """Without a scope, every name must be an operand."""
         if self._value is not None:
             return self._value
         formula, found = compiled(self.text), {}
-        for written, name, address, _, has_other_indices in formula.reads:
+        for written, name, address, is_of_a_point, has_other_indices in formula.reads:
             operand = self.operands.get(name)
             if operand is None:
-                found[written] = s.referred_to(address) if has_other_indices else s.named(name)
+                assert s, f"`{name}` is no operand of `{self.text}`"
+                found[written] = s.referred_to(address) if has_other_indices else s.named(name, is_of_a_point)
+            elif isinstance(operand, Formula):
+                assert is_of_a_point or not operand.is_per_point, f"write `{name}[p]`, as it has a value for each point"
+                found[written] = operand.value(s)
             else:
-                found[written] = operand.value(s) if isinstance(operand, Formula) else value_of(operand)
+                found[written] = value_of(operand)
         return formula.function(found)
 
-    def number(self, s: Reader) -> Number:
+    def number(self, s: Reader | None = None) -> Number:
         return values.as_number(self.value(s))
 
-    def matrix(self, s: Reader) -> Matrix:
+    def matrix(self, s: Reader | None = None) -> Matrix:
         return values.as_matrix(self.value(s))
 
     def steps(self, at: Lines, symbol: str) -> tuple[*tuple[Item, ...], Line]:
@@ -113,12 +141,14 @@ class Formula:
 
         def as_a_term(formula: Formula) -> Term:
             if formula not in worked:
-                before.append(line := line_of(formula, formula.symbol))
+                before.append(line := line_of(formula, formula.own_symbol))
                 worked[formula] = line.as_term()
             return worked[formula]
 
         def line_of(formula: Formula, symbol: str) -> Line:
-            for said in formula.says:
+            # An operand with sentences of its own is a step before this one.
+            earlier = [it for it in formula.operands.values() if isinstance(it, Formula) and it.says]
+            for said in (*(it for it in earlier if it not in formula.says), *formula.says):
                 if isinstance(said, Formula):
                     as_a_term(said)
                 elif callable(said):
@@ -138,7 +168,7 @@ class Formula:
 
     def working(self, s: Reader, symbol: str, table: Series = POINTS) -> Working:
         """For one point, and then a table of them all."""
-        if not any(read.is_of_a_point for read in compiled(self.text).reads):
+        if not self.is_per_point:
             yield from self.steps(s.lines(), self.symbol or symbol)
             return
         rows, symbol = self.matrix(s), self.symbol or f"{symbol}[{POINT}]"

@@ -32,7 +32,7 @@ class AuthorsFormula(Formula):
         super().__init__("", PUT_IN)
         self.key, self.node = key, node
 
-    def value(self, s: Any) -> Any:
+    def value(self, s: Any = None) -> Any:
         return s.evaluate(self.node)
 
     def working(self, s: Any, symbol: str = "", table: Series = POINTS) -> Working:

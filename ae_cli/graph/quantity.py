@@ -197,6 +197,10 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         """Whether its first index is the number of steps taken."""
         return "[t]" in self.name
 
+    def as_rows(self, value: Any) -> Any:
+        """For a formula that reads it point by point. A list with an entry for each point becomes a column."""
+        return value.T if isinstance(self.shape, Vector) and self.shape.is_per_point else value
+
     def by_algorithm(self, function: F) -> F:
         """Add a rule that no formula states."""
         self.rules.append(function)
@@ -278,7 +282,8 @@ class Quantity(AsGiven, OnThePage, InAClass, Generic[T]):
         found = slip.function(s, *indices)
         if not isinstance(found, Formula):
             return found
-        operands = {"right": s.get(self, indices), **found.operands}
+        right = s.get(self, indices)
+        operands = {"right": self.as_rows(right) if found.is_per_point else right, **found.operands}
         if not found.names <= operands.keys() and (rule := self._its_formula(s, *indices)):
             operands = rule.operands | operands
         return (self.shape or ANY_VALUE).held(found.adding(**operands).value(s))

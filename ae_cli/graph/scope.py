@@ -258,11 +258,12 @@ class Scope:
     def worked_row(self, rows: Matrix) -> Matrix:
         return row_for(self.worked_point, rows)
 
-    def named(self, name: str) -> Value:
+    def named(self, name: str, by_point: bool = False) -> Value:
         """The catalogue's quantity of that name, whatever names the author has."""
         known = self.graph.catalogue.by_bare_name
         assert name in known, f"a formula reads `{name}`, which is no quantity; {suggestion(name, known)}"
-        return as_value(known[name](self))
+        value = as_value(known[name](self))
+        return known[name].as_rows(value) if by_point else value
 
     def referred_to(self, address: Address) -> Value:
         """For `x[p]`, that is the rows of all the points."""
@@ -270,7 +271,9 @@ class Scope:
         assert referent, f"{syntax.source(address)} is neither a quantity nor an operand"
         value = referent.quantity(self, *integers(tuple(referent.indices), _CONSTANTS_ONLY))
         for pick in referent.picks:
-            if syntax.bare_name(pick) != POINT:
+            if syntax.bare_name(pick) == POINT:
+                value = referent.quantity.as_rows(value)
+            else:
                 (position,) = integers((pick,), _CONSTANTS_ONLY)
                 value = value.cells[position - 1] if value.flat else value.row(position - 1)
         return as_value(value)

@@ -230,7 +230,9 @@ class Vector(Grid):
         return matrix.flattened()
 
     def held(self, value: Value) -> Matrix:
-        return values.as_matrix(value).flattened()
+        matrix = values.as_matrix(value)
+        assert matrix.is_vector, f"a rule for a list gave {matrix.size_in_words}"
+        return matrix.flattened()
 
     def present(self, held: Matrix) -> Value:
         return held.flattened()

@@ -9,12 +9,12 @@ from ae_cli.formula import values
 from ae_cli.formula.parser import parse
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.family import Family
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import Grid, Scalar, Vector
-from ae_cli.graph.working import Cell, Line
+from ae_cli.graph.working import Cell, Line, Lines
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Place
 
@@ -24,7 +24,7 @@ margins = TRIANGLES.given("margins", Grid(), "what each leg is lengthened by")
 scale = TRIANGLES.given("scale", Scalar(), "the scale")
 
 
-@TRIANGLES.formula("hypotenuses", Vector(), "the hypotenuses", "c")
+@TRIANGLES.formula("hypotenuses", Vector("n"), "the hypotenuses", "c")
 def hypotenuses(s):
     if s.gives(scale):
         return Formula("scale * norm(legs[p])", "Scale it.")
@@ -78,15 +78,37 @@ def test_a_power_of_each_points_row_is_no_matrix_power():
 
 
 def test_an_operand_that_is_a_formula_is_worked_first():
-    first, second, inner, outer, *_ = squares.working(scope_of())
-    assert (first, second) == ("Square.", "Count the legs.")
+    first, inner, second, outer, *_ = squares.working(scope_of())
+    assert (first, second) == ("Count the legs.", "Square.")
     assert (inner.symbol, entries(inner.result)) == ("k", [2])
     assert entries(outer.result) == [Fraction(9, 2), 8]
 
 
+def test_one_number_for_each_point_goes_with_that_points_row():
+    s, expected = scope_of(), [Fraction(3, 5), Fraction(4, 5), Fraction(5, 13), Fraction(12, 13)]
+    assert entries(Formula("legs[p] / hypotenuses[p]").value(s)) == expected
+    assert entries(Formula("legs[p] / c[p]", c=Formula("c = norm(legs[p])")).value(s)) == expected
+    assert entries(Formula("legs[p] - c[p]", c=Formula("c = min(legs[p])")).value(s)) == [0, 1, 0, 7]
+
+
+def test_an_operand_with_a_value_for_each_point_must_be_read_by_point():
+    with pytest.raises(AssertionError, match=r"write `c\[p\]`"):
+        Formula("legs[p] / c", c=Formula("c = norm(legs[p])")).value(scope_of())
+
+
+def test_summands_keep_their_own_operands_and_points():
+    shares = [
+        Formula("2 * u[p]", u=Matrix.of([row])).as_a_summand(Lines(p=at), str(at))
+        for at, row in enumerate([[1, 2], [30, 40]], 1)
+    ]
+    line = added(shares).line(Lines(), "total")
+    assert entries(line.result) == [62, 84]
+    assert [term.symbol for term in line.terms.values()] == [Lines(p=at).symbol("u[p]") for at in (1, 2)]
+
+
 def test_a_slip_is_a_formula_too():
-    added, unscaled = hypotenuses.slips
-    assert (added.words, entries(hypotenuses.with_slip(added, scope_of()))) == ("added the legs", [7, 17])
+    summed, unscaled = hypotenuses.slips
+    assert (summed.words, entries(hypotenuses.with_slip(summed, scope_of()))) == ("added the legs", [7, 17])
     assert not unscaled.applies(scope_of())
     assert entries(hypotenuses.with_slip(unscaled, scope_of(scale="3"))) == [5, 13]
 

@@ -65,6 +65,21 @@ def test_layer_norm_agrees_with_pytorch(ae, write, solve):
     assert_is_sound(ae, write, problem)
 
 
+def test_two_heads_that_normalise_each_send_their_own_gradient_back(ae, write, solve):
+    draw = np.random.default_rng(1)
+    x, W, first, second, noise, D = (trainable(draw, *shape) for shape in ((2,), (3, 2), (3,), (3,), (3,), (2, 3)))
+    mu, log_variance = (functional.layer_norm(W @ x, [3], scale) for scale in (first, second))
+    kl = (mu**2 + log_variance.exp() - log_variance - 1).sum() / 2
+    (((D @ (mu + (log_variance / 2).exp() * noise) - x) ** 2).sum() + kl).backward()
+    given = {"data": as_lists(x), "encoder": [{"W": as_lists(W)}], "epsilon": as_lists(noise), "D": as_lists(D)}
+    for head, scale in (("mu_head", first), ("log_variance_head", second)):
+        given[head] = {"layer_norm": True, "scale": as_lists(scale)}
+    expected = {"layers[1].grad_W": W.grad, "mu_head.grad_W": first.grad}
+    problem = {"given": given, "find": [*expected]}
+    assert_agrees(solve(problem), expected)
+    assert_is_sound(ae, write, problem)
+
+
 def test_an_upstream_gradient_starts_the_backward_pass(ae, write, solve):
     draw = np.random.default_rng(0)
     x, first, second, upstream = trainable(draw, 2), trainable(draw, 3, 2), trainable(draw, 2, 3), trainable(draw, 2)

@@ -28,7 +28,6 @@ class Codebook(Layer):
     """Its entries are its weights. The loss gives them no gradient: only the quantising penalty does."""
 
     key = "codebook"
-    short_title = "codebook"
     fields: ClassVar = {key: Numbers(), "commitment": Scalar(NOT_NEGATIVE)}
     drawn_fields = (key,)
     is_decayed = False

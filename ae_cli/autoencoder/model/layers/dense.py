@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_bias_each
+from ae_cli.autoencoder.model.layers.fields import SIZE, Numbers, is_biased, one_for_each
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula import values
@@ -31,7 +31,6 @@ class Dense(Layer):
     key = "dense"
     is_affine = True
     mirror_key = key
-    short_title = "dense"
     fields: ClassVar = {WEIGHTS: Numbers(), BIAS: Numbers(), key: SIZE, "bias": Flag()}
     slips = (Slip("left out the bias", _without_the_bias),)
 
@@ -53,7 +52,7 @@ class Dense(Layer):
             raise Unsuited(cause, hint="make them agree")
         parameters = {WEIGHTS: matrix.T if setting.multiplies_rows else matrix}
         if adds_a_bias := is_biased(fields, has_weights=True):
-            parameters[BIAS] = one_bias_each(fields[BIAS], matrix.rows, "unit")
+            parameters[BIAS] = one_for_each(fields[BIAS], matrix.rows, "unit")
         return cls((matrix.cols,), (matrix.rows,), parameters, setting.multiplies_rows, adds_a_bias)
 
     @property

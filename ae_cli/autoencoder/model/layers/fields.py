@@ -112,7 +112,7 @@ def is_biased(fields: Mapping[str, Any], has_weights: bool) -> bool:
     return BIAS in fields
 
 
-def one_bias_each(written: Matrix, count: int, unit: str, key: str = BIAS) -> Matrix:
+def one_for_each(written: Matrix, count: int, unit: str, key: str = BIAS) -> Matrix:
     """One number stands for all."""
     if len(written) not in (1, count) or not written.is_vector:
         cause = f"`{key}` is {written.size_in_words}, but the layer has {counted(count, unit)}"

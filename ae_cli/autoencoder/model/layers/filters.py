@@ -14,7 +14,7 @@ from ae_cli.autoencoder.model.layers.fields import (
     Padding,
     Pair,
     is_biased,
-    one_bias_each,
+    one_for_each,
 )
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
@@ -150,7 +150,7 @@ class Filters(Layer):
             kernel, entries = _kernel_of(weights, channels, kernel), values.flat(weights)
             parameters[WEIGHTS] = entries.reshaped(channels[0], len(entries) // channels[0])
             if adds_a_bias:
-                parameters[BIAS] = one_bias_each(fields[BIAS], count, "channel")
+                parameters[BIAS] = one_for_each(fields[BIAS], count, "channel")
         assert kernel
         slides, extra = cls.movement(fields, kernel, has_values=weights is not None)
         unsized = cls(image, (count,), parameters, slides, adds_a_bias, extra, groups)

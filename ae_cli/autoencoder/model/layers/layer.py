@@ -79,8 +79,6 @@ class Layer(Sized, ABC):
     fields: ClassVar[Mapping[str, Shape]]
     drawn_fields: ClassVar[tuple[str, ...]] = (WEIGHTS, BIAS)
     """Those that a variant draws anew."""
-    short_title: ClassVar[str] = ""
-    """For a figure. Without one, the layer goes by its activation."""
     is_affine: ClassVar[bool] = False
     """Whether it is a matrix times its inputs, plus at most its parameter `b`. Closed forms rely on that."""
     is_decayed: ClassVar[bool] = True
@@ -127,6 +125,11 @@ class Layer(Sized, ABC):
 
     def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
         return stated(self.gradient(name, x, gradient), Idea("Add up the shares of the points."))
+
+    @property
+    def short_title(self) -> str:
+        """For a figure. If it is empty, the layer goes by its activation."""
+        return self.key
 
     @property
     def is_one_matrix(self) -> bool:

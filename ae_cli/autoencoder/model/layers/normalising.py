@@ -2,18 +2,19 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
-from ae_cli.autoencoder.model.layers.fields import Numbers, one_bias_each
-from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols, Setting
+from ae_cli.autoencoder.model.layers.by_formulas import FormulaLayer
+from ae_cli.autoencoder.model.layers.fields import Numbers, one_for_each
+from ae_cli.autoencoder.model.layers.layer import Setting
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
 from ae_cli.formula.values import Dims
-from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import NOT_NEGATIVE, Scalar
-from ae_cli.graph.working import Idea, Operands, Term, Working, unnamed
-from ae_cli.numeric import functions, linalg, spelling
+from ae_cli.graph.working import Idea, Operand, Operands, unnamed
+from ae_cli.numeric import linalg, spelling
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support import limits
@@ -24,11 +25,12 @@ _FIELDS = {WEIGHTS: "scale", BIAS: "shift"}
 
 
 def _over_one_fewer(layer: "LayerNorm", x: Matrix) -> Matrix | None:
-    return replace(layer, lost=1).forward(x) if x.cols > 1 else None
+    formula = Formula("hadamard(W, (x[p] - m[p]) / sqrt(v[p] * d / (d - 1) + small)) + b", d=x.cols)
+    return layer.applied(formula, x) if x.cols > 1 else None
 
 
 @dataclass(frozen=True, eq=False)
-class LayerNorm(Layer):
+class LayerNorm(FormulaLayer):
     """Its scale and shift are its weights and its bias. They start at 1 and 0."""
 
     key = "layer_norm"
@@ -39,8 +41,6 @@ class LayerNorm(Layer):
     slips = (Slip("took the variance over one entry fewer", _over_one_fewer),)
 
     epsilon: Number
-    lost: int = 0
-    """What the variance's divisor falls short of the number of entries by."""
 
     @classmethod
     def build(cls, fields: Mapping[str, Any], setting: Setting) -> Self:
@@ -48,7 +48,7 @@ class LayerNorm(Layer):
         if isinstance(size := math.prod(dims), int) and size <= limits.DIMENSION.most:
             usual = {WEIGHTS: Matrix.vector([ONE]), BIAS: Matrix.vector([ZERO])}
             parameters = {
-                name: one_bias_each(fields.get(key, usual[name]), size, "unit", key) for name, key in _FIELDS.items()
+                name: one_for_each(fields.get(key, usual[name]), size, "unit", key) for name, key in _FIELDS.items()
             }
         return cls(dims, dims, parameters, fields.get("epsilon", _USUAL_EPSILON))
 
@@ -71,60 +71,35 @@ class LayerNorm(Layer):
     def action(self) -> str:
         return "standardises the entries of a point, and then scales and shifts each"
 
-    def _centred(self, point: Matrix) -> Matrix:
-        middle = point.sum() / len(point)
-        return point.map(lambda entry: entry - middle)
+    def operands(self, known: Operands) -> Mapping[str, Operand | Formula]:
+        x, small = known["x"], unnamed(self.epsilon)
+        m = Formula("m = mean(x[p])", x=x).evaluated()
+        v = Formula("v = mean((x[p] - m[p])^2)", x=x, m=m).evaluated()
+        t = Formula("sqrt(v[p] + small)", v=v, small=small).matrix()
+        u = Formula("(x[p] - m[p]) / t[p]", x=x, m=m, t=t).matrix()
+        found: dict[str, Operand | Formula] = {"m": m, "v": v, "small": small, "t": t, "u": u}
+        if "g" in known:
+            found["c"] = Formula("hadamard(W, g[p])", **known).matrix()
+        return found
 
-    def _deviation(self, point: Matrix) -> Number:
-        return functions.sqrt(self._centred(point).squared_norm() / (len(point) - self.lost) + self.epsilon)
-
-    def _standardised(self, point: Matrix) -> Matrix:
-        return self._centred(point) / self._deviation(point)
-
-    def forward(self, x: Matrix) -> Matrix:
+    def forward_formula(self) -> Formula:
+        sentence = Idea("Take off the mean {m} of the entries, and divide by the root of their variance {v}.")
+        standardised = Formula("(x[p] - m[p]) / sqrt(v[p] + small)", sentence)
         scale, shift = self.parameters[WEIGHTS], self.parameters[BIAS]
-        return x.map_rows(lambda point: self._standardised(point).times(scale) + shift)
+        is_plain = linalg.is_zero(shift) and linalg.is_zero(scale.map(lambda each: each - 1))
+        return standardised if is_plain else standardised.extended("hadamard(W, {}) + b")
 
-    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
-        def of_a_point(point: Matrix, at_the_output: Matrix) -> Matrix:
-            u, g = self._standardised(point), at_the_output.times(self.parameters[WEIGHTS])
-            return (self._centred(g) - u * (g.dot(u) / len(u))) / self._deviation(point)
+    def backward_formula(self) -> Formula:
+        sentence = Idea(
+            "Each entry also moves the mean and the variance. Here {u} is the standardised input, {t} its deviation, "
+            "and {c} the gradient times the scale."
+        )
+        return Formula("(c[p] - mean(c[p]) - mean(hadamard(c[p], u[p])) * u[p]) / t[p]", sentence)
 
-        return x.map_rows(of_a_point, gradient)
-
-    def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
-        return (gradient.times(x.map_rows(self._standardised)) if name == WEIGHTS else gradient).column_sums()
+    def gradient_formula(self, name: str) -> Formula:
+        if name == BIAS:
+            return Formula("g[p]")
+        return Formula("hadamard(g[p], u[p])", Idea("The scale multiplies the standardised input {u}."))
 
     def jacobian(self, point: Matrix) -> Matrix:
         raise Inapplicable("`jacobian` and `contraction` do not go through a `layer_norm`")
-
-    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
-        at = symbols.at
-        point = at.term(symbols.input, x)
-        yield Idea("Take off the mean {m} of the entries, and divide by the root of their variance {v}.")
-        yield (middle := at("m = mean(x)", x=point))
-        yield (spread := at("v = mean((x - m)^2)", x=point, m=middle.result))
-        formula = "(x - m) / sqrt(v + small)"
-        operands: Operands = {"x": point, "m": middle.result, "v": spread.result, "small": unnamed(self.epsilon)}
-        scale, shift = self.parameters[WEIGHTS], self.parameters[BIAS]
-        if not (linalg.is_zero(shift) and linalg.is_zero(scale.map(lambda each: each - 1))):
-            formula = f"hadamard(scale, {formula}) + shift"
-            operands |= {
-                "scale": Term(symbols.parameter(WEIGHTS), scale),
-                "shift": Term(symbols.parameter(BIAS), shift),
-            }
-        yield at(f"{symbols.output} = {formula}", **operands)
-
-    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
-        sentence = Idea(
-            "Each entry also moves the mean and the variance. Here {u} is the standardised input, {t} its deviation, "
-            "and {g} the gradient times the scale."
-        )
-        scaled = gradient.times(self.parameters[WEIGHTS])
-        operands: Operands = {"u": self._standardised(x), "g": scaled, "t": self._deviation(x)}
-        return Formula("(g - mean(g) - mean(hadamard(g, u)) * u) / t", sentence, **operands)
-
-    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
-        times = ", times the standardised input" if name == WEIGHTS else ""
-        sentence = Idea(f"Over the points, add up the gradient at the layer's output{times}.")
-        return stated(self.gradient(name, x, gradient), sentence)

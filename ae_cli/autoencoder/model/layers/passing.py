@@ -16,6 +16,7 @@ class Passage(Layer):
     """It changes nothing, and leaves all to its activation."""
 
     key = "activation"
+    short_title = ""
     is_affine = True
     fields: ClassVar[Mapping[str, Shape]] = {}
 

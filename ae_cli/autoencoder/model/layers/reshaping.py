@@ -30,7 +30,6 @@ def _in_the_other_order(layer: "Reshape", x: Matrix) -> Matrix:
 class Reshape(Layer):
     key = "reshape"
     is_affine = True
-    short_title = "reshape"
     backward_sentence = "Each entry's gradient goes back to the place that it came from."
     fields: ClassVar[Mapping[str, Any]] = {key: Sizes()}
     slips = (Slip("took the channels in the other layout's order", _in_the_other_order),)
@@ -81,7 +80,6 @@ def _of_one_channel(layer: "Flatten", inputs: Dims) -> Dims | None:
 
 class Flatten(Reshape):
     key = "flatten"
-    short_title = "flatten"
     fields: ClassVar = {}
     stands_alone = True
     shape_slips = (Slip("left out the channels", _of_one_channel),)

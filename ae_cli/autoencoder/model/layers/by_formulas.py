@@ -1,0 +1,75 @@
+"""A layer whose steps are each one formula, from which come both their values and their working."""
+
+from abc import abstractmethod
+from collections.abc import Mapping
+
+from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols
+from ae_cli.graph.formulas import Formula, added
+from ae_cli.graph.quantity import Slip
+from ae_cli.graph.working import Lines, Operand, Operands, Term, Working, line
+from ae_cli.numeric.matrix import Matrix
+
+_MOST_POINTS_WRITTEN = 2
+
+
+class FormulaLayer(Layer):
+    """Its formulas read its input `x[p]`, the gradient `g[p]` at its output, and its parameters `W` and `b`."""
+
+    @abstractmethod
+    def forward_formula(self) -> Formula: ...
+
+    @abstractmethod
+    def backward_formula(self) -> Formula:
+        """For the gradient at its input."""
+
+    def gradient_formula(self, name: str) -> Formula:
+        """For one point's share of the gradient by that parameter."""
+        raise NotImplementedError(f"{type(self).__name__} has a parameter, so it needs a `gradient_formula`")
+
+    def operands(self, known: Operands) -> Mapping[str, Operand | Formula]:
+        """Any other names that its formulas read, in terms of those."""
+        return {}
+
+    def applied(self, formula: Formula, x: Matrix, gradient: Matrix | None = None) -> Matrix:
+        return self._filled(formula, LayerSymbols(line, "1", "x", "", "g"), x, gradient).matrix()
+
+    def _filled(self, formula: Formula, symbols: LayerSymbols, x: Matrix, gradient: Matrix | None = None) -> Formula:
+        known: Operands = {name: Term(symbols.parameter(name), value) for name, value in self.parameters.items()}
+        known["x"] = symbols.at.term(symbols.input, x)
+        if gradient:
+            known["g"] = symbols.at.term(symbols.gradient, gradient)
+        own = {name: operand for name, operand in self.operands(known).items() if name in formula.names}
+        return formula.adding(**known, **own)
+
+    def forward(self, x: Matrix) -> Matrix:
+        return self.applied(self.forward_formula(), x)
+
+    def backward(self, x: Matrix, gradient: Matrix) -> Matrix:
+        return self.applied(self.backward_formula(), x, gradient)
+
+    def gradient(self, name: str, x: Matrix, gradient: Matrix) -> Matrix:
+        shares = self.applied(self.gradient_formula(name), x, gradient)
+        return shares.column_sums().reshaped(*self.parameters[name].shape, self.parameters[name].flat)
+
+    def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
+        yield from self._filled(self.forward_formula(), symbols, x).steps(symbols.at, symbols.output)
+
+    def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
+        return self._filled(self.backward_formula(), symbols, x, gradient).as_a_summand(symbols.at, symbols.label)
+
+    def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
+        formula = self.gradient_formula(name)
+
+        def share(point: int) -> Formula:
+            at = Lines(p=point + 1 if x.rows > 1 else "")
+            filled = self._filled(formula, symbols._replace(at=at), x.row(point), gradient.row(point))
+            return filled.as_a_summand(at, f"{symbols.label}_{point}")
+
+        if x.rows > _MOST_POINTS_WRITTEN:
+            return super().explain_gradient(name, symbols, x, gradient).introduced_by(*formula.says)
+        return added(map(share, range(x.rows)))
+
+
+def slip_formula(text: str, words: str) -> Slip:
+    """For such a layer's `slips`: its output, as a student has wrongly found it."""
+    return Slip(words, lambda layer, x: layer.applied(Formula(text), x))
