@@ -152,7 +152,7 @@ def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
     write(given + f"answers: {{codes: 111, {gradients}, 'descent[1].layers[2].W': -293}}")
     assert "4 of 4 answers hold" in run("check", "p.yaml")
     worked = " ".join(run("solve", "p.yaml", "--explain", "--detail", "full").split())
-    assert re.search("Layer 2 scales each entry. z = W₂.*= 111.*The scale carries the gradient back", worked)
+    assert re.search("Layer 2 scales each entry. z = W₂.*= 111.*The slope of W₂ ?h⁽¹⁾ is W₂", worked)
     assert "left out" not in worked
 
     run("key", "p.yaml", "--worksheet", "-o", "sheet.md")
@@ -162,3 +162,12 @@ def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
     write(given.replace("data: [1, 2]", "S: [[1, 2], [2, 4]]") + "find: [loss]")
     with pytest.raises(subprocess.CalledProcessError):
         run("solve", "p.yaml")  # A layer is not taken to be linear unless it says so.
+
+
+def test_a_field_that_a_new_layer_reads_is_required(write):
+    shutil.copytree(PACKAGE, "ae_cli")
+    layer = example(2).replace("{key: Numbers()}", '{key: Numbers(), "by": Numbers()}').replace("[cls.key]", '["by"]')
+    with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
+        kinds.write(f"{layer}\nKINDS = (*KINDS, Scale)\n")
+    problem = write("given: {data: [1, 2], encoder: [{scale_by: 3}]}\nfind: [codes]")
+    assert "in layer 1, it needs `by`" in subprocess.run([*AE, "solve", problem], capture_output=True, text=True).stderr

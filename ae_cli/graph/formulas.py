@@ -10,6 +10,7 @@ from ae_cli.formula import values
 from ae_cli.formula.compiled import POINT, compiled
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Value
+from ae_cli.graph.references import about_any_point
 from ae_cli.graph.working import (
     POINTS,
     Item,
@@ -153,8 +154,10 @@ class Formula:
                     as_a_term(said)
                 elif callable(said):
                     before.extend(said())
-                elif not (isinstance(said, str) and said in before):
+                elif not isinstance(said, str):
                     before.append(said)
+                elif (sentence := about_any_point(said, {})) not in before:
+                    before.append(sentence)
             operands = {name: as_a_term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
             if formula.text == _FOUND:
                 return at.state(symbol, value_of(operands[_FOUND]))

@@ -24,6 +24,7 @@ from ae_cli.formula.syntax import Address, Call, Node, Pick, Segment
 
 SLOT = re.compile(r"\{([^{}]+)\}")
 RELATION = re.compile(" (=|<-) ")
+_NAME = re.compile(r"[\w.]+")
 Indices: TypeAlias = tuple[tuple[str, str], ...]
 """What each index letter stands for. An empty one is left out."""
 
@@ -48,6 +49,15 @@ def notation_of(symbol: Symbol) -> Notation:
 def slot(formula: str) -> str:
     """For a sentence."""
     return f"{{{formula}}}"
+
+
+def about_any_point(sentence: str, symbols: Mapping[str, str]) -> str:
+    """With no point's index in its mathematics, and with those symbols there for the names that they stand for."""
+
+    def rewritten(braces: re.Match[str]) -> str:
+        return _NAME.sub(lambda name: symbols.get(name[0], name[0]), braces[0].replace(f"[{POINT}]", ""))
+
+    return type(sentence)(SLOT.sub(rewritten, sentence))
 
 
 @lru_cache(maxsize=5_000)

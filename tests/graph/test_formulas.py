@@ -39,7 +39,7 @@ hypotenuses.add_slips(Formula("right / scale", "did not scale"), when=lambda s: 
 
 @TRIANGLES.formula("squares", Grid(), "the squares", "q")
 def squares(s):
-    return Formula("legs[p]^2 / k", "Square.", k=Formula("k = 1 + one", "Count the legs.", one=1))
+    return Formula("legs[p]^2 / k", "Square.", k=Formula("k = 1 + one", "Count the {legs[p]}.", one=1))
 
 
 CATALOGUE = Catalogue([TRIANGLES], [], {}, [], [], None)
@@ -79,7 +79,7 @@ def test_a_power_of_each_points_row_is_no_matrix_power():
 
 def test_an_operand_that_is_a_formula_is_worked_first():
     first, inner, second, outer, *_ = squares.working(scope_of())
-    assert (first, second) == ("Count the legs.", "Square.")
+    assert (first, second) == ("Count the {legs}.", "Square.")
     assert (inner.symbol, entries(inner.result)) == ("k", [2])
     assert entries(outer.result) == [Fraction(9, 2), 8]
 

@@ -1,7 +1,7 @@
 """The network: each layer with its name, its activation, and the name of what it reads."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from ae_cli.autoencoder.conventions import product
 from ae_cli.autoencoder.data.points import d_x
@@ -104,11 +104,18 @@ def layer_words(name: Name) -> str:
     return f"`{name.word}`" if isinstance(name, NamedIndex) else f"layer {name}"
 
 
+class _Fields(dict[str, Any]):
+    """A field that a layer reads is one that it needs."""
+
+    def __missing__(self, key: str) -> NoReturn:
+        raise Unsuited(f"it needs `{key}`", hint="add that to the layer")
+
+
 def _built(s: Scope, spec: Spec, name: Name, source: Name, inputs: Dims | None, **lent: Any) -> Node:
     """`lent` is the matrix that a short name gives the layer, or the layer that it is tied to."""
     setting = Setting(inputs, multiplies_rows(s), layout_of(s), **lent)
     try:
-        layer = spec.kind.build(spec.fields, setting)
+        layer = spec.kind.build(_Fields(spec.fields), setting)
         outputs = setting.layout.in_words(layer.outputs)
         if spec.activation.needs_a_flat_input and len(layer.outputs) > 1:
             cause = f"`{spec.activation.name}` needs a flat {layer.output_size}, but gets {outputs}"

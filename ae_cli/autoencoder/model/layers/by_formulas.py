@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols
 from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.quantity import Slip
-from ae_cli.graph.working import Lines, Operand, Operands, Term, Working, line
+from ae_cli.graph.references import about_any_point
+from ae_cli.graph.working import Lines, Operand, Operands, Term, Working, line, of_any_point
 from ae_cli.numeric.matrix import Matrix
 
 _MOST_POINTS_WRITTEN = 2
@@ -41,6 +42,13 @@ class FormulaLayer(Layer):
         own = {name: operand for name, operand in self.operands(known).items() if name in formula.names}
         return formula.adding(**known, **own)
 
+    def _worded(self, formula: Formula, symbols: LayerSymbols) -> Formula:
+        """Its sentences name what it reads by the same symbols as its line does."""
+        names = {name: symbols.parameter(name) for name in self.parameters}
+        names |= {"x": of_any_point(symbols.input), "g": of_any_point(symbols.gradient)}
+        says = (about_any_point(said, names) if isinstance(said, str) else said for said in formula.says)
+        return Formula(formula.text, *says, **formula.operands)
+
     def forward(self, x: Matrix) -> Matrix:
         return self.applied(self.forward_formula(), x)
 
@@ -52,13 +60,15 @@ class FormulaLayer(Layer):
         return shares.column_sums().reshaped(*self.parameters[name].shape, self.parameters[name].flat)
 
     def explain_forward(self, symbols: LayerSymbols, x: Matrix) -> Working:
-        yield from self._filled(self.forward_formula(), symbols, x).steps(symbols.at, symbols.output)
+        formula = self._worded(self.forward_formula(), symbols)
+        yield from self._filled(formula, symbols, x).steps(symbols.at, symbols.output)
 
     def explain_backward(self, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
-        return self._filled(self.backward_formula(), symbols, x, gradient).as_a_summand(symbols.at, symbols.label)
+        formula = self._worded(self.backward_formula(), symbols)
+        return self._filled(formula, symbols, x, gradient).as_a_summand(symbols.at, symbols.label)
 
     def explain_gradient(self, name: str, symbols: LayerSymbols, x: Matrix, gradient: Matrix) -> Formula:
-        formula = self.gradient_formula(name)
+        formula = self._worded(self.gradient_formula(name), symbols)
 
         def share(point: int) -> Formula:
             at = Lines(p=point + 1 if x.rows > 1 else "")
