@@ -171,3 +171,18 @@ def test_a_field_that_a_new_layer_reads_is_required(write):
         kinds.write(f"{layer}\nKINDS = (*KINDS, Scale)\n")
     problem = write("given: {data: [1, 2], encoder: [{scale_by: 3}]}\nfind: [codes]")
     assert "in layer 1, it needs `by`" in subprocess.run([*AE, "solve", problem], capture_output=True, text=True).stderr
+
+
+@pytest.mark.parametrize("points", [1, 2, 3])
+def test_a_layers_formula_may_have_steps_of_its_own(write, points):
+    shutil.copytree(PACKAGE, "ae_cli")
+    step = 'u=Formula("u = hadamard(g[p], x[p] / W)", "Divide {x[p]} by {W}.")'
+    layer = example(2).replace('"hadamard(g[p], x[p])"', f'"hadamard(W, u[p])", {step}')
+    with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
+        kinds.write(f"{layer}\nKINDS = (*KINDS, Scale)\n")
+    given = {"data": [[2]] * points, "encoder": [{"scale_by": 3}], "D": [1]}
+    problem = write({"given": given, "answers": {"layers[1].grad_W": 16}})  # 2 (3 × 2 − 2) × 2
+    assert "1 of 1 answer" in run("check", problem)
+    worked = " ".join(run("solve", problem, "--explain", "--detail", "full").split())
+    assert "left out" not in worked
+    assert ("Divide x by W₁" in worked) == (points < 3)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from typing import Protocol, Self, TypeAlias
 
 from ae_cli.formula import values
@@ -90,6 +91,17 @@ class Formula:
         """As a term of a sum, worked first under `symbol`. `name` is one that no other term has."""
         term = self.extended(f"{symbol} = {{}}")
         return Formula(f"{name}[{POINT}]" if self.is_per_point else name, term, **{name: term})
+
+    def throughout(self, change: Callable[[Formula], Formula]) -> Formula:
+        """With the change made to it and to each formula within it, which keep their symbols."""
+
+        @cache
+        def changed(part: Formula) -> Formula:
+            says = (changed(it) if isinstance(it, Formula) else it for it in part.says)
+            operands = {name: changed(it) if isinstance(it, Formula) else it for name, it in part.operands.items()}
+            return change(Formula(part.text, *says, **operands)).extended(f"{part.symbol} = {{}}")
+
+        return changed(self)
 
     def as_a_summand(self, at: Lines, mark: str) -> Formula:
         """For a sum whose other terms have operands of the same names, or are about another point than `at`."""

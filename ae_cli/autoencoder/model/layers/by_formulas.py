@@ -28,7 +28,7 @@ class FormulaLayer(Layer):
         raise NotImplementedError(f"{type(self).__name__} has a parameter, so it needs a `gradient_formula`")
 
     def operands(self, known: Operands) -> Mapping[str, Operand | Formula]:
-        """Any other names that its formulas read, in terms of those."""
+        """Any other names that its formulas read, for values that they share or that take no line of working."""
         return {}
 
     def applied(self, formula: Formula, x: Matrix, gradient: Matrix | None = None) -> Matrix:
@@ -39,15 +39,25 @@ class FormulaLayer(Layer):
         known["x"] = symbols.at.term(symbols.input, x)
         if gradient:
             known["g"] = symbols.at.term(symbols.gradient, gradient)
-        own = {name: operand for name, operand in self.operands(known).items() if name in formula.names}
-        return formula.adding(**known, **own)
+        others = self.operands(known) if formula.names - known.keys() - formula.operands.keys() else {}
+        readable = {**known, **others}
+
+        def filled(part: Formula) -> Formula:
+            names = part.names - part.operands.keys()
+            return part.adding(**{name: operand for name, operand in readable.items() if name in names})
+
+        return formula.throughout(filled)
 
     def _worded(self, formula: Formula, symbols: LayerSymbols) -> Formula:
         """Its sentences name what it reads by the same symbols as its line does."""
         names = {name: symbols.parameter(name) for name in self.parameters}
         names |= {"x": of_any_point(symbols.input), "g": of_any_point(symbols.gradient)}
-        says = (about_any_point(said, names) if isinstance(said, str) else said for said in formula.says)
-        return Formula(formula.text, *says, **formula.operands)
+
+        def worded(part: Formula) -> Formula:
+            says = (about_any_point(said, names) if isinstance(said, str) else said for said in part.says)
+            return Formula(part.text, *says, **part.operands)
+
+        return formula.throughout(worded)
 
     def forward(self, x: Matrix) -> Matrix:
         return self.applied(self.forward_formula(), x)

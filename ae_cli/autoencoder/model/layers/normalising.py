@@ -75,12 +75,11 @@ class LayerNorm(FormulaLayer):
         x, small = known["x"], unnamed(self.epsilon)
         m = Formula("m = mean(x[p])", x=x).evaluated()
         v = Formula("v = mean((x[p] - m[p])^2)", x=x, m=m).evaluated()
+        if "g" not in known:
+            return {"m": m, "v": v, "small": small}
         t = Formula("sqrt(v[p] + small)", v=v, small=small).matrix()
         u = Formula("(x[p] - m[p]) / t[p]", x=x, m=m, t=t).matrix()
-        found: dict[str, Operand | Formula] = {"m": m, "v": v, "small": small, "t": t, "u": u}
-        if "g" in known:
-            found["c"] = Formula("hadamard(W, g[p])", **known).matrix()
-        return found
+        return {"t": t, "u": u, "c": Formula("hadamard(W, g[p])", **known).matrix()}
 
     def forward_formula(self) -> Formula:
         sentence = Idea("Take off the mean {m} of the entries, and divide by the root of their variance {v}.")
