@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
+from functools import cache
 
 from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols
 from ae_cli.graph.formulas import Formula, added
@@ -39,11 +40,11 @@ class FormulaLayer(Layer):
         known["x"] = symbols.at.term(symbols.input, x)
         if gradient:
             known["g"] = symbols.at.term(symbols.gradient, gradient)
-        others = self.operands(known) if formula.names - known.keys() - formula.operands.keys() else {}
-        readable = {**known, **others}
+        others = cache(lambda: self.operands(known))
 
         def filled(part: Formula) -> Formula:
             names = part.names - part.operands.keys()
+            readable = known if names <= known.keys() else {**known, **others()}
             return part.adding(**{name: operand for name, operand in readable.items() if name in names})
 
         return formula.throughout(filled)
