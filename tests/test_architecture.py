@@ -141,11 +141,15 @@ def test_adding_a_quantity_for_each_point(write):
     assert note_on("relative_errors", "[1, 4]", write) == "did not divide"
 
 
-def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
+def add_the_layer(write, code):
     shutil.copytree(PACKAGE, "ae_cli")
-    write(example(2), "ae_cli/autoencoder/model/layers/scale.py")
+    write(code, "ae_cli/autoencoder/model/layers/scale.py")
     with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
         kinds.write("from ae_cli.autoencoder.model.layers.scale import Scale\nKINDS = (*KINDS, Scale)\n")
+
+
+def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
+    add_the_layer(write, example(2))
     given = "given: {data: [1, 2], encoder: [{W: [[1, 1]]}, {scale_by: 37}], D: [1, 0], learning_rate: 0.5}\n"
     # The code is 37 × 3, so the gradient at it is 2 × 110.
     gradients = "'layers[1].grad_W': [8140, 16280], 'layers[2].grad_W': 660"
@@ -165,21 +169,17 @@ def test_adding_a_layer_is_one_file_and_its_name_in_a_list(write):
 
 
 def test_a_field_that_a_new_layer_reads_is_required(write):
-    shutil.copytree(PACKAGE, "ae_cli")
     layer = example(2).replace("{key: Numbers()}", '{key: Numbers(), "by": Numbers()}').replace("[cls.key]", '["by"]')
-    with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
-        kinds.write(f"{layer}\nKINDS = (*KINDS, Scale)\n")
+    add_the_layer(write, layer)
     problem = write("given: {data: [1, 2], encoder: [{scale_by: 3}]}\nfind: [codes]")
     assert "in layer 1, it needs `by`" in subprocess.run([*AE, "solve", problem], capture_output=True, text=True).stderr
 
 
 @pytest.mark.parametrize("points", [1, 2, 3])
 def test_a_layers_formula_may_have_steps_of_its_own(write, points):
-    shutil.copytree(PACKAGE, "ae_cli")
     step = 'u=Formula("u = hadamard(g[p], x[p] / W)", "Divide {x[p]} by {W}.")'
     layer = example(2).replace('"hadamard(g[p], x[p])"', f'"hadamard(W, u[p])", {step}')
-    with Path("ae_cli/autoencoder/model/layers/__init__.py").open("a", encoding="utf-8") as kinds:
-        kinds.write(f"{layer}\nKINDS = (*KINDS, Scale)\n")
+    add_the_layer(write, layer)
     given = {"data": [[2]] * points, "encoder": [{"scale_by": 3}], "D": [1]}
     problem = write({"given": given, "answers": {"layers[1].grad_W": 16}})  # 2 (3 × 2 − 2) × 2
     assert "1 of 1 answer" in run("check", problem)

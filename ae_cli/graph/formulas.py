@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from typing import Protocol, Self, TypeAlias
@@ -11,7 +10,7 @@ from ae_cli.formula import values
 from ae_cli.formula.compiled import POINT, compiled
 from ae_cli.formula.syntax import Address
 from ae_cli.formula.values import Value
-from ae_cli.graph.references import about_any_point
+from ae_cli.graph.references import about_any_point, with_names
 from ae_cli.graph.working import (
     POINTS,
     Item,
@@ -113,8 +112,9 @@ class Formula:
             symbol = f"{name}[{POINT}]" if name in by_point else name
             return operand if isinstance(operand, Term) else at.term(symbol, value_of(operand))
 
-        text = re.sub(r"\w+", lambda name: f"{name[0]}_{mark}" if name[0] in self.operands else name[0], self.text)
-        return Formula(text, *self.says, **{f"{name}_{mark}": bound(name, it) for name, it in self.operands.items()})
+        marked = {name: f"{name}_{mark}" for name in self.operands}
+        operands = {marked[name]: bound(name, operand) for name, operand in self.operands.items()}
+        return Formula(with_names(self.text, marked), *self.says, **operands)
 
     def evaluated(self, s: Reader | None = None) -> Self:
         """Keeps its value, for an operand that is read more than once."""

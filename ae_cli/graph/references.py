@@ -51,11 +51,16 @@ def slot(formula: str) -> str:
     return f"{{{formula}}}"
 
 
+def with_names(formula: str, names: Mapping[str, str]) -> str:
+    """With another text in place of each of those names."""
+    return _NAME.sub(lambda name: names.get(name[0], name[0]), formula)
+
+
 def about_any_point(sentence: str, symbols: Mapping[str, str]) -> str:
     """With no point's index in its mathematics, and with those symbols there for the names that they stand for."""
 
     def rewritten(braces: re.Match[str]) -> str:
-        return _NAME.sub(lambda name: symbols.get(name[0], name[0]), braces[0].replace(f"[{POINT}]", ""))
+        return with_names(braces[0].replace(f"[{POINT}]", ""), symbols)
 
     return type(sentence)(SLOT.sub(rewritten, sentence))
 

@@ -12,7 +12,7 @@ from typing import ClassVar, NamedTuple
 from ae_cli.formula.compiled import compiled
 from ae_cli.formula.values import Value
 from ae_cli.graph.quantity import Slip
-from ae_cli.graph.references import slot
+from ae_cli.graph.references import slot, with_names
 from ae_cli.graph.shapes import NOT_NEGATIVE, Bounds, Flag, Scalar, Shape
 from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Operands, Term, value_of
@@ -107,7 +107,7 @@ class Optimiser:
         for state in self.state:
             symbols |= {f"old_{state}": state, f"corrected_{state}": f"hat({state})"}
         for_one_entry = re.sub(r"divide\((\w+), (.*)\)", r"\1 / (\2)", formula.replace("hadamard(g, g)", "g^2"))
-        return re.sub(r"\w+", lambda name: symbols.get(name[0], name[0]), for_one_entry)
+        return with_names(for_one_entry, symbols)
 
     def variant_invariant(self, gradient: Matrix) -> Invariant | None:
         return None
