@@ -42,7 +42,7 @@ def likely_causes(graph: Graph, target: Target, written: Written, true: Numeric)
 
 
 def _holds(written: Written, value: Value | None) -> bool:
-    return not (value is None or isinstance(value, str | bool)) and written.holds(value)
+    return not (value is None or isinstance(value, (str, bool))) and written.holds(value)
 
 
 def _holds_in(graph: Graph, target: Target, written: Written) -> bool:

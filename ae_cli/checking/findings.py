@@ -106,7 +106,7 @@ class _Claims:
     def _read(self, at: int) -> answers.Claim | None:
         """None if the answer is a word."""
         question, node = self.printed[at]
-        if isinstance(true := self.graph.value(question.target), str | bool):
+        if isinstance(true := self.graph.value(question.target), (str, bool)):
             return None
         with blaming(node.place), self.graph.records.watching() as read:
             try:

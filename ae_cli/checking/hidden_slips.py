@@ -17,7 +17,7 @@ def hidden_slips(solution: Solution) -> list[tuple[Place, str]]:
     def hidden(question: Question) -> list[str]:
         target = question.target
         true, standard = graph.value(target), standard_for(graph, target, question.leeway)
-        if isinstance(true, str | bool) or any(cell.is_symbolic for cell in values.cells(true)):
+        if isinstance(true, (str, bool)) or any(cell.is_symbolic for cell in values.cells(true)):
             return []  # Such an answer is marked exactly, so nothing passes for it by being near.
         # A slip that can be made in several layers is hidden only if it is so in each of them.
         is_hidden: dict[str, bool] = {}

@@ -57,7 +57,7 @@ def _edit(text: str, tree: Tree, new: str) -> _Edit:
 def _edits(text: str, tree: Tree, node: Node, value: Value) -> list[_Edit]:
     """Entry by entry where the shape is right, so that the layout and any comments stay."""
     leaves = _leaves(tree)
-    is_laid_out = not isinstance(value, str | bool) and len(leaves) == len(values.cells(value))
+    is_laid_out = not isinstance(value, (str, bool)) and len(leaves) == len(values.cells(value))
     if not is_laid_out or _extents(node) != values.extents(values.numeric(value)):
         if not (isinstance(tree, Text) or tree.is_flow) or "#" in text[tree.start : tree.end]:
             raise InputError("this answer has another shape now", tree.place, hint="rewrite it by hand")

@@ -27,7 +27,7 @@ def _changes(graph: Graph, key: Key, setting: str, targets: Sequence[Target]) ->
 def _matters(graph: Graph, key: Key, convention: Convention[Any], targets: Sequence[Target]) -> bool:
     settings = convention.shape.options if isinstance(convention.shape, Word) else convention.settings
     current = graph.get(key)
-    others = [each for each in settings if not isinstance(current, str | bool) or each != values.word(current)]
+    others = [each for each in settings if not isinstance(current, (str, bool)) or each != values.word(current)]
     return any(_changes(graph, key, setting, targets) for setting in others)
 
 

@@ -16,7 +16,7 @@ from ae_cli.support.errors import InputError
 def is_typed_out(node: Node) -> bool:
     """Whether it is just numbers, fractions and roots, as opposed to a calculation."""
     return all(
-        isinstance(item, Literal | Listing | Constant | Negation)
+        isinstance(item, (Literal, Listing, Constant, Negation))
         or (isinstance(item, Operation) and item.operator == "/")
         or (isinstance(item, Call) and item.function in ("sqrt", "diag", "identity"))
         for item in syntax.walk(node)

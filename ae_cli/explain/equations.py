@@ -49,7 +49,7 @@ def _is_scalar(node: Node, line: Line) -> bool:
     if any(isinstance(term.value, MatrixForm) for term in line.terms.values()) or isinstance(line.result, MatrixForm):
         return False
     value = evaluate(node, among({name: term.value for name, term in line.terms.items()}))
-    return not isinstance(value, str | bool) and not values.extents(value)
+    return not isinstance(value, (str, bool)) and not values.extents(value)
 
 
 def _is_negative(node: Node) -> bool:
@@ -104,7 +104,7 @@ def _substituted(formula: Node, line: Line, places: int) -> Numbers | None:
     shown: list[Spelling] = []
 
     def literal(value: Value) -> Node:
-        if isinstance(value, str | bool | tuple) or len(values.cells(value)) > _MOST_OPERAND_ENTRIES:
+        if isinstance(value, (str, bool, tuple)) or len(values.cells(value)) > _MOST_OPERAND_ENTRIES:
             raise InputError("this is too large to put in")
         if found := factored(value):
             return Operation("*", parse(found[0]), literal(found[1]))
@@ -133,7 +133,7 @@ def _substituted(formula: Node, line: Line, places: int) -> Numbers | None:
 def _tidied(node: Node) -> Node:
     """With no division by 1, and a short squared length as its sum of squares."""
     match node:
-        case Operation("/", left, right) if right == _ONE and isinstance(left, Listing | Literal):
+        case Operation("/", left, right) if right == _ONE and isinstance(left, (Listing, Literal)):
             return left
         case Operation("*", left, Listing() as right) if left == _ONE:
             return right
@@ -148,7 +148,7 @@ def _comes_close(numbers: Numbers, line: Line, places: int) -> bool:
     """Whether somebody who works out the rounded numbers gets the result, to five figures or the last place shown."""
     with suppress(InputError):
         found = evaluate(numbers.node, among({name: term.value for name, term in line.terms.items()}))
-        if isinstance(found, str | bool) or isinstance(line.result, str | bool):
+        if isinstance(found, (str, bool)) or isinstance(line.result, (str, bool)):
             return found == line.result
         pairs = zip(values.cells(found), values.cells(line.result), strict=True)
         return all(abs(float(a) - float(b)) <= max(1e-5 * max(1, abs(float(b))), 10.0**-places) for a, b in pairs)

@@ -126,4 +126,4 @@ class Folding:
 
 
 def is_one_number(term: Term) -> bool:
-    return not isinstance(term.value, str | bool) and not values.extents(term.value)
+    return not isinstance(term.value, (str, bool)) and not values.extents(term.value)

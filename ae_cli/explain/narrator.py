@@ -139,7 +139,7 @@ class Narrator:
         told: list[Item] = []
         explained = set(self._folding.explained)
         for at, item in enumerate(items):
-            if isinstance(item, str | Say) and self._is_wanted(item, has_a_formula, unexplained):
+            if isinstance(item, (str, Say)) and self._is_wanted(item, has_a_formula, unexplained):
                 explained |= self._folding.letters_in(item.text if isinstance(item, Say) else item)
                 told += [item] if self._is_news(item, items) else []
             elif at in lines or isinstance(item, Cell):
@@ -161,7 +161,7 @@ class Narrator:
             return item not in self._derived
         if not isinstance(item, str):
             return True
-        is_news = item not in self._said or all(isinstance(each, str | Say) for each in among)
+        is_news = item not in self._said or all(isinstance(each, (str, Say)) for each in among)
         self._said.add(item)
         return is_news and item != PUT_IN
 

@@ -203,7 +203,7 @@ def _number(written: str) -> Maths:
 
 
 def _shown(value: Value, spell: Callable[[Number], Spelling]) -> Shown:
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         return Shown(text(values.word(value) or ""))
     return _laid_out(value, spell) or Shown(building.NOTHING)
 
@@ -211,7 +211,7 @@ def _shown(value: Value, spell: Callable[[Number], Spelling]) -> Shown:
 def result_stages(value: Value, places: int, is_rounded_already: bool, is_in_passing: bool = False) -> list[Stage]:
     """`= exact`, `≈ decimal`, or both. A value in passing is only rounded if the lines that use it round it."""
     decimal = approximate(value, places)
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         return [Stage(EQUALS, decimal.pieces)]
     exact = _exactly_laid_out(value)
     if exact and is_in_passing and not is_rounded_already and in_a_sentence(value, places).is_exact:
@@ -231,7 +231,7 @@ def approximate(value: Value, places: int) -> Shown:
 
 
 def in_a_sentence(value: Value, places: int) -> Shown:
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         return approximate(value, places)
     return (factored(value) and _exactly_laid_out(value)) or _shown(value, operand_spelling(value, places))
 
@@ -240,7 +240,7 @@ def in_a_table(value: Value, places: int) -> Shown:
     """There, decimals are easier to compare than long fractions."""
     if factored(value):
         return in_a_sentence(value, places)
-    if not isinstance(value, str | bool):
+    if not isinstance(value, (str, bool)):
         spell = operand_spelling(value, places)
         if not any(re.fullmatch(r"-?[0-9/]{6,}", spell(x).text) for x in values.cells(value)[:_MOST_ENTRIES_EXACT]):
             return _shown(value, spell)
@@ -256,7 +256,7 @@ def in_turn(rows: Sequence[Value], places: int) -> Shown:
 
 def in_a_format(value: Value, format: str) -> Shown:
     """The author has said how to round it, so it has no sign of that."""
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         return approximate(value, 0)
     grid = [[_formatted(formatted(x, format), format) for x in cells] for cells in rows_of(value)]
     if not values.extents(value):

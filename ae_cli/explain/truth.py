@@ -61,7 +61,7 @@ def _are_equal(first: Number, second: Number) -> bool:
 
 
 def coincide(first: Value, second: Value) -> bool | None:
-    if isinstance(first, str | bool) or isinstance(second, str | bool):
+    if isinstance(first, (str, bool)) or isinstance(second, (str, bool)):
         return first == second
     ours, theirs = values.cells(first), values.cells(second)
     return all(map(_are_equal, ours, theirs)) if len(ours) == len(theirs) else None
@@ -93,7 +93,7 @@ def verdicts(working: Sequence[Item], found: Term | None) -> Iterator[tuple[Line
         tests += [reading.against(other) for other in _later_uses(reading, working[at + 1 :])]
         if found:
             tests.append(reading.against(_Reading.of(found.symbol, found.value)))
-            is_numeric = not isinstance(line.result, str | bool) and not isinstance(found.value, str | bool)
+            is_numeric = not isinstance(line.result, (str, bool)) and not isinstance(found.value, (str, bool))
             if at == lines[-1][0] and is_numeric and all(each is None for each in tests):
                 tests.append(_is_among(values.numeric(line.result), values.numeric(found.value)))
         known = [each for each in tests if each is not None]

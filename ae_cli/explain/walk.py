@@ -56,7 +56,7 @@ class Step:
         """The rule's value under its symbol, unless it is a structure."""
         target = Target(self.key)
         value = self.graph.value(target) if self.key.quantity.shape else self.graph.get(self.key)
-        if not isinstance(value, Number | Matrix) and not self.key.quantity.shape:
+        if not isinstance(value, (Number, Matrix)) and not self.key.quantity.shape:
             return None
         return Term(self.graph.scope(self.key.part).symbol(target), value)
 

@@ -99,7 +99,7 @@ def _function(name: str, count: int) -> Callable[..., Value]:
 
 
 def _kept_in_bounds(value: Value) -> Value:
-    return value if isinstance(value, str | bool) else values.mapped(value, _in_bounds)
+    return value if isinstance(value, (str, bool)) else values.mapped(value, _in_bounds)
 
 
 def _in_bounds(x: Number) -> Number:

@@ -78,7 +78,7 @@ def _divide(left: Value, right: Value) -> Numeric:
 
 def _quotient(left: Value, right: Value) -> Numeric:
     divisor = numeric(right)
-    if isinstance(left, Number | Matrix) and _is_scalar(divisor):
+    if isinstance(left, (Number, Matrix)) and _is_scalar(divisor):
         return left / as_number(divisor)
     if isinstance(divisor, Matrix) and not divisor.is_vector:
         raise InputError("a matrix cannot divide", hint="multiply by inv(...) of it")

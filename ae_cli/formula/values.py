@@ -28,11 +28,11 @@ def word(value: Value) -> str | None:
     """The value as text, if it is a word or a matrix form."""
     if isinstance(value, MatrixForm):
         return str(value)
-    return str(value).lower() if isinstance(value, str | bool) else None
+    return str(value).lower() if isinstance(value, (str, bool)) else None
 
 
 def is_a_word(value: Value) -> bool:
-    return isinstance(value, str | bool) and not isinstance(value, MatrixForm)
+    return isinstance(value, (str, bool)) and not isinstance(value, MatrixForm)
 
 
 def numeric(value: Value) -> Numeric:
@@ -172,14 +172,14 @@ def size_in_words(value: Numeric) -> str:
 
 
 def same(left: Value, right: Value) -> bool:
-    if isinstance(left, str | bool) or isinstance(right, str | bool):
+    if isinstance(left, (str, bool)) or isinstance(right, (str, bool)):
         return word(left) == word(right)
     return left is right or (extents(left) == extents(right) and linalg.equal(flat(left), flat(right)))
 
 
 def agree(left: Value, right: Value) -> bool:
     """Whether two routes have led to one value. This never decides a digit, so it asks no proof of equality."""
-    if isinstance(left, str | bool) or isinstance(right, str | bool) or extents(left) != extents(right):
+    if isinstance(left, (str, bool)) or isinstance(right, (str, bool)) or extents(left) != extents(right):
         return same(left, right)
     return all(
         same(a, b) if a.value is None or b.value is None else (a.bare() - b.bare()).is_negligible()

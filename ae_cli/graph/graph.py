@@ -181,9 +181,9 @@ class Graph:
         value = scope.derive(key)
         if setup.chosen and key in setup.chosen:
             return setup.chosen[key]()
-        if setup.symbols and isinstance(value, Number | Matrix):
+        if setup.symbols and isinstance(value, (Number, Matrix)):
             value = _with_constants_resolved(value)
-        if self.rounding is not None and key.quantity.phrase and isinstance(value, Number | Matrix):
+        if self.rounding is not None and key.quantity.phrase and isinstance(value, (Number, Matrix)):
             return value if self.records.has_just_read(value) else values.mapped(value, self.rounding)
         return value
 

@@ -124,7 +124,7 @@ class Letters:
             return NOTHING
         maths = authors_name(notation.name) if notation.is_authors else self.formula(notation.name)
         if notation.picks:
-            is_crowded = any(isinstance(each, Scripts | Fraction) for each in building.descendants(maths))
+            is_crowded = any(isinstance(each, (Scripts, Fraction)) for each in building.descendants(maths))
             picks = joined((letter(str(pick)) for pick in notation.picks), COMMA)
             maths = scripted(bracketed(maths) if is_crowded else maths, picks)
         label = self.parts.get(notation.part)
@@ -235,7 +235,7 @@ class Letters:
             symbol = _Lettered(maths.base, below, above, kind=kind)
         if isinstance(symbol.base, Styled) and symbol.base.command in MARKS:
             symbol = symbol._replace(base=symbol.base.body, accents=(symbol.base.command,))
-        return symbol if isinstance(symbol.base, MathsSymbol | Styled) else symbol._replace(kind="")
+        return symbol if isinstance(symbol.base, (MathsSymbol, Styled)) else symbol._replace(kind="")
 
     def _renamed(self, node: Node) -> _Lettered:
         *path, last = syntax.addresses(node.arguments[1] if isinstance(node, Call) else node)[0].segments

@@ -22,7 +22,7 @@ class Habit(NamedTuple):
     writes_down: tuple[type[Node], ...]
 
     def written(self, value: Value) -> Value:
-        return value if isinstance(value, str | bool) else values.mapped(value, self.rounded)
+        return value if isinstance(value, (str, bool)) else values.mapped(value, self.rounded)
 
     def part(self, node: Node, resolve: Resolver) -> Node:
         if isinstance(node, Operation):

@@ -29,7 +29,7 @@ def _is_exact(value: object) -> bool:
         return value.rational is not None
     if isinstance(value, Number):
         return value.is_rational
-    return all(map(_is_exact, value)) if isinstance(value, tuple) else isinstance(value, int | str | None)
+    return all(map(_is_exact, value)) if isinstance(value, tuple) else value is None or isinstance(value, (int, str))
 
 
 class Watch:

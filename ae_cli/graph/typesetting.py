@@ -216,6 +216,6 @@ def _tightness(node: Node, maths: Maths) -> float:
     if isinstance(node, Call) and node.function in _INFIX:
         return _INFIX_PRODUCT
     # A symbol such as tr S, and a number such as 2 × 10⁻³, are products too.
-    if isinstance(node, Address | Literal) and len(building.outermost(maths)) > 1:
+    if isinstance(node, (Address, Literal)) and len(building.outermost(maths)) > 1:
         return _WHOLE if isinstance(node, Literal) and COMMANDS["times"] not in building.outermost(maths) else _PRODUCT
     return syntax.binding(node)

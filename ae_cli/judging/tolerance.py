@@ -112,7 +112,7 @@ class Standard(NamedTuple):
 
     def confuses(self, other: Value, true: Value) -> bool:
         """Whether somebody who found `other`, and wrote it as precisely as is asked, could be marked correct."""
-        if isinstance(other, str | bool) or isinstance(true, str | bool):
+        if isinstance(other, (str, bool)) or isinstance(true, (str, bool)):
             return values.same(other, true)
         if isinstance(other, Number) and isinstance(true, Number) and not self.before:
             return self._confuses_entry(other, true, ZERO)

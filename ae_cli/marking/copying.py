@@ -28,7 +28,7 @@ Paper: TypeAlias = Mapping[str, Judgement]
 
 
 def _sizes(value: Value) -> Sizes:
-    cells = [] if isinstance(value, str | bool) else values.cells(value)
+    cells = [] if isinstance(value, (str, bool)) else values.cells(value)
     with suppress(OverflowError):
         return tuple(abs(float(cell)) for cell in cells if cell.value is not None)
     return ()

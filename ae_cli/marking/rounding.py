@@ -76,7 +76,7 @@ def is_in_the_rounded_working(
             results = [
                 line.result for line in key.quantity.replayed(graph.scope(key.part), *key.indices) if line.formula
             ]
-            found = [_floats(each) or [] for each in results if not isinstance(each, str | bool)]
+            found = [_floats(each) or [] for each in results if not isinstance(each, (str, bool))]
             if others and others <= {abs(number) for numbers in found for number in numbers}:
                 return True
     return False
@@ -88,7 +88,7 @@ def _unrounded(key: Key, s: Scope) -> object:
 
 def _is_changed_by_rounding(graph: Graph, key: Key) -> bool:
     rounded = graph.get(key)
-    if not isinstance(rounded, Number | Matrix):
+    if not isinstance(rounded, (Number, Matrix)):
         return False
     exact = values.flat(graph.scope(key.part).derive(key)).rational
     return exact is None or exact != values.flat(rounded).rational

@@ -75,7 +75,7 @@ class Script:
     def _read(self, address: str) -> Claim | str:
         target = self.problem.questions[address].target
         true, text = self.graph.value(target), self.responses[address]
-        if isinstance(true, str | bool):
+        if isinstance(true, (str, bool)):
             return read_word(text, target.shape.options if isinstance(target.shape, Word) else ("true", "false"))
         written = self._as_typed(address)
         if written.fits(true) and target.key.quantity.is_ranked and not target.picks:
@@ -174,7 +174,7 @@ class Script:
         own = s.symbol(Target(key))
         if not is_a_set:
             found += [result for symbol, result in lines if symbol == own]
-            return [value for value in found if isinstance(value, Number | Matrix)]
+            return [value for value in found if isinstance(value, (Number, Matrix))]
         sets: list[Mapping[int, Value]] = [
             dict(enumerate(each.each_row(), 1)) for each in found if isinstance(each, Matrix)
         ]

@@ -62,5 +62,5 @@ class SetProblem:
         for key in self.closures[address]:
             if self.graph.is_given(key) and Target(key).shape.is_value and not isinstance(key.quantity, Convention):
                 value = self.graph.value(Target(key))
-                if not isinstance(value, str | bool):
+                if not isinstance(value, (str, bool)):
                     yield value

@@ -66,6 +66,6 @@ def size_of(form: Form) -> int:
 
 
 def _combined(operation: Callable[[Form, Form], Form], left: Any, right: Any) -> int:
-    if not all(isinstance(each, int | Size) for each in (left, right)):
+    if not all(isinstance(each, (int, Size)) for each in (left, right)):
         return cast(int, NotImplemented)
     return size_of(operation(*(each.form if isinstance(each, Size) else sympy.Integer(each) for each in (left, right))))

@@ -119,7 +119,7 @@ def _after_its_choice(key: Key, graph: Graph, stated: Graph) -> Graph:
 def _is_exact(key: Key, graph: Graph, stated: Graph) -> bool:
     """Whether the given is just what `graph` derives, or only a rounding of it. Raises InputError if it is neither."""
     target = Target(key)
-    if isinstance(derived := graph.value(target), str | bool):
+    if isinstance(derived := graph.value(target), (str, bool)):
         if values.same(derived, stated.value(target)):
             return True
     else:

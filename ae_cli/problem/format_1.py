@@ -174,7 +174,7 @@ def _has_its_own_answers(solution: Solution) -> bool:
     for part in solution.problem.parts:
         for ask, node in part.answers:
             value = solution.value(solution.single(part, ask))
-            if isinstance(value, str | bool):
+            if isinstance(value, (str, bool)):
                 holds = syntax.source(node).casefold() == values.word(value)
             else:
                 holds = Written.read(node, solution.graph.scope(part.name).resolve).holds(value)

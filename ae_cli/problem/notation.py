@@ -111,7 +111,7 @@ def authors_letters(setups: Iterable[Setup]) -> tuple[tuple[str, str], ...]:
                 aliases[name] = key.quantity.name
             elif layers := _layers_in(given.node):
                 aliases |= {name: f"layers.{which}" for layer in layers for which, name in _named_in(layer).items()}
-            elif not isinstance(given.node, Listing | Literal):
+            elif not isinstance(given.node, (Listing, Literal)):
                 formulas.append(given.node)
         named = {name for name, each in setup.own.items() if each.formula and name.isidentifier()}
         shown |= {*setup.symbols, *named, *(names_in(syntax.addresses(*formulas)) & setup.own.keys())}

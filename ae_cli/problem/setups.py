@@ -102,7 +102,7 @@ def _formulas(declared: Declared) -> dict[str, Node]:
     """A formula may take a quantity's name, but `loss: 2.08` under `find` is an answer in the wrong place."""
     for name, node in declared.formulas.items():
         quantity = CATALOGUE.quantity(name)
-        if quantity and quantity.rules and all(isinstance(each, Literal | Listing) for each in syntax.walk(node)):
+        if quantity and quantity.rules and all(isinstance(each, (Literal, Listing)) for each in syntax.walk(node)):
             hint = "choose a new name, or put a value for it under `given` or `answers`"
             raise InputError(f"`{name}` cannot name a formula", node.place, hint)
     return declared.formulas

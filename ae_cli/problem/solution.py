@@ -73,7 +73,7 @@ def spell(value: Value, places: int = spelling.PLACES) -> "Nested[Spelled] | Non
     def both(x: Number) -> Spelled:
         return Spelled(spelling.exact(x), spelling.decimal(x, places))
 
-    return None if isinstance(value, str | bool) else values.nested(value, both)
+    return None if isinstance(value, (str, bool)) else values.nested(value, both)
 
 
 def graph_of(problem: Problem, setups: Mapping[str, Setup]) -> Graph:

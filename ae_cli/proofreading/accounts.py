@@ -39,7 +39,7 @@ class Known(NamedTuple):
 
 def _known(value: Value | None, name: str) -> Iterator[Known]:
     """A convention that is not set, such as `clamp`, has None."""
-    cells = [] if isinstance(value, str | bool | None) else values.cells(value)
+    cells = [] if value is None or isinstance(value, (str, bool)) else values.cells(value)
     words = name if len(cells) == 1 else f"an entry of {name}"
     for cell in cells[:_MOST_ENTRIES]:
         if cell.value is not None:

@@ -303,7 +303,7 @@ class _Reader:
             return self._factor_before_a_power()
         self.is_doubtful |= isinstance(last, Scripts) and isinstance(last.base, Fenced)
         node = self._factor()
-        while self.items and not isinstance(self.items[-1], Words | Scripts) and self._starts_a_factor():
+        while self.items and not isinstance(self.items[-1], (Words, Scripts)) and self._starts_a_factor():
             node = node if self.choose("reach") else self._beside(node)
             if self.choices.get("reach"):
                 break

@@ -194,7 +194,7 @@ def pictures_in(tree: object) -> list[Picture]:
             return [tree]
         case Equation(_, lead):
             return pictures_in(lead)
-        case list() | tuple() if not isinstance(tree, Run | InlineMaths | Figures):
+        case list() | tuple() if not isinstance(tree, (Run, InlineMaths, Figures)):
             return list({each.name: each for item in tree for each in pictures_in(item)}.values())
     return []
 

@@ -19,7 +19,7 @@ _BEFORE_A_FACTOR = re.compile(r" ?[*×·/] ?[0-9(]")
 def _is_whole(value: Maths) -> bool:
     """Whether a power after it is a power of all of it."""
     items = outermost(value)
-    if len(items) != 1 or isinstance(items[0], Fraction | Root):
+    if len(items) != 1 or isinstance(items[0], (Fraction, Root)):
         return False
     return not (isinstance(items[0], Scripts) and items[0].above)
 
@@ -31,7 +31,7 @@ def _is_a_factor(item: Maths | None, side: str) -> bool:
     base = item.base if isinstance(item, Scripts) else item
     if isinstance(base, Symbol):
         return base.role in ("letter", "number", side)
-    return is_operator(item) or isinstance(base, Fenced | Fraction | Root | Styled)
+    return is_operator(item) or isinstance(base, (Fenced, Fraction, Root, Styled))
 
 
 def in_mathematics(before: Maths | None, value: Maths, after: Maths | None, is_raised: bool) -> Maths:

@@ -44,7 +44,7 @@ def explained(solution: Solution, places: int | None, detail: Detail | None, wid
     assert isinstance(problem, Problem)
     name = f"{solution.problem.id}: " if problem.title else solution.problem.id
     yield _text([Run(name), *problem.title], _HEADING)
-    for _, group in groupby(problem.blocks, lambda block: isinstance(block, Part | Question | Heading) and id(block)):
+    for _, group in groupby(problem.blocks, lambda block: isinstance(block, (Part, Question, Heading)) and id(block)):
         yield as_renderable(group, width)
 
 

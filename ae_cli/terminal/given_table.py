@@ -76,7 +76,7 @@ def _given_lines(solution: Solution, key: Key, given: Given, width: int) -> Line
 
 def _value_lines(solution: Solution, key: Key, width: int) -> Lines:
     value = solution.graph.value(Target(key))
-    if isinstance(value, str | bool):
+    if isinstance(value, (str, bool)):
         return []
     if isinstance(value, Matrix) and not value.is_vector:
         value = Matrix.stack([value.row(at) for at in elided(range(value.rows), 30) if at is not None])

@@ -73,7 +73,7 @@ def _family(question: Question) -> tuple[str, str]:
 
 
 def _is_large(value: values.Value) -> bool:
-    return isinstance(value, Matrix | tuple) and len(values.cells(value)) > _MOST_ENTRIES_A_STEP
+    return isinstance(value, (Matrix, tuple)) and len(values.cells(value)) > _MOST_ENTRIES_A_STEP
 
 
 def _without_bulk(solution: Solution, part: Part, questions: list[Question]) -> list[Question]:

@@ -23,7 +23,7 @@ def _digits(x: Number) -> int:
 
 
 def longest_answer(answers: Iterable[Value]) -> int:
-    cells = (cell for answer in answers if not isinstance(answer, str | bool) for cell in values.cells(answer))
+    cells = (cell for answer in answers if not isinstance(answer, (str, bool)) for cell in values.cells(answer))
     return max((_digits(cell) for cell in cells if cell.is_rational and cell.fineness < 1000), default=0)
 
 

@@ -149,6 +149,6 @@ def _only_comparing(graph: Graph) -> Iterator[Mistakes]:
 
 
 def _are_alike(first: Value, second: Value) -> bool:
-    if isinstance(first, str | bool) or isinstance(second, str | bool):
+    if isinstance(first, (str, bool)) or isinstance(second, (str, bool)):
         return False
     return values.extents(first) == values.extents(second)

@@ -87,7 +87,7 @@ def _is_telling(number: Typed, changing: Changing, is_alone: bool) -> bool:
 
 def _offset_of(prose: Prose, changing: Changing, is_about_it: bool) -> int | None:
     """Where the prose spells out the value: whole, a row of it, or one telling entry."""
-    if isinstance(changing.value, str | bool):
+    if isinstance(changing.value, (str, bool)):
         return None
     matrix, typed = values.as_table(changing.value), list(_numbers(prose.text))
     cells = [cell for cell in matrix.cells if cell.value is not None]

@@ -146,7 +146,7 @@ class _Setter:
         true = self.solution.graph.value(question.target)
         if isinstance(true, MatrixForm):
             return [TextBox([true])], ["Write a transpose as in W^T."]
-        if isinstance(true, str | bool):
+        if isinstance(true, (str, bool)):
             shape = question.target.shape
             words = shape.options if isinstance(shape, Word) else ("true", "false")
             return [DropDown([Option(each, each.lower() == values.word(true)) for each in words])], []
@@ -185,7 +185,7 @@ class _Setter:
         mistakes = self.marker.mistakes
         for mistake in mistakes.behind(question.target.key):
             outcome = mistakes.outcome(question.target, mistake)
-            if outcome is None or isinstance(outcome, str | bool) or values.extents(outcome) != values.extents(true):
+            if outcome is None or isinstance(outcome, (str, bool)) or values.extents(outcome) != values.extents(true):
                 continue
             with suppress(InputError):
                 if not values.agree(values.flat(outcome), values.flat(true)):

@@ -70,7 +70,7 @@ def descendants(maths: Maths | None) -> Iterator[Maths]:
 
 
 def is_tall(maths: Maths) -> bool:
-    return any(isinstance(each, Fraction | Array | Root) or role_of(each) == "large" for each in descendants(maths))
+    return any(isinstance(each, (Fraction, Array, Root)) or role_of(each) == "large" for each in descendants(maths))
 
 
 def has_a_matrix(maths: Maths) -> bool:

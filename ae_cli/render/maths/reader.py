@@ -82,9 +82,9 @@ def _without_comments(latex: str) -> str:
 
 def _as_an_operator(body: Maths, kind: str) -> Maths:
     """A word is one. Anything else stays as it is."""
-    leaves = [each for each in descendants(body) if not isinstance(each, Row | Styled)]
+    leaves = [each for each in descendants(body) if not isinstance(each, (Row, Styled))]
     is_a_word = all(
-        isinstance(each, Words | Space) or (isinstance(each, Symbol) and each.char.isascii()) for each in leaves
+        isinstance(each, (Words, Space)) or (isinstance(each, Symbol) and each.char.isascii()) for each in leaves
     )
     return Words(to_text(body), kind) if is_a_word and len(to_text(body)) > 1 else body
 
@@ -169,7 +169,7 @@ class _Reader:
     def as_row(self, items: list[Maths], values: dict[int, Maths]) -> Maths:
         if values:
             return row(*self.with_values_placed(items, values))
-        return items[0] if len(items) == 1 and not isinstance(items[0], Scripts | Fraction) else Row(tuple(items))
+        return items[0] if len(items) == 1 and not isinstance(items[0], (Scripts, Fraction)) else Row(tuple(items))
 
     def with_values_placed(self, items: list[Maths], values: dict[int, Maths]) -> list[Maths]:
         """From the right, so that of two values side by side it is the second that gets the brackets."""

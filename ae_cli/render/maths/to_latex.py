@@ -137,7 +137,7 @@ def to_latex(maths: Maths, for_github: bool = False) -> str:
             )
         case Scripts(base, below, above):
             scripts = [mark + argument(script) for mark, script in (("_", below), ("^", above)) if script is not None]
-            return (group(base) if isinstance(base, Row | Space | Array) else inner(base).rstrip()) + "".join(scripts)
+            return (group(base) if isinstance(base, (Row, Space, Array)) else inner(base).rstrip()) + "".join(scripts)
         case Styled(command, body):
             return f"\\{command} {argument(body)}" if for_github else f"\\{command}{group(body)}"
         case Fenced(left, body, right):

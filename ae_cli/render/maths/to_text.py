@@ -25,7 +25,7 @@ _LOWERED = dict(zip("0123456789ij,", "₀₁₂₃₄₅₆₇₈₉ᵢⱼ,", st
 
 def _enclosed(maths: Maths) -> str:
     text = to_text(maths)
-    is_bracketed = isinstance(single(maths), Fenced | Array) or outermost(maths) == [CHARACTERS[")"]]
+    is_bracketed = isinstance(single(maths), (Fenced, Array)) or outermost(maths) == [CHARACTERS[")"]]
     is_whole = is_bracketed or not re.search(r"[ /⋅]|(?<=.)−|^[0-9.]+[^0-9.]", text)
     return text if is_whole else f"({text})"
 
@@ -56,7 +56,7 @@ def _row(items: tuple[Maths, ...]) -> str:
         elif isinstance(item, Fraction) and _is_followed_by_a_factor(items[position + 1 :]):
             piece = f"({piece})"
         elif previous is not None and not is_sign(previous) and role != "close":
-            is_large = isinstance(previous, Scripts | Symbol) and "∑" in to_text(previous)
+            is_large = isinstance(previous, (Scripts, Symbol)) and "∑" in to_text(previous)
             apart = is_operator(item) or is_large or (is_operator(previous) and not piece.startswith("("))
             if apart or isinstance(previous, Fraction) or isinstance(item, Fraction) or "_" in text[-6:]:
                 piece = f" {piece}"

@@ -166,7 +166,7 @@ def _listed(items: Sequence[Part | Question], depth: int, earlier: int) -> str:
 def _kind(block: Block) -> str:
     if isinstance(block, Problem):
         return "problems"
-    return "items" if isinstance(block, Part | Question) and block.label else ""
+    return "items" if isinstance(block, (Part, Question)) and block.label else ""
 
 
 def _blocks(blocks: Sequence[Block], depth: int = 0) -> str:

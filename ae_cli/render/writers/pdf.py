@@ -168,9 +168,9 @@ def _span(span: Span, tallest: str = _TALLEST) -> str:
 
 
 def _leads_into(block: Block, after: Block | None) -> bool:
-    if isinstance(block, Paragraph) and (block.is_aside or isinstance(after, Equation | Table | Box)):
+    if isinstance(block, Paragraph) and (block.is_aside or isinstance(after, (Equation, Table, Box))):
         return True
-    return isinstance(after, Listing | Solution | Question | Part)
+    return isinstance(after, (Listing, Solution, Question, Part))
 
 
 class _Writer:
@@ -185,7 +185,7 @@ class _Writer:
         for at, block in enumerate(blocks):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
             is_sticky = _leads_into(block, after) if after else stays_with_next
-            if isinstance(block, Paragraph | Equation):
+            if isinstance(block, (Paragraph, Equation)):
                 lines.append(self._line(block, marks, is_sticky))
             elif marks or (self._labels and not isinstance(block, Question)):
                 lines += [self._line(Paragraph([]), marks, is_sticky=True), self._block(block)]
