@@ -13,9 +13,10 @@ def main() -> None:
     sys.stdout = sys.stdout or Path(os.devnull).open("w")  # noqa: SIM115
     sys.stderr = sys.stderr or Path(os.devnull).open("w")  # noqa: SIM115
     from ae_cli.cli.app import app
+    from ae_cli.support.stack import in_one_block
 
     try:
-        app(prog_name="ae")
+        in_one_block(lambda: app(prog_name="ae"))
     finally:
         gc.freeze()
 
