@@ -19,7 +19,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Target
 from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import Tally, at_the_limit, per_precision, proved
+from ae_cli.numeric.precision import PerPrecision, Tally, at_the_limit, proved
 from ae_cli.problem.claims import first_false
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import CannotTell, Inapplicable, InputError, Place, blaming
@@ -100,11 +100,13 @@ class _Claims:
 
     def __init__(self, graph: Graph, printed: list[tuple[Question, Node]]) -> None:
         self.graph, self.printed = graph, printed
-        self.read = per_precision(self._read)
-        self._choices = per_precision(self._chosen)
+        self._claims, self._choices = PerPrecision[int, answers.Claim | None](), PerPrecision[None, Choices]()
+
+    def read(self, at: int) -> answers.Claim | None:
+        """None if the answer is a word."""
+        return self._claims.result(self._read, at)
 
     def _read(self, at: int) -> answers.Claim | None:
-        """None if the answer is a word."""
         question, node = self.printed[at]
         if isinstance(true := self.graph.value(question.target), (str, bool)):
             return None
@@ -128,7 +130,7 @@ class _Claims:
 
     def true_value(self, target: Target) -> Value:
         """After the free choices that the printed answers make."""
-        return self._choices(None).graph_for(target.key).value(target)
+        return self._choices.result(self._chosen, None).graph_for(target.key).value(target)
 
 
 def _finding(claims: _Claims, at: int) -> Finding:

@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import TypeAlias
 
 from ae_cli.formula import syntax, values
@@ -39,15 +40,15 @@ def evaluate(node: Node, resolve: Resolver) -> Value:
 
 def among(names: Mapping[str, Value]) -> Resolver:
     """A resolver that knows only these names and the constants."""
+    return partial(_resolved, names)
 
-    def resolve(address: Address) -> Value:
-        (name, indices), *rest = address.segments
-        if rest or (name not in names and name not in CONSTANTS):
-            raise InputError(f"{quoted(syntax.source(address))} is not a number or a known symbol")
-        value = names[name] if name in names else CONSTANTS[name]()
-        return values.pick(value, integers(indices, resolve)) if indices else value
 
-    return resolve
+def _resolved(names: Mapping[str, Value], address: Address) -> Value:
+    name, indices = address.segments[0]
+    if address.segments[1:] or (name not in names and name not in CONSTANTS):
+        raise InputError(f"{quoted(syntax.source(address))} is not a number or a known symbol")
+    value = names[name] if name in names else CONSTANTS[name]()
+    return values.pick(value, integers(indices, among(names))) if indices else value
 
 
 def integers(nodes: tuple[Node, ...], resolve: Resolver) -> tuple[int, ...]:

@@ -187,33 +187,34 @@ def binding(node: Node) -> int:
 
 def source(node: Node) -> str:
     """The node as a formula again."""
-
-    def joined(items: tuple[Node, ...], gap: str = ", ") -> str:
-        return gap.join(map(source, items))
-
-    def within(operand: Node, least: int) -> str:
-        return source(operand) if binding(operand) >= least else f"({source(operand)})"
-
     match node:
-        case Literal(digits):
-            return digits.text
+        case Literal():
+            return node.digits.text
+        case Listing(items):
+            return f"[{_joined(items)}]"
         case Address(segments):
-            return ".".join(name + (f"[{joined(indices, ',')}]" if indices else "") for name, indices in segments)
+            return ".".join(name + (f"[{_joined(indices, ',')}]" if indices else "") for name, indices in segments)
         case Call(function, arguments):
-            return f"{function}({joined(arguments)})"
+            return f"{function}({_joined(arguments)})"
         case Operation(operator, left, right):
             level = BINDING[operator]
             sign = operator if level >= 3 else f" {operator} "
             least = 2 if level == 3 and not isinstance(left, Operation) else level + (operator == "^")
-            return within(left, least) + sign + within(right, level + (operator != "^"))
+            return _within(left, least) + sign + _within(right, level + (operator != "^"))
         case Negation(operand):
-            return "-" + within(operand, 3)
+            return "-" + _within(operand, 3)
         case Pick(operand, indices):
-            return f"{within(operand, 9)}[{joined(indices, ',')}]"
+            return f"{_within(operand, 9)}[{_joined(indices, ',')}]"
         case Slice(first, last):
             return ":".join(source(end) if end else "" for end in (first, last))
-        case Listing(items):
-            return f"[{joined(items)}]"
         case Structure(fields):
             return "{" + ", ".join(f"{name}: {source(value)}" for name, value in fields.items()) + "}"
     return "…"
+
+
+def _joined(items: tuple[Node, ...], gap: str = ", ") -> str:
+    return gap.join(map(source, items))
+
+
+def _within(operand: Node, least: int) -> str:
+    return source(operand) if binding(operand) >= least else f"({source(operand)})"

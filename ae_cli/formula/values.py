@@ -151,14 +151,14 @@ def nested(value: Numeric, convert: Callable[[Number], T]) -> "Nested[T]":
 
 def as_text(value: Value, spell: Callable[[Number], str] = spelling.brief, most: int | None = None) -> str:
     """The value in the formula language, with lists cut short after `most` items."""
+    return word(value) or _joined(nested(numeric(value), spell), most)
 
-    def joined(item: "Nested[str]") -> str:
-        if isinstance(item, str):
-            return item
-        shown = [*map(joined, item[:most])]
-        return f"[{', '.join([*shown, '...'] if len(item) > len(shown) else shown)}]"
 
-    return word(value) or joined(nested(numeric(value), spell))
+def _joined(item: "Nested[str]", most: int | None) -> str:
+    if isinstance(item, str):
+        return item
+    shown = [_joined(each, most) for each in item[:most]]
+    return f"[{', '.join([*shown, '...'] if len(item) > len(shown) else shown)}]"
 
 
 def size_in_words(value: Numeric) -> str:

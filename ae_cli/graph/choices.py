@@ -30,6 +30,14 @@ def choice_in(key: Key) -> Choice | None:
     return Choice(key.part, freedom, () if freedom.spans_indices else key.indices) if freedom else None
 
 
+def is_free(graph: Graph, choice: Choice) -> bool:
+    """Whether it may have more than one right value here."""
+    try:
+        return not choice.freedom.is_forced(graph.scope(choice.part), *choice.indices)
+    except InputError:
+        return False
+
+
 def is_of_rows_or_columns(target: Target) -> bool:
     """Whether it is a set of vectors, which we write as rows and most books as columns."""
     return bool(target.key.quantity.freedom and target.key.quantity.is_ranked and not target.picks)
@@ -67,12 +75,12 @@ class Choices:
         return part, choice.indices, self.graph.catalogue.freedoms.index(choice.freedom)
 
     def _after(self, choice: Choice, claims: list[Claim]) -> Graph:
+        if not is_free(self.graph, choice):
+            return self.graph
         claims = sorted(claims, key=lambda claim: choice.freedom.shown_by.index(claim.target.key.quantity))
         best = self.graph
         # What was written may be no candidate at all, as when it holds inf or a symbol.
         with suppress(InputError):
-            if choice.freedom.is_forced(best.scope(choice.part), *choice.indices):
-                return best
             best_fit = self._fit(best, claims)
             if all(best_fit[:-1]):
                 return best

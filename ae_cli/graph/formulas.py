@@ -150,33 +150,9 @@ class Formula:
 
     def steps(self, at: Lines, symbol: str) -> tuple[*tuple[Item, ...], Line]:
         """What comes before it, with no sentence or line twice, and then its own line."""
-        before, worked = list[Item](), dict[Formula, Term]()
-
-        def as_a_term(formula: Formula) -> Term:
-            if formula not in worked:
-                before.append(line := line_of(formula, formula.own_symbol))
-                worked[formula] = line.as_term()
-            return worked[formula]
-
-        def line_of(formula: Formula, symbol: str) -> Line:
-            # An operand with sentences of its own is a step before this one.
-            earlier = [it for it in formula.operands.values() if isinstance(it, Formula) and it.says]
-            for said in (*(it for it in earlier if it not in formula.says), *formula.says):
-                if isinstance(said, Formula):
-                    as_a_term(said)
-                elif callable(said):
-                    before.extend(said())
-                elif not isinstance(said, str):
-                    before.append(said)
-                elif (sentence := about_any_point(said, {})) not in before:
-                    before.append(sentence)
-            operands = {name: as_a_term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
-            if formula.text == _FOUND:
-                return at.state(symbol, value_of(operands[_FOUND]))
-            return at(f"{symbol} = {formula.text}", **operands)
-
-        last = line_of(self, symbol)
-        return *before, last
+        steps = _Steps(at)
+        last = steps.line_of(self, symbol)
+        return *steps.before, last
 
     def line(self, at: Lines, symbol: str) -> Line:
         return self.steps(at, symbol)[-1]
@@ -189,6 +165,39 @@ class Formula:
         rows, symbol = self.matrix(s), self.symbol or f"{symbol}[{POINT}]"
         yield from self.steps(s.at_the_point(rows.rows), symbol)
         yield from for_each_point(symbol, rows, table)
+
+
+class _Steps:
+    def __init__(self, at: Lines) -> None:
+        self.before: list[Item] = []
+        self._at, self._worked = at, dict[Formula, Term]()
+
+    def line_of(self, formula: Formula, symbol: str) -> Line:
+        # An operand with sentences of its own is a step before this one.
+        earlier = [it for it in formula.operands.values() if isinstance(it, Formula) and it.says]
+        for said in (*(it for it in earlier if it not in formula.says), *formula.says):
+            self._tell(said)
+        operands = {name: self._term(it) if isinstance(it, Formula) else it for name, it in formula.operands.items()}
+        if formula.text == _FOUND:
+            return self._at.state(symbol, value_of(operands[_FOUND]))
+        return self._at(f"{symbol} = {formula.text}", **operands)
+
+    def _tell(self, said: Said) -> None:
+        if isinstance(said, Formula):
+            self._term(said)
+        elif callable(said):
+            self.before.extend(said())
+        elif not isinstance(said, str):
+            self.before.append(said)
+        elif (sentence := about_any_point(said, {})) not in self.before:
+            self.before.append(sentence)
+
+    def _term(self, formula: Formula) -> Term:
+        if formula not in self._worked:
+            line = self.line_of(formula, formula.own_symbol)
+            self.before.append(line)
+            self._worked[formula] = line.as_term()
+        return self._worked[formula]
 
 
 def stated(value: Value | int, /, *says: Said) -> Formula:

@@ -13,8 +13,8 @@ from ae_cli.formula import values
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.records import Evaluation, Records
-from ae_cli.graph.scope import Scope, Target
+from ae_cli.graph.records import Evaluation, Records, as_key
+from ae_cli.graph.scope import MovedScope, Scope, Target
 from ae_cli.graph.setup import Given, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape, as_rows
 from ae_cli.numeric import forms, symbolic
@@ -24,7 +24,7 @@ from ae_cli.numeric.precision import FIRST_BITS, Tally, Undecided, bits_to_go_on
 from ae_cli.support import limits
 from ae_cli.support.errors import Circular, InputError, Misfit, Missing
 from ae_cli.support.progress import tracked
-from ae_cli.support.stack import with_room
+from ae_cli.support.stack import SHALLOW, with_room
 
 Pin: TypeAlias = Callable[[Scope], object]
 """A value put in place of a quantity's own. It is a function, so that it can be redone at a higher precision."""
@@ -66,7 +66,7 @@ class Graph:
         """With `rounding`, every step is rounded by it, as on paper. A value that is only passed on is no step."""
         self.catalogue, self.setups, self.pins, self.rounding = catalogue, setups, pins or {}, rounding
         self.records = Records()
-        self._scopes: dict[str, Scope] = {}
+        self.latest_moved: MovedScope | None = None
         self._active: dict[Key, None] = {}
 
     @property
@@ -75,15 +75,14 @@ class Graph:
         return self
 
     def scope(self, part: str) -> Scope:
-        if part not in self._scopes:
-            self._scopes[part] = Scope(self, self.setups[part])
-        return self._scopes[part]
+        """It is not kept, so that a graph is in no cycle and is freed at once. A class has many thousands."""
+        return Scope(self, self.setups[part])
 
     def get(self, key: tuple[Any, ...]) -> Any:
         records = self.records
         record = records.by_key.get(key)
         if record is None or (record.bits < ctx.prec and not records.fresh(key)):
-            record = self._evaluate(key if type(key) is Key else Key(*key))
+            record = self._evaluate(as_key(key))
         if records.open:
             # The record's own key, so that a long run does not keep a copy for each time that it is read.
             records.open[-1].needs[record.key] = None
@@ -91,18 +90,19 @@ class Graph:
 
     def value(self, target: Target) -> Value:
         """The value as formulas and outputs see it."""
-        key, shape = target.key, target.shape
+        key, picks = target
+        shape = key.quantity.shape or ANY_VALUE
         if not shape.is_value:
             raise InputError(f"`{key.address}` is not a value", hint="`ae quantities` lists what can be asked of it")
         whole = shape.present(self.get(key))
         if key.quantity.row_dims and (dims := self.row_dims(key)):
             rows = values.as_matrix(whole)
             whole = values.shaped(rows.cells, (rows.rows, *dims))
-        if not target.picks:
+        if not picks:
             return whole
         if isinstance(whole, Number):
             raise InputError(f"`{key.address}` is one number and has no entries", hint="leave out the index")
-        return shape.pick(whole, target.picks)
+        return shape.pick(whole, picks)
 
     def row_dims(self, key: Key) -> Dims | None:
         if key.quantity.row_dims is None:
@@ -155,15 +155,13 @@ class Graph:
         active, records = self._active, self.records
         if key in active:
             raise self._circle(key)
-        if len(active) > limits.CHAIN.most:
-            raise limits.CHAIN.refusal()
         if key.quantity.steps and key not in self.pins:
             self._walk_up_to(key)
         record, assumptions = Evaluation(key, ctx.prec), Tally.assumptions
         active[key] = None
         records.open.append(record)
         try:
-            record.value = with_room(len(active), self._produce, key)
+            record.value = self._produce(key) if len(active) < SHALLOW else self._produce_at_depth(key)
         finally:
             records.open.pop()
             del active[key]
@@ -171,9 +169,13 @@ class Graph:
         records.store(record)
         return record
 
+    def _produce_at_depth(self, key: Key) -> Any:
+        limits.CHAIN.enforce(len(self._active) - 1)
+        return with_room(len(self._active), self._produce, key)
+
     def _produce(self, key: Key) -> Any:
-        scope = self._scopes.get(key.part) or self.scope(key.part)
-        setup = scope.setup
+        setup = self.setups[key.part]
+        scope = Scope(self, setup)
         if self.pins and key in self.pins:
             return self.pins[key](scope)
         if key in setup.givens:
@@ -215,6 +217,8 @@ class Graph:
         last = first = key.indices[0]
         while first > 1 and not self.records.fresh((key.part, key.quantity, (first - 1,))):
             first -= 1
+        if first == last:
+            return
         is_again = working_bits() > FIRST_BITS
         label = f"{key.quantity.steps}, again with more digits" if is_again else key.quantity.steps
         leg, bits = self, working_bits()

@@ -44,13 +44,15 @@ class FormGraph(Graph):
     def __init__(self, typical: Graph, trials: Trials, stated: Mapping[Target, Node]) -> None:
         super().__init__(typical.catalogue, typical.setups)
         self._typical, self.trials, self._stated, self.records = typical, trials, stated, typical.records
-        self._scopes = {name: FormScope(self, each) for name, each in self.setups.items() if each.has_matrices}
         self._forms: dict[Target, Value] = {}
         self._steps: dict[Key, FormStep | None] = {}
 
     @property
     def numeric(self) -> Graph:
         return self._typical
+
+    def scope(self, part: str) -> Scope:
+        return FormScope(self, self.setups[part]) if self.setups[part].has_matrices else super().scope(part)
 
     def get(self, key: tuple[Any, ...]) -> Any:
         return self._typical.get(key)

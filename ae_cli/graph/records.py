@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -43,11 +44,10 @@ class Watch:
         return self._read
 
     def __exit__(self, *error: object) -> None:
-        self._read += map(_as_key, self._open.pop().needs)
+        self._read += map(as_key, self._open.pop().needs)
 
 
-def _as_key(need: Any) -> Key:
-    return need if type(need) is Key else Key(*need)
+as_key: Callable[[tuple[Any, ...]], Key] = partial(tuple.__new__, Key)
 
 
 class Records:
@@ -118,19 +118,18 @@ class Records:
         return self._users
 
     def needs(self, key: Key) -> list[Key]:
-        return [_as_key(need) for need in self.by_key[key].needs if need in self.by_key]
+        return [as_key(need) for need in self.by_key[key].needs if need in self.by_key]
 
     def closure(self, keys: Iterable[Key]) -> list[Key]:
         """These evaluated keys and all that they needed, nearest first."""
         queue, known = list(dict.fromkeys(keys)), self.by_key
         found = set(queue)
         for key in queue:
-            if key not in known:
-                continue
-            for need in known[key].needs:
+            record = known.get(key)
+            for need in record.needs if record else ():
                 if need not in found and need in known:
                     found.add(need)
-                    queue.append(_as_key(need))
+                    queue.append(as_key(need))
         return queue
 
     def passed_on(self, key: Key) -> list[Key]:

@@ -15,7 +15,7 @@ from ae_cli.formula.values import Value
 from ae_cli.graph.catalogue import Catalogue, Match
 from ae_cli.graph.family import Group
 from ae_cli.graph.quantity import NO_DEFAULT, Key, Quantity, of_several
-from ae_cli.graph.records import Records, Watch
+from ae_cli.graph.records import Records, Watch, as_key
 from ae_cli.graph.references import Notation, bound
 from ae_cli.graph.setup import Lettering, Setup
 from ae_cli.graph.shapes import ANY_VALUE, Shape
@@ -76,6 +76,7 @@ class Evaluator(Protocol):
     catalogue: Catalogue
     setups: Mapping[str, Setup]
     records: Records
+    latest_moved: MovedScope | None
 
     def get(self, key: tuple[Any, ...]) -> Any: ...
 
@@ -101,7 +102,6 @@ class Scope:
 
     def __init__(self, graph: Evaluator, setup: Setup) -> None:
         self.graph, self.setup, self.part = graph, setup, setup.name
-        self._moved: MovedScope | None = None
 
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         return self.graph.get((self.part, quantity, indices))
@@ -141,7 +141,7 @@ class Scope:
         return quantity(self, *indices)
 
     def key(self, quantity: Quantity[Any], *indices: Any) -> Key:
-        return Key(self.part, quantity, indices)
+        return as_key((self.part, quantity, indices))
 
     def gives(self, *quantities: Quantity[Any]) -> bool:
         """Whether the file states any of them."""
@@ -191,9 +191,12 @@ class Scope:
 
     def moved(self, replacements: Replacements, narrowing: Narrowing | None = None) -> Scope:
         """This scope with other values for some quantities. The latest is kept, as an iteration asks for it again."""
-        if narrowing or self._moved is None or not self._moved.is_for(replacements):
-            self._moved = MovedScope(self, replacements, narrowing)
-        return self._moved
+        if narrowing:
+            return MovedScope(self, replacements, narrowing)
+        latest = self.graph.latest_moved
+        if latest is None or not latest.is_for(self, replacements):
+            latest = self.graph.latest_moved = MovedScope(self, replacements, None)
+        return latest
 
     def settler_of(self, axis: str) -> Quantity[Any] | None:
         """The first given, in the catalogue's order, whose shape settles this size."""
@@ -338,8 +341,8 @@ class MovedScope(Scope):
         self._borrowed: list[object] = []
         self._active: set[object] = set()
 
-    def is_for(self, replacements: Replacements) -> bool:
-        return self._replacements is replacements and self._bits == working_bits() and not self._narrowing
+    def is_for(self, origin: Scope, replacements: Replacements) -> bool:
+        return self._replacements is replacements and self.part == origin.part and self._bits == working_bits()
 
     def get(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
         value = self._values.get((quantity, indices))
@@ -361,7 +364,7 @@ class MovedScope(Scope):
         return False
 
     def _afresh(self, quantity: Quantity[Any], indices: tuple[Any, ...]) -> Any:
-        key = Key(self.part, quantity, indices)
+        key = self.key(quantity, *indices)
         if key in self._active:
             raise Missing("it needs more than itself")
         self._active.add(key)

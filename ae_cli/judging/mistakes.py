@@ -1,6 +1,7 @@
 """Known mistakes, each made by putting a wrong value into the graph and seeing what follows."""
 
 from contextlib import suppress
+from functools import partial
 from typing import NamedTuple
 
 from ae_cli.formula import values
@@ -9,7 +10,7 @@ from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Convention, Key, Slip
 from ae_cli.graph.scope import Target
-from ae_cli.numeric.precision import proved, working_bits
+from ae_cli.numeric.precision import PerPrecision, proved
 from ae_cli.support.errors import Inapplicable, InputError, NoValue
 
 # Beyond this a value is the end of a long iteration or of a large table, and is not worked by hand.
@@ -37,38 +38,24 @@ class Mistakes:
     def __init__(self, graph: Graph) -> None:
         self.graph = graph
         self._at: dict[Key, list[Mistake]] = {}
-        self._values: dict[tuple[Mistake, int], object] = {}
+        self._behind: dict[Key, list[Mistake]] = {}
+        self._wrong_value = partial(PerPrecision[Mistake, object]().result, partial(_made, graph))
         self._graphs: dict[tuple[Mistake, ...], Graph] = {}
 
     def behind(self, key: Key) -> list[Mistake]:
         """Those that bear on an evaluated key, from the nearest on."""
-        closure = self.graph.closure([key])
-        if not is_by_hand(self.graph, closure):
-            return []
-        for each in closure:
-            quantity = each.quantity
-            if each not in self._at and (quantity.slips or isinstance(quantity, Convention)):
-                known = proved(_known_at, self.graph, each)
-                self._at[each] = [mistake for mistake in known if proved(self._can_be_made, mistake)]
-        return [mistake for each in closure for mistake in self._at.get(each, ())]
+        if key not in self._behind:
+            closure = self.graph.closure([key])
+            steps = closure if is_by_hand(self.graph, closure) else []
+            prone = [each for each in steps if each.quantity.slips or isinstance(each.quantity, Convention)]
+            self._behind[key] = [mistake for each in prone for mistake in self._possible_at(each)]
+        return self._behind[key]
 
-    def _pin(self, mistake: Mistake) -> Pin:
-        """The wrong value comes from the right ones before it, so not from the graph that it is put into."""
-        return lambda pinned_scope: self._wrong_value(mistake)
-
-    def _wrong_value(self, mistake: Mistake) -> object:
-        known = mistake, working_bits()
-        if known not in self._values:
-            self._values[known] = self._made(mistake)
-        return self._values[known]
-
-    def _made(self, mistake: Mistake) -> object:
-        scope = self.graph.scope(mistake.key.part)
-        if not mistake.slip:
-            return Target(mistake.key).shape.read(parse(mistake.option), scope)
-        if (value := mistake.key.quantity.with_slip(mistake.slip, scope, *mistake.key.indices)) is None:
-            raise Inapplicable("this slip cannot be made here")
-        return value
+    def _possible_at(self, key: Key) -> list[Mistake]:
+        if key not in self._at:
+            known = proved(_known_at, self.graph, key)
+            self._at[key] = [mistake for mistake in known if proved(self._can_be_made, mistake)]
+        return self._at[key]
 
     def _can_be_made(self, mistake: Mistake) -> bool:
         try:
@@ -76,6 +63,11 @@ class Mistakes:
             return bool(mistake.slip) or not values.same(target.shape.present(wrong), self.graph.value(target))
         except NoValue:
             return False
+
+    def _pin(self, mistake: Mistake) -> Pin:
+        """The wrong value comes from the right ones before it, so not from the graph that it is put into."""
+        wrong_value = self._wrong_value
+        return lambda pinned_scope: wrong_value(mistake)
 
     def graph_with(self, *mistakes: Mistake) -> Graph:
         if mistakes not in self._graphs:
@@ -88,6 +80,15 @@ class Mistakes:
             return self.graph_with(*mistakes).value(target)
         except InputError:
             return None
+
+
+def _made(graph: Graph, mistake: Mistake) -> object:
+    scope = graph.scope(mistake.key.part)
+    if not mistake.slip:
+        return Target(mistake.key).shape.read(parse(mistake.option), scope)
+    if (value := mistake.key.quantity.with_slip(mistake.slip, scope, *mistake.key.indices)) is None:
+        raise Inapplicable("this slip cannot be made here")
+    return value
 
 
 def _known_at(graph: Graph, key: Key) -> list[Mistake]:

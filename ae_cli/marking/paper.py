@@ -15,7 +15,7 @@ from ae_cli.graph.graph import Graph
 from ae_cli.graph.matrix_forms import FormGraph
 from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
-from ae_cli.judging.mistakes import Mistakes, is_by_hand
+from ae_cli.judging.mistakes import Mistakes
 from ae_cli.judging.resemblance import resemblances
 from ae_cli.marking import no_work
 from ae_cli.marking.choices import judged_choice
@@ -180,11 +180,9 @@ class _Paper:
         if not written.fits(true):
             return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
         with self.graph.without_forms():
-            is_short = is_by_hand(self.graph, self.marker.closures[address])
-            if is_short and self._is_rounded(address, _Way(self.graph, [])):
+            if self.marker.is_by_hand(address) and self._is_rounded(address, _Way(self.graph, [])):
                 return Judgement(Verdict.correct)
-            found = self._for_the_work_shown(address, written, true)
-        found = found or self._wrong(address, written, true)
+            found = self._for_the_work_shown(address, written, true) or self._wrong(address, written, true)
         return found._replace(numbers=tuple(float(x) for x in values.cells(written.value) if x.value is not None))
 
     def _for_the_work_shown(self, address: str, written: Written, true: Numeric) -> Judgement | None:
@@ -214,7 +212,7 @@ class _Paper:
         follows_an_error = self._upstream(
             address, [each for each in self._answered() if not self.verdicts[each].earns_marks]
         )
-        if follows_an_error and not is_by_hand(self.graph, self.marker.closures[address]):
+        if follows_an_error and not self.marker.is_by_hand(address):
             return Judgement(Verdict.wrong, _NOT_TRIED, needs_review=True)
         return Judgement(Verdict.wrong, next(resemblances(written, true), ""))
 
@@ -272,7 +270,7 @@ class _Paper:
         return False
 
     def _explained(self, address: str) -> Judgement | None:
-        if not is_by_hand(self.graph, self.marker.closures[address]):
+        if not self.marker.is_by_hand(address):
             return None
         own = [] if address in self.workless else list(self._own_ways(address))
         if followed := next((way for way in own if self.script.follows(way.graph, address)), None):

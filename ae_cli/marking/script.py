@@ -11,7 +11,7 @@ from ae_cli.formula.values import Numeric, Value
 from ae_cli.formula.written import Written
 from ae_cli.graph import answers
 from ae_cli.graph.answers import Claim
-from ae_cli.graph.choices import Choices
+from ae_cli.graph.choices import Choices, choice_in, is_free
 from ae_cli.graph.graph import Graph, Pin
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.references import Notation, notation_of
@@ -23,7 +23,7 @@ from ae_cli.marking.set_problem import SetProblem
 from ae_cli.marking.typed_answers import Ambiguous, Unreadable, Wanted, read_numbers, read_word
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
-from ae_cli.numeric.precision import per_precision
+from ae_cli.numeric.precision import PerPrecision
 from ae_cli.problem.solution import Question
 from ae_cli.support.errors import InputError, NoValue
 
@@ -69,8 +69,13 @@ class Script:
         self._in_columns = in_columns
         self.problem, self.graph, self.responses, self._readings = problem, problem.graph, responses, readings or {}
         self._last_judged: dict[Target, _Judged] = {}
-        self.claim = per_precision(self._read)
-        self.chosen = per_precision(partial(self.meant, self.graph))
+        self._claims, self._chosen = PerPrecision[str, Claim | str](), PerPrecision[str, Value]()
+
+    def claim(self, address: str) -> Claim | str:
+        return self._claims.result(self._read, address)
+
+    def chosen(self, address: str) -> Value:
+        return self._chosen.result(partial(self.meant, self.graph), address)
 
     def _read(self, address: str) -> Claim | str:
         target = self.problem.questions[address].target
@@ -123,8 +128,8 @@ class Script:
 
     def _choosing(self, address: str) -> Iterator[Claim]:
         """The answers that show a free choice which bears on this one."""
-        for other in self.problem.choosing[address]:
-            if self.responses.get(other):
+        for other, question in self.problem.questions.items():
+            if self.responses.get(other) and choice_in(question.target.key) in self.problem.choices[address]:
                 with suppress(Unreadable, InputError):
                     if isinstance(claim := self.claim(other), Claim):
                         yield claim
@@ -143,7 +148,7 @@ class Script:
     def meant(self, graph: Graph, address: str) -> Value:
         """The right value, after the student's own free choices."""
         target = self.problem.questions[address].target
-        if self.problem.choosing[address]:
+        if any(is_free(graph, choice) for choice in self.problem.choices[address]):
             graph = Choices(graph, self._choosing(address), partial(self._passes, graph)).graph_for(target.key)
         return graph.value(target)
 
@@ -151,7 +156,7 @@ class Script:
         address, target = question.full_address, question.target
         rights = [self.chosen(address) if graph is self.graph else self.meant(graph, address)]
         # Where a given is a formula of a free choice, the worksheet says to take ours.
-        if self.problem.choosing[address] and not target.key.quantity.freedom:
+        if self.problem.choices[address] and not target.key.quantity.freedom:
             rights.append(graph.value(target))
         if isinstance(claim, str):
             return claim in map(values.word, rights)

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
-from ae_cli.graph.choices import choice_in, is_of_rows_or_columns
+from ae_cli.graph.choices import Choice, choice_in, is_of_rows_or_columns
 from ae_cli.graph.quantity import Convention
 from ae_cli.graph.scope import Target
-from ae_cli.judging.mistakes import Mistakes
+from ae_cli.judging.mistakes import Mistakes, is_by_hand
 from ae_cli.marking.rounding import RoundedWork
 from ae_cli.problem.questions import worksheet_questions
 from ae_cli.problem.solution import Question, Solution
@@ -27,11 +28,22 @@ class SetProblem:
         self.graph = solution.graph.for_comparing()
         self.mistakes, self.rounded = Mistakes(self.graph), RoundedWork(self.graph)
         self.closures = {address: self.graph.closure([each.target.key]) for address, each in self.questions.items()}
-        self.choosing = {address: self._showing_the_choices_behind(address) for address in self.questions}
+        self.choices = {address: self._shown_choices_behind(address) for address in self.questions}
+        self._is_by_hand: dict[str, bool] = {}
 
-    def _showing_the_choices_behind(self, address: str) -> list[str]:
-        behind = set(filter(None, map(choice_in, self.closures[address])))
-        return [other for other, each in self.questions.items() if choice_in(each.target.key) in behind]
+    @cached_property
+    def _shown_choices(self) -> list[Choice]:
+        return [*dict.fromkeys(filter(None, (choice_in(target.key) for target in self.by_target)))]
+
+    def _shown_choices_behind(self, address: str) -> list[Choice]:
+        """The free choices that bear on this answer, and that it or another one shows."""
+        behind = {choice_in(key) for key in self.closures[address] if key.quantity.freedom}
+        return [choice for choice in self._shown_choices if choice in behind]
+
+    def is_by_hand(self, address: str) -> bool:
+        if address not in self._is_by_hand:
+            self._is_by_hand[address] = is_by_hand(self.graph, self.closures[address])
+        return self._is_by_hand[address]
 
     def takes_any_order(self, address: str) -> bool:
         item = next(each for each in self.items if each.address == address)

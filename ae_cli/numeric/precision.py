@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
-from functools import cache
-from typing import ParamSpec, TypeVar
+from typing import Generic, ParamSpec, TypeVar
 
 from flint import arb, ctx
 
@@ -46,10 +45,17 @@ def bits_to_go_on_from(values: Iterable[object]) -> int:
     return min(max([0, *accuracies]) + FIRST_BITS, working_bits()) if accuracies else working_bits()
 
 
-def per_precision(function: Callable[[K], T]) -> Callable[[K], T]:
-    """Remember each result for as long as the precision stays the same."""
-    remembered = cache(lambda argument, bits: function(argument))
-    return lambda argument: remembered(argument, working_bits())
+class PerPrecision(Generic[K, T]):
+    """Results that are remembered for as long as the precision stays the same."""
+
+    def __init__(self) -> None:
+        self._found: dict[tuple[K, int], T] = {}
+
+    def result(self, function: Callable[[K], T], argument: K) -> T:
+        known = argument, ctx.prec
+        if known not in self._found:
+            self._found[known] = function(argument)
+        return self._found[known]
 
 
 def at_the_limit(work: Callable[[], T]) -> T:

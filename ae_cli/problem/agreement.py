@@ -16,7 +16,7 @@ from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.setup import Setup
 from ae_cli.graph.shapes import Word
-from ae_cli.numeric.precision import per_precision, proved
+from ae_cli.numeric.precision import PerPrecision, proved
 from ae_cli.support.errors import Circular, Contradicted, Inapplicable, InputError, Missing, blaming
 
 Setups: TypeAlias = Mapping[str, Setup]
@@ -97,14 +97,14 @@ def _held(key: Key, setups: Setups) -> Setup:
     if key.quantity.freedom is None:
         return replace(setup if is_exact else without[key.part], held=held)
 
-    @per_precision
-    def choosing(key: Key) -> Graph:
+    def choose(key: Key) -> Graph:
         return _after_its_choice(key, Graph(CATALOGUE, without), Graph(CATALOGUE, setups))
 
     def chosen(each: Key) -> object:
-        return choosing(key).get(each)
+        return graphs.result(choose, key).get(each)
 
-    settled = {each: partial(chosen, each) for each in (*choosing(key).pins, key)}
+    graphs = PerPrecision[Key, Graph]()
+    settled = {each: partial(chosen, each) for each in (*graphs.result(choose, key).pins, key)}
     return replace(setup, held=held, chosen={**setup.chosen, **settled})
 
 

@@ -19,7 +19,7 @@ def _is_the_only_minimiser(s: Scope, kept: Matrix, is_decoder: bool) -> bool:
     moments = S(s).rational
     if kept.rational is None or moments is None:
         return False
-    return bool(kept.rational.rank() == (kept.rows if is_decoder else kept.cols) and moments.rank() == S(s).rows)
+    return bool(kept.rational.rank() == (kept.rows if is_decoder else kept.cols) and moments.det())
 
 
 def _minimisers(s: Scope, key: Key, written: Entries, kept: Matrix, is_decoder: bool) -> Iterator[dict[Key, Matrix]]:
@@ -52,7 +52,8 @@ def _repaired_half(half: Quantity[Matrix], kept: Quantity[Matrix]) -> Freedom:
         return _minimisers(s, s.key(half, step), sheet[s.key(half, t)], kept(s, step), is_decoder)
 
     def is_forced(s: Scope, t: int) -> bool:
-        return moved_at(s, t) <= 0 or _is_the_only_minimiser(s, kept(s, moved_at(s, t)), is_decoder)
+        step = moved_at(s, t)
+        return step <= 0 or _is_the_only_minimiser(s, kept(s, step), is_decoder)
 
     return Freedom([half], readings, is_forced=is_forced)
 
