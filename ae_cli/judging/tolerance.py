@@ -33,11 +33,12 @@ class Precision(NamedTuple):
     def unit(self, size: float) -> Number:
         return spelling.ten_to(-self.places(size))
 
+    def is_out_of_reach(self, distance: float, size: float) -> bool:
+        """Whether numbers so far apart are two units or more from each other, so that no rounding joins them."""
+        return distance > 2 * 10.0 ** -self.places(size) > 0
+
     def rounded(self, x: Number) -> Number:
-        if x.value is None:
-            return x
-        unit = self.unit(float(x))
-        return spelling.rounded(x / unit, 0) * unit
+        return x if x.value is None else spelling.rounded(x, self.places(float(x)))
 
 
 USUAL_PRECISIONS = (Precision(3, "figures"), Precision(3, "decimals"))
@@ -68,6 +69,8 @@ class Standard(NamedTuple):
         """`whole` is the list that the entry stands in, as changes if it is judged on those."""
         if self.is_count or entry.value.value is None or true.value is None or before.value is None:
             return symbolic.equal(entry.value, true)
+        if entry.digits and before is ZERO:
+            true = true.bare()  # Its exact form cannot cancel with a decimal.
         miss, change = abs(entry.value - true), abs(true if before is ZERO else true - before)
         if self.start is not None and self.start.value is not None and abs(entry.value - self.start) < miss:
             return bool(entry.digits and miss * 2 <= entry.digits.unit <= _ASKED_AFTER_A_STEP)
@@ -81,7 +84,7 @@ class Standard(NamedTuple):
         if entry.value.is_plain_zero and len(whole or ()) < 2:
             return False
         distance, size = float(miss), max(largest, abs(float(true)))
-        near = [each for each in self.leeway.precisions if not distance > 2 * 10.0 ** -each.places(size) > 0]
+        near = [each for each in self.leeway.precisions if not each.is_out_of_reach(distance, size)]
         return any(self._is_a_rounding(entry, true, precision, largest) for precision in near)
 
     def _is_a_rounding(self, entry: Entry, true: Number, precision: Precision, largest: float) -> bool:
@@ -131,9 +134,10 @@ class Standard(NamedTuple):
         if abs(a - b) <= max(abs(b) * float(self.leeway.tolerance), 1e-40):
             return True
         for precision in self.leeway.precisions:
-            places = precision.places(b)
-            if round(a, places) == round(b, places) != 0:
-                return True
+            if not precision.is_out_of_reach(abs(a - b), b):
+                places = precision.places(b)
+                if round(a, places) == round(b, places) != 0:
+                    return True
         return False
 
     def _starts(self, cells: list[Number]) -> list[Number]:

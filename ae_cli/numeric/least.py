@@ -42,7 +42,7 @@ def _rising_through(form: Form, x: Form) -> tuple[Form, Form]:
 
 def _sign(form: Form) -> int:
     """0 where the kinds of the symbols do not settle it."""
-    form = sympy.factor(form)
+    form = form if form.is_positive or form.is_negative else sympy.factor(form)
     return int(bool(form.is_positive)) - int(bool(form.is_negative))
 
 

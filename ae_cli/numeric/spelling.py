@@ -20,28 +20,29 @@ _RELATION_BITS = 160
 _COEFFICIENT_BITS = 32
 
 
+@lru_cache(maxsize=200)
 def ten_to(power: int) -> Number:
-    return Number.of(10 ** max(power, 0), 10 ** max(-power, 0))
+    return Number(fmpq(10) ** power)
 
 
 def _units(x: Number, places: int) -> fmpz:
     """x in units of the last place, rounded with ties away from zero."""
     if x.value is None:
         raise Undecided
+    scale = ten_to(places)
     if x.is_rational:
-        top, bottom = abs(x.value.p) * 10**places, x.value.q
-        nearest: fmpz = (2 * top + bottom) // (2 * bottom)
-        return -nearest if x.value < 0 else nearest
+        nearest: fmpz = (abs(x.value) * scale.value + HALF.value).floor()
+        return -nearest if x.sign() < 0 else nearest
     negative = x.value.mid() < 0
-    units: fmpz | None = (abs(x.value) * fmpq(10) ** places + 0.5).floor().unique_fmpz()
+    units: fmpz | None = (abs(x.value) * scale.value + 0.5).floor().unique_fmpz()
     if units is None:
-        size = (-x if negative else x).bare() * Number(fmpq(10) ** places) + HALF
+        size = (-x if negative else x).bare() * scale + HALF
         units = functions.floor(size).value.p
     return -units if negative else units
 
 
 def rounded(x: Number, places: int) -> Number:
-    return x if x.value is None else Number(fmpq(_units(x, places)) / fmpq(10) ** places)
+    return x if x.value is None else Number(_units(x, places) / ten_to(places).value)
 
 
 def decimal(x: Number, places: int = PLACES) -> str | None:
@@ -70,7 +71,7 @@ def terminating(x: Number, most_places: int = PLACES) -> str | None:
     """The decimal that is exactly x, if it ends within `most_places`."""
     if not x.is_rational:
         return None
-    units = x.value * 10**most_places
+    units = x.value * ten_to(most_places).value
     if units.q != 1:
         return None
     return without_last_zeros(_with_a_point(units.p, most_places))

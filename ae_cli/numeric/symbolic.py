@@ -126,6 +126,8 @@ def _are_equal_numbers(left: Number, right: Number) -> bool:
         return left.compare(right) == 0
     if _are_apart(left, right):
         return False
+    if left.form is not None and left.form == right.form:
+        return True
     if left.short_form is not None and right.short_form is not None:
         with suppress(TooHard):
             if on_pieces([left.expression, right.expression], _have_one_normal_form):

@@ -22,10 +22,10 @@ from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import NOT_NEGATIVE, Count, Grid, Scalar
 from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Idea, Term, Working, line, unnamed
-from ae_cli.numeric import linalg, spelling
+from ae_cli.numeric import forms, linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
-from ae_cli.numeric.number import ONE, Number
+from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import Misfit, Missing, Unsuited
 
 _MOST_ENTRIES_MULTIPLIED_OUT = 12
@@ -64,7 +64,9 @@ def spread_word(s: Scope) -> str:
 def as_a_covariance(matrix: Matrix) -> Matrix:
     if not linalg.equal(matrix, matrix.T):
         raise Misfit("must be square and symmetric", hint="make entry [i,j] equal to entry [j,i]")
-    if not matrix.is_symbolic and (least := Spectrum(matrix).values[-1]) < 0:
+    with forms.left_out():
+        least = ZERO if matrix.is_symbolic else Spectrum(matrix).values[-1]
+    if least < 0:
         cause = f"must have no negative eigenvalue, or no data could give it, but it has {spelling.brief(least)}"
         raise Misfit(cause, hint="check its entries")
     return matrix

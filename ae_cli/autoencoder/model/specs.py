@@ -184,4 +184,6 @@ def has_images(s: Scope) -> bool:
     """Whether any value may be an image. No layer is built to tell."""
     if s.gives(input_shape, code_shape):
         return True
+    if not s.gives(encoder, decoder):
+        return False
     return any(Reshape.key in fields for fields in written_layers(s, encoder) + written_layers(s, decoder))

@@ -44,7 +44,7 @@ from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.teaching import MatrixDrawer, Tier
-from ae_cli.numeric import linalg, spelling
+from ae_cli.numeric import forms, linalg, spelling
 from ae_cli.numeric.eigen import Spectrum
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
@@ -67,7 +67,8 @@ class Structure(NamedTuple):
     def of(moments: Matrix) -> "Structure | None":
         if moments.rational is None or not 1 < moments.rows <= _MOST_DIMENSIONS_CONSTRUCTED:
             return None
-        spectrum = Spectrum(moments)
+        with forms.left_out():
+            spectrum = Spectrum(moments)
         if not all(value.is_rational for value in spectrum.values):
             return None
         positive = [value.value for value in spectrum.values if value > 0]
