@@ -142,7 +142,7 @@ def check(solution: Solution, with_notes: bool = False) -> Report:
     report = Report(solution.problem.path, solution.problem.id, found)
     if not report.failures:
         questions += solution.all_to_show
-        solution.work_out(questions)
+        solution.work_out(solution.all_to_show)
     needed = solution.needed_by(questions)
     with graph.without_forms():
         report.routes = run_routes(graph.numeric.for_comparing(), needed)

@@ -25,10 +25,11 @@ def run_routes(graph: Graph, keys: Iterable[Key]) -> list[RouteRun]:
     for key in keys:
         if not key.quantity.routes or graph.is_given(key):
             continue
+        address = key.address
         for route in key.quantity.routes:
             tries[key.part, route] += 1
             if tries[key.part, route] <= _MOST_RUNS_OF_A_ROUTE and (holds := _run(graph, key, route)) is not None:
-                runs.append(RouteRun(key.address, route.words, holds))
+                runs.append(RouteRun(address, route.words, holds))
     return runs
 
 

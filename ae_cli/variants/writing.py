@@ -2,7 +2,8 @@
 
 import random
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import Any, TypeAlias
 from urllib.parse import unquote
 
@@ -185,20 +186,17 @@ def _is_numbers(value: Plain) -> bool:
     return (isinstance(value, str) and "\n" not in value) or (isinstance(value, list) and all(map(_is_numbers, value)))
 
 
-def _events(value: Plain, is_quoted: bool = False) -> Iterator[Any]:
+def _events(value: Plain, is_quoted: bool = False) -> list[Any]:
     if value is None:
-        yield yaml.ScalarEvent(None, None, (True, True), "null")
-    elif isinstance(value, str):
+        return [yaml.ScalarEvent(None, None, (True, True), "null")]
+    if isinstance(value, str):
         quote = "'" if is_quoted or value in NULLS else ""
-        yield yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else quote)
-    elif isinstance(value, list):
-        yield yaml.SequenceStartEvent(None, None, True, flow_style=_is_numbers(value))
-        yield from (event for item in value for event in _events(item))
-        yield yaml.SequenceEndEvent()
-    else:
-        yield yaml.MappingStartEvent(None, None, True, flow_style=False)
-        for name, item in value.items():
-            yield from _events(name)
-            # Other YAML readers would take the id 007 for a number.
-            yield from _events(item, is_quoted=name in ("student", "version", "id_number", "canvas_id"))
-        yield yaml.MappingEndEvent()
+        return [yaml.ScalarEvent(None, None, (True, True), value, style="|" if "\n" in value else quote)]
+    if isinstance(value, list):
+        start = yaml.SequenceStartEvent(None, None, True, flow_style=_is_numbers(value))
+        return [start, *chain.from_iterable(map(_events, value)), yaml.SequenceEndEvent()]
+    events: list[Any] = [yaml.MappingStartEvent(None, None, True, flow_style=False)]
+    for name, item in value.items():
+        # Other YAML readers would take the id 007 for a number.
+        events += _events(name) + _events(item, is_quoted=name in ("student", "version", "id_number", "canvas_id"))
+    return [*events, yaml.MappingEndEvent()]
