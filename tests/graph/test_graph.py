@@ -1,5 +1,7 @@
 """The graph on a subject of its own: a rectangle."""
 
+import weakref
+
 import pytest
 
 from ae_cli.formula.parser import parse
@@ -81,6 +83,14 @@ def test_a_moved_scope_leaves_the_graph_as_it_was():
     graph = graph_of(width="2", height="3")
     assert area(graph.scope("").moved({width: Number.of(7)})).value == 21
     assert find(graph, "area") == 6
+
+
+def test_a_graph_is_freed_as_soon_as_it_is_dropped():
+    graph = graph_of(width="2", height="3")
+    find(graph, "perimeter + folds[2].area")
+    reference = weakref.ref(graph)
+    del graph
+    assert reference() is None
 
 
 def test_steps_do_not_recurse():

@@ -7,8 +7,9 @@ from ae_cli.formula.literals import read_digits
 from ae_cli.formula.parser import parse
 from ae_cli.formula.written import Entry
 from ae_cli.judging.pins import patched
-from ae_cli.judging.tolerance import Leeway, Standard
+from ae_cli.judging.tolerance import Leeway, Precision, Standard
 from ae_cli.numeric.number import Number
+from ae_cli.numeric.precision import proved
 
 TIGHT = Leeway(Number.of(1, 10**6))
 
@@ -33,6 +34,20 @@ def entry(text):
 )
 def test_three_right_figures_are_enough(text, true, is_accepted):
     assert Standard(TIGHT).accepts_entry(entry(text), value(true)) == is_accepted
+
+
+@pytest.mark.parametrize(
+    ("number", "precision", "rounded"),
+    [
+        ("12350", Precision(3, "figures"), "12400"),
+        ("-0.0012345", Precision(3, "figures"), "-0.00123"),
+        ("1000 * sqrt(200)", Precision(3, "figures"), "14100"),
+        ("-0.125", Precision(2, "decimals"), "-0.13"),
+        ("0", Precision(3, "figures"), "0"),
+    ],
+)
+def test_rounding_on_paper_takes_a_tie_away_from_zero(number, precision, rounded):
+    assert proved(lambda: precision.rounded(value(number))).value == value(rounded).value
 
 
 def test_a_count_is_exact():

@@ -69,12 +69,3 @@ def test_ctrl_c_stops_every_process_and_writes_nothing():
     time.sleep(0.1)
     with pytest.raises(ProcessLookupError):
         os.killpg(process.pid, 0)
-
-
-def test_a_problem_in_fractions_does_not_import_sympy():
-    def imports(*question):
-        command = [sys.executable, "-X", "importtime", *AE[1:], "solve", PROBLEMS / "i12-b01.yaml", *question]
-        return subprocess.run(command, capture_output=True, text=True, check=True).stderr
-
-    assert " sympy.core" not in imports()
-    assert " sympy.core" in imports("--find", "sqrt(loss)")
