@@ -106,7 +106,7 @@ def pre_symbol(s: Scope, name: Name) -> str:
 
 def symbols_of(s: Scope, name: Name, gradient: str = "") -> LayerSymbols:
     at, source = s.at_the_point(layer_input(s, name).rows), value_symbol(s, node(s, name).input)
-    return LayerSymbols(at, str(name), source, pre_symbol(s, name), gradient, short_name(s, name))
+    return LayerSymbols(str(name), at, source, pre_symbol(s, name), gradient, short_name(s, name))
 
 
 @FORWARD.rule(

@@ -72,7 +72,7 @@ def short_name(s: Scope, name: Name) -> str:
 
 def weight_symbols(s: Scope, name: Name) -> LayerSymbols:
     """Enough of a layer's symbols for formulas in its parameters alone."""
-    return LayerSymbols(line, str(name), "", "", "", s.remembered(short_name, name))
+    return LayerSymbols(str(name), short_name=s.remembered(short_name, name))
 
 
 def weights_symbol(s: Scope, name: Name) -> str:

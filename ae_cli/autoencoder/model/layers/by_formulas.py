@@ -8,7 +8,7 @@ from ae_cli.autoencoder.model.layers.layer import Layer, LayerSymbols
 from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.references import about_any_point
-from ae_cli.graph.working import Lines, Operand, Operands, Term, Working, line, of_any_point
+from ae_cli.graph.working import Lines, Operand, Operands, Term, Working, of_any_point
 from ae_cli.numeric.matrix import Matrix
 
 _MOST_POINTS_WRITTEN = 2
@@ -33,7 +33,7 @@ class FormulaLayer(Layer):
         return {}
 
     def applied(self, formula: Formula, x: Matrix, gradient: Matrix | None = None) -> Matrix:
-        return self._filled(formula, LayerSymbols(line, "1", "x", "", "g"), x, gradient).matrix()
+        return self._filled(formula, LayerSymbols("1"), x, gradient).matrix()
 
     def _filled(self, formula: Formula, symbols: LayerSymbols, x: Matrix, gradient: Matrix | None = None) -> Formula:
         known: Operands = {name: Term(symbols.parameter(name), value) for name, value in self.parameters.items()}

@@ -142,7 +142,7 @@ class Filters(Layer):
                 raise Unsuited(cause, hint="leave it out")
             kernel = lender.kernel
             if weights is None and lender.has_values:
-                weights = lender.shown(WEIGHTS, LayerSymbols(line, "", "", "", ""), lender.parameters[WEIGHTS])
+                weights = lender.shown(WEIGHTS, LayerSymbols(""), lender.parameters[WEIGHTS])
         if weights is None and kernel is None:
             raise Unsuited("it has neither `kernel` nor `W`", hint="add the kernel's size, as in `kernel: 3`")
         parameters, adds_a_bias = {}, is_biased(fields, has_weights=weights is not None)

@@ -14,7 +14,7 @@ from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Idea, Item, Lines, Operands, Term, Working, unnamed
+from ae_cli.graph.working import Idea, Item, Lines, Operands, Term, Working, line, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 
@@ -58,11 +58,11 @@ class Setting(NamedTuple):
 class LayerSymbols(NamedTuple):
     """What a layer's values are called in the key. `at` writes lines for the first point."""
 
-    at: Lines
     label: str
-    input: str
-    output: str
-    gradient: str
+    at: Lines = line
+    input: str = "x"
+    output: str = ""
+    gradient: str = "g"
     """The gradient at the output, before any activation."""
     short_name: str = ""
     """`E` or `D`, if the weights go by that."""
