@@ -151,7 +151,7 @@ def given_blocks(author: Author, part: Part, lists_all: bool | None, needed: Col
     if s.setup.symbols and "symbols" in part.fields and lists_all is not False:
         blocks = [*_unknowns(s), *blocks]
     inherits = any(given.inherited for key, given in s.setup.givens.items() if not isinstance(key.quantity, Convention))
-    yield from _run_together(blocks, "Given, with the rest as before: " if inherits else "Given: ")
+    yield from _run_together(blocks, "Given, with the rest as at the start: " if inherits else "Given: ")
     yield from author.legend(keys, after=[])
     if withdrawn := [
         s.usual_phrase(key) for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn

@@ -10,7 +10,7 @@ from ae_cli.explain.walk import Step
 from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.scope import Target
 from ae_cli.problem.questions import Task
-from ae_cli.render.document import Block, Inline, InlineMaths, Run, Table, plain
+from ae_cli.render.document import Block, Inline, InlineMaths, Run, Table, plain, with_a_lead
 from ae_cli.render.maths.building import row
 
 
@@ -52,4 +52,7 @@ def as_a_table(section: Section, task: Task, narrator: Narrator, steps: Sequence
         spans = [span for each in sides for span in (InlineMaths(row(*each.pieces())), Run(", "))]
         return [*spans[:-1], Run(", so " if spans else ""), InlineMaths(row(*answer.pieces()))]
 
-    return [*blocks, *(rule for rules, _ in worked.values() for rule in rules), _table(section, task, cell)]
+    for key, (rules, _) in worked.items():
+        label = key.quantity.family.row_label(section.solution.graph.scope(key.part), *key.indices)
+        blocks += with_a_lead([Run(f"Row {label.replace(' ', ', ', 1)}. ", italic=True)], rules) if rules else []
+    return [*blocks, _table(section, task, cell)]

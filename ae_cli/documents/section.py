@@ -131,11 +131,19 @@ class Section:
         """What comes before a part's questions, once the top's setting has been shown."""
         if part.name:
             yield from self.setting(part)
+            if self._undoes_a_change(part):
+                yield Paragraph([Run("Take the givens as at the start.", italic=True)])
         yield from self._stating([each for each in self._conventions[part.name] if each not in self._throughout])
         if (precision := part.strictness.precision) != self.problem.top.strictness.precision and self.for_students:
             yield Paragraph(plain(f"Here, give at least {precision_in_words(precision)}."), is_aside=True)
         asked = [question.target.key for question in self._questions[part.name]]
         yield from self.author.legend(asked, after=list(self.solution.graph.setups[part.name].shown))
+
+    def _undoes_a_change(self, part: Part) -> bool:
+        """Whether it has no givens of its own, and follows a part that has. Students would go on with those."""
+        setups = [self.problem.setups[each.name] for each in self.parts[: self.parts.index(part) + 1] if each.name]
+        *earlier, own = (bool(each.shown or each.withdrawn) for each in setups)
+        return any(earlier) and not own and any(key.part == part.name for key in self.needed)
 
     @cached_property
     def _conventions(self) -> dict[str, list[str]]:

@@ -105,7 +105,7 @@ class Narrator:
             self.answered |= {each for each in self._answers if self._keys_of([each]) & keys and len(self._answers) > 1}
         if self.detail is Detail.full:
             return [Paragraph(plain(series.sentence)), *tables_of(self.author, cells)]
-        line = as_one_line(self.author, cells, plain("For all the points, "))
+        line = as_one_line(self.author, cells, plain("Point by point, "))
         return [line] if line else tables_of(self.author, cells)
 
     def _title(self, key: Key, part: str) -> Inline:
@@ -193,11 +193,7 @@ class Narrator:
         is_listed = cells[0].series.counts_points and key in self._answers_keys and self.detail < Detail.full
         if is_listed and all(cell.symbol == cells[0].symbol for cell in cells) and self._is_whole_answer(key, cells):
             return []
-        line = (
-            as_one_line(self.author, cells, lead or plain("For all the points, "))
-            if self.detail < Detail.full
-            else None
-        )
+        line = as_one_line(self.author, cells, lead or plain("Point by point, ")) if self.detail < Detail.full else None
         return [line] if line else [*_paragraph(lead), *tables_of(self.author, cells)]
 
     def _is_whole_answer(self, key: Key, cells: list[Cell]) -> bool:

@@ -18,6 +18,7 @@ class Telling(Scope):
         needed = graph.closure(target.key for target in asked)
         named = [*asked, *(target for key in needed for target in reads(graph, key))]
         self._named = [target for target in named if target.key.part == part]
+        self.last_step = max((key.step or 0 for key in needed if key.part == part), default=0)
         of_points = [each for each in self._named if each.shape.is_per_point and not graph.is_given(each.key)]
         picked = {each.picks[:1] for each in of_points}
         has_one_pick = len(picked) == 1 and () not in picked

@@ -18,12 +18,15 @@ class Iteration(NamedTuple):
     """If so, a key always works it, and a row that has an outcome such as a loss has that value too."""
 
     def tabulates(
-        self, quantity: Quantity[Any], steps_worked: int = 0, column: Callable[..., Term | None] | None = None
+        self,
+        quantity: Quantity[Any],
+        steps_worked: Callable[[Scope], int] | None = None,
+        column: Callable[..., Term | None] | None = None,
     ) -> None:
         """`column` gives its heading and its entry, or None at a step without one."""
 
         def abridged(s: Scope, t: int, *indices: Any) -> Working:
-            last = steps_worked or self.steps_worked(s)
+            last = (steps_worked or self.steps_worked)(s)
             if t <= last:
                 assert quantity.working
                 yield from quantity.working(s, t, *indices)

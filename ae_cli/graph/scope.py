@@ -99,6 +99,8 @@ def _in_words(sentence: str, catalogue: Catalogue, lettering: Lettering) -> str:
 class Scope:
     worked_point = 0
     """The position of the point whose numbers a working shows."""
+    last_step = 0
+    """Of all the steps of an iteration that a working has to reach."""
 
     def __init__(self, graph: Evaluator, setup: Setup) -> None:
         self.graph, self.setup, self.part = graph, setup, setup.name

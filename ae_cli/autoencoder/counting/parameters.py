@@ -30,7 +30,7 @@ class Tally(Scalar):
     is_count = True
 
 
-@PARAMETERS.rule("biases", Flag(), "a bias on every layer", is_open=lambda s: not every_node(s))
+@PARAMETERS.rule("biases", Flag(), "biases in the layers", is_open=lambda s: not every_node(s))
 def biases(s: Scope) -> bool:
     """Whether the layers of `widths` have biases. They do, unless the layers that are written out have none."""
     having = {each.layer.has_bias for each in every_node(s).values() if each.layer.has_weights}
@@ -38,6 +38,13 @@ def biases(s: Scope) -> bool:
         cause = "some layers have a `b` and some have none, so `biases` cannot speak for all"
         raise Unsuited(cause, s.place(biases, widths), hint="leave it out, and write out both halves")
     return having != {False}
+
+
+@biases.defined
+def define_biases(s: Scope) -> str | None:
+    if s.gives(biases):
+        return None
+    return "Every layer has biases." if biases(s) else "No layer has biases."
 
 
 @biases.validated

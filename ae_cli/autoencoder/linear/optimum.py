@@ -186,7 +186,9 @@ def _dropped_beyond(s: Scope, width: int) -> Formula:
 
 def _shrunk_loss(s: Scope) -> Formula:
     width, values = len(gains(s)), variances(s).cells
-    lost = Formula("dot((1 - m)^2, kept)", m=gains(s), kept=Term(variance_letter(s), Matrix.vector(values[:width])))
+    leading = "[1]" if width == 1 else f"[1:{width}]"
+    kept = Term(variance_letter(s) + (leading if width < len(values) else ""), Matrix.vector(values[:width]))
+    lost = Formula("dot((1 - m)^2, kept)", m=Term("m[1]" if width == 1 else "m", gains(s)), kept=kept)
     lost = scale.in_loss_units(s, lost if width == len(values) else added([lost, _dropped_beyond(s, width)]))
     if not is_noisy(s):
         return lost.introduced_by("Each direction loses the part that is not passed.")

@@ -300,7 +300,7 @@ def tangent(s: Scope, t: int) -> Formula:
     )
 
 
-REPAIRS.tabulates(tangent, steps_worked=1)
+REPAIRS.tabulates(tangent, steps_worked=lambda s: 1)
 
 
 def _members(s: Scope, t: int) -> list[Key]:

@@ -139,7 +139,7 @@ class LeakyReLU(Rectifier):
     definition = (
         "A leaky ReLU with slope {alpha} gives {layers.pre} for {layers.pre > 0}, and {alpha * layers.pre} otherwise."
     )
-    slope_definition = "At 0 its slope is {alpha}."
+    slope_definition = "Take the slope of a leaky ReLU at 0 to be {alpha}."
     formula = Formula(
         "relu(a) - alpha * relu(-a)", "The leaky ReLU keeps what is positive, and scales the rest by its slope {alpha}."
     )

@@ -153,9 +153,8 @@ def _layer_working(s: Scope, name: Name) -> Working:
     yield _purpose(s, this) if is_a_formula else Idea(_purpose(s, this))
     if this.borrows_from is not None:
         mine, theirs = (weight_symbols(s, each).parameter(WEIGHTS) for each in (name, this.borrows_from))
-        yield f"Its weights {slot(mine)} are tied to {slot(theirs)}" + (
-            ", as its transpose." if this.layer.is_one_matrix else "."
-        )
+        turned = "the transpose of " if this.layer.is_one_matrix else ""
+        yield Idea(f"The weights are tied, so {slot(mine)} is {turned}{slot(theirs)}.")
     yield from this.layer.explain_forward(symbols_of(s, name), s.worked_row(layer_input(s, name)))
     yield from for_each_point(pre_symbol(s, name), s.quote(pre, name))
 
@@ -268,13 +267,13 @@ def output_term(s: Scope, name: Name) -> Term:
 
 
 def slopes_term(s: Scope, name: Name) -> Term:
-    symbol = f"s[p, layer({name})]" if node(s, name).activation.slope_formula else value_symbol(s, name)
+    symbol = f"s[layer({name}), p]" if node(s, name).activation.slope_formula else value_symbol(s, name)
     return s.at_the_point(slopes(s, name).rows).term(symbol, s.worked_row(slopes(s, name)))
 
 
 @slopes.worked
 def explain_slopes(s: Scope, name: Name) -> Working:
-    formula, symbol = node(s, name).activation.slope_formula, f"s[p, layer({name})]"
+    formula, symbol = node(s, name).activation.slope_formula, f"s[layer({name}), p]"
     if formula is None:
         return
     formula = at_the_worked_point(s, name, formula, h=output_term(s, name))

@@ -150,7 +150,7 @@ def _multiplied_out(s: Scope) -> Check | None:
     parts = {"a": Term("norm(data)^2", x.squared_norm()), "c": Term("norm(reconstructions)^2", guess.squared_norm())}
     square = line(" = a - 2 * b + c", b=Term("[dot(data, reconstructions)]", x.dot(guess)), **parts)
     whose = f"point {s.worked_point + 1}'s" if n(s) > 1 else "the"
-    residual = Term("norm(residuals)^2", s.worked_row(residuals(s)).squared_norm())
+    residual = Term("norm(data - reconstructions)^2", s.worked_row(residuals(s)).squared_norm())
     return Check(f"Multiplied out, {whose} squared error is the same", square, "=", residual)
 
 

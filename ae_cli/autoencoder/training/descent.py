@@ -81,7 +81,7 @@ def after(s: Scope, t: int) -> Scope:
     return s.moved(network_after(s, t)) if t else s
 
 
-@DESCENT.intermediate("the gradients on the first batch", "t")
+@DESCENT.intermediate("the gradients for step {t}", "t")
 def batch_gradients(s: Scope, t: int) -> dict[tuple[Name, str], Matrix]:
     now = scope_of_step(s, t)
     return {

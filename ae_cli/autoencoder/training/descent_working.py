@@ -40,15 +40,21 @@ from ae_cli.graph.working import Idea, Operands, Series, Term, Working, for_each
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.text import listed
 
+
+def _passes_worked(s: Scope) -> int:
+    """Two steps are taken by hand, and more by a program."""
+    return 2 if s.last_step == 2 else 1
+
+
 _STEPS = Iteration(
     Series("step", "The later steps", "Each later step takes the gradient at the weights before it:"),
     moved=descent.moving,
     # A memory is empty at the first step, so only the second shows it at work.
-    steps_worked=lambda s: 2 if optimiser(s).state else 1,
+    steps_worked=lambda s: 2 if optimiser(s).state else _passes_worked(s),
     moves_one_value=False,
 )
 _AFTER_THE_STEP = Series("point, after the step", counts_points=True)
-_IN_THE_BATCH = Series("point of the batch", counts_points=True)
+_IN_THE_BATCH = Series("point of this pass", counts_points=True)
 
 
 class _Parameter:
@@ -84,7 +90,10 @@ class _Parameter:
         if self.t > 1:
             for key in descent.moving(self.s, self.t - 1):
                 self.s.require(key.quantity, *key.indices)
-            yield Idea("The gradient at the weights of the step before is found just as the first was.")
+            if self.t <= _passes_worked(self.s) and self.s.gives(data):
+                self.s.require(descent.batch_gradients, self.t)
+            else:
+                yield Idea("The gradient at the weights of the step before is found just as the first was.")
             yield line.state(str(self.gradient().symbol), self.gradient().value)
 
 
@@ -105,6 +114,8 @@ def _explain_update(this: _Parameter) -> Working:
     formulas = method.formulas()
     operands: Operands = {state: this.state(state, this.t) for state in method.state}
     operands |= method.operands() | {"g": this.gradient(), "t": this.t, "w": this.before()}
+    if not method.state:
+        yield from this.explain_gradient()
     yield method.reason if this.which == WEIGHTS or method.state else "The bias takes the same kind of step."
     for state, formula in formulas.corrected.items():
         yield (step := s.line(f"hat({state}) = {formula}", **operands))
@@ -136,16 +147,24 @@ def _told(now: Scope, quantity: Quantity[Any], *indices: Any) -> Working:
     return inline_working(now, _IN_THE_BATCH, quantity, *indices)
 
 
+def _introduce_the_pass(s: Scope, t: int) -> Working:
+    if t > 1:
+        yield Idea(f"Go forward and back again. In this pass each letter stands for its value after step {t - 1}.")
+    if points := batch(s, t):
+        numbers = [str(position + 1) for position in points]
+        which = listed(numbers) if len(points) < 4 else f"{numbers[0]} to {numbers[-1]}"
+        anew = ", numbered from 1 here" if points[0] and points[1:] else ""
+        yield Idea(f"Use only point{'s' if points[1:] else ''} {which}{anew}, so that {{loss}} is this batch's loss.")
+
+
 @descent.batch_gradients.worked
-def _explain_batch(s: Scope, t: int) -> Working:
-    points = batch(s, t)
-    if t > 1 or points is None:
+def _explain_pass(s: Scope, t: int) -> Working:
+    if t > _passes_worked(s):
         return
-    which = listed([str(position + 1) for position in points]) if len(points) < 4 else f"1 to {len(points)}"
-    yield Idea(f"The first step uses only {'point' if len(points) == 1 else 'points'} {which}. Pass the batch forward.")
+    yield from _introduce_the_pass(s, t)
     with s.aside():
         now = descent.scope_of_step(s, t)
-        working = [*_forward(now), "Now go back, with the batch as all the points that there are.", *_backward(now)]
+        working = [*_forward(now), "Now go back.", *_backward(now)]
     yield from working
 
 
@@ -177,18 +196,18 @@ def _backward(now: Scope) -> Working:
 
 @descent_loss.worked
 def _explain_loss(s: Scope, t: int) -> Working:
-    if t != 1:
+    if not 0 < t <= _passes_worked(s):
         return
     # Every gradient is worked first, going back through the layers, and then every update.
     for name, each in reversed(every_node(s).items()):
         for which in each.own_parameters:
-            if batch(s, 1) is None:
+            if t == 1 and batch(s, t) is None:
                 s.require(GRADIENT_OF[which], name)
-    for key in descent.moving(s, 1):
+    for key in descent.moving(s, t):
         s.require(key.quantity, *key.indices)
     yield Idea("Run the model forward again.")
     with s.aside():
-        now, value = after(s, 1), descent_loss(s, 1)
+        now, value = after(s, t), descent_loss(s, t)
         shown = (
             {"codes": value_at(now, CODE), "reconstructions": reconstructions(now), "errors": errors(now).T}
             if s.gives(data)
@@ -198,19 +217,19 @@ def _explain_loss(s: Scope, t: int) -> Working:
         for symbol, rows in shown.items():
             yield from for_each_point(symbol, rows, _AFTER_THE_STEP)
         total = Formula("total", total=total_of("errors", shown["errors"].sum(), "i"))
-        yield from over_points(s, total, n(s)).working(s, "descent[1].loss")
+        yield from over_points(s, total, n(s)).working(s, f"descent[{t}].loss")
         return
     yield from (line.state(symbol, shown[symbol].row(0)) for symbol in ("codes", "reconstructions") if shown)
-    yield line.state("descent[1].loss", value)
+    yield line.state(f"descent[{t}].loss", value)
 
 
 @descent_objective.worked
 def _explain_objective(s: Scope, t: int) -> Working:
-    if t == 1:
+    if 0 < t <= _passes_worked(s):
         yield "Add the penalty {penalty} at the new weights."
         with s.aside():
-            charged = penalty(after(s, 1))
-        yield s.line("descent[1].objective = descent[1].loss + penalty[step(1)]", penalty=charged)
+            charged = penalty(after(s, t))
+        yield s.lines(t=t)("descent[t].objective = descent[t].loss + penalty[step(t)]", penalty=charged)
 
 
 def _column(which: str, state: str, s: Scope, t: int, name: Name) -> Term:
@@ -221,8 +240,8 @@ def _column(which: str, state: str, s: Scope, t: int, name: Name) -> Term:
     return Term(this.symbol, this.shown(STEPPED[which](s, t, name)))
 
 
-_STEPS.tabulates(descent_loss, 1, lambda s, t: Term("loss", descent_loss(s, t)))
-_STEPS.tabulates(descent_objective, 1, lambda s, t: Term("objective", descent_objective(s, t)))
+_STEPS.tabulates(descent_loss, _passes_worked, lambda s, t: Term("loss", descent_loss(s, t)))
+_STEPS.tabulates(descent_objective, _passes_worked, lambda s, t: Term("objective", descent_objective(s, t)))
 for _which, _quantity in STEPPED.items():
     _quantity.worked(partial(_explain_stepped, _which))
     _STEPS.tabulates(_quantity, column=partial(_column, _which, ""))

@@ -13,6 +13,7 @@ from ae_cli.autoencoder.training.backward import error_weight
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.formulas import Formula
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.numeric.matrix import Matrix
 
@@ -50,12 +51,10 @@ class Noise(Reader):
             return None
         require_squared(s, "Gaussian `noise`")
         require_linear(s, "Gaussian `noise`")
-        sentence = (
-            "The expected noise adds the gradient of its term, {k * norm(map)^2}, where {k} is {noise} in the loss's "
-            "units."
-        )
-        share = _by_weights(s, this, Formula("map")).extended("2 * k * {}", k=scale.noise_weight(s))
-        return share.introduced_by(sentence).on_its_own_line(share_symbol("noise"), "by_noise")
+        weight = scale.weighted_noise(s)
+        sentence = f"The expected noise adds the gradient of its term, {slot(f'{weight.text} * norm(map)^2')}."
+        share = _by_weights(s, this, Formula("map")).extended(f"2 * {weight.text} * {{}}", **weight.operands)
+        return share.introduced_by(sentence, *weight.says).on_its_own_line(share_symbol("noise"), "by_noise")
 
 
 class CodeSpread(Reader):

@@ -15,12 +15,13 @@ from ae_cli.graph.formulas import Formula, sum_of_every_entry
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, POSITIVE, Scalar
-from ae_cli.graph.working import Term
+from ae_cli.graph.working import Idea, Term
 from ae_cli.numeric import functions
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 
 BOUND = Family("Variational", recomputed_on_override=True)
+_FROM_ONE_DRAW = Idea("The log-likelihood at this one draw stands in for its mean over the code.")
 
 
 decoder_variance: Quantity[Number] = BOUND.given(
@@ -136,7 +137,8 @@ log_likelihood.add_slips(slips.negated("lost the sign of the log-likelihood"))
 def elbo(s: Scope) -> Formula:
     """`log_likelihood` − `kl`. `kl_weight` plays no part in it."""
     sentence = "The bound rewards a good reconstruction, and charges for a code that strays from the prior."
-    return Formula("fit - kl", sentence, fit=Term(_likelihood_symbol(s), log_likelihood(s)))
+    says = [sentence] if averages_over_the_code(s) else [sentence, _FROM_ONE_DRAW]
+    return Formula("fit - kl", *says, fit=Term(_likelihood_symbol(s), log_likelihood(s)))
 
 
 @elbo.commented

@@ -43,7 +43,7 @@ def define_kl_term(s: Scope) -> str:
     term = "kl_weight * kl" if s.gives(kl_weight) else "kl"
     source = "the prior" if s.gives(prior) else "{normal(0, I)}"
     meaning = "" if s.asks("kl") else f", the code's divergence from {source},"
-    return f"The objective adds {slot(term)}{meaning} to the loss."
+    return f"The objective {{objective}} adds {slot(term)}{meaning} to the loss."
 
 
 @kl_weight.validated

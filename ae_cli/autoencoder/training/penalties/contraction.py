@@ -100,12 +100,12 @@ class _Product:
     def before(self, this: Node) -> str:
         if this.input == INPUT:
             return ""
-        symbol, name = f"jacobian[p, layer({this.input})]", f"jacobian{this.input}"
+        symbol, name = f"jacobian[layer({this.input}), p]", f"jacobian{this.input}"
         self.operands[name] = Term(symbol, jacobian_up_to(self.s, this.input)[self.s.worked_point])
         return name
 
     def gradient(self, this: Node) -> str:
-        symbol, name = f"B[p, layer({this.name})]", f"by_jacobian{this.name}"
+        symbol, name = f"B[layer({this.name}), p]", f"by_jacobian{this.name}"
         self.operands[name] = Term(symbol, gradient_by_jacobian(self.s, this.name)[self.s.worked_point])
         return name
 
@@ -115,7 +115,7 @@ def explain_jacobian(s: Scope, name: Name) -> Working:
     yield "By the chain rule, each layer contributes its weights, with each row scaled by that unit's slope."
     this, product, every = node(s, name), _Product(s), jacobian_up_to(s, name)
     formula = product.of(product.activation(this), product.layer(this), product.before(this))
-    symbol = "jacobian[p]" if _is_last(s, this) else f"jacobian[p, layer({name})]"
+    symbol = "jacobian[p]" if _is_last(s, this) else f"jacobian[layer({name}), p]"
     yield s.at_the_point(len(every))(f"{symbol} = {formula}", **product.operands).held_to(every[s.worked_point])
     if _is_last(s, this):
         yield from for_each_point("norm(jacobian)^2", Matrix.vector(each.squared_norm() for each in every).T)
@@ -171,12 +171,12 @@ def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
     if _is_last(s, this):
         yield "The contraction term is a sum of squares, so its gradient {B} by the Jacobian is a multiple of that."
         doubled = Formula("2 * contraction * own", own=Term("jacobian[p]", jacobian(s)[s.worked_point]))
-        yield over_points(s, doubled, n(s)).line(at, f"B[p, layer({name})]").held_to(found)
+        yield over_points(s, doubled, n(s)).line(at, f"B[layer({name}), p]").held_to(found)
         return
     yield "It goes back through each layer as the other gradients do."
     later = _next(s, this)
     formula = product.of(f"transpose({product.layer(later)})", product.activation(later), product.gradient(later))
-    yield at(f"B[p, layer({name})] = {formula}", **product.operands).held_to(found)
+    yield at(f"B[layer({name}), p] = {formula}", **product.operands).held_to(found)
 
 
 def _is_contracted(s: Scope, this: Node) -> bool:

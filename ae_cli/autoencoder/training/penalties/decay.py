@@ -16,7 +16,7 @@ weight_decay = penalty_weight(
     "the weight decay",
     "lambda[w]",
     "Multiplies the sum of the squared weights.",
-    "{weight_decay} times the sum of the squared weights (not the biases)",
+    "{weight_decay} times the sum of the squared weights {w} (not the biases)",
 )
 
 
@@ -35,7 +35,7 @@ def _is_decayed(this: Node) -> bool:
 
 class WeightDecay(Penalty):
     weight = weight_decay
-    charges_for = "the square of every weight (biases go free)"
+    charges_for = "the square of every weight {w} (biases go free)"
     obstacle_to_an_optimum = ""
 
     def amount(self, s: Scope) -> Amount:
@@ -43,7 +43,7 @@ class WeightDecay(Penalty):
         for each in nodes:
             require_values(each)
         weights = [each.layer.parameters[WEIGHTS] for each in nodes if _is_decayed(each)]
-        return Amount("sum_of(layers.W^2)", total(matrix.squared_norm() for matrix in weights))
+        return Amount("sum_of(w^2)", total(matrix.squared_norm() for matrix in weights))
 
     def remark(self, s: Scope) -> str:
         return "A tied matrix counts once." if tied(s) else ""

@@ -30,7 +30,9 @@ class KLTerm(Penalty):
         return "mu" if is_variational(s) else "kl"
 
     def is_on(self, s: Scope) -> bool:
-        return is_variational(s) or s.gives(kl)
+        if is_on := is_variational(s) or s.gives(kl):
+            s.require(kl_weight)  # So that a page defines the objective, even for a gradient that has no KL term.
+        return is_on
 
     def amount(self, s: Scope) -> Amount:
         return Amount("kl", kl(s))

@@ -55,7 +55,7 @@ SHRINKS_FOR_EVER = "the encoder can shrink for ever while the decoder grows, so 
 
 def penalty_weight(name: str, phrase: str, symbol: str, doc: str, term: str) -> Quantity[Number]:
     weight: Quantity[Number] = REGULARISED.given(name, Scalar(NOT_NEGATIVE), phrase, symbol, doc, default=ZERO)
-    weight.defined(lambda s: f"The objective adds {term} to the loss." if is_on(s, weight) else None)
+    weight.defined(lambda s: f"The objective {{objective}} adds {term} to the loss." if is_on(s, weight) else None)
     return weight
 
 
