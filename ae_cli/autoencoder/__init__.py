@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from ae_cli.autoencoder import conventions, nesting, new_points
+from ae_cli.autoencoder import conventions, nesting, new_points, symbols
 from ae_cli.autoencoder.counting import capacity, layer_shapes, parameters, widths
 from ae_cli.autoencoder.data import noise, points, standardising, targets
 from ae_cli.autoencoder.freedoms import FREEDOMS
@@ -102,5 +102,5 @@ CATALOGUE = Catalogue(
     nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
     freedoms=FREEDOMS,
-    subject=Subject(_HINTS, [specs.tied], singular.symbols_for, _teaching),
+    subject=Subject(_HINTS, [specs.tied], symbols.better_symbols, symbols.NAMESAKES, _teaching),
 )

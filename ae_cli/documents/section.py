@@ -64,13 +64,14 @@ class Section:
         return [*(each for task in self.of(part) for each in task.questions), *self.solution.to_show(part)]
 
     def _refuse_one_letter_twice(self) -> None:
+        catalogue = self.solution.graph.catalogue
         givens = [key for setup in self.problem.setups.values() for key in setup.givens]
         used = {key.quantity for key in (*self.needed, *givens)}
         first: dict[object, str] = {}
         for name, _, place in self.problem.setups[""].lettering.chosen:
-            if (quantity := self.solution.graph.catalogue.by_bare_name.get(name)) in used and quantity:
+            if (quantity := catalogue.by_bare_name.get(name)) in used and quantity:
                 letter = building.row(self.author.letters.formula(name)), tuple(quantity.index_letters)
-                if (other := first.setdefault(letter, name)) != name:
+                if not catalogue.may_share_a_letter(other := first.setdefault(letter, name), name):
                     cause = f"{quoted(other)} and {quoted(name)} have the same letter, and {self.problem.id} has both"
                     raise InputError(cause, place, hint="give one another, here or in that problem")
 

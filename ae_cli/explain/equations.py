@@ -250,7 +250,7 @@ def formula_of(line: Line, letters: Letters) -> Chain:
     symbol = [Stage(EQUALS, [letters.of(line.symbol)])] if notation_of(line.symbol).name else []
     if line.formula is None or not all(notation_of(term.symbol).name for term in terms_used(line)):
         return Chain(symbol, [], [], [])
-    write = FormulaWriter(name, transpose=letters.patterns.transpose)
+    write = FormulaWriter(name, signs=letters.patterns.signs)
     return Chain(symbol, [Stage(EQUALS, _pieces(simplified(line.formula, line), write))], [], [])
 
 
@@ -265,7 +265,7 @@ def chain_of(line: Line, places: int, letters: Letters, is_in_passing: bool = Fa
     is_one_term = line.formula is not None and isinstance(simplified(line.formula, line), Address)
     numbers, stages = None if is_one_term else numbers_put_in(line, places), []
     if numbers and len(syntax.source(numbers.node)) <= 3 * LONGEST_EXPRESSION:
-        write = FormulaWriter(name, _list_style(numbers.node), transpose=letters.patterns.transpose)
+        write = FormulaWriter(name, _list_style(numbers.node), signs=letters.patterns.signs)
         stages.append(Stage(EQUALS if numbers.is_exact else APPROX, _pieces(numbers.node, write)))
     is_rounded = any(stage.relation == APPROX for stage in stages)
     result = result_stages(line.result, places, is_rounded, is_in_passing)

@@ -32,7 +32,7 @@ def written(graph: Graph, letters: Letters, part: str, node: Node) -> Maths:
             Notation(syntax.source(address), is_authors=True) if is_plain else s.symbol(s.target(address))
         )
 
-    return FormulaWriter(name, transpose=letters.patterns.transpose)(node)
+    return FormulaWriter(name, signs=letters.patterns.signs)(node)
 
 
 def as_an_answer(graph: Graph, letters: Letters, target: Target, form: MatrixForm) -> Chain:
@@ -76,7 +76,7 @@ class FormNarrator:
             )
 
         formula = tidied(with_terms(parse(step.formula), terms), s.setup.symbols)
-        maths = FormulaWriter(symbol, transpose=self._letters.patterns.transpose)(formula)
+        maths = FormulaWriter(symbol, signs=self._letters.patterns.signs)(formula)
         yield Chain([Stage(EQUALS, [self._letters.of(s.symbol(Target(shown_as)))])], [], [], [Stage(EQUALS, [maths])])
 
     def tell(self, target: Target, is_an_answer: bool) -> list[Block]:

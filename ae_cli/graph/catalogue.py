@@ -1,13 +1,14 @@
 """The quantities of a subject, and finding the one that an address names."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ae_cli.formula.syntax import Address, Node, Segment, name_of
 from ae_cli.formula.values import Dims
 from ae_cli.graph.family import Family, Group
 from ae_cli.graph.quantity import Convention, Freedom, NamedIndex, Quantity
+from ae_cli.graph.setup import Lettering, Setup
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
 
@@ -28,8 +29,10 @@ class Subject(NamedTuple):
     """A hint for each name that courses use and the catalogue does not."""
     also_conventions: Sequence[Quantity[Any]]
     """Givens that may stand under `conventions` too."""
-    symbols: Callable[[frozenset[str]], Mapping[str, str]]
-    """Given the names in a problem, any symbols that suit it better than the usual ones."""
+    symbols: Callable[[Collection[Setup], Lettering], Mapping[str, str]]
+    """Any that suit a problem better than the usual ones."""
+    namesakes: Collection[set[str]]
+    """Pairs of quantities that may be one thing under two names."""
     teaching: Callable[[], "Teaching"]
     """A function, so that a solve does not wait for its imports."""
 
@@ -94,6 +97,9 @@ class Catalogue:
         """The quantity that this one word names."""
         target = self._targets.get(self.head(name) or "")
         return target if isinstance(target, Quantity) else None
+
+    def may_share_a_letter(self, name: str, other: str) -> bool:
+        return name == other or {name, other} in self.subject.namesakes
 
     def referred_to(self, address: Address) -> Referent | None:
         if (quantity := self.by_bare_name.get(name_of(address))) is None:

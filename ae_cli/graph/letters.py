@@ -10,7 +10,7 @@ from ae_cli.formula.parser import parse
 from ae_cli.formula.syntax import Address, Call, Literal, Node, Operation, Pick, Segment, name_of
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.patterns import INDEX_KINDS, Patterns
-from ae_cli.graph.quantity import Quantity
+from ae_cli.graph.quantity import Key, Quantity
 from ae_cli.graph.references import RELATION, SLOT, Symbol, notation_of, with_indices
 from ae_cli.graph.setup import PATTERNS, Lettering
 from ae_cli.graph.shapes import ANY_VALUE
@@ -33,6 +33,7 @@ _WITHOUT_BRACKETS |= {"log2": r"\log_2", "log10": r"\log_{10}"}
 # No rule uses these, so a built-in letter that is taken can become one of them.
 _SPARE_CAPITALS = ("F", "Phi", "Psi", "Gamma", "Omega", "Theta", "Xi", "Upsilon", "O")
 _SPARE_SMALL = ("xi", "zeta", "chi", "psi", "phi", "upsilon", "vartheta", "varrho", "varpi", "iota")
+_FAMILIAR_SPARES = 5
 _INDEX_LETTERS = (*"ijkt", POINT)
 _AUTHOR = "the author"
 
@@ -77,9 +78,9 @@ class Letters:
         self.patterns = Patterns(self._chosen)
         self._written: dict[tuple[str, bool], Maths] = {}
         self._spares: dict[tuple[str, str], Maths] = {}
-        self._symbols = catalogue.subject.symbols(lettering.present)
+        self._symbols = dict(lettering.symbols)
         self._owners: dict[str, str] = {}
-        chosen = ((name, catalogue.by_bare_name[name]) for name in self._chosen.keys() - PATTERNS)
+        chosen = ((name, catalogue.by_bare_name[name]) for name in self._chosen.keys() & catalogue.by_bare_name.keys())
         self._derived = {
             form: name for name, each in chosen if each.symbol and (form := _derived_form(parse(each.symbol)))
         }
@@ -87,8 +88,9 @@ class Letters:
 
     def _claim_letters(self, lettering: Lettering) -> None:
         """The course's come first, then the author's, then those of the quantities that the problem names."""
-        for name in sorted(self._chosen.keys() - PATTERNS):
-            self._owners.setdefault(to_text(read_maths(self._chosen[name])), name)
+        for each in sorted(lettering.chosen):
+            if each.name not in PATTERNS:
+                self._owners.setdefault(to_text(read_maths(each.latex)), each.bare_name)
         for name, stands_for in lettering.authors:
             self._owners.setdefault(to_text(authors_name(name)), stands_for or _AUTHOR)
         for name, quantity in self._catalogue.by_bare_name.items():
@@ -103,8 +105,11 @@ class Letters:
 
     def _built_in(self, name: str, indices: Sequence[Node], owner: str) -> _Lettered:
         """It gives way if the letter is another's. One of the working's own has no `owner`."""
-        spelling, base = self._spelling(name, indices), letter(name)
-        if self._owners.get(spelling, owner) != owner and not isinstance(base, Words):
+        # The working's own letter is the same one with a quantity's index and without, as in m and m_E.
+        fixed = [each for each in indices if owner or syntax.bare_name(each) not in self._catalogue.by_bare_name]
+        spelling, base = self._spelling(name, fixed), letter(name)
+        is_free = self._catalogue.may_share_a_letter(self._owners.get(spelling, owner), owner)
+        if not is_free and not isinstance(base, Words):
             base = self._spare(spelling, owner)
         return self._indexed(_Lettered(base), indices)
 
@@ -112,7 +117,7 @@ class Letters:
         if (spelling, owner) not in self._spares:
             names = _SPARE_CAPITALS if spelling[0].isupper() else _SPARE_SMALL
             # Where the search starts depends on the letter alone, so that a worksheet and its key agree.
-            start = (ord(spelling[0]) + len(owner)) % len(names)
+            start = (ord(spelling[0]) + len(owner)) % _FAMILIAR_SPARES
             spares = [*map(letter, names[start:] + names[:start])]
             free = [each for each in spares if to_text(each) not in self._owners and each not in self._spares.values()]
             self._spares[spelling, owner] = free[0] if free else Styled("breve", spares[0])
@@ -215,6 +220,8 @@ class Letters:
 
     def _of_a_quantity(self, name: str, indices: Mapping[str, str]) -> _Lettered:
         quantity = self._catalogue.by_bare_name[name]
+        if indices and (numbered := Key("", quantity, tuple(indices.values())).local_address) in self._chosen:
+            return self._as_chosen(numbered, quantity.letter_kind)
         node = parse(self._symbols.get(name) or quantity.symbol or name)
         if name not in self._chosen:
             symbol = self._lettered(with_indices(node, indices), name)
@@ -225,10 +232,12 @@ class Letters:
             )
         counting = [each for each in syntax.children(node) if set(map(name_of, syntax.addresses(each))) & set(indices)]
         placed = with_indices(Pick(node, tuple(counting)), indices)
-        return self._indexed(self._as_chosen(name), placed.indices if isinstance(placed, Pick) else ())
+        return self._indexed(
+            self._as_chosen(name, quantity.letter_kind), placed.indices if isinstance(placed, Pick) else ()
+        )
 
-    def _as_chosen(self, name: str) -> _Lettered:
-        maths, kind = building.single(read_maths(self._chosen[name])), self._catalogue.by_bare_name[name].letter_kind
+    def _as_chosen(self, name: str, kind: str) -> _Lettered:
+        maths = building.single(read_maths(self._chosen[name]))
         symbol = _Lettered(maths, kind=kind)
         if isinstance(maths, Scripts):
             below, above = ((each,) if each else () for each in (maths.below, maths.above))
@@ -242,7 +251,10 @@ class Letters:
         layers = [Call("layer", each.indices) for each in path if each.indices]
         form = _derived_form(node)
         assert form
-        return self._indexed(self._as_chosen(self._derived[form]), [*layers, *last.indices])
+        name = self._derived[form]
+        return self._indexed(
+            self._as_chosen(name, self._catalogue.by_bare_name[name].letter_kind), [*layers, *last.indices]
+        )
 
     def _picked(self, symbol: _Lettered, quantity: Quantity[Any], picks: Sequence[Node]) -> _Lettered:
         """`i` counts the points, as does any pick from a list with an entry for each. One entry is no vector."""
@@ -294,7 +306,7 @@ class _SymbolWriter(FormulaWriter):
     """It knows the signs that are shown but never evaluated. In a line of text it sets a formula close and low."""
 
     def __init__(self, letters: Letters, is_displayed: bool) -> None:
-        super().__init__(letters.symbol, gap=THIN if is_displayed else NOTHING, transpose=letters.patterns.transpose)
+        super().__init__(letters.symbol, gap=THIN if is_displayed else NOTHING, signs=letters.patterns.signs)
         self._letters, self._is_displayed = letters, is_displayed
 
     def __call__(self, node: Node) -> Maths:

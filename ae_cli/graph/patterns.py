@@ -1,9 +1,9 @@
-"""Where a course puts an index, how it marks a vector or a matrix, and its sign for a transpose."""
+"""Where a course puts an index, how it marks a vector or a matrix, and its signs for a transpose and a sigmoid."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from ae_cli.graph.setup import PATTERNS
+from ae_cli.graph.setup import PATTERNS, SIGNS
 from ae_cli.render.maths import building
 from ae_cli.render.maths.building import NOTHING, row, single
 from ae_cli.render.maths.reader import marker, read_maths, read_with_inserts
@@ -21,7 +21,6 @@ _USUAL = {
     "of_step": "_#",
     "vector": "#",
     "matrix": "#",
-    "transpose": r"\top",
 }
 INDEX_KINDS = ("point", "layer", "of_layer", "step", "of_step")
 """`of_layer` and `of_step` are subscripts, unless the course places `layer` and `step`."""
@@ -48,7 +47,7 @@ def _sign(latex: str) -> Maths:
 class Patterns:
     def __init__(self, chosen: Mapping[str, str]) -> None:
         self._patterns = {kind: chosen.get(kind.removeprefix("of_"), usual) for kind, usual in _USUAL.items()}
-        self.transpose = single(_sign(self._patterns["transpose"]))
+        self.signs = {name: single(_sign(chosen[name])) for name in SIGNS if name in chosen}
 
     def placed(self, kind: str, index: Maths) -> Placed:
         maths = _filled(self._patterns[kind], index)
@@ -62,7 +61,7 @@ class Patterns:
 
 def require_to_be_settable(name: str, latex: str) -> None:
     """Of one entry under `notation`."""
-    is_a_pattern = name in PATTERNS and name != "transpose"
+    is_a_pattern = name in PATTERNS and name not in SIGNS
     if is_a_pattern and latex.count(_PLACEHOLDER) != 1:
         example = _EXAMPLES.get(name, "^{(#)}")
         raise InputError(f"the pattern for `{name}` needs one `#`", hint=f"write it in quotes, as in '{example}'")

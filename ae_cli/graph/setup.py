@@ -1,5 +1,6 @@
 """What one part of a problem hands to the graph."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -18,15 +19,21 @@ class Given(NamedTuple):
     inherited: bool = False
 
 
-PATTERNS = ("point", "layer", "step", "vector", "matrix", "transpose")
+SIGNS = ("transpose", "sigmoid")
+PATTERNS = ("point", "layer", "step", "vector", "matrix", *SIGNS)
 
 
 class Chosen(NamedTuple):
-    """A course's LaTeX for a quantity, by its name without indices, or for one of the PATTERNS."""
+    """A course's LaTeX for a quantity, or for one of the PATTERNS."""
 
     name: str
+    """Without indices, unless it is for one layer alone."""
     latex: str
     place: Place
+
+    @property
+    def bare_name(self) -> str:
+        return re.sub(r"\[.*\]", "", self.name)
 
 
 class Lettering(NamedTuple):
@@ -37,6 +44,8 @@ class Lettering(NamedTuple):
     """Each of the author's own letters, with the quantity that it stands for, if any."""
     present: frozenset[str] = frozenset()
     """The catalogue's names that the file gives or reads."""
+    symbols: tuple[tuple[str, str], ...] = ()
+    """Each quantity whose usual symbol does not suit the problem, with the one that does."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,7 @@
 """Formulas as trees of mathematics."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Literal as OneOf
 
 from ae_cli.formula import syntax
@@ -55,17 +55,20 @@ def _literal(written: str) -> Maths:
 
 
 class FormulaWriter:
-    """`name` gives the mathematics for an address, `lists` is how a flat list is set, and `gap` parts two factors."""
+    """`name` gives the mathematics for an address, `lists` is how a flat list is set, and `gap` parts two factors.
+
+    `signs` has the course's own, by the name of their function.
+    """
 
     def __init__(
         self,
         name: Callable[[Address], Maths] | None = None,
         lists: ListStyle = "tuple",
         gap: Maths = THIN,
-        transpose: Maths = COMMANDS["top"],
+        signs: Mapping[str, Maths] = {},
     ) -> None:
         self.name = name or (lambda address: authors_name(syntax.source(address)))
-        self.lists, self.gap, self.transpose = lists, gap, transpose
+        self.lists, self.gap, self.signs = lists, gap, signs
 
     def __call__(self, node: Node) -> Maths:
         match node:
@@ -132,7 +135,7 @@ class FormulaWriter:
 
     def call(self, name: str, arguments: tuple[Node, ...]) -> Maths:
         if name == "transpose" and arguments:
-            return self.raised(arguments[0], self.transpose)
+            return self.raised(arguments[0], self.signs.get(name, COMMANDS["top"]))
         if name in _RAISED and arguments:
             return self.raised(arguments[0], read_maths(_RAISED[name]))
         if name in _INFIX:
@@ -163,7 +166,7 @@ class FormulaWriter:
             return scripted(letter("e"), above=inside)
         function = read_maths(_FUNCTIONS[name]) if name in _FUNCTIONS else Words(name, _operator_kind(name))
         is_bracketed = len(arguments) == 1 and isinstance(arguments[0], Listing)
-        return row(function, inside if is_bracketed else bracketed(inside))
+        return row(self.signs.get(name, function), inside if is_bracketed else bracketed(inside))
 
     def in_fraction(self, node: Node) -> Maths:
         """A plain fraction within another is set with a slash."""

@@ -1,5 +1,6 @@
 """`notation`: the course's letters, and those of the author's that a page shows."""
 
+import re
 from collections.abc import Iterable
 
 from ae_cli.autoencoder import CATALOGUE
@@ -19,6 +20,7 @@ NAMES = [
     *PATTERNS,
     *(name for name, quantity in CATALOGUE.by_bare_name.items() if quantity.shape and quantity.shape.is_value),
 ]
+OF_ONE_LAYER = r"layers\[[1-9][0-9]*\]\.(W|b|pre|out)"
 _BY_LOWER_CASE = {name.casefold(): name for name in NAMES if len(name) > 1}
 
 
@@ -26,7 +28,7 @@ def notation_in(tree: Tree | None) -> dict[str, Tree]:
     found: dict[str, Tree] = {}
     for key, value in keys.pairs(tree, "`notation`"):
         name = _BY_LOWER_CASE.get(key.text.casefold(), key.text)
-        if name not in NAMES:
+        if name not in NAMES and not re.fullmatch(OF_ONE_LAYER, name):
             otherwise = "use a quantity's name without its indices, such as `layers.W`"
             hint = CATALOGUE.subject.usual_names.get(name) or suggestion(name, NAMES, otherwise)
             raise InputError(f"`notation` has no key {quoted(name)}", key.place, hint)
@@ -73,11 +75,10 @@ def _as_latex(name: str) -> str:
 def without_the_authors_letters(chosen: tuple[Chosen, ...], authors: Iterable[tuple[str, str]]) -> tuple[Chosen, ...]:
     """In a problem whose author has one of the course's letters for something else, that quantity gets another."""
     meanings = {_as_latex(name): stands_for for name, stands_for in authors if chosen}
-    of_layers = {"layers.W": ("E", "D")}
 
     def is_free(each: Chosen) -> bool:
-        meaning = meanings.get(each.latex, each.name)
-        return each.name in (meaning, *PATTERNS, *of_layers.get(meaning, ()))
+        name = each.bare_name
+        return name in PATTERNS or CATALOGUE.may_share_a_letter(name, meanings.get(each.latex, name))
 
     return tuple(filter(is_free, chosen))
 

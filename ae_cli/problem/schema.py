@@ -12,7 +12,7 @@ from ae_cli.problem import keys
 from ae_cli.problem.assignment import ASSIGNMENT_KEYS
 from ae_cli.problem.course import COURSE_KEYS
 from ae_cli.problem.load import PART_KEYS, TOP_KEYS
-from ae_cli.problem.notation import NAMES
+from ae_cli.problem.notation import NAMES, OF_ONE_LAYER
 from ae_cli.problem.page import PAPERS, READERS
 from ae_cli.problem.parts import FORMAT, NO_VARIATION
 from ae_cli.problem.posed import QUESTION_KEYS
@@ -72,7 +72,10 @@ def _settings() -> dict[str, Schema]:
         "format": _about("The version of the file format.", {"enum": [*range(1, FORMAT + 1)]}),
         "macros": _about("LaTeX definitions, or {file: macros.tex}.", {"anyOf": [_TEXT, _mapping({"file": _TEXT})]}),
         "conventions": _about("Choices on which courses disagree.", _mapping(conventions)),
-        "notation": _about("The course's LaTeX for each quantity.", _mapping(dict.fromkeys(NAMES, _TEXT))),
+        "notation": _about(
+            "The course's LaTeX for each quantity.",
+            _mapping(dict.fromkeys(NAMES, _TEXT)) | {"patternProperties": {f"^{OF_ONE_LAYER}$": _TEXT}},
+        ),
         "page": _about("What a key or a worksheet shows.", _page()),
         "precision": _about("How precise a student must be, as in `3 decimals`."),
         "tolerance": _about("A relative tolerance, or one for each question.", _ANY),

@@ -58,6 +58,7 @@ def setups_of(
     letters = authors_letters(setups.values())
     chosen = with_the_authors_matrices(without_the_authors_letters(chosen, letters), setups[""])
     lettering = Lettering(chosen, letters, mentioned | stated)
+    lettering = lettering._replace(symbols=tuple(CATALOGUE.subject.symbols(setups.values(), lettering).items()))
     return {name: replace(setup, lettering=lettering) for name, setup in setups.items()}
 
 

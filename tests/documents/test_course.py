@@ -55,6 +55,38 @@ def test_a_built_in_letter_gives_way(ae, write):
     assert re.search(r"the loss [^L]\.", key)
 
 
+TWO_LAYERS = {
+    "data": [1, 2],
+    "encoder": [{"W": [[1, 0.5]], "b": 0.5, "activation": "sigmoid"}],
+    "decoder": [{"W": [[1], [2]], "b": [0, 1]}],
+}
+DEEP = TWO_LAYERS | {"encoder": [{"W": [[1, 0], [0, 1]]}, *TWO_LAYERS["encoder"]]}
+VARIATIONAL = {"data": [1, 2], "mu": 1, "sigma": 0.5, "epsilon": 1, "D": [1, 2]}
+ADAM = {"data": [[1, 2], [0, 1]], "E": [1, 0], "D": [1, 1], "learning_rate": 0.1, "optimiser": "adam"}
+
+
+@pytest.mark.parametrize(
+    ("notation", "given", "address", "lines"),
+    [
+        ({"E": "W", "D": "V"}, TWO_LAYERS, "loss", ["A layer computes Wx + b", "W x + b₁", "V z + b₂"]),
+        ({"E": "W"}, DEEP, "loss", ["W₁ x", "W₃ z + b₃"]),
+        ({"layers.W": "A"}, TWO_LAYERS, "grad_D", ["A₁ x + b₁", "A₂ z + b₂", "∂L/∂A₂"]),
+        ({"layers.W": "A"}, DEEP, "grad_D", ["A₁ x", "∂L/∂D"]),
+        ({"layers[1].b": "b", "layers[2].b": "c"}, TWO_LAYERS, "loss", ["E x + b =", "D z + c ≈"]),
+        ({"sigmoid": r"\sigma"}, TWO_LAYERS, "codes", ["z = σ(a⁽¹⁾) = σ(2.5)"]),
+        ({"layers.pre": "z", "layers.out": "a"}, TWO_LAYERS, "codes", ["h = sigmoid(z⁽¹⁾)"]),
+        ({"sample": "y"}, VARIATIONAL, "loss", ["y = μ + σ ϵ", "x̂ = D y"]),
+        ({"sample": "z"}, TWO_LAYERS, "loss", ["x̂ = D z"]),
+        ({"sample": "y", "codes": "y"}, VARIATIONAL, "loss", ["x̂ = D y"]),
+        ({"n": "m"}, ADAM, "descent[1].D", ["φ ← β₁φ", "φ_D⁽¹⁾ = β₁ φ_D⁽⁰⁾"]),
+        ({"point": "^{[#]}"}, TWO_LAYERS | {"data": [[1, 2], [0, 1]]}, "grad_E", ["a^(2)[1]", "s^(2)[1]"]),
+    ],
+)
+def test_a_textbooks_letters(ae, write, notation, given, address, lines):
+    key = said(ae, "solve", write({"notation": notation, "given": given, "find": [address]}), "--explain")
+    assert [each for each in lines if each not in key] == []
+
+
 @pytest.mark.parametrize(
     ("course", "line", "words"),
     [

@@ -166,3 +166,12 @@ def test_an_eigenvalue_is_called_a_variance_only_where_it_is_one(ae, write, conv
 def test_no_model_is_said_to_copy_its_input_for_its_width_alone(ae, write):
     given = {"data": [[1, 2], [3, 1]], "encoder": [{"W": [[1, 0], [0, 1]]}, {"codebook": [[0, 0], [1, 1]]}]}
     assert "copy" not in ae("solve", write({"given": given, "find": ["bottleneck"]}), "--explain").out
+
+
+@pytest.mark.parametrize(("last", "is_worked"), [(2, True), (3, False)])
+def test_two_steps_of_descent_are_both_worked(ae, write, last, is_worked):
+    """By hand, step 1 gives E = (0.525, 0.55) and D = (0.85, 0.875), so the second residual starts with −0.38125."""
+    given = {"data": [1, 2], "E": [0.5, 0.5], "D": [1, 0.5], "learning_rate": 0.1}
+    path = write({"given": given, "find": [f"descent[{last}].D", f"descent[{last}].loss"]})
+    assert ("-0.38125" in document(ae, path)) == is_worked
+    assert proved(assert_steps_are_true, path)

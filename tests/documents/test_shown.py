@@ -1,5 +1,6 @@
 """What a page or a quiz tells students, and what it keeps back."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -66,3 +67,22 @@ def test_the_best_bias_is_boxed_under_its_own_name(ae, write):
     [boxed] = [line for line in Path("key.qmd").read_text("utf-8").splitlines() if "boxed" in line]
     assert "b_2" in boxed
     assert "(3," in boxed
+
+
+def test_a_part_starts_from_the_top_and_says_so(worksheet):
+    parts = {"a": {"find": ["loss"]}, "b": {"given": {"D": [1, 2]}, "find": ["loss"]}, "c": {"find": ["errors"]}}
+    pieces = re.split(r"\([bc]\)", worksheet({"given": GIVEN, "parts": parts}))
+    assert ["asatthestart" in each for each in pieces] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("more", "words"),
+    [({}, "Everylayerhasbiases."), ({"biases": False}, "biasesinthelayers:no")],
+)
+def test_a_count_says_whether_there_are_biases(worksheet, more, words):
+    assert words in worksheet({"given": {"widths": [9, 2, 9], **more}, "find": ["parameters"]})
+
+
+def test_a_gradient_with_no_kl_term_in_it_still_defines_the_objective(worksheet):
+    given = {"data": [1, 2], "mu": 1, "sigma": 0.5, "epsilon": 1, "D": [1, 2]}
+    assert "Theobjective$J$adds" in worksheet({"given": given, "find": ["grad_D"]})

@@ -113,12 +113,12 @@ class Layers(Shape):
         self.description, self.most = description, most
 
     def read(self, node: Node, s: Context) -> tuple[Spec, ...]:
-        items = _items(node)
+        items = layers_in(node)
         self.most.enforce(len(items))
         return tuple(_spec(item, s) for item in items)
 
 
-def _items(node: Node) -> tuple[Node, ...]:
+def layers_in(node: Node) -> tuple[Node, ...]:
     return node.items if isinstance(node, Listing) else (node,)
 
 
@@ -156,7 +156,7 @@ def written_layers(s: Scope, half: Half) -> list[dict[str, Node]]:
     """The fields of the half's layers, with nothing in them evaluated: the weights may be a formula of the optimum."""
     if not s.gives(half):
         return []
-    return [fields_of(item) if isinstance(item, Structure) else {} for item in _items(s.written(half))]
+    return [fields_of(item) if isinstance(item, Structure) else {} for item in layers_in(s.written(half))]
 
 
 def writes_a_matrix(fields: Mapping[str, Node]) -> bool:

@@ -84,8 +84,3 @@ def factors_give_the_points(s: Scope) -> bool:
 @left_vectors.slip("did not divide by the singular values")
 def left_vectors_unscaled(s: Scope) -> Matrix:
     return Matrix.diagonal(singular_values(s).cells[: left_vectors(s).rows]) @ left_vectors(s)
-
-
-def symbols_for(names: frozenset[str]) -> dict[str, str]:
-    """An SVD is U Σ Vᵀ, so there the eigenvectors give up their letter."""
-    return {"left_vectors": "u", "eigenvectors": "v"} if left_vectors.name in names else {}
