@@ -78,5 +78,7 @@ def _for_the_instructor(sheet: MarkedClass) -> Iterator[RenderableType]:
         yield Text(
             f"{counted(len(waiting), 'answer')} to mark by hand, in a column named after the question and `.marks`."
         )
-    if absent := [each.id for each in sheet.everybody if each.is_absent]:
+    if excused := [each.id for each in sheet.everybody if each.is_excused]:
+        yield Text(f"Excused: {', '.join(excused)}.")
+    if absent := [each.id for each in sheet.everybody if each.is_absent and not each.is_excused]:
         yield Text(f"Nothing from: {', '.join(absent)}.")

@@ -16,7 +16,7 @@ from ae_cli.support.files import is_hidden
 from ae_cli.support.progress import tracked
 from ae_cli.support.saving import distinct_names, is_read_only, safe_name
 from ae_cli.support.tables import heading
-from ae_cli.support.text import listed, quoted
+from ae_cli.support.text import elided_words, listed, quoted
 from ae_cli.variants.drawing import Drawing
 from ae_cli.variants.freshness import outline
 from ae_cli.variants.issuing import Issuer
@@ -79,7 +79,23 @@ def changes_to(
                     )
                 changes.added[path] = text.encode()
             changes.notes += _shared_answers(drawing)
+    changes.notes += _left_behind(handed_out, originals, students)
     return changes
+
+
+def _left_behind(handed_out: Sequence[Problem], originals: Sequence[Solution], students: Sequence[Person]) -> list[str]:
+    """For each problem in the folder that was not drawn now, if somebody lacks it and so could not be marked."""
+    holders: dict[str, set[str]] = {}
+    for each in handed_out:
+        if each.variant and all(each.id != original.problem.id for original in originals):
+            holders.setdefault(each.id, set()).add(heading(each.variant.student.id))
+    lacking = {name: [each.id for each in students if heading(each.id) not in ids] for name, ids in holders.items()}
+    return [
+        f"The folder also has {quoted(name)}, which {listed(elided_words(ids, 8))} will need to be marked: "
+        "draw that too, or remove its variants."
+        for name, ids in lacking.items()
+        if ids
+    ]
 
 
 def _numbers(handed_out: Sequence[Problem], originals: Sequence[Solution]) -> dict[str, int]:
