@@ -39,7 +39,8 @@ def _answer(section: Section, key: Section, item: Item, answer: Marked) -> Block
     theirs = [Run("You wrote: "), Run(typed, code=is_a_value), Run(" — ")] if is_answered else []
     said = "Marked by hand." if answer.is_by_hand else verdict_in_words(answer.judgement, section.items)
     is_open = answer.waits and answer.judgement.verdict in (Verdict.unreadable, Verdict.manual)
-    marks = "It is not marked yet." if is_open else f"Marks: {_out_of(answer.score, answer.out_of)}."
+    for_now = ", until a marker has looked at it" if answer.waits and answer.score < answer.out_of else ""
+    marks = "It is not marked yet." if is_open else f"Marks: {_out_of(answer.score, answer.out_of)}{for_now}."
     verdict = Paragraph([*theirs, Run(f"{said} "), Run(marks, bold=True)])
     right = key.right_answer(item._replace(label=""))
     return document.Question("", "", section.asked(item), [verdict, Box(right)] if right else [verdict])

@@ -53,14 +53,18 @@ def _powers_of_ten(written: Written, true: Numeric) -> Iterator[str]:
 
 
 def _multiple(written: Written, true: Numeric) -> Iterator[str]:
+    if is_only_of_the_wrong_length(written, true):
+        yield "it points the right way, but has the wrong length"
+
+
+def is_only_of_the_wrong_length(written: Written, true: Numeric) -> bool:
     stated, cells = values.flat(written.value), values.flat(true)
-    if len(cells) > 1 and all(cell.value is not None for cell in stated.cells + cells.cells) and cells.dot(stated) > 0:
-        factor = stated.squared_norm() / cells.dot(stated)
-        scaled = cells * factor
-        # Rounding alone lets a list that is nearly right, or of small whole numbers, pass for a multiple.
-        is_parallel = float((scaled - stated).squared_norm()) * 100 < float((cells - stated).squared_norm())
-        if is_parallel and written.holds(values.with_cells(true, scaled.cells)):
-            yield "it points the right way, but has the wrong length"
+    if len(cells) == 1 or any(cell.value is None for cell in stated.cells + cells.cells) or cells.dot(stated) <= 0:
+        return False
+    scaled = cells * (stated.squared_norm() / cells.dot(stated))
+    # Rounding alone lets a list that is nearly right, or of small whole numbers, pass for a multiple.
+    is_parallel = float((scaled - stated).squared_norm()) * 100 < float((cells - stated).squared_norm())
+    return is_parallel and written.holds(values.with_cells(true, scaled.cells))
 
 
 def last_digit(written: Written, true: Numeric) -> Iterator[str]:

@@ -11,6 +11,8 @@ from ae_cli.graph.scope import Target
 from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import ZERO, Number
 
+USUAL_TOLERANCE = Number.of(1, 1000)
+NEAR_MISS = 0.02
 _MACHINE_NOISE = 1e-9
 # A step must be this many times the last digit, for those digits to show it.
 _DIGITS_IN_A_STEP = 3
@@ -49,6 +51,11 @@ class Leeway(NamedTuple):
 
     tolerance: Number
     precisions: tuple[Precision, ...] = USUAL_PRECISIONS
+
+    @property
+    def states_its_precision(self) -> bool:
+        """Then no usual tolerance covers somebody who works to more places than are asked."""
+        return self.precisions is not USUAL_PRECISIONS
 
 
 def _size(cells: list[Number]) -> float:
@@ -94,15 +101,22 @@ class Standard(NamedTuple):
             needed = max(needed, precision.unit(largest))
             if entry.value.is_plain_zero and float(needed) > 2 * largest:
                 return False
+        if typed < needed and self.leeway.states_its_precision and self._shows_the_step(needed, largest):
+            miss = abs(entry.value - true)
+            if miss * 2 <= needed and float(miss) <= NEAR_MISS * largest:
+                return True
         # Zeros at the end may have been dropped, and 12300 may be 12345.
         unit = needed if entry.digits.is_whole else min(typed, needed)
-        if self.before is not None and float(unit) * _DIGITS_IN_A_STEP > largest and unit > _ASKED_AFTER_A_STEP:
+        if not self._shows_the_step(unit, largest):
             return False
         if not _is_a_multiple(entry.value, unit):
             unit = typed
         shortfall = abs(true) - abs(entry.value)
         is_cut_off = typed <= unit and entry.value.sign() == true.sign() and shortfall >= 0 and shortfall < unit
         return abs(entry.value - true) * 2 <= unit or is_cut_off
+
+    def _shows_the_step(self, unit: Number, step: float) -> bool:
+        return self.before is None or float(unit) * _DIGITS_IN_A_STEP <= step or unit <= _ASKED_AFTER_A_STEP
 
     def accepts(self, written: Written, true: Numeric) -> bool:
         cells = values.cells(true)

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from ae_cli.formula import values
 from ae_cli.formula.values import Numeric
 from ae_cli.formula.written import Written
+from ae_cli.judging.resemblance import is_only_of_the_wrong_length
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 
@@ -28,6 +29,8 @@ def is_trivial(written: Written, true: Numeric, made_up: Iterable[float]) -> boo
     """Whether it spares the work that the true value calls for: S = I, say, or what only repeats such entries."""
     stated, cells = written.value, values.cells(true)
     if any(cell.value is None for cell in cells + values.cells(stated)):
+        return False
+    if is_only_of_the_wrong_length(written, true):
         return False
     plain = _PLAINEST | set(made_up)
     if entries_of(stated) <= plain and not entries_of(true) <= plain and (len(cells) > 1 or plain != _PLAINEST):

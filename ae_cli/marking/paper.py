@@ -17,12 +17,12 @@ from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
 from ae_cli.judging.mistakes import Mistakes
 from ae_cli.judging.resemblance import resemblances
+from ae_cli.judging.tolerance import NEAR_MISS, USUAL_TOLERANCE, Leeway
 from ae_cli.marking import no_work
 from ae_cli.marking.choices import judged_choice
 from ae_cli.marking.in_matrix_form import judged_in_matrix_form
 from ae_cli.marking.rounding import (
     MOST_DRIFT,
-    NEAR_MISS,
     could_be_rounding,
     is_in_the_rounded_working,
     is_within_their_drift,
@@ -41,7 +41,7 @@ from ae_cli.problem.prose import filled_in
 from ae_cli.problem.questions import Item
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError
-from ae_cli.support.text import listed, quoted
+from ae_cli.support.text import quoted
 
 _NOT_TRIED = "the work is too long to follow an earlier error through"
 
@@ -280,20 +280,20 @@ class _Paper:
         again = [] if address in self.workless else list(self._with_their_slips(address, known, astray))
         if followed := next((way for way in again if self.script.follows(way.graph, address)), None):
             return carried_from(followed.sources)
-        nearly_followed = []
+        is_nearly_followed = False
         for way in (*astray, *again):
             with suppress(InputError):
-                if (miss := self._least_miss(address, way)) <= NEAR_MISS:
-                    nearly_followed.append(way)
+                miss = self._least_miss(address, way)
+                is_nearly_followed |= miss <= NEAR_MISS
                 if miss <= MOST_DRIFT or self._is_rounded(address, way):
                     return carried_from(way.sources)
         for mistakes in known:
             for mistake in mistakes.behind(self.marker.questions[address].target.key):
-                if self._gives(mistakes.graph_with(mistake), address):
+                slipped = mistakes.graph_with(mistake)
+                if self._gives(slipped, address) and not self._spoils_a_right_step(mistakes.graph, slipped, address):
                     return Judgement(Verdict.slip, mistake.words)
-        if nearly_followed:
-            note = f"it is within 2% of what follows from their {listed(nearly_followed[0].sources)}"
-            return Judgement(Verdict.wrong, note, needs_review=True)
+        if is_nearly_followed:
+            return Judgement(Verdict.wrong, "it is within 2% of what an earlier error leads to", needs_review=True)
         return None
 
     def _least_miss(self, address: str, way: _Way) -> float:
@@ -329,8 +329,25 @@ class _Paper:
                 yield _Way(mistakes.graph_with(*made), [*dict.fromkeys([*causes, *charged])])
 
     def _gives(self, graph: Graph, address: str) -> bool:
+        """However strictly an answer is marked, a slip is known by as few digits as usual."""
+        question, claim = self.marker.questions[address], self.script.claim(address)
         with suppress(InputError):
-            return self.script.accepted(graph, self.marker.questions[address], self.script.claim(address))
+            if self.script.accepted(graph, question, claim):
+                return True
+            if isinstance(claim, Claim) and question.leeway.states_its_precision:
+                usual = question.standard(graph)._replace(leeway=Leeway(USUAL_TOLERANCE))
+                slipped, true = values.numeric(self.script.meant(graph, address)), self.script.chosen(address)
+                return usual.accepts(claim.written, slipped) and not usual.accepts(claim.written, values.numeric(true))
+        return False
+
+    def _spoils_a_right_step(self, graph: Graph, slipped: Graph, address: str) -> bool:
+        """Then the student has not made that slip, and it gives their answer only by chance."""
+        right = [each for each, verdict in self.verdicts.items() if verdict is Verdict.correct]
+        for step in self._upstream(address, right):
+            target = self.marker.questions[step].target
+            with suppress(InputError):
+                if not (values.agree(slipped.value(target), graph.value(target)) or self._gives(slipped, step)):
+                    return True
         return False
 
     def _own_ways(self, address: str) -> Iterator[_Way]:

@@ -16,7 +16,6 @@ from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
 
-NEAR_MISS = 0.02
 _TOO_FAR_FOR_ROUNDING = 0.25
 _MOST_IN_A_STEP = 0.05
 MOST_DRIFT = 0.005
@@ -42,6 +41,8 @@ def _figures(written: Written) -> int:
 
 def looks_rounded(written: Written, standard: Standard) -> bool:
     """Somebody who rounds every step does not end on many more digits than they have kept."""
+    if standard.leeway.states_its_precision:
+        return True
     whole_digits = len(f"{max(map(abs, _floats(written.value) or [0])):.0f}")
     return _figures(written) <= max(each.digits for each in standard.leeway.precisions) + whole_digits + 1
 

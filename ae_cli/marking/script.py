@@ -1,7 +1,7 @@
 """One student's answers as values: what each says, and which free choices they made."""
 
 import re
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import NamedTuple
@@ -49,6 +49,13 @@ def _vectors_in(worked: Mapping[int, Value], claim: Claim) -> list[Matrix]:
             return []
         vectors.append(-ours.flattened() if ours.flattened().dot(row) < 0 else ours.flattened())
     return [vectors[0] if target.picks else Matrix.stack(vectors)]
+
+
+def _portions(wholes: Iterable[Numeric], target: Target, like: Numeric) -> Iterator[Numeric]:
+    """The entries that are asked, of those that have an entry for each of ours."""
+    for cells in map(values.cells, wholes):
+        if len(cells) == len(values.cells(like)):
+            yield answers.portion(target, values.with_cells(like, cells))
 
 
 class _Judged(NamedTuple):
@@ -167,8 +174,6 @@ class Script:
         target, key = claim.target, claim.target.key
         s, quantity, found = graph.scope(key.part), key.quantity, list[object]()
         is_a_set = quantity.is_ranked and quantity.freedom
-        if target.picks and not is_a_set:
-            return []
         for route in (each for each in quantity.routes if not each.is_a_condition):
             with suppress(NoValue):
                 found.append(route.function(s, *key.indices))
@@ -179,7 +184,8 @@ class Script:
         own = s.symbol(Target(key))
         if not is_a_set:
             found += [result for symbol, result in lines if symbol == own]
-            return [value for value in found if isinstance(value, (Number, Matrix))]
+            wholes = [value for value in found if isinstance(value, (Number, Matrix))]
+            return [*_portions(wholes, target, answers.whole(graph, key))] if target.picks else [*wholes]
         sets: list[Mapping[int, Value]] = [
             dict(enumerate(each.each_row(), 1)) for each in found if isinstance(each, Matrix)
         ]

@@ -30,6 +30,8 @@ _PLAIN = re.compile(rf"{_DECIMALS}|\({_DECIMALS}\)|\[{_DECIMALS}\]")
 _GAP_BETWEEN_ENTRIES = re.compile(r"(?<=[\w)\]%∞]) +(?=[-+]?[\w(\[.√∞])")
 _TIGHT_COMMA = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2}(?:[, '\u00a0\u202f][0-9]{3})+(?:\.[0-9]+)?")
+_THOUSANDS_BY_POINTS = re.compile(r"[1-9][0-9]{0,2}(?!\.000$)(?:\.[0-9]{3})+")
+_SPACED_MINUS = re.compile(r"(?<=[0-9]) - (?=[0-9.])")
 _BETWEEN_SIZES = re.compile(r"(?i)(?<=[0-9]) *(?:[x×*]|by) *(?=[0-9])")
 _BATCH = re.compile(r"(?i)\b(?:none|batch) *, *")
 _IN_BRACKETS_AFTER = re.compile(
@@ -80,6 +82,8 @@ def read_numbers(text: str, wanted: Wanted) -> Written:
     """Raises Unreadable unless there is just one thing that it can mean. That may have the wrong shape."""
     if len(text) > limits.RESPONSE_LENGTH.most:
         raise Unreadable(f"is past the limit of {limits.RESPONSE_LENGTH.most:,} {limits.RESPONSE_LENGTH.what}")
+    if wanted.is_count and _THOUSANDS_BY_POINTS.fullmatch(text):
+        text = text.replace(".", "")
     return _plain_decimals(text, wanted.true) or _in_any_spelling(text, wanted)
 
 
@@ -104,9 +108,9 @@ def _in_any_spelling(text: str, wanted: Wanted) -> Written:
         raise Unreadable("cannot be read as LaTeX") from None
     if wanted.is_count and all(cell.is_rational and float(cell) in (0, 1) for cell in values.cells(wanted.true)):
         text = _YES.sub("1", _NO.sub("0", text))
-    if wanted.is_count and shape:
+    if wanted.is_count:
         # A shape is said as 14 × 14 × 32, and Keras prints the batch before it as None.
-        text = _BETWEEN_SIZES.sub(", ", _BATCH.sub("", text))
+        text = _BETWEEN_SIZES.sub(", " if shape else "*", _BATCH.sub("", text))
     choices = _OR.split(text)
     if len(shape) == 1 and shape[0] == len(choices) and not re.search(r"[,;]", text):
         choices = [", ".join(choices)]
@@ -209,6 +213,7 @@ class _Reader:
         for commas in (_TIGHT_COMMA.sub(", ", text), _TIGHT_COMMA.sub(".", text)):
             for spaced in (commas, _GAP_BETWEEN_ENTRIES.sub(", ", commas)):
                 yield _with_rows(spaced)
+        yield _with_rows(_SPACED_MINUS.sub(", -", text))
 
     def evaluated(self, text: str) -> Written:
         node = parse(text, factors=self.symbols)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from ae_cli.formula import values
 from ae_cli.formula.evaluate import among, evaluate
-from ae_cli.judging.tolerance import USUAL_PRECISIONS, Leeway, Precision
+from ae_cli.judging.tolerance import USUAL_PRECISIONS, USUAL_TOLERANCE, Leeway, Precision
 from ae_cli.numeric.number import ZERO, Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem import keys
@@ -14,7 +14,6 @@ from ae_cli.problem.yaml_tree import Fields, Text, Tree
 from ae_cli.support.errors import InputError, blaming
 from ae_cli.support.text import quoted
 
-_USUAL_TOLERANCE = Number.of(1, 1000)
 FOR_THE_REST = "default"
 _PRECISION = re.compile(
     r"(?i)([0-9]{1,2}) *(?:(?P<figures>(?:significant )?(?:figures?|digits?)|s\.?f\.?)"
@@ -38,7 +37,7 @@ class Strictness(NamedTuple):
                 tolerance = own[owner]
         if self.precision:
             return Leeway(ZERO if tolerance is None else tolerance, (self.precision,))
-        return Leeway(_USUAL_TOLERANCE if tolerance is None else tolerance, USUAL_PRECISIONS)
+        return Leeway(USUAL_TOLERANCE if tolerance is None else tolerance, USUAL_PRECISIONS)
 
 
 def squeezed(address: str) -> str:

@@ -53,6 +53,7 @@ SLIPS = {
         ("variance", "variance", "took {sigma} for", [2, 1, 1]),
         ("variance", "variance", "squared it", [16, 1, 1]),
     ],
+    ("mu: 2, sigma: 1, kl_weight: 3", ""): [("penalty", "kl_weight", "left out the weight", 2)],
     ("mu: 0, variance: 4", ""): [("sigma", "sigma", "took {variance}", 4)],
     ("mu: 0, log_sigma: 3", ""): [("log_variance", "log_variance", "took {log_sigma}", 3)],
     ("mu: 1, sigma: 1, prior: {mu: 0, sigma: 2}", ""): [

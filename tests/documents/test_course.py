@@ -79,7 +79,7 @@ ADAM = {"data": [[1, 2], [0, 1]], "E": [1, 0], "D": [1, 1], "learning_rate": 0.1
         ({"sample": "z"}, TWO_LAYERS, "loss", ["x̂ = D z"]),
         ({"sample": "y", "codes": "y"}, VARIATIONAL, "loss", ["x̂ = D y"]),
         ({"n": "m"}, ADAM, "descent[1].D", ["φ ← β₁φ", "φ_D⁽¹⁾ = β₁ φ_D⁽⁰⁾"]),
-        ({"point": "^{[#]}"}, TWO_LAYERS | {"data": [[1, 2], [0, 1]]}, "grad_E", ["a^(2)[1]", "s^(2)[1]"]),
+        ({"point": "^{[#]}"}, TWO_LAYERS | {"data": [[1, 2], [0, 1]]}, "grad_E", ["a^(1)[1]", "s^(1)[1]"]),
     ],
 )
 def test_a_textbooks_letters(ae, write, notation, given, address, lines):

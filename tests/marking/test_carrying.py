@@ -199,3 +199,62 @@ def test_six_places_of_the_loss_pass_however_little_it_falls(verdicts, answer, v
     """It falls from 1/4 by about the rate times the squared gradient, which is 1.25e-7."""
     given = "given: {data: 1, E: 1, D: 0.5, learning_rate: 1e-7}\n"
     assert verdicts(given, {"descent[1].loss": answer}) == [verdict]
+
+
+@pytest.mark.parametrize(
+    ("kl", "verdict"),
+    [
+        pytest.param("3.967", "carried", id="with the given logarithms"),
+        pytest.param("3.799", "carried", id="with their own"),
+        pytest.param("3.6", "wrong", id="with neither"),
+    ],
+)
+def test_a_wrong_deviation_is_carried_into_the_divergence(verdicts, kl, verdict):
+    """½ (5 + 0.368² + 1.949² − 2 + 1) is 3.967, and 2 ln(0.368 × 1.949) is −0.665."""
+    given = "given: {mu: [2, -1], log_variance: [-2, 1]}\n"
+    assert verdicts(given, {"sigma": "0.368, 1.949", "kl": kl}) == ["wrong", verdict]
+
+
+DIAGONAL_CLOUD = "conventions: {centre: true}\ngiven: {data: [[5, 3], [1, 1], [4, 4], [2, 0]], d_z: 1}\n"
+
+
+@pytest.mark.parametrize(("address", "share"), [("explained[1]", "0.75"), ("cumulative", "0.75, 1")])
+def test_a_share_may_be_of_the_students_own_sum(verdicts, address, share):
+    """The eigenvalues are 4.5 and 0.5."""
+    assert verdicts(DIAGONAL_CLOUD, {"eigenvalues": "4.5, 1.5", address: share}) == ["wrong", "carried"]
+
+
+@pytest.mark.parametrize(
+    ("vector", "scores", "verdict"), [("1, 1", "3, -3, 3, -3", "carried"), ("1, 0", "2, -2, 1, -1", "wrong")]
+)
+def test_ones_are_work_only_where_they_point_the_right_way(verdicts, vector, scores, verdict):
+    assert verdicts(DIAGONAL_CLOUD, {"eigenvectors[1]": vector, "scores": scores}) == ["wrong", verdict]
+
+
+@pytest.mark.parametrize(("kl", "expected"), [("3", ["correct", "wrong"]), ("-", ["blank", "slip"])])
+def test_no_slip_is_blamed_on_a_step_that_is_right(verdicts, kl, expected):
+    """The loss is 1, and the divergence of the two units is 3. To average that would give an objective of 2.5."""
+    given = "given: {data: 1, reconstructions: 0, mu: [1, 'sqrt(5)'], variance: 1}\n"
+    assert verdicts(given, {"kl": kl, "objective": "2.5"}) == expected
+
+
+SIGMOID = """conventions: {factor: 1/2}
+given:
+  data: [2.8, 4]
+  encoder: [{W: [[0.3, -0.7]], b: 0.8, activation: sigmoid}]
+  decoder: [{W: [[1.7], [0.8]], b: [0.1, 0.9]}]
+"""
+
+
+@pytest.mark.parametrize("precision", ["2 decimals", "3 decimals"])
+@pytest.mark.parametrize(
+    ("loss", "gradient", "expected"),
+    [
+        ("6.8628", "-3.1682, -4.5260", ["correct", "correct"]),
+        ("13.7256", "-6.3364, -9.0520", ["slip", "carried"]),
+        ("6.9628", "-3.3682, -4.8260", ["wrong", "wrong"]),
+    ],
+)
+def test_working_to_more_places_than_are_asked_costs_nothing(verdicts, precision, loss, gradient, expected):
+    """To four places the code is 0.2387, and the residual (2.2942, 2.9090)."""
+    assert verdicts(f"{SIGMOID}precision: {precision}\n", {"loss": loss, "grad_E": gradient}) == expected

@@ -60,7 +60,14 @@ def test_what_stands_round_a_value_is_passed_over(verdict, address, answer):
 
 @pytest.mark.parametrize(
     ("address", "answer"),
-    [("ln(25/14)", "ln 25/14"), ("loss", "not 2.08"), ("loss", "minus 2.08"), ("1/2", "02-Jan"), ("1/2", "1/2/2026")],
+    [
+        ("ln(25/14)", "ln 25/14"),
+        ("exp(1/2)", "e^1/2"),
+        ("loss", "not 2.08"),
+        ("loss", "minus 2.08"),
+        ("1/2", "02-Jan"),
+        ("1/2", "1/2/2026"),
+    ],
 )
 def test_an_ambiguous_answer_is_quoted_and_left_to_a_person(verdict, address, answer):
     found = verdict(GIVEN, address, answer)
@@ -83,7 +90,10 @@ def test_the_starting_loss_does_not_pass_for_the_next(verdict, answer, expected)
     ("setting", "answer", "expected"),
     [
         ("precision: 1 decimal", "1.4", "correct"),
+        ("precision: 2 decimals", "1.3712", "correct"),
+        ("precision: 2 decimals", "1.3912", "wrong"),
         ("precision: 5 figures", "1.37", "wrong"),
+        ("precision: 5 figures", "1.3705", "wrong"),
         ("precision: 5 figures", "1.3699", "correct"),
         ("tolerance: {'repairs[1]': 5%}", "1.42", "correct"),
         ("tolerance: {default: 5%, 'repairs[1].loss': 1%}", "1.42", "wrong"),

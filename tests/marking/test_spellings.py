@@ -84,6 +84,7 @@ def test_every_spelling_is_read(verdicts, address, forms, right, wrong):
 
 THIRDS = "given: {data: [[0, 2], [0, 2], [1, 0]], E: [1, 0], D: [1, 0]}\n"
 BITS = "conventions: {error: bce, log: 2}\ngiven: {data: 1, reconstructions: 0.3}\n"
+FLATTENED = "conventions: {layout: hwc}\ngiven: {input_shape: [12, 12, 3], encoder: [{conv: 13, kernel: 3}, flatten]}\n"
 NATS = BITS.replace("log: 2", "log: e")
 
 
@@ -94,6 +95,9 @@ NATS = BITS.replace("log: 2", "log: e")
         (BITS, "loss", ["-log(0.3)", "-log₂ 0.3", r"-\log_{2}(0.3)", "log_2(10/3)"], ["-ln 0.3", "-np.log(0.3)"]),
         (NATS, "loss", ["-log(0.3)", r"\ln\frac{10}{3}", "‐log_e(0.3)"], ["-log_2(0.3)", r"-\log_{10} 0.3"]),
         (GIVEN, "eigenvectors[1]", ["±(0.8, 0.6)"], ["±(0.6, 0.8)"]),
+        (FLATTENED, "layers[2].shape", ["(None, 1300)", "10x10x13=1300", "1.300"], ["(None, 130)", "1.30"]),
+        (FLATTENED, "layers[1].parameters", ["3x3x3x13+13 = 364"], ["3x3x3x13", "3.640"]),
+        (GIVEN, "eigenvectors[2]", ["[0.6 - 0.8]"], ["[0.8 - 0.6]"]),
         (GIVEN, "best_decoder", [], ["±(1, 0.493)"]),
         ("symbols: [x, w]\ngiven: {data: x, E: w}\n", "codes", [r"w\mathbf{x}"], [r"w\hat{x}"]),
         (

@@ -62,6 +62,11 @@ def title_explained(s: Scope) -> str | None:
     return None if is_a_covariance(s) else "the eigenvalues' shares of their sum"
 
 
+@explained.route("the eigenvalues' own sum gives the same shares")
+def shares_of_their_own_sum(s: Scope) -> Matrix:
+    return eigenvalues(s) / eigenvalues(s).sum()
+
+
 @explained.satisfies("the shares add up to 1")
 def shares_add_up(s: Scope) -> bool:
     return (explained(s).sum() - 1).is_negligible()
@@ -94,6 +99,11 @@ def cumulative(s: Scope) -> Matrix:
 @cumulative.titled
 def title_cumulative(s: Scope) -> str | None:
     return None if is_a_covariance(s) else "the running totals of the eigenvalues' shares"
+
+
+@cumulative.route("the eigenvalues' own sum gives the same running totals")
+def totals_over_their_own_sum(s: Scope) -> Matrix:
+    return Matrix.vector(accumulate(shares_of_their_own_sum(s).cells))
 
 
 @cumulative.worked

@@ -5,7 +5,7 @@ from functools import partial
 
 from ae_cli.autoencoder import slips
 from ae_cli.autoencoder.conventions import in_log_unit
-from ae_cli.autoencoder.losses.scale import over_points
+from ae_cli.autoencoder.losses.scale import is_one, over_points
 from ae_cli.autoencoder.model.sampling import (
     covariance_at,
     has_independent_units,
@@ -13,6 +13,7 @@ from ae_cli.autoencoder.model.sampling import (
     log_variance,
     mu,
     sample,
+    sigma,
     variance,
 )
 from ae_cli.autoencoder.model.specs import mu_head
@@ -25,7 +26,7 @@ from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, NOT_NEGATIVE, PerPoint, Scalar
 from ae_cli.graph.working import Derivation, Idea, Operands, Term, Working
-from ae_cli.numeric import linalg
+from ae_cli.numeric import functions, linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import Inapplicable, Unsuited
@@ -44,6 +45,11 @@ def define_kl_term(s: Scope) -> str:
     source = "the prior" if s.gives(prior) else "{normal(0, I)}"
     meaning = "" if s.asks("kl") else f", the code's divergence from {source},"
     return f"The objective {{objective}} adds {slot(term)}{meaning} to the loss."
+
+
+kl_weight.add_slips(
+    Formula("1", "left out the weight {kl_weight} of the KL term"), when=lambda s: not is_one(kl_weight(s))
+)
 
 
 @kl_weight.validated
@@ -179,6 +185,26 @@ def kl_by_matrices(s: Scope) -> Number | None:
     is_of_use = goes_unit_by_unit(s) and len(mu(s)) <= _MOST_ENTRIES_RECHECKED and not s.gives(kl_terms)
     return _by_matrices(s).number(s) if is_of_use else None
 
+
+def _terms_from(spread: Quantity[Matrix], takes_its_log: bool, s: Scope) -> Matrix | None:
+    """Somebody who has just found a spread goes on from that, with the given logarithm or with their own."""
+    if not s.asks(spread.name) or s.gives(kl_terms):
+        return None
+    found = like_mu(s, spread)
+    variances = found.times(found) if spread is sigma else found
+    logarithms = variances.map(functions.ln) if takes_its_log else like_mu(s, log_variance)
+    return in_log_unit(s, _term_of_a_unit(s)).adding(variance=variances, log_variance=logarithms).matrix(s)
+
+
+def _kl_from(spread: Quantity[Matrix], takes_its_log: bool, s: Scope) -> Number | None:
+    terms = _terms_from(spread, takes_its_log, s)
+    return _sum_of_the_units(s, "kl_terms", terms).number(s) if terms else None
+
+
+for _spread, _takes_its_log in ((sigma, False), (sigma, True), (variance, True)):
+    _words = f"`{_spread.name}`{' and its own logarithm give' if _takes_its_log else ' gives'} the same divergence"
+    kl_terms.route(_words)(partial(_terms_from, _spread, _takes_its_log))
+    kl.route(_words)(partial(_kl_from, _spread, _takes_its_log))
 
 kl.add_slips(slips.LOST_THE_HALF)
 kl.slip("averaged over the code's units instead of summing")(lambda s: kl(s) / mu(s).cols)

@@ -26,7 +26,6 @@ from ae_cli.formula import values
 from ae_cli.formula.values import MatrixForm, Numeric
 from ae_cli.formula.written import Entry, Written
 from ae_cli.graph.shapes import Word
-from ae_cli.judging.mistakes import is_by_hand
 from ae_cli.judging.tolerance import Standard
 from ae_cli.marking.paper import Marker
 from ae_cli.marking.rounding import could_be_rounding, relative_miss
@@ -193,7 +192,7 @@ class _Setter:
 
     def _on_paper(self, question: Question, true: Numeric) -> Iterator[list[Number]]:
         standard = question.standard(self.solution.graph)
-        if not is_by_hand(self.solution.graph, self.marker.closures[question.full_address]):
+        if not self.marker.is_by_hand(question.full_address):
             return
         for graph in self.marker.rounded.graphs(question.leeway.precisions, {}):
             with suppress(InputError):
