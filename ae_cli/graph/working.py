@@ -218,6 +218,11 @@ def numbered_terms(symbol: str, entries: Sequence[Number], first: int = 1) -> Op
     return {f"{name}_{i}": Term(symbol and f"{symbol}[{i}]", entry) for i, entry in enumerate(entries, first)}
 
 
+def leading_entries(symbol: str, entries: Matrix, count: int) -> Term:
+    which = "[1]" if count == 1 else f"[1:{count}]"
+    return Term(symbol + which if count < len(entries) else symbol, Matrix.vector(entries.cells[:count]))
+
+
 def total_of(symbol: str, value: Value, index: str = "", first: int = 1) -> Term:
     if not index:
         return Term(f"sum_of({symbol})", value)

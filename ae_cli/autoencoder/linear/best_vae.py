@@ -4,7 +4,7 @@ from ae_cli.autoencoder.conventions import in_log_unit, log_unit, points
 from ae_cli.autoencoder.counting.widths import narrowest
 from ae_cli.autoencoder.data.noise import corrupted, is_noisy
 from ae_cli.autoencoder.data.points import d_x
-from ae_cli.autoencoder.linear.ppca import mean_squares
+from ae_cli.autoencoder.linear.ppca import mean_square_letter, mean_squares
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.loss import require_squared
 from ae_cli.autoencoder.model.sampling import is_variational, variational
@@ -14,12 +14,12 @@ from ae_cli.autoencoder.variational.divergence import kl_weight
 from ae_cli.autoencoder.variational.prior import prior, prior_of_width
 from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula, stated, written_sum
+from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Idea, Term
+from ae_cli.graph.working import Idea, leading_entries
 from ae_cli.numeric import functions, linalg
-from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import INFINITY, ZERO, Number
 from ae_cli.support.errors import Inapplicable
 from ae_cli.support.text import counted
@@ -31,7 +31,7 @@ def wants_the_best_vae(s: Scope) -> bool:
     return s.gives(kl_weight) or is_variational(s) or (s.gives(variational) and variational(s))
 
 
-@BEST_VAE.intermediate_formula(Scalar(), "the variance below which a direction collapses", "s[best]")
+@BEST_VAE.intermediate_formula(Scalar(), "the variance below which a direction collapses", "theta")
 def collapse_level(s: Scope) -> Formula:
     require_squared(s, "`optimum`")
     others = [each.name(s) for each in active_penalties(s) if each.weight is not kl_weight]
@@ -40,9 +40,11 @@ def collapse_level(s: Scope) -> Formula:
         raise Inapplicable(f"the best variational model has no closed form under `{(others or ['noise'])[0]}`")
     if s.gives(prior) and not ends_with_a_bias(s) and not linalg.is_zero(prior_of_width(s, narrowest(s)).mean):
         raise Inapplicable("with no bias, the best variational model needs a `prior` of mean 0", s.place(prior))
+    each = f"{mean_square_letter(s)}[i]"
     why = Idea(
-        "Along a direction of variance {s[i]}, leaving an error {e} costs {w * e}, where {w} is what an entry's error "
-        "counts for, and {kl_weight / 2} times {ln(s[i] / e)}. Their sum is least at {e = s[best]}."
+        f"Along a direction of variance {slot(each)}, leaving an error {{e}} costs {{w * e}}, where {{w}} is what an "
+        f"entry's error counts for, and {{kl_weight / 2}} times {slot(f'ln({each} / e)')}. Their sum is least at "
+        "{e = theta}."
     )
     return in_log_unit(s, Formula("kl_weight / (2 * w)", why, w=scale.entry_weight(s)))
 
@@ -82,11 +84,11 @@ def _errors_left(s: Scope) -> list[Number]:
 
 
 def vae_loss(s: Scope) -> Formula:
-    errors = written_sum("e", _errors_left(s), "i")
+    errors, each = written_sum("e", _errors_left(s), "i"), f"{mean_square_letter(s)}[i]"
     why = Idea(
-        f"The code can take the {counted(min(narrowest(s), d_x(s)), 'leading direction')}. One with {{s[i] > s[best]}} "
-        "is left with the error {e[i] = s[best]}. Any other is left with all of {s[i]}. "
-        "Each counts {w} times in the loss."
+        f"The code can take the {counted(min(narrowest(s), d_x(s)), 'leading direction')}. One with "
+        f"{slot(f'{each} > theta')} is left with the error {{e[i] = theta}}. Any other is left with all of "
+        f"{slot(each)}. Each counts {{w}} times in the loss."
     )
     return _times_the_points(s, errors.extended("w * {}", why, w=scale.entry_weight(s)))
 
@@ -101,8 +103,8 @@ def optimum_kl(s: Scope) -> Formula:
     if collapse_level(s).is_plain_zero:
         return stated(INFINITY, "With no weight on it, the code has no spread.")
     sentence = "Each direction that the code carries pays for the share of its variance that it removes."
-    active = Term("s", Matrix.vector(_active(s)))
-    in_nats = Formula("sum(ln(active / s[best])) / 2", sentence, active=active, s=collapse_level(s))
+    active = leading_entries(mean_square_letter(s), mean_squares(s), len(_active(s)))
+    in_nats = Formula("sum(ln(active / theta)) / 2", sentence, active=active, theta=collapse_level(s))
     return _times_the_points(s, in_log_unit(s, in_nats))
 
 

@@ -39,7 +39,7 @@ from ae_cli.graph.formulas import Formula, added, stated, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Scalar, Vector, Weights
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Cell, Idea, Series, Term, Working, line, total_of
+from ae_cli.graph.working import Cell, Idea, Series, Term, Working, leading_entries, line, total_of
 from ae_cli.numeric import linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number, total
@@ -186,8 +186,7 @@ def _dropped_beyond(s: Scope, width: int) -> Formula:
 
 def _shrunk_loss(s: Scope) -> Formula:
     width, values = len(gains(s)), variances(s).cells
-    leading = "[1]" if width == 1 else f"[1:{width}]"
-    kept = Term(variance_letter(s) + (leading if width < len(values) else ""), Matrix.vector(values[:width]))
+    kept = leading_entries(variance_letter(s), variances(s), width)
     lost = Formula("dot((1 - m)^2, kept)", m=Term("m[1]" if width == 1 else "m", gains(s)), kept=kept)
     lost = scale.in_loss_units(s, lost if width == len(values) else added([lost, _dropped_beyond(s, width)]))
     if not is_noisy(s):

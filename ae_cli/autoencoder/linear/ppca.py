@@ -11,7 +11,7 @@ from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula, written_sum
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Scalar, Vector, Weights
-from ae_cli.graph.working import Idea, Term
+from ae_cli.graph.working import Idea, Term, leading_entries
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable
@@ -20,13 +20,17 @@ PPCA = Family("Variational")
 
 
 @PPCA.intermediate_formula(Vector(), "the variances over {n}", "s")
-def mean_squares(s: Scope) -> Formula:
+def mean_squares(s: Scope) -> Formula | Matrix:
     """The eigenvalues of XᵀX/n, whatever S is divided by."""
-    values = Term(variance_letter(s), variances(s))
     if divisor(s) == "n":
-        return Formula("values", "Call the eigenvalues {s[i]}.", values=values)
+        return variances(s)
+    values = Term(variance_letter(s), variances(s))
     sentence = "A likelihood counts each of the {n} points once, so take the eigenvalues {s[i]} over {n}."
     return Formula("values * (n - 1) / n" if divisor(s) == "n-1" else "values / n", sentence, values=values)
+
+
+def mean_square_letter(s: Scope) -> str:
+    return variance_letter(s) if divisor(s) == "n" else "s"
 
 
 @mean_squares.slip("used the eigenvalues of {S}, where the likelihood needs them over {n}")
@@ -44,7 +48,8 @@ def _width(s: Scope) -> int:
 def ppca_variance(s: Scope) -> Formula:
     """In the likeliest linear Gaussian model of width `d_z`: the mean of the dropped eigenvalues of XᵀX/n."""
     why = Idea("The noise must account for the directions that the code leaves out, so it takes their mean variance.")
-    return written_sum("s", mean_squares(s).cells[_width(s) :], "i", d_z(s) + 1).extended("{} / (d_x - d_z)", why)
+    dropped = written_sum(mean_square_letter(s), mean_squares(s).cells[_width(s) :], "i", d_z(s) + 1)
+    return dropped.extended("{} / (d_x - d_z)", why)
 
 
 ppca_variance.add_slips(Formula("(d_x - d_z) * right", "summed the dropped variances instead of averaging"))
@@ -62,7 +67,7 @@ def ppca_D(s: Scope) -> Formula:
     if s.gives(prior) and not linalg.equal(prior_of_width(s, _width(s)).covariance, Matrix.identity(_width(s))):
         raise Inapplicable("`ppca.D` is for a code of variance 1, and this `prior` has another", s.place(prior))
     why = Idea("Each eigenvector, a column of {stacked(eigenvectors)}, carries the variance that the noise does not.")
-    kept = Matrix.vector(mean_squares(s).cells[: _width(s)])
+    kept = leading_entries(mean_square_letter(s), mean_squares(s), _width(s))
     return Formula("U * diag(sqrt(s - ppca.variance))", why, U=eigenvector_columns(directions(s, d_z(s))), s=kept)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from ae_cli.render.maths.building import outermost, single
+from ae_cli.render.maths.building import NOTHING, outermost, single
 from ae_cli.render.maths.symbols import CHARACTERS, ENVIRONMENTS, MARKS, SPACES, Symbol
 from ae_cli.render.maths.tree import (
     Array,
@@ -39,7 +39,7 @@ def _script(maths: Maths | None, small: dict[str, str], mark: str) -> str:
 
 def _is_followed_by_a_factor(rest: tuple[Maths, ...]) -> bool:
     """On one line, 1/2 x could be read as 1/(2x)."""
-    following = next((item for item in rest if not isinstance(item, Space)), None)
+    following = next((item for item in rest if not isinstance(item, Space) and item != NOTHING), None)
     if isinstance(following, Symbol):
         return following.role not in ("binary", "relation", "close", "comma") and following.char not in "|‖"
     return following is not None
