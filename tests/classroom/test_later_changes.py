@@ -3,6 +3,7 @@
 import csv
 import json
 import subprocess
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
@@ -154,6 +155,29 @@ def test_feedback_is_a_students_own(ae, term):
     assert "Well argued." not in texts["002"]
     assert "001" not in texts["003"]
     assert '"002","hw-002.md"' in Path("out/hw-manifest.csv").read_text("utf-8")
+
+
+def test_feedback_says_when_a_mark_may_still_rise(ae, term):
+    nearly = float(Fraction(right_answers("003")[0])) * 1.01
+    hand_in([["003", f"{nearly:.6f}", *right_answers("003")[1:], ""]], "late.csv")
+    ae("mark", "class", "late.csv", "-o", "marks.csv")
+    ae("feedback", "class", "marks.csv", "-o", "out/hw.md")
+    assert "Marks: 0 of 1, until a marker has looked at it." in Path("out/hw-003.md").read_text("utf-8")
+    assert "until a marker" not in Path("out/hw-002.md").read_text("utf-8")
+
+
+def test_an_excused_student_is_not_chased(ae, write, term):
+    assert "Nothing from: 003." in ae(*MARK).out
+    said = ae("mark", "class", write("student,adjust\n003,excused\n", "excused.csv"), "-o", "marks.csv").out
+    assert "Excused: 003." in said
+    assert "Nothing from" not in said
+
+
+def test_a_late_student_who_lacks_another_problem_of_the_folder_is_named(ae, write, term):
+    other = ("variants", write(GIVEN + "find: [loss]\n", "q.yaml"), "--seed", 1, "-o", "class")
+    assert "also has" not in ae(*other, "-n", 3).out
+    assert "The folder also has `q`, which 004 will need" in ae(*DRAW, "-n", 4).out
+    assert "also has" not in ae(*other, "-n", 4).out
 
 
 def practise(typed):
