@@ -152,4 +152,6 @@ class Register:
         return [replace(record, person=self._person(student, record)) for student, record in everybody.items()]
 
     def _person(self, student: str, record: Record) -> Person:
-        return record.person._replace(id=student).with_details_of(self._known[student])
+        """A corrected roster corrects the record, but for what was typed into it."""
+        typed = {field: text for field, text in record.person.details.items() if record.texts(field)}
+        return self._known[student].with_details_of(record.person)._replace(**typed)

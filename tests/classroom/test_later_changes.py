@@ -166,6 +166,19 @@ def test_feedback_says_when_a_mark_may_still_rise(ae, term):
     assert "until a marker" not in Path("out/hw-002.md").read_text("utf-8")
 
 
+def test_a_corrected_roster_reaches_the_marks_but_not_what_was_typed(ae, write, term):
+    def enrol(*names):
+        write("student,name\n" + "".join(f"00{n},{name}\n" for n, name in enumerate(names, 1)), "roster.csv")
+        assert ae(*DRAW, "--roster", "roster.csv").status == ae(*MARK).status == 0
+        return [row["name"] for row in marks().values()]
+
+    assert enrol("Frist", "Second", "Third") == ["Frist", "Second", "Third"]
+    rows = marks()
+    rows["002"]["name"] = "Preferred"
+    save_marks(rows.values())
+    assert enrol("First", "Second", "Third") == enrol("First", "Second", "Third") == ["First", "Preferred", "Third"]
+
+
 def test_an_excused_student_is_not_chased(ae, write, term):
     assert "Nothing from: 003." in ae(*MARK).out
     said = ae("mark", "class", write("student,adjust\n003,excused\n", "excused.csv"), "-o", "marks.csv").out
