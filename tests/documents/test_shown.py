@@ -86,3 +86,15 @@ def test_a_count_says_whether_there_are_biases(worksheet, more, words):
 def test_a_gradient_with_no_kl_term_in_it_still_defines_the_objective(worksheet):
     given = {"data": [1, 2], "mu": 1, "sigma": 0.5, "epsilon": 1, "D": [1, 2]}
     assert "Theobjective$J$adds" in worksheet({"given": given, "find": ["grad_D"]})
+
+
+@pytest.mark.parametrize("asked", ["kl", "grad_mu", "posterior.mu"])
+def test_the_prior_is_stated_whoever_words_the_question(worksheet, asked):
+    given = {"data": [1, 2], "mu": 1, "sigma": 0.5, "D": [1, 2], "decoder_variance": 1}
+    assert "Theprioris" in worksheet({"given": given, "questions": [{"ask": "Find it.", "find": asked}]})
+
+
+def test_a_gradient_by_the_spread_says_that_the_loss_is_an_expectation(worksheet):
+    sheet = worksheet({"given": {"data": [3, 1], "D": [2, 1], "mu": 1, "sigma": 0.5}, "find": ["grad_sigma"]})
+    assert "squarederror" in sheet
+    assert "expectations" in sheet

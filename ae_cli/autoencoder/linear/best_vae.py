@@ -38,6 +38,7 @@ def collapse_level(s: Scope) -> Formula:
     others += [each.name for each, is_on in ((corrupted, s.gives(corrupted)), (tied, tied(s))) if is_on]
     if others or is_noisy(s):
         raise Inapplicable(f"the best variational model has no closed form under `{(others or ['noise'])[0]}`")
+    s.require(prior)
     if s.gives(prior) and not ends_with_a_bias(s) and not linalg.is_zero(prior_of_width(s, narrowest(s)).mean):
         raise Inapplicable("with no bias, the best variational model needs a `prior` of mean 0", s.place(prior))
     each = f"{mean_square_letter(s)}[i]"

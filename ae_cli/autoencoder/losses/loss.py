@@ -46,8 +46,8 @@ def require_squared(s: Scope, what: str) -> None:
         raise Inapplicable(f"{what} needs the squared error, and this problem has `error: {error(s)}`", s.place(error))
 
 
-@ERRORS.intermediate("the error of each entry", "k", symbol="entry_errors")
-def costs(s: Scope, kind: ErrorKind) -> Matrix:
+def require_a_closed_form(s: Scope, kind: ErrorKind) -> None:
+    """For an error that is an expectation, and so for its slope."""
     if not kind.is_quadratic and is_noisy(s):
         raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
     if not kind.is_quadratic and averages_over_the_code(s):
@@ -56,6 +56,11 @@ def costs(s: Scope, kind: ErrorKind) -> Matrix:
         )
     if s.gives(mask) and is_an_expectation(s):
         raise Inapplicable("an expected error has no closed form here beside a `mask`", s.place(mask))
+
+
+@ERRORS.intermediate("the error of each entry", "k", symbol="entry_errors")
+def costs(s: Scope, kind: ErrorKind) -> Matrix:
+    require_a_closed_form(s, kind)
     return masked(s, kind.costs(s))
 
 
@@ -153,7 +158,7 @@ def explain_loss(s: Scope) -> Working:
 
 
 def _by_the_trace_formula(s: Scope) -> Formula:
-    if s.gives(corrupted) or not s.has(S):
+    if not s.has(S):
         raise Missing("it needs `data`")
     require_comparable(s)
     require_to_go_by_S(s)
@@ -170,6 +175,8 @@ def require_to_go_by_S(s: Scope) -> None:
     """Refuse unless the loss depends on the points only through S."""
     nodes = every_node(s).values()
     require_plain_reconstruction(s, "a loss from S")
+    if s.gives(corrupted):
+        raise Missing("it needs `data`")
     if not error_kind(s).is_quadratic or any(each.layer.has_bias or not each.is_linear for each in nodes):
         raise Missing("it needs `data`, since S settles only the squared error of a linear model without bias")
 

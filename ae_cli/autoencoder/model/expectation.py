@@ -48,7 +48,14 @@ def comment_on_expectations(s: Scope) -> str:
     return "No draw {epsilon} is given, so reconstructions, errors and losses are exact expectations over the code."
 
 
+@SAMPLING.intermediate()
+def column_lengths(s: Scope) -> Matrix:
+    """Of the decoder's matrix, squared."""
+    return decoder_map(s).times(decoder_map(s)).column_sums()
+
+
 @expected_code.defined
+@column_lengths.defined
 def define_expectations(s: Scope) -> str:
     return "Reconstructions, errors and losses are exact expectations over the code."
 

@@ -8,10 +8,10 @@ from ae_cli.autoencoder.conventions import entries
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.targets import mask
 from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS
-from ae_cli.autoencoder.losses.loss import error_kind, loss
+from ae_cli.autoencoder.losses.loss import error_kind, require_a_closed_form
 from ae_cli.autoencoder.losses.scale import entry_weight, is_one, point_weight, shared_out
 from ae_cli.autoencoder.model.activations import ACTIVATIONS
-from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
+from ae_cli.autoencoder.model.expectation import averages_over_the_code, column_lengths
 from ae_cli.autoencoder.model.forward import (
     layer_input,
     out,
@@ -53,7 +53,7 @@ from ae_cli.graph.formulas import Formula, added
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, PerPoint
-from ae_cli.graph.working import Detail, Term, Working, for_each_point, of_any_point, say
+from ae_cli.graph.working import Detail, Idea, Term, Working, for_each_point, of_any_point, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, Number
 from ae_cli.support.errors import Missing
@@ -96,8 +96,7 @@ class Loss(Reader):
         return [each.name for each in decoder_nodes(s)[-1:]]
 
     def share(self, s: Scope, name: Name) -> Matrix:
-        if averages_over_the_code(s):
-            s.require(loss)  # Only a squared error has an expectation to take the slope of.
+        require_a_closed_form(s, error_kind(s))
         return shared_out(s, error_kind(s).slope_formula(s).extended("omega * ({})", omega=error_weight(s)).matrix(s))
 
     def formula(self, s: Scope, name: Name) -> Formula:
@@ -159,9 +158,12 @@ class ExpectedCode(SampledCode):
         if name == MU_HEAD:
             return Formula("back[p]", "The mean code is {mu} itself.", back=Term(by(s, "bar(codes)[p]"), grad_codes(s)))
         require_independent_units(s, "a gradient by the spread")
-        sentence = "A unit's variance adds to the expected error, times the squared length {c} of its decoder column."
-        matrix = decoder_map(s)
-        lengths = matrix.times(matrix).column_sums()
+        require_a_closed_form(s, error_kind(s))
+        sentence = Idea(
+            "The error is an expectation over the code. A unit's variance {variance = exp(log_variance)} adds to it, "
+            "times the squared length {c} of its decoder column."
+        )
+        lengths = column_lengths(s)
         return _weighted(s, Formula("hadamard(variance[p], c)", sentence, variance=like_mu(s, variance), c=lengths))
 
 

@@ -42,8 +42,7 @@ kl_weight: Quantity[Number] = DIVERGENCE.given(
 @kl_weight.defined
 def define_kl_term(s: Scope) -> str:
     term = "kl_weight * kl" if s.gives(kl_weight) else "kl"
-    source = "the prior" if s.gives(prior) else "{normal(0, I)}"
-    meaning = "" if s.asks("kl") else f", the code's divergence from {source},"
+    meaning = "" if s.asks("kl") else ", the code's divergence from the prior,"
     return f"The objective {{objective}} adds {slot(term)}{meaning} to the loss."
 
 

@@ -30,9 +30,9 @@ class Gaussian(NamedTuple):
             return stated(INFINITY, "One of them has no spread in some direction, so the divergence is infinite.")
         operands: Operands = {"a": self.mean, "A": self.covariance, "c": other.mean, "C": other.covariance}
         return Formula(
-            "(t + q - d + ln(r)) / 2",
+            "(t + g - d + ln(r)) / 2",
             t=Formula("t = trace(inv(C) * A)", **operands),
-            q=Formula("q = transpose(a - c) * inv(C) * (a - c)", **operands),
+            g=Formula("g = transpose(a - c) * inv(C) * (a - c)", **operands),
             r=Formula("r = det(C) / det(A)", **operands),
             d=len(self.mean),
         )

@@ -83,6 +83,11 @@ def prior_of_width(s: Scope, width: int) -> Gaussian:
         raise error.at(s.place(prior)) from None
 
 
+@prior.defined
+def define_the_usual_prior(s: Scope) -> str | None:
+    return None if s.gives(prior) else "The prior is {normal(0, I)}."
+
+
 @prior.stated
 def state_prior(s: Scope) -> Iterator[Statement]:
     written = s.written(prior)

@@ -59,7 +59,9 @@ class Slide:
         return line(f"{name} = {formula}", m=side, **settings, **more)
 
     def stops_formula(self) -> str:
-        return "ceil(m / s)" if self.padding is None else f"floor((m + 2 * p - {self.reach_formula()}) / s) + 1"
+        if self.padding is None:
+            return "m" if self.stride == 1 else "ceil(m / s)"
+        return f"floor((m + 2 * p - {self.reach_formula()}) / s) + 1"
 
 
 ONE_ROW = Slide(1)

@@ -53,6 +53,7 @@ class KLTerm(Penalty):
             operands[spread.name] = like_mu(s, spread)
             standard, general = f"k * ({square} - 1) / 2", f"k * (hadamard({square}, diag(inv(Pi))) - 1) / 2"
             pulls = "It pulls {sigma} towards 1."
+        s.require(prior)
         if not s.gives(prior):
             return Formula(standard, counted, pulls, **operands)
         pulls = "It pulls the code towards the prior, whose mean is {m} and whose covariance is {Pi}."
