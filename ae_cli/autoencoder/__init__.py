@@ -102,5 +102,5 @@ CATALOGUE = Catalogue(
     nesting=nesting.NESTING,
     named_indices=[("layers", head) for head in network.HEADS],
     freedoms=FREEDOMS,
-    subject=Subject(_HINTS, [specs.tied], symbols.better_symbols, symbols.NAMESAKES, _teaching),
+    subject=Subject(_HINTS, [specs.tied], symbols.better_symbols, symbols.NAMESAKES, {"Variational"}, _teaching),
 )

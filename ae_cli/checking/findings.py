@@ -20,7 +20,7 @@ from ae_cli.graph.scope import Target
 from ae_cli.numeric import spelling, symbolic
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import PerPrecision, Tally, at_the_limit, proved
-from ae_cli.problem.claims import first_false
+from ae_cli.problem.claims import first_false, misstated_value, repeated_option
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import CannotTell, Inapplicable, InputError, Place, blaming
 
@@ -218,15 +218,24 @@ def _true_text(written: Written, true: Numeric) -> str:
 
 
 def findings_on_claims(solution: Solution) -> Iterator[Finding]:
-    """What students are to show must be so. A value alone claims nothing."""
+    """What students are to show must be so. A value alone claims nothing, unless the question types it out."""
     for part in solution.problem.parts:
+        s = solution.graph.scope(part.name)
         for posed in part.posed:
-            if posed.show and (posed.steps or posed.show.text in solution.problem.setups[part.name].own):
-                with blaming(posed.show.place):
-                    false = proved(first_false, solution.graph.scope(part.name), solution.problem, part, posed)
-                address = part.prefixed(posed.show.text)
-                yield (
-                    Finding(address, false.place, False, fault=false.words)
-                    if false
-                    else Finding(address, posed.show.place, True)
-                )
+            if not posed.show:
+                continue
+            address, is_a_claim = part.prefixed(posed.show.text), posed.steps or posed.show.text in s.setup.own
+            with blaming(posed.show.place):
+                false = proved(first_false, s, solution.problem, part, posed) if is_a_claim else None
+            false = false or solution.find(solution.single(part, posed.show), partial(misstated_value, posed))
+            if false:
+                yield Finding(address, false.place, False, fault=false.words)
+            elif is_a_claim:
+                yield Finding(address, posed.show.place, True)
+
+
+def findings_on_options(solution: Solution) -> Iterator[Finding]:
+    for part in solution.problem.parts:
+        for question in part.discuss:
+            if false := repeated_option(solution.graph.scope(part.name), question):
+                yield Finding(part.prefixed(question.id), false.place, False, fault=false.words)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ae_cli.checking.findings import Finding, findings, findings_in_matrix_form, findings_on_claims
+from ae_cli.checking.findings import Finding, findings, findings_in_matrix_form, findings_on_claims, findings_on_options
 from ae_cli.checking.hidden_slips import hidden_slips
 from ae_cli.checking.routes import RouteRun, run_routes
 from ae_cli.checking.unprintable import unprintable
@@ -138,7 +138,7 @@ def check(solution: Solution, with_notes: bool = False) -> Report:
     questions += solution.all_questions
     solution.work_out(questions)
     tasks_of(solution)
-    found += [*findings(graph, printed), *findings_on_claims(solution)]
+    found += [*findings(graph, printed), *findings_on_claims(solution), *findings_on_options(solution)]
     report = Report(solution.problem.path, solution.problem.id, found)
     if not report.failures:
         questions += solution.all_to_show

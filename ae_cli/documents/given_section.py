@@ -286,9 +286,20 @@ def _points(author: Author, key: Key, symbol: Notation, node: Node) -> list[Bloc
     return [Equation([*(row(piece, COMMA, Space(" ")) for piece in pieces[:-1]), pieces[-1]], plain(f"{lead} "))]
 
 
+def _in_words(author: Author, key: Key, statement: Statement) -> Inline:
+    """As the author wrote it, if the words would have the value of something that students are to find."""
+    asked = {each.key.quantity.name for each in author.reads(key) if author.is_an_answer(each.key)}
+    if not author.for_students or asked.isdisjoint(map(syntax.name_of, syntax.addresses(*statement.settings.values()))):
+        return author.with_symbols(statement.words)
+    settings = [
+        (Run(f"{name}: "), InlineMaths(FormulaWriter()(node)), Run(", ")) for name, node in statement.settings.items()
+    ]
+    return [span for setting in settings for span in setting][:-1]
+
+
 def _statement(author: Author, key: Key, statement: Statement) -> list[Block]:
     """Its values stand side by side, unless one takes several lines."""
-    words = author.with_symbols(statement.words)
+    words = _in_words(author, key, statement)
     blocks = [block for field in statement.fields for block in _stated(author, key, *field, lead=[])]
     if len(blocks) > len(statement.fields):
         return [Paragraph([*words, Run(":")]), *blocks]

@@ -55,9 +55,11 @@ class Section:
         self.tasks, self.parts = self.author.tasks, asking_order(self.problem)
         self.items = [item for task in self.tasks for item in task.items]
         self._questions = {part.name: self._questions_of(part) for part in self.parts}
-        every = [question for questions in self._questions.values() for question in questions]
-        solution.work_out(every)
-        self.needed = solution.needed_by(every)
+        self._to_be_found = [
+            each for part in self.parts for each in (*self._questions[part.name], *solution.offered(part))
+        ]
+        solution.work_out(self._to_be_found)
+        self.needed = solution.needed_by(self._to_be_found)
         self._refuse_one_letter_twice()
 
     def _questions_of(self, part: Part) -> list[Question]:
@@ -152,7 +154,7 @@ class Section:
         graph, stated = self.solution.graph, {part.name: list[str]() for part in self.parts}
         if self.page.conventions is False:
             return stated
-        targets = [question.target for questions in self._questions.values() for question in questions]
+        targets = [question.target for question in self._to_be_found]
         matter = conventions_to_state(graph, targets, every_one=bool(self.page.conventions))
         for name in dict.fromkeys(key.part for key in self.needed if not graph.is_given(key)):
             s, own = graph.scope(name), [key for key in self.needed if key.part == name]

@@ -168,6 +168,11 @@ class Author:
             return True
         return any(self.takes_working(target.key) for target in self.reads(key) if target.key != key)
 
+    def is_an_answer(self, key: Key) -> bool:
+        """Whether it is asked, or is the author's formula of something that is."""
+        read = self.reads(key) if key.quantity.family is OWN else []
+        return key in self._asked or any(self.is_an_answer(target.key) for target in read if target.key != key)
+
     def blocks(
         self, part: Part, prose: Prose | None, working: Callable[[Target], list[Block]] | None = None
     ) -> list[Block]:
@@ -189,19 +194,19 @@ class Author:
         return markup.inline_of(_marked(prose), prose.place, self._inserts(part, prose), self._around) if prose else []
 
     def _inserts(self, part: Part, prose: Prose) -> list[Maths]:
-        inserts = []
+        inserts, is_kept_back = [], self.is_an_answer if prose in part.options else self.takes_working
         for slot in prose.slots():
             with blaming(slot.node.place):
-                inserts.append(proved(self._slot, self.graph.scope(part.name), slot))
+                inserts.append(proved(self._slot, self.graph.scope(part.name), slot, is_kept_back))
         return inserts
 
-    def _slot(self, s: Scope, slot: Slot) -> Maths:
+    def _slot(self, s: Scope, slot: Slot, is_kept_back: Callable[[Key], bool]) -> Maths:
         if slot.kind and isinstance(slot.node, Address):
             return self.symbol(s, s.target(slot.node)).maths
         node, value = slot.node, s.evaluate(slot.node)
         named = [s.target(each) for each in syntax.addresses(node) if not s.is_plain_name(each)]
         whole = named[0].key if isinstance(node, Address) and named and not named[0].picks else None
-        if self.for_students and any(self.takes_working(target.key) for target in named):
+        if self.for_students and any(is_kept_back(target.key) for target in named):
             formula = s.setup.givens[whole].node if whole and not self.is_hidden(whole) else node
             return building.row(*self.equation(formula_line(s, "", formula), with_result=False).pieces)
         if isinstance(value, MatrixForm):

@@ -33,6 +33,8 @@ class Subject(NamedTuple):
     """Any that suit a problem better than the usual ones."""
     namesakes: Collection[set[str]]
     """Pairs of quantities that may be one thing under two names."""
+    apart: set[str]
+    """The families whose letters are free in a problem that names none of their quantities."""
     teaching: Callable[[], "Teaching"]
     """A function, so that a solve does not wait for its imports."""
 

@@ -88,12 +88,15 @@ class Letters:
 
     def _claim_letters(self, lettering: Lettering) -> None:
         """The course's come first, then the author's, then those of the quantities that the problem names."""
+        by_name = self._catalogue.by_bare_name
+        topics = {each.family.name for name, each in by_name.items() if name.split(".")[0] in lettering.present}
+        absent = {name for name, each in by_name.items() if each.family.name in self._catalogue.subject.apart - topics}
         for each in sorted(lettering.chosen):
-            if each.name not in PATTERNS:
+            if each.name not in PATTERNS and each.bare_name not in absent:
                 self._owners.setdefault(to_text(read_maths(each.latex)), each.bare_name)
         for name, stands_for in lettering.authors:
             self._owners.setdefault(to_text(authors_name(name)), stands_for or _AUTHOR)
-        for name, quantity in self._catalogue.by_bare_name.items():
+        for name, quantity in by_name.items():
             is_present = set(name.split(".")) <= lettering.present and name not in (*self._chosen, *self._symbols)
             if is_present and (head := _head(quantity, self._catalogue)):
                 self._owners.setdefault(self._spelling(*head), name)

@@ -29,7 +29,7 @@ _SUM, _INFIX_PRODUCT, _PRODUCT, _WHOLE = 2, 2.5, 3, 9
 
 def letter(name: str) -> Maths:
     """A Latin or Greek letter, or else words."""
-    if name in COMMANDS and name[0].isalpha() and COMMANDS[name].role in ("letter", "plain"):
+    if name in COMMANDS and name[0].isalpha() and COMMANDS[name].char.isalpha():
         return COMMANDS["varphi" if name == "phi" else name]
     return read_maths(name) if name.isalnum() and (len(name) == 1 or name.isdigit()) else text(name.replace("_", " "))
 

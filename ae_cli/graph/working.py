@@ -133,6 +133,8 @@ class Statement(NamedTuple):
     words: str
     fields: Sequence[Stated] = ()
     number: int | None = None
+    settings: Mapping[str, Node] = {}
+    """The formulas whose values stand in the words."""
 
 
 def as_value(operand: Value | int) -> Value:

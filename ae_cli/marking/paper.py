@@ -85,7 +85,7 @@ class Marker(SetProblem):
             return Judgement(Verdict.manual if item.posed.show and given else Verdict.blank)
         if not isinstance(question, Discussion) or not question.options:
             return Judgement(Verdict.manual)
-        options = [filled_in(self.solution, item.part, each) for each in question.options]
+        options = [filled_in(self.solution.graph.scope(item.part.name), each) for each in question.options]
         return judged_choice(question, options, unmarked(response[: limits.RESPONSE_LENGTH.most]))
 
 

@@ -1,16 +1,27 @@
-"""What a question under `show` claims."""
+"""What a question claims: that what is to be shown is so, and that its options differ."""
 
+import re
 from itertools import pairwise
 from typing import NamedTuple
 
 from ae_cli.formula import syntax, values
 from ae_cli.formula.syntax import Node
+from ae_cli.formula.values import Value
 from ae_cli.graph.matrix_forms import FormScope
 from ae_cli.graph.scope import Scope
-from ae_cli.problem.parts import Part, Posed, Problem
+from ae_cli.numeric.number import Number
+from ae_cli.problem.parts import Discussion, Part, Posed, Problem
+from ae_cli.problem.prose import filled_in
+from ae_cli.problem.slots import Prose
+from ae_cli.problem.typed_numbers import numbers_in
 from ae_cli.support.errors import CannotTell, PartlyTrue, Place
+from ae_cli.support.text import quoted
 
 _MOST_ITEMS_QUOTED = 6
+# As in `is 3`, `is $3$` and `that $L_1 = 3$`, but not `at $x = 3$` or `that $2L = 3$`.
+_STATES_A_VALUE = re.compile(
+    r"(?:\b(?:is|equals) \$?|\b(?:is|that) \$(?:\\[a-z]+ ?)?\{?[A-Za-z]*\}?(?:_\w)? ?(?:=|≈|\\approx) ?)$"
+)
 
 
 def chain_to_show(problem: Problem, part: Part, posed: Posed) -> list[Node]:
@@ -55,3 +66,28 @@ def first_false(s: Scope, problem: Problem, part: Part, posed: Posed) -> FalseCl
     except (CannotTell, PartlyTrue) as doubt:
         return FalseClaim(posed.show.place, f"`{posed.show.text}` cannot be decided: {doubt.message}")
     return FalseClaim(posed.show.place, f"`{posed.show.text}` is false") if is_false else None
+
+
+def misstated_value(posed: Posed, value: Value) -> FalseClaim | None:
+    """Where the question ends on a number for the value that is to be shown, and that is another."""
+    assert posed.show
+    if not (posed.words and isinstance(value, Number) and value.value is not None) or posed.words.formulas():
+        return None
+    text, typed = posed.words.text, [*numbers_in(posed.words.text)]
+    if not typed or any(each.entry.holds(value) for each in typed):
+        return None
+    _, start, end = typed[-1]
+    if not _STATES_A_VALUE.search(text[:start]) or text[end:].strip("$. \n"):
+        return None
+    name, true = posed.show.text, values.as_text(value)
+    words = f"students are to show that `{name}` is {text[start:end]}, but it is {true}; write {{{{{name}}}}} instead"
+    return FalseClaim(posed.words.place_of(start), words)
+
+
+def repeated_option(s: Scope, question: Discussion) -> FalseClaim | None:
+    """Two options may come to be the same once their values are filled in."""
+    texts = [filled_in(s, each) for each in question.options if any(map(Prose.formulas, question.options))]
+    for option, text in zip(question.options, texts, strict=False):
+        if texts.count(text) > 1:
+            return FalseClaim(option.place, f"two options of `{question.id}` are both {quoted(text)}")
+    return None

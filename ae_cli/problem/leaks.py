@@ -9,7 +9,7 @@ from ae_cli.formula.syntax import Address, name_of
 from ae_cli.graph.setup import Setup
 from ae_cli.problem.leeway import is_within
 from ae_cli.problem.parts import Part
-from ae_cli.problem.slots import SYMBOL, WORKING
+from ae_cli.problem.slots import WORKING
 from ae_cli.support.errors import InputError
 from ae_cli.support.text import quoted, suggestion
 
@@ -32,7 +32,14 @@ def refuse_answers_in_questions(part: Part, top: Part, setup: Setup) -> None:
     }
     stated = [syntax.source(each).casefold() for each in stated_addresses(part, setup)]
     stated += [f"main.{ask.text}".casefold() for ask in top.shown]
-    for slot in (slot for prose in part.shown_to_students() for slot in prose.slots() if slot.kind != SYMBOL):
+    # A value among options is hidden by the others.
+    slots = [
+        slot
+        for prose in part.shown_to_students()
+        for slot in prose.slots()
+        if slot.kind == WORKING or not (slot.kind or prose in part.options)
+    ]
+    for slot in slots:
         if slot.kind == WORKING:
             raise InputError("students see this text, so it cannot have working", slot.node.place, "use `solution`")
         for address in syntax.addresses(slot.node):

@@ -128,12 +128,16 @@ class Part:
     def discuss(self) -> list[Discussion]:
         return [each.discussion for each in self.posed if each.discussion]
 
+    @cached_property
+    def options(self) -> list[Prose]:
+        return [option for each in self.discuss for option in each.options]
+
     def prefixed(self, address: str) -> str:
         return f"{self.name}.{address}" if self.name else address
 
     def shown_to_students(self) -> list[Prose]:
         words = [self.title, self.statement, *(each.words for each in self.posed), *(each for _, each in self.wordings)]
-        return [*filter(None, words), *(option for each in self.discuss for option in each.options)]
+        return [*filter(None, words), *self.options]
 
     def solutions(self) -> list[Prose]:
         return [*filter(None, (self.solution, *(each.solution for each in self.posed)))]

@@ -9,9 +9,7 @@ from ae_cli.graph.scope import Scope
 from ae_cli.numeric import spelling
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.formats import formatted
-from ae_cli.problem.parts import Part
 from ae_cli.problem.slots import SLOT, SYMBOL, Prose, Slot
-from ae_cli.problem.solution import Solution
 from ae_cli.render.maths import building
 from ae_cli.render.maths.symbols import CHARACTERS
 from ae_cli.render.maths.tree import Maths
@@ -19,10 +17,9 @@ from ae_cli.render.slots import needs_brackets_in_text
 from ae_cli.support.errors import blaming
 
 
-def filled_in(solution: Solution, part: Part, prose: Prose) -> str:
-    scope = solution.graph.scope(part.name)
+def filled_in(s: Scope, prose: Prose) -> str:
     with blaming(prose.place):
-        texts = proved(lambda: [_as_text(scope, slot) for slot in prose.slots()])
+        texts = proved(lambda: [_as_text(s, slot) for slot in prose.slots()])
 
     def filled(slot: re.Match[str]) -> str:
         text = texts.pop(0)

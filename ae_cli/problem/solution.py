@@ -168,6 +168,12 @@ class Solution:
     def to_show(self, part: Part) -> list[Question]:
         return [self.single(part, ask) for ask in part.shown]
 
+    def offered(self, part: Part) -> list[Question]:
+        """The values that a student has to find, to choose among options."""
+        s, nodes = self.graph.scope(part.name), [node for option in part.options for node in option.formulas()]
+        addresses = [each for each in syntax.addresses(*nodes) if not s.is_plain_name(each)]
+        return [self.single(part, Ask(syntax.source(each), each, each.place or part.place)) for each in addresses]
+
     @cached_property
     def all_questions(self) -> list[Question]:
         found: dict[str, Question] = {}

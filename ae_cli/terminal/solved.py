@@ -37,7 +37,7 @@ def solved(solution: Solution, places: int, width: int) -> Iterator[RenderableTy
         if part.name and not questions:
             continue
         results = [_result(solution, question, places) for question in _without_bulk(solution, part, questions)]
-        title = filled_in(solution, part, part.title) if part.title else ""
+        title = filled_in(solution.graph.scope(part.name), part.title) if part.title else ""
         yield Text(": ".join(filter(None, [f"Part {part.name}" if part.name else problem.id, title])), "bold underline")
         yield from givens_table(solution, part, width)
         if (conventions := solution.conventions(questions)) and not set(conventions) <= set(stated):

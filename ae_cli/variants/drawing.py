@@ -99,7 +99,7 @@ class Drawing:
         self._hardest_first = sorted(questions, key=lambda each: -longest_answer([original.value(each)]))
         self.hardness = longest_answer(map(original.value, questions))
         self._original_answers = proved(self._signature, original.graph)
-        self.taken: set[Taken] = {self._original_answers, self._form_in(original.graph)}
+        self.taken: set[Taken] = {self._original_answers, form_of(self._drawn_in(original.graph))}
         self._known: dict[str, Candidate] = {}
         self._found_free: list[Taken] = []
         self._stale_prose = StaleProse(original)
@@ -212,10 +212,8 @@ class Drawing:
                 raise Unmet(_DIFFER)
             self._found_free.append(form)
 
-    def _form_in(self, graph: Graph) -> Form:
-        return form_of(
-            given.node for each in self.varied if (given := graph.setups[each.key.part].givens.get(each.key))
-        )
+    def _drawn_in(self, graph: Graph) -> list[Node]:
+        return [given.node for each in self.varied if (given := graph.setups[each.key.part].givens.get(each.key))]
 
     def _ruled_out(self, name: str, candidate: Candidate, failure: Unmet | InputError) -> Unmet:
         if isinstance(failure, InputError):
@@ -240,7 +238,7 @@ class Drawing:
 
     def _take(self, graph: Graph, signature: Signature) -> None:
         proved(self._stale_prose.require_fresh, graph)
-        self.taken |= {signature, self._form_in(graph)}
+        self.taken |= {signature, form_of(self._drawn_in(graph))}
 
     def _candidate(self, graph: Graph, slack: int) -> Candidate:
         """Most draws that are too hard show it in the answers that are longest in the original."""
@@ -252,6 +250,9 @@ class Drawing:
         return Candidate(self._signature(graph), hardness)
 
     def _signature(self, graph: Graph) -> Signature:
+        """With no value to find, variants are told apart by their givens."""
+        if not self.lesson.questions:
+            return tuple(map(syntax.source, self._drawn_in(graph)))
         return tuple(values.as_text(graph.value(question.target)) for question in self.lesson.questions)
 
     def _refusal(self, failures: Counter[Failure]) -> InputError:

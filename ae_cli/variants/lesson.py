@@ -14,7 +14,7 @@ from ae_cli.graph.traits import Invariant
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
-from ae_cli.problem.claims import first_false
+from ae_cli.problem.claims import first_false, repeated_option
 from ae_cli.problem.parts import Part
 from ae_cli.problem.solution import Question, Solution
 from ae_cli.support.errors import InputError, PartlyTrue, Place
@@ -140,6 +140,9 @@ class Lesson:
             for posed in part.posed:
                 if posed.show and (false := first_false(graph.scope(part.name), self.problem, part, posed)):
                     raise Unmet(f"keep true what students are to show, `{posed.show.text}` and its steps", false.place)
+            for question in part.discuss:
+                if false := repeated_option(graph.scope(part.name), question):
+                    raise Unmet(f"keep the options of `{question.id}` apart", false.place)
 
 
 @contextmanager

@@ -1,52 +1,29 @@
 """Prose that types out a number which variants change."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
 from ae_cli.formula import syntax, values
-from ae_cli.formula.literals import read_digits
 from ae_cli.formula.values import Value
-from ae_cli.formula.written import Entry
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.own import OWN
+from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import TOP, Target
 from ae_cli.graph.structures import fields_of
-from ae_cli.numeric.number import Number
 from ae_cli.numeric.precision import proved
 from ae_cli.problem.parts import Part
-from ae_cli.problem.slots import SLOT, Prose
+from ae_cli.problem.slots import Prose
 from ae_cli.problem.solution import Solution
-from ae_cli.support.errors import InputError, PastLimit
+from ae_cli.problem.typed_numbers import NUMBER, Typed, numbers_in
+from ae_cli.support.errors import InputError
 
-_DECIMAL = r"(?:[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]*\.?[0-9]+)(?:e-?[0-9]+)?(?: ?\\?%)?(?!\.?[0-9])"
-# Not a subscript, an exponent, or a piece of a name or a section number. The 28 of 3x28 is one.
-_NUMBER = re.compile(
-    r"(?:(?<![\w^.])|(?<=[0-9]x))(?<![_^]\{)(?<![_^]\{\()(?P<minus>[-−])?(?:"
-    r"\\[dt]?frac *(?P<latex>\{[0-9]+\} *\{[0-9]+\}|[0-9] ?[0-9])|(?P<slash>[0-9]+ ?/ ?[0-9]+)(?!\.?[0-9])"
-    rf"|(?P<sign>[¼-¾⅐-⅞])|(?P<decimal>{_DECIMAL}))"
-)
-_REFERENCE = re.compile(
-    r"(?i)\b(?:layer|step|repair|part|figure|chapter|section|problem|"
-    r"exercise|question|lecture|week|homework|table|page)s? [0-9.]+|^ *[0-9]+\.(?![0-9])",
-    re.M,
-)
 _WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _BETWEEN_ENTRIES = re.compile(r"(?:[\s,;&$x×*|-]|\\[\\,; ]|\\times|by|and)+")
 _COUNTED = "|units?|neurons?|components?|dimensions?|dimensional"
 _STATES_IT = re.compile(r"(?i)\b(show|prove|verify|confirm|check)\b")
-
-
-class Typed(NamedTuple):
-    entry: Entry
-    start: int
-    end: int
-
-    def is_among(self, cells: list[Number], exactly: bool) -> bool:
-        return any((Entry(self.entry.value) if exactly else self.entry).holds(cell) for cell in cells)
 
 
 class Changing(NamedTuple):
@@ -56,24 +33,6 @@ class Changing(NamedTuple):
     value: Value
     is_given: bool
     is_count: bool
-
-
-def _entry(match: re.Match[str]) -> Entry | None:
-    if match["decimal"]:
-        digits = read_digits(re.sub(r"[,\\]", "", match[0]))
-        return digits and Entry(digits.value, digits)
-    text = match["latex"] or match["slash"] or unicodedata.normalize("NFKD", match["sign"])
-    top, bottom = map(int, re.findall("[0-9]" if text.isdigit() else "[0-9]+", text[:200]))
-    return Entry(Number.of(-top if match["minus"] else top, bottom)) if bottom else None
-
-
-def _numbers(text: str) -> Iterator[Typed]:
-    for pattern in (SLOT, _REFERENCE):
-        text = pattern.sub(lambda match: "#" * len(match[0]), text)
-    for match in _NUMBER.finditer(text):
-        with suppress(PastLimit, ValueError):
-            if entry := _entry(match):
-                yield Typed(entry, *match.span())
 
 
 def _is_telling(number: Typed, changing: Changing, is_alone: bool) -> bool:
@@ -89,7 +48,7 @@ def _offset_of(prose: Prose, changing: Changing, is_about_it: bool) -> int | Non
     """Where the prose spells out the value: whole, a row of it, or one telling entry."""
     if isinstance(changing.value, (str, bool)):
         return None
-    matrix, typed = values.as_table(changing.value), list(_numbers(prose.text))
+    matrix, typed = values.as_table(changing.value), list(numbers_in(prose.text))
     cells = [cell for cell in matrix.cells if cell.value is not None]
     if not cells:
         return None
@@ -115,10 +74,14 @@ def _offset_of(prose: Prose, changing: Changing, is_about_it: bool) -> int | Non
     return None
 
 
+def _is_a_number(option: Prose) -> bool:
+    return not re.search(r"(?<![\\a-zA-Z])[a-zA-Z]{2}", option.text)
+
+
 def _speaking_of(part: Part, name: str) -> list[Prose]:
     """The text in which even a short number is likely to be that answer: its wording, and options that are numbers."""
     right = [each.options[at] for each in part.discuss for at in each.right]
-    numbers = [option for option in right if not re.search(r"(?<![\\a-zA-Z])[a-zA-Z]{2}", option.text)]
+    numbers = [*filter(_is_a_number, right)]
     wordings = [words for key, words in part.wordings if key.text == name]
     wordings += [each.words for each in part.posed if each.words and name in [ask.text for ask in each.find]]
     to_show = [each.words for each in part.posed if each.words and each.show and each.show.text == name]
@@ -133,10 +96,9 @@ def _stale_prose(part: Part, changing: Changing) -> InputError | None:
             prose is not part.source
             and (at := _offset_of(prose, changing, changing.is_given or prose in about_it)) is not None
         ):
-            typed = _NUMBER.match(prose.text, at) or re.compile(r"\w+").match(prose.text, at)
-            mend = (
-                "leave it out" if prose in shown and not changing.is_given else f"write {{{{{changing.name}}}}} instead"
-            )
+            typed = NUMBER.match(prose.text, at) or re.compile(r"\w+").match(prose.text, at)
+            is_told = changing.is_given or changing.name in [ask.text for ask in part.shown]
+            mend = f"write {{{{{changing.name}}}}} instead" if is_told or prose not in shown else "leave it out"
             return InputError(
                 f"this text types out the value of `{changing.name}` ({typed and typed[0]}), which is to change",
                 prose.place_of(at),
@@ -155,6 +117,36 @@ def _written_values(graph: Graph, target: Target) -> list[Value]:
     return [s.evaluate(node) for name, node in fields if name in target.shape.drawn_fields]
 
 
+def _meant_by(graph: Graph, part: Part, option: Prose, question: str) -> list[Target]:
+    """The quantities that have the option's value, and of those any that the question names."""
+    found = []
+    for quantity in graph.catalogue.quantities:
+        target = Target(Key(part.name, quantity, (1,) * len(quantity.index_letters)))
+        if quantity.shape and quantity.shape.is_value:
+            with suppress(InputError):
+                value = Changing(quantity.name, proved(graph.value, target), False, target.shape.is_count)
+                found += [target] if proved(_offset_of, option, value, True) is not None else []
+    return [each for each in found if each.key.quantity.name in re.findall(r"\w+", question)] or found
+
+
+def _typed_options(original: Solution) -> Iterator[tuple[list[Target], InputError]]:
+    """Each right option that is a number, with what it may be the value of. No question need ask for that."""
+    for part in original.problem.parts:
+        for posed in part.posed:
+            right = [posed.discussion.options[at] for at in posed.discussion.right] if posed.discussion else []
+            for option in filter(_is_a_number, right):
+                if meant := _meant_by(original.graph.numeric, part, option, posed.words.text if posed.words else ""):
+                    name = meant[0].key.local_address
+                    cause = f"this option types out the value of `{name}` ({option.text}), which is to change"
+                    yield meant, InputError(cause, option.place, f"write {{{{{name}}}}} instead, or write it in words")
+
+
+def _has_changed(target: Target, original: Graph, variant: Graph) -> bool:
+    with suppress(InputError):
+        return not values.agree(original.numeric.value(target), variant.numeric.value(target))
+    return True
+
+
 class StaleProse:
     """The values that the text types out. Each is an error as soon as a variant changes it."""
 
@@ -169,6 +161,7 @@ class StaleProse:
             # The top may use a name that only its parts give.
             with suppress(InputError):
                 self._typed += proved(self._typed_out, target, target in givens)
+        self._options = [*_typed_options(original)]
 
     def _typed_out(self, target: Target, is_given: bool) -> list[tuple[Target, int, InputError]]:
         key, found = target.key, []
@@ -191,4 +184,8 @@ class StaleProse:
             is_own = target.key.quantity.family is OWN
             theirs = target._replace(key=target.key._replace(quantity=own)) if own and is_own else target
             if not values.same(_written_values(self._original.graph, target)[at], _written_values(variant, theirs)[at]):
+                raise error
+
+        for meant, error in self._options:
+            if all(_has_changed(target, self._original.graph, variant) for target in meant):
                 raise error

@@ -87,10 +87,6 @@ def test_changing_a_given_changes_an_answer(solve, name):
         (SIGMOID | {"noise": 1}, "codes", "linear model"),
         (BARE | {"noise": 1, "l1": 1}, "penalty", "closed form"),
         ({"data": 0.5, "E": 1, "D": 1, "noise": 1}, "bce", "closed form"),
-        ({"data": 0.5, "E": 1, "D": 1, "noise": 1, "error": "absolute"}, "layers[1].grad_out", "closed form"),
-        ({"data": 0.5, "mu": 0.2, "sigma": 1, "D": 1, "error": "absolute"}, "grad_sigma", "needs `epsilon`"),
-        ({"data": 0.5, "mu": 0.2, "sigma": 1, "D": 1, "error": "bce"}, "grad_log_variance", "needs `epsilon`"),
-        ({"data": [1, 0], "mu": 1, "sigma": 1, "D": [2, 1], "mask": [1, 0]}, "grad_sigma", "beside a `mask`"),
         ({"S": [[2, 1], [1, 2]], "corrupted": [0, 0], "E": [1, 0], "D": [1, 0]}, "grad_D", "needs `data`"),
         ({"data": 1, "reconstructions": 2, "noise": 1}, "mse", "needs `D`"),
         ({"data": POINTS, "data_kind": "binary"}, "suggested_loss", "outside 0 to 1"),
@@ -252,3 +248,19 @@ def test_what_has_no_answer_is_an_error_with_its_line(refusal, problem, line, ca
     message = refusal(problem)
     assert message.startswith(f"p.yaml:{line}:")
     assert cause in message
+
+
+AT_A_SPREAD = {"data": [1, 0], "mu": 0.2, "sigma": 1, "D": [2, 1]}
+
+
+@pytest.mark.parametrize(
+    ("given", "error", "gradient", "cause"),
+    [
+        ({"data": 0.5, "E": 1, "D": 1, "noise": 1}, "absolute", "layers[1].grad_out", "closed form"),
+        (AT_A_SPREAD, "absolute", "grad_sigma", "needs `epsilon`"),
+        (AT_A_SPREAD, "bce", "grad_log_variance", "needs `epsilon`"),
+        (AT_A_SPREAD | {"mask": [1, 0]}, "squared", "grad_sigma", "beside a `mask`"),
+    ],
+)
+def test_a_loss_with_no_closed_form_has_no_gradient(refusal, given, error, gradient, cause):
+    assert cause in refusal({"format": 2, "given": given, "conventions": {"error": error}, "find": [gradient]})

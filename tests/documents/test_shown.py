@@ -98,3 +98,84 @@ def test_a_gradient_by_the_spread_says_that_the_loss_is_an_expectation(worksheet
     sheet = worksheet({"given": {"data": [3, 1], "D": [2, 1], "mu": 1, "sigma": 0.5}, "find": ["grad_sigma"]})
     assert "squarederror" in sheet
     assert "expectations" in sheet
+
+
+def test_a_layer_does_not_show_a_size_that_is_asked(worksheet):
+    given = {"input_shape": [6], "encoder": [{"dense": 3}], "decoder": [{"dense": "flat"}, {"dense": 6}]}
+    sheet = worksheet({"let": {"flat": "7 * 13"}, "given": given, "questions": [{"ask": "How wide?", "find": "flat"}]})
+    assert "dense:$\\text{flat}$" in sheet
+    assert "91" not in sheet
+
+
+def choice(options, answer, ask="Which?"):
+    return {"id": "which", "ask": ask, "options": options, "answer": answer}
+
+
+def test_options_show_their_values_and_the_conventions_behind_them(worksheet):
+    """The points miss by 1, 1, 3 and 3."""
+    sheet = worksheet({"given": GIVEN, "questions": [choice(["{{loss}}", "{{loss * 4}}"], "{{loss}}")]})
+    assert re.search(r"\(A\\\)5\s+\(B\\\)20", sheet)
+    assert "averagedoverpoints" in sheet
+
+
+def test_an_option_does_not_show_what_another_question_asks(worksheet):
+    questions = [{"find": "loss"}, choice(["{{twice}}", "7"], "7")]
+    assert "10" not in worksheet({"let": {"twice": "2 * loss"}, "given": GIVEN, "questions": questions})
+
+
+def test_options_that_come_to_one_value_fail(ae, write):
+    run = ae("check", write({"format": 2, "given": GIVEN, "questions": [choice(["{{loss}}", "5"], "5")]}))
+    assert run.status == 1
+    assert "two options of `which` are both `5`" in run.out
+
+
+@pytest.mark.parametrize(
+    ("question", "status"),
+    [
+        (choice(["5", "20"], "5", "What is the loss?"), 2),
+        (choice(["5", "20"], "5", "How large is the miss?"), 2),
+        (choice(["2", "20"], "2", "How many entries has a point?"), 0),
+        (choice(["{{loss}}", "20"], "{{loss}}"), 0),
+        ({"ask": "Show that it is {{loss}}.", "show": "loss"}, 0),
+    ],
+)
+def test_versions_never_keep_an_answer_that_has_changed(ae, write, question, status):
+    run = ae("variants", write({"format": 2, "given": GIVEN, "questions": [question]}), "-n", 2, "--seed", 1, "-o", "v")
+    assert run.status == status
+    assert ("this option types out the value of `loss`" in run.err) == bool(status)
+
+
+@pytest.mark.parametrize(
+    ("words", "holds"),
+    [
+        ("Show that the loss is $L = 3$.", False),
+        (r"Show that $\mathcal{L} \approx 5.1$.", False),
+        ("Show that the loss is 4", False),
+        ("Show that the loss is $L = 5.0$.", True),
+        ("Show that $2L = 10$.", True),
+        ("Show that the loss is less than 6.", True),
+        ("Show that it is least at $w = 1$.", True),
+    ],
+)
+def test_a_typed_value_that_is_to_be_shown_must_be_the_true_one(ae, write, words, holds):
+    problem = {"format": 2, "given": GIVEN, "questions": [{"ask": words, "show": "loss"}]}
+    assert (ae("key", write(problem), "-o", "key.md").status == 0) == holds
+
+
+def test_a_quiz_takes_a_transpose_as_it_asks_for_it(ae, write):
+    problem = {"format": 2, "symbols": {"X": ["N", "P"], "U": ["K", "P"]}, "given": {"data": "X", "E": "U"}}
+    ae("quiz", write(problem | {"find": ["codes"]}), "-o", "quiz.xml")
+    quiz = Path("quiz.xml").read_text("utf-8")
+    assert "=XU^T~" in quiz
+    assert "one number in each box" not in quiz
+
+
+def test_an_essay_that_stands_alone_in_a_quiz_has_its_givens(ae, write):
+    ae("quiz", write({"format": 2, "given": GIVEN, "questions": ["Is the loss above 2?"]}), "-o", "quiz.xml")
+    assert "(-1,\\,-3)" in Path("quiz.xml").read_text("utf-8")
+
+
+def test_a_courses_variational_letters_leave_a_convolution_its_own(ae, write):
+    given = {"input_shape": [8, 8], "encoder": [{"conv": 1, "kernel": 3, "stride": 2}]}
+    problem = {"format": 2, "notation": {"sigma": "s", "mu": "m"}, "given": given, "find": ["code_shape"]}
+    assert "stride s" in ae("solve", write(problem), "--explain").out

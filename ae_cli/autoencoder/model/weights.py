@@ -159,10 +159,11 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
             if (key := layer.key_of_parameter(name).casefold()) in written
         ]
         words = ", ".join(description)
+        settings = {name: node for name, node in written.items() if all(node is not field.node for field in fields)}
         if isinstance(each.name, int):
-            yield Statement(words, fields, each.name)
+            yield Statement(words, fields, each.name, settings)
         else:
-            yield Statement(f"{half.phrase} ({words})" if words else half.phrase, fields)
+            yield Statement(f"{half.phrase} ({words})" if words else half.phrase, fields, settings=settings)
 
 
 def _define_the_usual_settings(s: Scope) -> str | None:

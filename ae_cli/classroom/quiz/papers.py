@@ -22,7 +22,9 @@ from ae_cli.classroom.quiz.number_boxes import Boxes, Wrong
 from ae_cli.classroom.quiz.options import drop_down
 from ae_cli.documents.section import Section, marks_of, precision_in_words
 from ae_cli.documents.solutions import Solutions
-from ae_cli.formula import values
+from ae_cli.formula import syntax, values
+from ae_cli.formula.parser import parse
+from ae_cli.formula.syntax import Address, Call, Node, Operation, Segment
 from ae_cli.formula.values import MatrixForm, Numeric
 from ae_cli.formula.written import Entry, Written
 from ae_cli.graph.shapes import Word
@@ -54,11 +56,21 @@ def _is_a_plain_number(x: Number) -> bool:
     return x.value is not None and abs(float(x)) < _LARGEST
 
 
+def _as_people_type(*formulas: str) -> TextBox:
+    forms = (form for each in formulas for form in (each, each.replace(" ", ""), re.sub(r"[ *]", "", each)))
+    return TextBox(list(dict.fromkeys(forms)))
+
+
+def _with_raised_transposes(node: Node) -> Node:
+    node = syntax.rebuilt(node, _with_raised_transposes)
+    is_a_transpose = isinstance(node, Call) and node.function == "transpose"
+    return Operation("^", syntax.children(node)[0], Address((Segment("T"),))) if is_a_transpose else node
+
+
 def _as_text_box(x: Number) -> TextBox:
     if x.is_infinite:
         return TextBox([("-" if x.sign() < 0 else "") + word for word in ("inf", "∞", "infinity")])
-    exact = spelling.exact(x) or spelling.brief(x)
-    return TextBox(list(dict.fromkeys([exact, exact.replace(" ", ""), re.sub(r"[ *]", "", exact)])))
+    return _as_people_type(spelling.exact(x) or spelling.brief(x))
 
 
 def _negated(decimal: str) -> str:
@@ -94,13 +106,13 @@ class _Setter:
                 elif item.posed.show:
                     pending += [*self.sheet.asked(item), Paragraph(plain(_ANSWERED_APART), is_aside=True)]
         top = self.solution.problem.top
-        opening = [_code_line(self.code), self.sheet.heading(), self._instructions(), *self.sheet.setting(top)]
+        opening = [_code_line(self.code), self.sheet.heading(), self._instructions(asks), *self.sheet.setting(top)]
         key = Solutions(Section(self.solution, for_students=False)).without_the_setting() if with_solutions else ()
         return Paper(self.code, self.marks, opening, asks, list(key), pending)
 
-    def _instructions(self) -> Paragraph:
+    def _instructions(self, asks: list[Ask]) -> Paragraph:
         said = f"{capitalised(marks_in_words(spelling.brief(self.marks)))} in all."
-        if not self.choices:
+        if any(isinstance(field, NumberBox) for ask in asks for field in ask.fields):
             said += (
                 f" Give decimals to at least {self.sheet.precision()}, and keep more figures as you work."
                 " Type one number in each box, as in -0.375, with no fraction or comma; inf stands for ∞."
@@ -144,7 +156,8 @@ class _Setter:
     def _fields(self, item: Item, question: Question) -> tuple[list[Field], list[str]]:
         true = self.solution.graph.value(question.target)
         if isinstance(true, MatrixForm):
-            return [TextBox([true])], ["Write a transpose as in W^T."]
+            raised = syntax.source(_with_raised_transposes(parse(true)))
+            return [_as_people_type(raised, raised.replace("*", " "), true)], ["Write a transpose as in W^T."]
         if isinstance(true, (str, bool)):
             shape = question.target.shape
             words = shape.options if isinstance(shape, Word) else ("true", "false")
@@ -211,7 +224,7 @@ def _essay(setter: _Setter, item: Item) -> Paper:
         task = sheet.task_of(item).items
         labels = listed([label_in_a_quiz(each) for each in task if not each.is_for_the_method])
         words = [Paragraph(plain(f"Write out your working for {labels} of this problem."))]
-    elif item.is_on_paper:
+    elif not setter.shapes:
         words = [*sheet.setting(setter.solution.problem.top), *sheet.opening(item.part), *words]
     return Paper(code, item.marks, [_code_line(code), sheet.heading(), *words], [], [])
 

@@ -179,12 +179,12 @@ class _Writer:
         self._labels: list[str] = []
         """Those that wait for a line to hang from, outermost first."""
 
-    def blocks(self, blocks: Sequence[Block], marks: str = "", stays_with_next: bool = False) -> str:
-        """Any `marks` go beside the first line of words."""
-        lines = []
+    def blocks(self, blocks: Sequence[Block], question: Question | None = None) -> str:
+        """If they are a question's text they stay on one page, with its marks beside the first line of words."""
+        lines, marks = [], question.marks if question else ""
         for at, block in enumerate(blocks):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
-            is_sticky = _leads_into(block, after) if after else stays_with_next
+            is_sticky = bool(after or question.response) if question else bool(after) and _leads_into(block, after)
             if isinstance(block, (Paragraph, Equation)):
                 lines.append(self._line(block, marks, is_sticky))
             elif marks or (self._labels and not isinstance(block, Question)):
@@ -218,7 +218,7 @@ class _Writer:
 
     def _question(self, question: Question) -> str:
         self._labels += [question.label] if question.label else []
-        body = self.blocks(question.text, question.marks, bool(question.response)) + self.blocks(question.response)
+        body = self.blocks(question.text, question) + self.blocks(question.response)
         if any(isinstance(each, AnswerSpace) for each in question.response):
             body = f"#whole[{body}]"
         return f"item[\n{body}]" if question.label else f"[{body}]"
