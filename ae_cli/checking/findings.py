@@ -1,9 +1,9 @@
 """Whether each printed answer holds."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from ae_cli.checking.causes import likely_causes
 from ae_cli.formula import syntax, values
@@ -27,6 +27,9 @@ from ae_cli.support.errors import CannotTell, Inapplicable, InputError, Place, b
 _MOST_ITEMS_QUOTED = 12
 _LONGEST_QUOTED = 300
 
+Answers: TypeAlias = list[tuple[Question, Node]]
+"""As a file prints them."""
+
 
 class Finding(NamedTuple):
     address: str
@@ -46,7 +49,7 @@ class Finding(NamedTuple):
         return self.fault or f"{self.address} is printed as {self.printed}, but is {self.true}{why}"
 
 
-def findings_in_matrix_form(graph: FormGraph, printed: list[tuple[Question, Node]]) -> Iterator[Finding]:
+def findings_in_matrix_form(graph: FormGraph, printed: Answers) -> Iterator[Finding]:
     for question, node in printed:
         address, part = question.full_address, graph.numeric.scope(question.part.name)
         with blaming(question.place):
@@ -64,16 +67,25 @@ def findings_in_matrix_form(graph: FormGraph, printed: list[tuple[Question, Node
         yield Finding(address, question.place, not fault, fault=fault)
 
 
-def findings(graph: Graph, printed: list[tuple[Question, Node]]) -> list[Finding]:
+def findings(graph: Graph, printed: Answers) -> list[Finding]:
+    return _as_meant(graph, printed)[1]
+
+
+def true_values(graph: Graph, printed: Answers) -> Callable[[Target], Value]:
+    """Those that `findings` holds these answers to."""
+    return _Claims(graph, _as_meant(graph, printed)[0]).true_value
+
+
+def _as_meant(graph: Graph, printed: Answers) -> tuple[Answers, list[Finding]]:
     """Sets of vectors are taken as rows, unless they all hold as columns and more holds that way."""
     in_rows = list(_findings(graph, printed))
     sets = {at for at, (question, _) in enumerate(printed) if is_of_rows_or_columns(question.target)}
     if not sets or all(each.holds for each in in_rows):
-        return in_rows
+        return printed, in_rows
     turned = [(question, _transposed(node) if at in sets else node) for at, (question, node) in enumerate(printed)]
     in_columns = list(_findings(graph, turned))
     is_better = sum(each.holds for each in in_columns) > sum(each.holds for each in in_rows)
-    return in_columns if is_better and all(in_columns[at].holds for at in sets) else in_rows
+    return (turned, in_columns) if is_better and all(in_columns[at].holds for at in sets) else (printed, in_rows)
 
 
 def _transposed(node: Node) -> Node:
@@ -86,7 +98,7 @@ def _transposed(node: Node) -> Node:
     return replace(node, items=tuple(replace(node, items=column) for column in zip(*rows, strict=True)))
 
 
-def _findings(graph: Graph, printed: list[tuple[Question, Node]]) -> Iterator[Finding]:
+def _findings(graph: Graph, printed: Answers) -> Iterator[Finding]:
     claims = _Claims(graph, printed)
     afresh = _Claims(Graph(graph.catalogue, graph.setups), printed)
     for at, (question, _) in enumerate(printed):
@@ -98,7 +110,7 @@ def _findings(graph: Graph, printed: list[tuple[Question, Node]]) -> Iterator[Fi
 class _Claims:
     """A problem's printed answers, each read once at a precision."""
 
-    def __init__(self, graph: Graph, printed: list[tuple[Question, Node]]) -> None:
+    def __init__(self, graph: Graph, printed: Answers) -> None:
         self.graph, self.printed = graph, printed
         self._claims, self._choices = PerPrecision[int, answers.Claim | None](), PerPrecision[None, Choices]()
 

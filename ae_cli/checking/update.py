@@ -6,19 +6,21 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
+from ae_cli.checking.findings import true_values
 from ae_cli.checking.record import as_json, holds_json, rewrite
 from ae_cli.checking.report import check
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among
-from ae_cli.formula.literals import read_digits
 from ae_cli.formula.printed import printed_entry
 from ae_cli.formula.syntax import Listing, Node
-from ae_cli.formula.values import Dims, Value
+from ae_cli.formula.values import Dims, MatrixForm, Value
 from ae_cli.formula.written import Written
-from ae_cli.numeric import spelling
+from ae_cli.graph.scope import Target
+from ae_cli.numeric import functions, spelling
 from ae_cli.numeric.number import Number
 from ae_cli.problem import keys
 from ae_cli.problem.assignment import Source
+from ae_cli.problem.formats import formatted
 from ae_cli.problem.load import load, read_problem
 from ae_cli.problem.parts import Problem
 from ae_cli.problem.solution import Solution
@@ -26,6 +28,7 @@ from ae_cli.problem.yaml_tree import Items, Text, Tree
 from ae_cli.support.errors import InputError
 
 _MOST_ROUNDS = 3
+_DECIMAL = re.compile(r"(?P<about>~?)-?[0-9]*(?:\.(?P<places>[0-9]+))?(?:(?P<cut>\.\.\.)|(?P<scale>%|e[-+]?[0-9]+))?")
 _JSON_NUMBER = re.compile(r"-?[0-9]+(\.[0-9]+)?")
 
 
@@ -40,11 +43,19 @@ def _leaves(tree: Tree) -> list[Tree]:
 
 
 def _in_its_style(old: Tree, x: Number) -> str:
-    """A decimal keeps its places, and stays a decimal."""
-    digits = read_digits(old.text) if isinstance(old, Text) else None
-    places = re.fullmatch(r"-?[0-9]*\.([0-9]+)", digits.text) if digits else None
-    exact = spelling.terminating(spelling.recognised(x), max(len(places[1]), spelling.PLACES)) if places else None
-    return exact or (places and spelling.decimal(x, len(places[1]))) or printed_entry(x)
+    """A decimal keeps its places and stays a decimal, as does a percentage or a power of ten."""
+    style = _DECIMAL.fullmatch(old.text) if isinstance(old, Text) and x.value is not None else None
+    if not style or style[0].lstrip("-").isdigit():
+        return printed_entry(x)
+    x, places = spelling.recognised(x), len(style["places"] or "")
+    if style["scale"]:
+        return style["about"] + formatted(x, f".{places}{style['scale'][0]}")
+    if exact := spelling.terminating(x, max(places, spelling.PLACES)):
+        return exact
+    if style["cut"]:
+        scale = spelling.ten_to(places)
+        return f"{'-' if x < 0 else ''}{spelling.decimal(functions.floor(abs(x) * scale) / scale, places)}..."
+    return style["about"] + (spelling.decimal(x, places) or "")
 
 
 def _edit(text: str, tree: Tree, new: str) -> _Edit:
@@ -81,6 +92,15 @@ def _is_right(leaf: Tree, x: Number) -> bool:
 def _once(solution: Solution) -> tuple[str, list[str]]:
     text, edits, said = solution.problem.text, list[_Edit](), []
     failing = {each.address for each in check(solution).findings if not each.holds}
+    printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
+    in_numbers = [each for each in printed if not solution.graph.setups[each[0].target.key.part].has_matrices]
+    true_value = true_values(solution.graph, in_numbers)
+
+    def mends(tree: Tree, node: Node, target: Target, ours: Value) -> list[_Edit]:
+        """In the author's signs and scales, unless the fault lies in those."""
+        meant = ours if isinstance(ours, MatrixForm) else true_value(target)
+        return _edits(text, tree, node, meant) or _edits(text, tree, node, ours)
+
     answers = [tree for part in solution.problem.parts for _, tree in keys.pairs(part.fields.get("answers"), "")]
     uses = Counter(leaf.start for tree in answers for leaf in _leaves(tree))
     for part in solution.problem.parts:
@@ -88,7 +108,7 @@ def _once(solution: Solution) -> tuple[str, list[str]]:
             if (question := solution.single(part, ask)).full_address in failing:
                 if any(uses[leaf.start] > 1 for leaf in _leaves(tree)):
                     raise InputError("this answer is shared, by an alias", tree.place, hint="rewrite it by hand")
-                own = solution.find(question, partial(_edits, text, tree, node))
+                own = solution.find(question, partial(mends, tree, node, question.target))
                 shifted = [each._replace(start=each.start - tree.start, end=each.end - tree.start) for each in own]
                 old = text[tree.start : tree.end]
                 said += (

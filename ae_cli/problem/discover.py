@@ -14,7 +14,7 @@ from ae_cli.support.files import is_hidden, read_text
 from ae_cli.support.text import natural_order
 
 SUFFIXES = (".yaml", ".yml")
-NOTES_SUFFIXES = (".tex", ".md", ".qmd", ".ipynb")
+NOTES_SUFFIXES = (".tex", ".md", ".qmd", ".rmd", ".ipynb")
 COURSE_FILES = ("course.yaml", "course.yml")
 
 

@@ -55,7 +55,7 @@ class Arithmetic:
 
     def read(self) -> None:
         with forms.left_out():
-            for formula in formulas_in(self._page.text):
+            for formula in formulas_in(self._page.text, self._macros):
                 if may_have_a_link(formula.latex):
                     latex = undressed(self._expanded(formula.latex))
                     for chain in chains_in(formula._replace(latex=latex)):

@@ -6,20 +6,23 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from ae_cli.render.maths import symbols, synonyms
+from ae_cli.render.maths.macros import Macros
 
 _DISPLAYS = "equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|math|aligned|IEEEeqnarray"
 _FORMULA = re.compile(
-    rf"\\begin\{{(?P<name>(?:{_DISPLAYS})\*?)\}}"
+    rf"\\begin\{{(?P<name>(?:{_DISPLAYS})\*?)\}}(?:(?:(?<=nat\}})|(?<=nat\*\}}))\{{[0-9]+\}})?"
     r"(?P<environment>(?s:(?!\\begin\{(?P=name)\}).){0,20000}?)\\end\{(?P=name)\}"
     r"|\\\[(?P<display>(?s:\\[^\[\]]|[^\\])*+)\\\]|\\\((?P<inline>(?s:\\[^()]|[^\\])*+)\\\)"
     r"|\$\$(?P<double>(?s:.{0,20000}?))\$\$"
     r"|\\.|\$(?P<single>(?:[^$\\\n]|\\.|\n(?![ \t]*\n)){1,2000}+)\$"
 )
+_DISPLAY_EDGE = re.compile(rf"\s*\\(begin|end)\{{(?:{_DISPLAYS})\*?\}}\s*")
 _MAY_HAVE_A_LINK = re.compile(r"[=≈]|\\approx|\\simeq|\\doteq")
 _TOKEN = re.compile(
     r"(?P<rows>\\(?:begin|end)\{(?:align|alignat|aligned|alignedat|split|gather|gathered|eqnarray|equation)\*?\}"
     r"(?:\[[tbc]\])?(?:\{[0-9]\})?)"
-    r"|(?P<idle>\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag|displaystyle|textstyle|qedhere|pause)\b)"
+    r"|(?P<idle>\\(?:label|tag\*?)\{[^{}]*\}|\\(?:nonumber|notag|displaystyle|textstyle|qedhere|pause)\b"
+    r"|(?:&&?|\\q?quad)(?:\s|\\q?quad)*\(?\\text\{[^{}]*\}\)?(?=\s*(?:\\\\|\\end\b|\Z)))"
     r"|(?P<text>\\(?:text[a-z]{0,6}|mbox|hbox|intertext)\s*\{(?P<words>[^{}]*)\})"
     r"|(?P<open>\\begin\{[^{}]*\}|\\left\b\s*(?:\\[a-zA-Z]+|\\?.)|\\\{|\\l(?:angle|floor|ceil)\b|[{(\[])"
     r"|(?P<close>\\end\{[^{}]*\}|\\right\b\s*(?:\\[a-zA-Z]+|\\?.)|\\\}|\\r(?:angle|floor|ceil)\b|[})\]])"
@@ -46,6 +49,7 @@ _ENDS_OPEN = re.compile(rf"{_OPERATOR}{_SPACE}*$")
 _GOES_ON = re.compile(
     rf"(?P<column>(?:{_SPACE}*&)*){_SPACE}*(?:(?P<relation>[=≈]|\\approx|\\simeq|\\doteq)|{_OPERATOR})"
 )
+_A_NEGATIVE_LEFT_SIDE = re.compile(r"\s*[-−](?:[^&=\\]|\\[^\\])+&\s*(?:[=≈]|\\approx)")
 _AN_OPERATOR = re.compile(r"[\w)$] ?[+×] ?\Z")
 _PERCENT = re.compile(r"(?:[ ~]|\\,)?(?:\\?%|per ?cent\b)")
 _A_SCALE = re.compile(
@@ -55,6 +59,8 @@ _BRACED = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"
 _DRESS = (
     (re.compile(r"\\(?:SI|qty)\{([^{}]*)\}\{\\percent\}"), r"\1\\%"),
     (re.compile(r"\\(?:SI|qty)\{([^{}]*)\}\{([^{}]*)\}"), r"\1\\text{\2}"),
+    (re.compile(r"\\[Bb]igg?[lrm]?(?![A-Za-z])\.?|\\h?phantom\{(?:[-+=]|\{\}=\{\})\}"), ""),
+    (re.compile(r"(\\\\)\[[-0-9.]+ ?[a-z]{2}\]"), r"\1"),
     (re.compile(r"\\num\{([^{}]*)\}"), r"\1"),
     (re.compile(r"\\(?:alert(?:<[^<>]*>)?|(?:text)?color\{[^{}]*\})"), ""),
     (re.compile(rf"\\(?:under|over)brace({_BRACED})(?:[_^]{_BRACED})?"), r"\1"),
@@ -77,8 +83,17 @@ def _ending(text: str, at: int) -> str:
     return r"\text{scaled}" if _A_SCALE.match(text, at) else ""
 
 
-def formulas_in(text: str) -> Iterator[Formula]:
-    at = 0
+def _with_plain_displays(text: str, macros: Macros) -> str:
+    """For a course that opens and closes them with macros. Every character keeps its offset."""
+    for name, macro in macros.by_name.items():
+        if edge := _DISPLAY_EDGE.fullmatch("".join(macro.body)):
+            bracket = r"\\[" if edge[1] == "begin" else r"\\]"
+            text = re.sub(re.escape(name) + "(?![A-Za-z])", bracket + " " * (len(name) - 2), text)
+    return text
+
+
+def formulas_in(text: str, macros: Macros) -> Iterator[Formula]:
+    text, at = _with_plain_displays(text, macros), 0
     while match := _FORMULA.search(text, at):
         kind, at = match.lastgroup, match.end()
         if kind == "single" and text[at : at + 1].isdigit() and match[kind][-1].isspace():
@@ -89,7 +104,7 @@ def formulas_in(text: str) -> Iterator[Formula]:
 
 
 def undressed(latex: str) -> str:
-    """Without the colours, labels and number formats that change no value."""
+    """Without the colours, sizes, labels and number formats that change no value."""
     for pattern, replacement in _DRESS if "\\" in latex else ():
         latex = pattern.sub(replacement, latex)
     return latex
@@ -117,7 +132,7 @@ class _Splitter:
     def __init__(self, latex: str) -> None:
         self.latex, self.depth = latex, 0
         self.chains: list[list[Side]] = [[Side()]]
-        self.has_columns = False
+        self.has_columns = self.row_has_a_relation = False
         self.indent_end = 0
         """Where a row that goes on from the one above begins in earnest."""
 
@@ -157,8 +172,13 @@ class _Splitter:
         sign, onward = token[0], _GOES_ON.match(self.latex, token.end())
         if sign in _EQUAL or sign in _ABOUT:
             self.chains[-1].append(Side(is_about=sign in _ABOUT))
+            self.row_has_a_relation = True
         elif token["row"]:
-            self._new_row(onward)
+            self._new_row(onward, token.end())
+            self.row_has_a_relation = False
+        elif sign == "&" and self._starts_a_column(onward):
+            self.has_columns = True
+            self.part()
         elif sign == "&" or sign in _GAPS:
             if not (self._is_open() or token.start() < self.indent_end or (onward and onward["relation"])):
                 self.side.is_unclear |= bool(onward)
@@ -172,6 +192,11 @@ class _Splitter:
             self.side.is_unclear |= bool((is_unknown or token["text"]) and self._may_part_two_things(token))
             self.add(sign, token.start())
 
+    def _starts_a_column(self, onward: re.Match[str] | None) -> bool:
+        """After an equation that has ended, or before one whose left side is in the row above."""
+        has_ended = self.row_has_a_relation and not self.chains[-1][1:] and self.side.start < 0
+        return has_ended or bool(self.has_columns and onward and onward["column"])
+
     def _may_part_two_things(self, token: re.Match[str]) -> bool:
         """Between two operands, an unknown command may be a relation of the author's."""
         follows = re.match(
@@ -179,9 +204,13 @@ class _Splitter:
         )
         return bool(follows and _ENDS_IN_AN_OPERAND.search(self.side.latex[-20:]))
 
-    def _new_row(self, onward: re.Match[str] | None) -> None:
+    def _new_row(self, onward: re.Match[str] | None, at: int) -> None:
         is_plain = self._is_open() or (onward and (onward["relation"] or onward["column"]))
-        if self.has_columns or not is_plain:
+        if onward and onward[0].endswith("-") and self.side.latex.endswith("-"):
+            self.side.pieces = [self.side.latex[:-1]]  # Some repeat the sign at which a line breaks.
+        if not is_plain and self.row_has_a_relation and _A_NEGATIVE_LEFT_SIDE.match(self.latex, at):
+            self.part()
+        elif self.has_columns or not is_plain:
             is_unclear = bool(onward and not onward["relation"]) or bool(_ENDS_OPEN.search(self.side.latex[-40:]))
             self.side.is_unclear |= is_unclear
             self.part()

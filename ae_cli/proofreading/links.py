@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from enum import IntEnum
 from itertools import product
 from typing import NamedTuple
@@ -173,6 +174,13 @@ class Link(NamedTuple):
         return all(re.fullmatch(f"-?{numerals}", each.digits.text) for each in nodes if isinstance(each, Literal))
 
     @property
+    def gap(self) -> float:
+        """Between its sides, as a share of them."""
+        pairs = zip(self.left.written.entries, self.right.written.entries, strict=False)
+        sizes = [(float(a.value), float(b.value)) for a, b in pairs]
+        return sum(abs(a - b) / (abs(a) + abs(b)) for a, b in sizes if a != b)
+
+    @property
     def complaint(self) -> str:
         """The side that is one number as typed is the one that is held to the other."""
         is_typed = [all(entry.digits for entry in side.written.entries) for side in (self.left, self.right)]
@@ -180,7 +188,9 @@ class Link(NamedTuple):
         places = max((len(str(each.digits.unit.value.q)) for each in typed.written.entries if each.digits), default=0)
         ours, theirs = (_spelled(side.written.value, max(places, spelling.PLACES)) for side in (true, typed))
         can_be_compared = all(entry.value.is_rational for entry in typed.written.entries)
-        cause = next(misprints(typed.written, true.written.value), "") if can_be_compared else ""
+        cause = ""
+        with suppress(Undecided):  # No rounding can be told of a value such as √2 · √2.
+            cause = next(misprints(typed.written, true.written.value), "") if can_be_compared else ""
         if self.verdict is Verdict.rounded_operands:
             return f"it comes to {ours}, and is {theirs} only if the decimals in it are rounded ones"
         return f"it comes to {ours}, not {theirs}" + (f": {cause}" if cause else "")
@@ -201,7 +211,7 @@ def _best_link(left: Readings, right: Readings, is_about: bool) -> Link | None:
         links.append(Link(_verdict(first, second, is_about), first, second))
         if links[-1].verdict is Verdict.holds:
             break
-    return max(links, key=lambda link: link.verdict, default=None)
+    return max(links, key=lambda link: (link.verdict, -link.gap), default=None)
 
 
 def link_between(left: Readings, right: Readings, is_about: bool) -> Link | None:

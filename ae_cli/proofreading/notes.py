@@ -23,6 +23,8 @@ from ae_cli.support.errors import InputError, Place, blaming
 
 _INPUT = re.compile(
     r"\\(?:(?P<package>usepackage)(?:\[[^\]\n]*\])?|input|include|subfile)\s*\{(?P<name>[^{}\n#\\]{1,500})\}"
+    r"|\\(?:sub)?import\s*\{(?P<folder>[^{}\n#\\]{0,500})\}\s*\{(?P<file>[^{}\n#\\]{1,500})\}"
+    r"|\\input +(?P<bare>[\w./-]+)"
 )
 
 
@@ -30,7 +32,8 @@ def _inputs(page: Page, main: Path) -> Iterator[Path]:
     """TeX looks beside the main file. One that is not there, or not the course's, is passed over."""
     for match in _INPUT.finditer(page.text) if page.is_tex else ():
         suffix = ".sty" if match["package"] else ".tex"
-        name = match["name"].strip().removesuffix(suffix) + suffix
+        typed = match["name"] or match["bare"] or str(Path(match["folder"], match["file"]))
+        name = typed.strip().removesuffix(suffix) + suffix
         for beside in (str(main), page.start.file):
             with suppress(InputError):
                 yield confined(name, Place(beside), "a file of notes", (suffix,))

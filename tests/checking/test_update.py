@@ -10,6 +10,10 @@ GIVEN = "given: {data: [[1, 3], [2, 1]], E: [1, 0], D: [1, 0]}\nanswers:\n"
     [
         ("  loss: 4  # by hand\n", "  loss: 5  # by hand\n"),
         ("  loss / 3: '1.234'\n", "  loss / 3: '1.667'\n"),
+        ("  loss / 3: 1.234...\n", "  loss / 3: 1.666...\n"),
+        ("  loss / 3: ~4\n", "  loss / 3: ~2\n"),
+        ("  loss / 30: 12.5%\n", "  loss / 30: 16.7%\n"),
+        ("  loss / 3000: 1.2e-3\n", "  loss / 3000: 1.7e-03\n"),
         ("  loss / 3: 4/3\n", "  loss / 3: 5/3\n"),
         ("  codes:\n    - 1.0  # first\n    - 7\n", "  codes:\n    - 1.0  # first\n    - 2\n"),
         ("  codes: [1, 2, 3]\n", "  codes: [1, 2]\n"),
@@ -41,3 +45,22 @@ def test_json_stays_json(ae, write):
     path = write({"given": {"data": [[1, 3], [2, 1]], "E": [1, 0], "D": [1, 0]}, "answers": {"loss/3": 1, "codes": 0}})
     assert ae("check", path, "--update").status == 0
     assert json.loads(path.read_text())["answers"] == {"loss/3": "5/3", "codes": ["1", "2"]}
+
+
+@pytest.mark.parametrize(
+    ("width", "answers", "old", "new"),
+    [
+        (
+            2,
+            "{eigenvectors: [[-0.8, -0.6], [0.6, -0.9]], scores: [[-2, -1], [-2, 1], [2, 1], [2, -1]]}",
+            "-0.9",
+            "-0.8",
+        ),
+        (1, "{optimum.E: [1.6, 1.2], optimum.D: [0.4, 0.35]}", "0.35", "0.3"),
+    ],
+)
+def test_the_authors_signs_and_scales_stay(ae, write, width, answers, old, new):
+    text = f"given: {{data: [[1, 2], [2.2, 0.4], [-1, -2], [-2.2, -0.4]], d_z: {width}}}\nanswers: {answers}\n"
+    path = write(text.encode())
+    assert ae("check", path, "--update").status == 0
+    assert path.read_text("utf-8") == text.replace(old, new)

@@ -23,6 +23,7 @@ def findings(write):
         "Its root is $\\sqrt{5} = 2.236$, and 2.236 is large.",
         "See Section 3.4, (I.12.3) and \\ref{eq:1.7}. \\vspace{0.3cm} \\includegraphics[width=0.7\\linewidth]{a}",
         "\\renewcommand{\\arraystretch}{1.25}\nSee arXiv:1312.6114.",
+        "See \\S 8.7 and (3.12), in PyTorch 2.7. (3.5 marks) \\rule{1pt}{0.25 in} A third is $1{,}6667$.",
         "Outside, 7.77. % ae: ignore",
         "% ae: end\nOutside, 7.77.",
     ],
@@ -36,6 +37,11 @@ def test_a_stray_decimal_is_given_the_nearest_value_and_its_cause(findings):
     assert line == 3
     assert "1.666667" in said
     assert "third" in said
+
+
+@pytest.mark.parametrize("text", ["It is 1.6767 in the end.", "It falls (1.6767) here.", "It is $1{,}6767$."])
+def test_a_decimal_is_no_length_or_reference_for_looking_like_one(findings, text):
+    assert len(findings(f"% ae: problems/p.yaml\n{text}")) == 1
 
 
 def test_a_decimal_of_two_figures_must_be_exact(findings):

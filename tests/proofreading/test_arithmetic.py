@@ -55,6 +55,12 @@ def lines(findings):
         (r"\|(1, 2) - (1, 0)\|_2^2 = 4", "4", "5"),
         (r"\underbrace{784 \cdot 32}_{\text{weights}} + \num{32} \pause = \textcolor{red}{25120}", "120", "210"),
         (r"32/784 \approx \SI{4.1}{\percent}", "4.1", "4.8"),
+        (r"\frac12 \bigl[3 + 5\bigr] = \Big(2 \cdot 2\Big)", "2 \\cdot 2", "2 \\cdot 3"),
+        (r"\det\begin{pmatrix} \phantom{-}1 & 2 \\[2pt] -3 & 4 \end{pmatrix} = 10", "10", "12"),
+        (r"\begin{aligned} P &= 7 \cdot 3 && \text{(weights)} \\ &= 21 \end{aligned}", "21", "24"),
+        (r"\begin{aligned} P &= 7 \cdot 3 \quad \text{(weights)} \\ &= 21 \end{aligned}", "21", "24"),
+        (r"\begin{aligned} -\ln a &= 0.105 \\ -\ln 0.8 &= 0.223 \end{aligned}", "223", "932"),
+        (r"10 - 2 - 3 - \\ - 4 = 1", "= 1", "= 9"),
         (r"1.2345 \approx 1.23", "x 1.23", "x 1.24"),
     ],
 )
@@ -85,6 +91,8 @@ def test_a_true_link_holds_and_a_false_one_is_found(read, latex, right, wrong):
         r"$1 + 2 \mysign 3 = 4$",
         r"$1024 \approx 10^3$ and $0.998 \approx 1.001$",
         "\\begin{align} 1 + 2 &+ \\\\ 3 &= 6 \\end{align}",
+        r"\begin{align} a &= 2 \cdot 3 & b &= 4 + 1 \\ &= 6 & &= 5 \end{align}",
+        r"\begin{align} a &= 2 \cdot 3, & b &= 4 + 1 \\ &= 6, & &= 5 \end{align}",
         r"It costs \$5 = \$6 less \$1.",
         "% $1 + 1 = 3$",
         "$1 + 1 = 3$ % ae: ignore",
@@ -117,6 +125,8 @@ def test_a_link_that_needs_its_operands_rounded_is_a_warning(read):
     ("latex", "said"),
     [
         (r"\sqrt{2} = 1.441", "two digits have changed places"),
+        (r"\log_2 256 = 7", "comes to 8"),
+        (r"1/2(3 + 5) = 3", "comes to 4,"),
         (r"2/3 = 0.666", "cut off, not rounded"),
         (r"1/80 = 0.125", "10 times too large"),
         (r"3 - 5.5 = 2.5", "sign"),
@@ -190,3 +200,18 @@ def test_the_command_annotates_the_line_and_leaves_the_notes_alone(ae, write):
     assert run.status == 1
     assert "::error file=notes.tex,line=2" in run.out
     assert path.read_bytes() == b"\n$2 + 2 = 5$\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\begin{alignat}{2} 3 \cdot 4 &= 15 \end{alignat}",
+        r"\newcommand{\be}{\begin{equation}} \def\ee{\end{equation}} $\beta$ \be 3 \cdot 4 = 15 \ee",
+        r"\input parts/one",
+        r"\import{parts/}{one}",
+    ],
+)
+def test_mathematics_is_found_however_it_is_opened_or_brought_in(read, write, text):
+    write(b"$3 \\cdot 4 = 15$", "parts/one.tex")
+    [(_, said)] = read(text).failures
+    assert "comes to 12, not 15" in said
