@@ -179,3 +179,8 @@ def test_a_courses_variational_letters_leave_a_convolution_its_own(ae, write):
     given = {"input_shape": [8, 8], "encoder": [{"conv": 1, "kernel": 3, "stride": 2}]}
     problem = {"format": 2, "notation": {"sigma": "s", "mu": "m"}, "given": given, "find": ["code_shape"]}
     assert "stride s" in ae("solve", write(problem), "--explain").out
+
+
+@pytest.mark.parametrize("asked", ["eigenvectors", "rank"])
+def test_a_question_about_S_says_what_it_is(worksheet, asked):
+    assert "$S$isthesecond-momentmatrix" in worksheet({"given": {"data": GIVEN["data"]}, "find": [asked]})

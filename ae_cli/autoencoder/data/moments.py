@@ -143,6 +143,13 @@ def scatter(s: Scope) -> Formula:
 scatter.add_slips(Formula("S", "divided the scatter matrix, as for {S}"))
 
 
+@S.defined
+def define_S(s: Scope) -> str | None:
+    """For a question that names it, where its divisor does not matter and so no convention says what it is."""
+    is_unexplained = s.asks("eigenvectors", "rank") and not (s.gives(S) or s.asks("S", "eigenvalues"))
+    return f"{{S}} is {s.phrase(s.key(S)).removesuffix(' {S}')} of the points." if is_unexplained else None
+
+
 @S.titled
 def title_S(s: Scope) -> str | None:
     if standardises(s):
