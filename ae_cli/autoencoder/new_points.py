@@ -115,6 +115,12 @@ def new_codes(s: Scope) -> Matrix:
     return _afresh(_with_new_points(s), codes)
 
 
+@new_codes.defined
+def define_new_codes(s: Scope) -> str:
+    model = "" if has_a_model(s) else "The new points go through the best linear model for the old ones. "
+    return (model + ("New points get no noise." if s.gives(noise) else "")).strip()
+
+
 @new_codes.worked
 def explain_new_codes(s: Scope) -> Working:
     now = _with_new_points(s)

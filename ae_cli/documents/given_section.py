@@ -5,7 +5,7 @@ from contextlib import suppress
 from itertools import groupby
 
 from ae_cli.explain.author import Author
-from ae_cli.explain.calculations import is_a_calculation, is_typed_out
+from ae_cli.explain.calculations import is_a_calculation, is_typed_out, named_in
 from ae_cli.explain.in_matrix_form import written
 from ae_cli.explain.numerals import as_given, as_list, as_sizes, whole_rows
 from ae_cli.formula import syntax, values
@@ -152,10 +152,11 @@ def given_blocks(author: Author, part: Part, lists_all: bool | None, needed: Col
         blocks = [*_unknowns(s), *blocks]
     inherits = any(given.inherited for key, given in s.setup.givens.items() if not isinstance(key.quantity, Convention))
     yield from _run_together(blocks, "Given, with the rest as at the start: " if inherits else "Given: ")
-    yield from author.legend(keys, after=[])
-    if withdrawn := [
-        s.usual_phrase(key) for key in author.graph.setups[""].shown if key.quantity.name in s.setup.withdrawn
-    ]:
+    in_the_statement = _shown_by(author, part, [part.statement]) if author.for_students else set()
+    as_formulas = [key for key in s.setup.shown if key in in_the_statement and author.takes_working(key)]
+    yield from author.legend([*keys, *as_formulas], after=[])
+    left_out = s.setup.withdrawn - {name for key in s.setup.shown for name in key.quantity.replaces}
+    if withdrawn := [s.usual_phrase(key) for key in author.graph.setups[""].shown if key.quantity.name in left_out]:
         yield Paragraph(plain(f"Leave out {listed(withdrawn)}."))
 
 
@@ -288,13 +289,14 @@ def _points(author: Author, key: Key, symbol: Notation, node: Node) -> list[Bloc
 
 def _in_words(author: Author, key: Key, statement: Statement) -> Inline:
     """As the author wrote it, if the words would have the value of something that students are to find."""
-    asked = {each.key.quantity.name for each in author.reads(key) if author.is_an_answer(each.key)}
-    if not author.for_students or asked.isdisjoint(map(syntax.name_of, syntax.addresses(*statement.settings.values()))):
+    s, spans = author.graph.scope(key.part), list[Span]()
+    read = [target.key for node in statement.settings.values() for target in named_in(s, node)]
+    if not (author.for_students and any(map(author.is_an_answer, read))):
         return author.with_symbols(statement.words)
-    settings = [
-        (Run(f"{name}: "), InlineMaths(FormulaWriter()(node)), Run(", ")) for name, node in statement.settings.items()
-    ]
-    return [span for setting in settings for span in setting][:-1]
+    for name, node in statement.settings.items():
+        maths = author.formula(s, node) if named_in(s, node) else FormulaWriter()(node)
+        spans += [Run(f"{', ' if spans else ''}{name}: "), InlineMaths(maths)]
+    return spans
 
 
 def _statement(author: Author, key: Key, statement: Statement) -> list[Block]:

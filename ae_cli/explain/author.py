@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 
-from ae_cli.explain.calculations import is_a_calculation, is_typed_out, reads
+from ae_cli.explain.calculations import formula_for, is_a_calculation, is_typed_out, reads
 from ae_cli.explain.equations import chain_of, formula_of
 from ae_cli.explain.in_matrix_form import written
 from ae_cli.explain.numerals import Shown, as_given, as_list, as_sizes, in_a_format, in_a_sentence, in_a_table
@@ -12,7 +12,7 @@ from ae_cli.explain.telling import Telling
 from ae_cli.explain.walk import if_possible
 from ae_cli.formula import syntax, values
 from ae_cli.formula.parser import parse
-from ae_cli.formula.syntax import Address, Constant
+from ae_cli.formula.syntax import Address, Call, Constant, Node
 from ae_cli.formula.values import MatrixForm, Value
 from ae_cli.graph import references
 from ae_cli.graph.letters import letters_for
@@ -40,6 +40,7 @@ from ae_cli.support.text import capitalised, elided
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MOST_POINTS_IN_PROSE = 12
+_DEVIATIONS = {"std": ("std", "the count"), "sample_std": ("sd", "one less than the count")}
 _FOR_THE_PROOFREADER = re.compile(r"[ \t]*<!-- *ae: *ignore *-->")
 
 
@@ -81,6 +82,10 @@ class Author:
     def equation(self, line: Line, lead: Inline = (), with_result: bool = True) -> Equation:
         chain = chain_of(line, self.places, self.letters) if with_result else formula_of(line, self.letters)
         return Equation(chain.pieces(), lead)
+
+    def formula(self, s: Scope, node: Node) -> Maths:
+        """One of the author's, without its value."""
+        return building.row(*self.equation(formula_line(s, "", node), with_result=False).pieces)
 
     def symbol(self, s: Scope, target: Target) -> InlineMaths:
         return InlineMaths(self.letters.of(s.symbol(target)))
@@ -143,7 +148,7 @@ class Author:
             return key in self._worded and Target(key) in self.asked and not key.quantity.is_ranked
         if key.quantity.family is OWN and self._worded and is_a_calculation(self.graph, key):
             return key in self._asked or key.quantity.name not in self._needed_to_read_the_sheet
-        return key in self._asked
+        return key in (self._asked if key.quantity.family is OWN else self._worded)
 
     @cached_property
     def _needed_to_read_the_sheet(self) -> set[str]:
@@ -165,6 +170,8 @@ class Author:
         if key in self._stated:
             return False
         if not self.graph.is_given(key) or self.is_hidden(key):
+            return True
+        if self.for_students and key in self._asked and not is_typed_out(self.graph.setups[key.part].givens[key].node):
             return True
         return any(self.takes_working(target.key) for target in self.reads(key) if target.key != key)
 
@@ -207,8 +214,8 @@ class Author:
         named = [s.target(each) for each in syntax.addresses(node) if not s.is_plain_name(each)]
         whole = named[0].key if isinstance(node, Address) and named and not named[0].picks else None
         if self.for_students and any(is_kept_back(target.key) for target in named):
-            formula = s.setup.givens[whole].node if whole and not self.is_hidden(whole) else node
-            return building.row(*self.equation(formula_line(s, "", formula), with_result=False).pieces)
+            is_stated = whole and whole in s.setup.givens and not self.is_hidden(whole)
+            return self.formula(s, s.setup.givens[whole].node if whole and is_stated else node)
         if isinstance(value, MatrixForm):
             return written(self.graph, self.letters, s.part, parse(value))
         if whole and Target(whole).shape.are_sizes:
@@ -277,6 +284,11 @@ class Author:
                 phrase = proved(self.described, target).removesuffix(f" {{{target.key.quantity.name}}}")
                 words = f" stands for {phrase}. {target.key.quantity.choice}".rstrip()
                 symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
+        nodes = [node for key in shown if (node := formula_for(self.graph, key))]
+        for call in (each for node in nodes for each in syntax.walk(node) if isinstance(each, Call)):
+            if call.function in _DEVIATIONS:
+                sign, divisor = _DEVIATIONS[call.function]
+                symbols[f" is the standard deviation, dividing by {divisor}."] = InlineMaths(building.text(sign))
         return symbols
 
     def definitions(self, keys: Iterable[Key]) -> list[str]:

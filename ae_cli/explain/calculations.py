@@ -7,7 +7,7 @@ from ae_cli.formula.syntax import Call, Constant, Listing, Literal, Negation, No
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.own import OWN
 from ae_cli.graph.quantity import Convention, Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.shapes import Word
 from ae_cli.numeric.precision import proved
 from ae_cli.support.errors import InputError
@@ -25,11 +25,16 @@ def is_typed_out(node: Node) -> bool:
 
 def reads(graph: Graph, key: Key) -> list[Target]:
     """The quantities that the author's formula for this key names."""
-    s = graph.scope(key.part)
-    given = s.setup.givens.get(key)
-    node = given.node if given else key.quantity.formula
-    if node is None or isinstance(key.quantity.shape, Word):
-        return []
+    node = formula_for(graph, key)
+    return named_in(graph.scope(key.part), node) if node and not isinstance(key.quantity.shape, Word) else []
+
+
+def formula_for(graph: Graph, key: Key) -> Node | None:
+    given = graph.setups[key.part].givens.get(key)
+    return given.node if given else key.quantity.formula
+
+
+def named_in(s: Scope, node: Node) -> list[Target]:
     targets = []
     for address in syntax.addresses(node):
         if address.segments[0].name not in s.setup.symbols:

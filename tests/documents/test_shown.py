@@ -184,3 +184,45 @@ def test_a_courses_variational_letters_leave_a_convolution_its_own(ae, write):
 @pytest.mark.parametrize("asked", ["eigenvectors", "rank"])
 def test_a_question_about_S_says_what_it_is(worksheet, asked):
     assert "$S$isthesecond-momentmatrix" in worksheet({"given": {"data": GIVEN["data"]}, "find": [asked]})
+
+
+LINEAR = {"data": [3, 1], "E": [1, 0], "D": [1, 1]}
+GAUSSIAN = {"data": [3, 1], "D": [2, 1], "decoder_variance": 2, "mu": 1, "variance": 0.25}
+QUANTISED = {"data": [1, 0], "encoder": [{"W": [[1, 1]]}, {"codebook": [[0], [3]]}], "D": [1, 1]}
+ONE_WIDE = {"data": GIVEN["data"], "d_z": 1}
+
+
+@pytest.mark.parametrize(
+    ("given", "conventions", "asked", "words"),
+    [
+        (LINEAR | {"D": "2 * transpose(E)"}, {}, "D", "D=2\\,E^\\top"),
+        (LINEAR | {"threshold": "std(errors)"}, {}, "anomalies", "dividing by the count"),
+        (LINEAR | {"noise": 1, "new_data": [[3, 1]]}, {}, "new.errors", "New points get no noise"),
+        (LINEAR | {"corrupted": [1, 1], "contraction": 1}, {}, "grad_E", "at the corrupted input"),
+        (LINEAR, {"factor": "1/2"}, "entry_errors", "without that factor"),
+        ({"data": [1, 0], "reconstructions": [0.5, 0.25]}, {"error": "bce"}, "bce", "mean over every entry"),
+        ({"data": [3, 1], "E": [1, 0], "tied": True}, {}, "loss", "with no bias and no activation"),
+        (QUANTISED, {}, "layers[1].grad_W", "straight through"),
+        (QUANTISED, {}, "grad_codebook", "sg stops the gradient"),
+        (GAUSSIAN | {"kl_weight": 3}, {}, "elbo", "takes the KL term once"),
+        (GAUSSIAN | {"epsilon": 1}, {}, "elbo_gap", "that of the exact ELBO"),
+        (ONE_WIDE | {"weight_decay": 1}, {}, "optimum.loss", "with the least objective"),
+        (ONE_WIDE | {"new_data": [[1, 1]]}, {}, "new.errors", "through the best linear model"),
+        (ONE_WIDE, {"divisor": "n-1"}, "ppca.variance", "takes the variances over"),
+        (GIVEN, {}, "limit.rate", "A sweep repairs each half once"),
+    ],
+)
+def test_a_worksheet_says_what_its_answer_depends_on(worksheet, given, conventions, asked, words):
+    assert words.replace(" ", "") in worksheet({"given": given, "conventions": conventions, "find": [asked]})
+
+
+def test_a_formula_in_the_statement_has_its_symbols_explained_and_not_its_value(worksheet):
+    given = {"S": [[5, 2], [2, 2]], "E": "eigenvectors[2]", "tied": True}
+    assert "$u_2$standsfor" in worksheet({"statement": "Take {{E}}.", "given": given, "find": ["loss"]})
+    given = LINEAR | {"D": "91 * 7 * transpose(E)"}
+    assert "637" not in worksheet({"statement": "Take {{D}}.", "given": given, "find": ["D"]})
+
+
+def test_a_half_that_a_part_replaces_is_not_said_to_be_left_out(worksheet):
+    part = {"given": {"decoder": [{"W": [[1], [1]], "activation": "relu"}], "D": None}, "find": ["loss"]}
+    assert "Leaveout" not in worksheet({"given": LINEAR, "parts": {"a": part}})

@@ -20,7 +20,7 @@ mask: Quantity[Matrix] = TARGETS.given(
     PerPoint(bounds=Bounds("0 or 1", lambda x: x.is_rational and x.value in (0, 1)), is_shared=True),
     "the mask",
     "m",
-    "1 for each entry that counts in the loss and in the means, and 0 for the rest. One row may serve every point.",
+    "1 for each entry that counts in the loss and the mean errors, and 0 for the rest. One row may serve every point.",
 )
 
 
@@ -63,7 +63,7 @@ def require_the_mask_to_fit(s: Scope) -> None:
 
 @mask.defined
 def define_mask(s: Scope) -> str:
-    return "Only the entries with a 1 in the mask count, and a mean is over those."
+    return "The mask is for the errors alone: only its entries with a 1 count, and a mean error is over those."
 
 
 @mask.slip("counted the entries that the mask leaves out")

@@ -195,6 +195,13 @@ def _shrunk_loss(s: Scope) -> Formula:
     return added([lost, let_in], "Each direction loses the part that is not passed, and lets in some noise.")
 
 
+@optimum_loss.titled
+def title_optimum_loss(s: Scope) -> str | None:
+    return (
+        "the loss of the linear model with the least objective" if penalty_names(s) or wants_the_best_vae(s) else None
+    )
+
+
 @gains.commented
 def describe_best_model(s: Scope) -> str:
     bias = "with a bias that carries the mean" if best_has_a_bias(s) else "with no bias"

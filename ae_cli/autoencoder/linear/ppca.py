@@ -29,6 +29,11 @@ def mean_squares(s: Scope) -> Formula | Matrix:
     return Formula("values * (n - 1) / n" if divisor(s) == "n-1" else "values / n", sentence, values=values)
 
 
+@mean_squares.defined
+def define_mean_squares(s: Scope) -> str | None:
+    return None if divisor(s) == "n" else "A likelihood takes the variances over {n}, whatever {S} is divided by."
+
+
 def mean_square_letter(s: Scope) -> str:
     return variance_letter(s) if divisor(s) == "n" else "s"
 

@@ -272,6 +272,7 @@ def rate(s: Scope) -> Formula:
     return Formula(f"eigenvalues[{others[0] + 1}] / eigenvalues[{first + 1}]", why)
 
 
+rate.defined(lambda s: "A sweep repairs each half once. The tangent is that of a half's angle to its limit.")
 rate.add_slips(slips.UPSIDE_DOWN, slips.squared("gave the rate of the loss, which is the square of the tangent's"))
 
 
@@ -298,6 +299,9 @@ def tangent(s: Scope, t: int) -> Formula:
         v=Term(f"repairs[{t}].{half}" if t else half, heading(s, t)),
         u=Term("limit.direction", linalg.unit(direction(s))),
     )
+
+
+tangent.defined(lambda s: "The angle is that of the half just repaired, or at first of the half that is held.")
 
 
 REPAIRS.tabulates(tangent, steps_worked=lambda s: 1)

@@ -101,6 +101,11 @@ def entry_errors(s: Scope) -> Matrix:
     return costs(s, error_kind(s))
 
 
+@entry_errors.defined
+def define_entry_errors(s: Scope) -> str | None:
+    return "An entry's own error is without that factor." if s.asks("entry_errors") and s.gives(factor) else None
+
+
 # They are made in `costs`, which the reference does not list.
 entry_errors.slips = [each._replace(applies=lambda s: False) for each in costs.slips]
 

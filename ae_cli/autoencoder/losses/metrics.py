@@ -110,6 +110,9 @@ def bce(s: Scope) -> Formula:
     return _mean_cost(s, BINARY_CROSS_ENTROPY)
 
 
+bce.defined(lambda s: "{bce} is the mean over every entry of every point.")
+
+
 @bce.route("the cross-entropy is the log of the likelihood, negated")
 def bce_from_the_likelihood(s: Scope) -> Number | None:
     require_plain_reconstruction(s, "this route")

@@ -20,7 +20,7 @@ from ae_cli.autoencoder.model.network import (
     require_linear,
     require_values,
 )
-from ae_cli.autoencoder.model.specs import MODEL, Half, decoder, encoder, written_layers
+from ae_cli.autoencoder.model.specs import MODEL, Half, decoder, encoder, tied, written_layers
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import NamedIndex, Quantity
 from ae_cli.graph.scope import Scope
@@ -164,6 +164,14 @@ def _listed(half: Half, s: Scope) -> Iterator[Statement]:
             yield Statement(words, fields, each.name, settings)
         else:
             yield Statement(f"{half.phrase} ({words})" if words else half.phrase, fields, settings=settings)
+
+
+@tied.defined
+def define_the_tie(s: Scope) -> str | None:
+    if not tied(s) or not encoder_nodes(s):
+        return None
+    mirror = "" if s.gives(decoder, D) else ", with no bias and no activation"
+    return f"The decoder has the encoder's weights, transposed{mirror}. They count as one set of weights."
 
 
 def _define_the_usual_settings(s: Scope) -> str | None:

@@ -36,6 +36,7 @@ from ae_cli.autoencoder.model.network import (
     every_node,
     node,
 )
+from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import (
     epsilon,
     is_variational,
@@ -74,7 +75,10 @@ def error_weight(s: Scope) -> Number:
 
 @error_weight.defined
 def define_the_slope_of_the_error(s: Scope) -> str:
-    return error_kind(s).definition
+    through = (
+        "The gradient at the code passes straight through the codebook, to the encoder." if is_quantised(s) else ""
+    )
+    return " ".join(filter(None, (error_kind(s).definition, through)))
 
 
 def _weighted(s: Scope, slope: Formula) -> Formula:

@@ -120,6 +120,8 @@ def explain_grad_W(s: Scope, name: Name) -> Working:
 
 @grad_W.titled
 def title_grad_W(s: Scope, name: Name) -> str | None:
+    if node(s, name).borrows_from is not None:
+        return f"layer {name}'s share of the loss's gradient for the tied weights"
     return {"E": "the gradient for the encoder", "D": "the gradient for the decoder"}.get(short_name(s, name))
 
 

@@ -141,6 +141,7 @@ def elbo(s: Scope) -> Formula:
     return Formula("fit - kl", *says, fit=Term(_likelihood_symbol(s), log_likelihood(s)))
 
 
+@elbo.defined
 @elbo.commented
 def comment_on_elbo(s: Scope) -> str | None:
     is_weighted = s.gives(kl_weight) and not scale.is_one(kl_weight(s))

@@ -160,6 +160,7 @@ def gap_by_subtraction(s: Scope) -> Number | None:
     return log_evidence(s) - elbo(s) if averages_over_the_code(s) else None
 
 
+@elbo_gap.defined
 @elbo_gap.commented
 def comment_on_the_gap(s: Scope) -> str | None:
     if averages_over_the_code(s):

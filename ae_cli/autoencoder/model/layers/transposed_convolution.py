@@ -101,7 +101,9 @@ class TransposedConvolution(Filters):
         return "transposed convolution"
 
     def definition(self) -> str:
-        return "A transposed convolution adds up copies of its kernel, unflipped, and then cuts the padding off."
+        adds = "A transposed convolution adds up copies of its kernel, unflipped, and then cuts the padding off."
+        same = " Same padding multiplies each side by the stride, and cuts any odd row below and column on the right."
+        return adds + (same if self.slides[1].padding is None else "")
 
     def action(self) -> str:
         return "lays down a copy of its kernel for each entry, scaled by that entry"

@@ -76,21 +76,22 @@ def quantising_cost(s: Scope) -> Formula:
     return Formula("codebook_loss + commitment_loss")
 
 
+@QUANTISED.intermediate()
+def unit_weight(s: Scope) -> Number:
+    return ONE
+
+
+@unit_weight.defined
 @codebook_loss.defined
 def define_quantising_cost(s: Scope) -> str:
     return (
         "With {layers.out} the encoder's output and {codes} its entry, a point adds "
-        "{norm(sg(layers.out) - codes)^2 + beta * norm(layers.out - sg(codes))^2} to the objective, "
+        "{norm(sg(layers.out) - codes)^2 + beta * norm(layers.out - sg(codes))^2} to the objective {objective}, "
         "where sg stops the gradient."
     )
 
 
 quantising_cost.add_slips(Formula("codebook_loss", "left out the commitment term"))
-
-
-@QUANTISED.intermediate()
-def unit_weight(s: Scope) -> Number:
-    return ONE
 
 
 class Commitment(Penalty):
@@ -102,7 +103,9 @@ class Commitment(Penalty):
         return "codebook"
 
     def is_on(self, s: Scope) -> bool:
-        return is_quantised(s)
+        if is_on := is_quantised(s):
+            s.require(unit_weight)  # So that a page defines the objective, even for a gradient.
+        return is_on
 
     def amount(self, s: Scope) -> Amount:
         return Amount("Q", quantising_cost(s))

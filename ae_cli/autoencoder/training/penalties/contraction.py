@@ -71,6 +71,11 @@ def jacobian_up_to(s: Scope, name: Name) -> tuple[Matrix, ...]:
     return tuple(map(Matrix.__matmul__, _activation_jacobians(s, this), _pre_jacobians(s, this)))
 
 
+@jacobian_up_to.defined
+def define_jacobian(s: Scope) -> str | None:
+    return "The code's derivatives are taken at the corrupted input." if s.gives(corrupted) else None
+
+
 def _is_last(s: Scope, this: Node) -> bool:
     return this.name == last_encoder_node(s).name
 
