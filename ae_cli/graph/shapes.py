@@ -264,17 +264,29 @@ class Direction(Vector):
 class PerPoint(Grid):
     """A row for each point. A flat list is one point, unless there are several and it has an entry for each."""
 
-    def __init__(self, cols: str | None = None, bounds: Bounds = REAL, is_shared: bool = False) -> None:
+    def __init__(self, cols: str | None = None, bounds: Bounds = REAL) -> None:
         super().__init__(POINT_AXIS, cols, bounds=bounds)
-        self.is_shared = is_shared
         self.description = f"a row of {cols} for each point" if cols else "a row for each point"
-        if is_shared:
-            self.description += ", or one for all"
 
     def arranged(self, matrix: Matrix, s: Context) -> Matrix:
         if matrix.flat and len(matrix) > 1 and s.size(POINT_AXIS) == len(matrix):
             return matrix.reshaped(len(matrix), 1)
         return super().arranged(matrix, s)
+
+
+class PerPointOrShared(PerPoint):
+    """A flat list as long as a row's `width` is the row of every point, however many they are."""
+
+    is_shared = True
+
+    def __init__(self, width: Callable[[Any], int | None], bounds: Bounds = REAL) -> None:
+        super().__init__(bounds=bounds)
+        self._width, self.description = width, "a row for each point, or one for all"
+
+    def arranged(self, matrix: Matrix, s: Context) -> Matrix:
+        arranged = super().arranged(matrix, s)
+        is_one_row = matrix.flat and arranged.rows > 1 and self._width(s) == len(matrix)
+        return self.held(matrix) if is_one_row else arranged
 
 
 class MatrixPerPoint(Shape):

@@ -251,12 +251,16 @@ def test_what_has_no_answer_is_an_error_with_its_line(refusal, problem, line, ca
 
 
 AT_A_SPREAD = {"data": [1, 0], "mu": 0.2, "sigma": 1, "D": [2, 1]}
+WITH_HEADS = {"data": 1, "mu_head": {"W": 2}, "log_variance_head": {"W": 0}, "D": 1, "epsilon": 0}
 
 
 @pytest.mark.parametrize(
     ("given", "error", "gradient", "cause"),
     [
         ({"data": 0.5, "E": 1, "D": 1, "noise": 1}, "absolute", "layers[1].grad_out", "closed form"),
+        (AT_A_SPREAD | {"noise": 5}, "squared", "grad_D", "this one is variational"),
+        (WITH_HEADS | {"contraction": 1}, "squared", "mu_head.grad_W", "no Jacobian"),
+        ({"data": 1, "E": 1, "D": 2, "codebook_loss": 2}, "squared", "grad_E", "needs a codebook"),
         (AT_A_SPREAD, "absolute", "grad_sigma", "needs `epsilon`"),
         (AT_A_SPREAD, "bce", "grad_log_variance", "needs `epsilon`"),
         (AT_A_SPREAD | {"mask": [1, 0]}, "squared", "grad_sigma", "beside a `mask`"),
@@ -264,3 +268,13 @@ AT_A_SPREAD = {"data": [1, 0], "mu": 0.2, "sigma": 1, "D": [2, 1]}
 )
 def test_a_loss_with_no_closed_form_has_no_gradient(refusal, given, error, gradient, cause):
     assert cause in refusal({"format": 2, "given": given, "conventions": {"error": error}, "find": [gradient]})
+
+
+@pytest.mark.parametrize("terms", [{"kl_terms": [1, 2]}, {"codebook_loss": 2, "commitment_loss": 1}])
+def test_the_objective_has_the_terms_that_are_given(solve, terms):
+    assert solve({"format": 2, "given": terms | {"loss": 1}, "find": ["objective"]})["objective"]["exact"] == "4"
+
+
+def test_there_is_no_best_bias_where_there_is_no_best_model(refusal):
+    given = {"data": [[1, 2], [3, 4]], "d_z": 1, "target": [[10, 10], [20, 20]]}
+    assert "has a `target`" in refusal({"format": 2, "given": given, "find": ["optimum.layers[2].b"]})

@@ -5,7 +5,7 @@ from ae_cli.autoencoder.data.standardising import is_shifted, seen_points, seen_
 from ae_cli.graph.family import Family
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import Bounds, PerPoint
+from ae_cli.graph.shapes import Bounds, PerPoint, PerPointOrShared
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import Inapplicable, Unsuited
@@ -15,9 +15,15 @@ TARGETS = Family("Data")
 target: Quantity[Matrix] = TARGETS.given(
     "target", PerPoint(), "the target[s]", "y", "What the loss compares the output with, in place of `data`."
 )
+
+
+def output_width(s: Scope) -> int:
+    return target(s).cols if s.gives(target) else d_x(s)
+
+
 mask: Quantity[Matrix] = TARGETS.given(
     "mask",
-    PerPoint(bounds=Bounds("0 or 1", lambda x: x.is_rational and x.value in (0, 1)), is_shared=True),
+    PerPointOrShared(output_width, Bounds("0 or 1", lambda x: x.is_rational and x.value in (0, 1))),
     "the mask",
     "m",
     "1 for each entry that counts in the loss and the mean errors, and 0 for the rest. One row may serve every point.",
@@ -34,10 +40,6 @@ def targets(s: Scope) -> Matrix:
 
 def target_symbol(s: Scope) -> str:
     return "target[p]" if s.gives(target) else seen_symbol(s)
-
-
-def output_width(s: Scope) -> int:
-    return target(s).cols if s.gives(target) else d_x(s)
 
 
 def require_plain_reconstruction(s: Scope, what: str) -> None:

@@ -85,7 +85,9 @@ def optimum_b(s: Scope, layer: int) -> Formula:
         raise Unsuited("the best linear model has two layers: 1 is its encoder, and 2 its decoder")
     if not best_has_a_bias(s) or (layer == 1 and not encoder_may_have_a_bias(s)):
         hint = "write one in the layer itself, as in `decoder: [{dense: 2}]`"
-        raise Inapplicable(f"layer {layer} has no bias", hint=hint)
+        raise Inapplicable(f"the {'encoder' if best_has_a_bias(s) else 'decoder'} has no bias", hint=hint)
+    with s.aside():
+        s.require(optimum_D)  # There is no best bias where there is no best model.
     text = "-optimum.E * mean" if layer == 1 else "mean"
     if not encoder_may_have_a_bias(s):
         text = "mean - optimum.D * optimum.E * mean"

@@ -378,7 +378,8 @@ class CrossEntropy(Logarithmic):
         )
 
     def slopes_at_logits(self, s: Scope, weight: Number) -> Matrix | None:
-        if (logits := self.logits(s)) is None:
+        # An entry that a mask leaves out still takes its share of the softmax.
+        if (logits := self.logits(s)) is None or s.gives(mask):
             return None
         _require_probabilities(s, target_or_data(s), self.activation.name)
         return targets(s).map_rows(lambda x, a: linalg.softmax(a) * x.sum() - x, logits) * weight

@@ -11,6 +11,7 @@ from ae_cli.autoencoder.losses.residuals import ERRORS, is_an_expectation, resid
 from ae_cli.autoencoder.model.expectation import averages_over_the_code
 from ae_cli.autoencoder.model.forward import codes, reconstructions
 from ae_cli.autoencoder.model.network import D, E, every_node, require_comparable
+from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.graph.formulas import Formula, added, stated, written_sum
 from ae_cli.graph.quantity import Convention, Quantity, Slip
 from ae_cli.graph.scope import Scope
@@ -50,6 +51,8 @@ def require_a_closed_form(s: Scope, kind: ErrorKind) -> None:
     """For an error that is an expectation, and so for its slope."""
     if not kind.is_quadratic and is_noisy(s):
         raise Inapplicable("under Gaussian `noise` only the squared error has a closed form", s.place(noise))
+    if is_noisy(s) and is_variational(s):
+        raise Inapplicable("Gaussian `noise` needs a linear model, and this one is variational", s.place(noise))
     if not kind.is_quadratic and averages_over_the_code(s):
         raise Missing(
             "it needs `epsilon`, as only a squared error has a mean in closed form", hint="add that under `given`"

@@ -20,12 +20,14 @@ from ae_cli.numeric.matrix import Matrix
 
 # A file that states one of these has taken a draw, though it does not say which.
 _AT_A_DRAW = ("codes", "reconstructions", "residuals")
+_IN_A_LAYER = ("layers[i].pre", "layers[i].out")
 
 
 def averages_over_the_code(s: Scope) -> bool:
     if not is_variational(s) or s.gives(epsilon, sample) or any(each.name in _AT_A_DRAW for each in s.setup.stated):
         return False
-    return bool(decoder_nodes(s)) and all(each.is_linear for each in decoder_nodes(s))
+    layers = {key.indices[0] for key in s.setup.givens if key.quantity.name in _IN_A_LAYER}
+    return bool(decoder_nodes(s)) and all(each.is_linear and each.name not in layers for each in decoder_nodes(s))
 
 
 @SAMPLING.intermediate()

@@ -14,7 +14,7 @@ from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
-from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint
+from ae_cli.graph.shapes import NOT_NEGATIVE, Flag, Grid, PerPoint, PerPointOrShared
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support import limits
@@ -23,7 +23,12 @@ from ae_cli.support.text import counted
 
 SAMPLING = Family("Variational", recomputed_on_override=True)
 
-_SPREAD = PerPoint(bounds=NOT_NEGATIVE, is_shared=True)
+
+def _width(s: Scope) -> int | None:
+    return mu(s).cols if s.has(mu) else None
+
+
+_SPREAD = PerPointOrShared(_width, NOT_NEGATIVE)
 _SPREADS = ("sigma", "variance", "log_variance", "log_variance_head", "log_sigma", "code_covariance")
 
 
@@ -55,7 +60,7 @@ mu: Quantity[Matrix] = SAMPLING.given(
 )
 log_variance: Quantity[Matrix] = SAMPLING.given(
     "log_variance",
-    PerPoint(is_shared=True),
+    PerPointOrShared(_width),
     "the code's log-variance",
     "ell",
     "ln σ². Give the spread in any one of its five forms, or by the layer `log_variance_head`.",
@@ -153,7 +158,7 @@ def log_of_the_variance(s: Scope) -> Formula:
 
 
 @SAMPLING.formula(
-    "log_sigma", PerPoint(is_shared=True), "the logarithm of the code's deviation", "ln(sigma)", **_A_SPREAD
+    "log_sigma", PerPointOrShared(_width), "the logarithm of the code's deviation", "ln(sigma)", **_A_SPREAD
 )
 def log_sigma(s: Scope) -> Formula:
     """ln σ, for each unit of the code."""

@@ -1,14 +1,18 @@
 """The objective: the loss and every penalty that the problem has."""
 
+from typing import Any
+
 from ae_cli.autoencoder.data.noise import is_noisy, noise
 from ae_cli.autoencoder.losses.scale import is_on
 from ae_cli.autoencoder.model.quantising import is_quantised
 from ae_cli.autoencoder.model.sampling import is_variational
 from ae_cli.autoencoder.training.penalties import PENALTIES
+from ae_cli.autoencoder.training.penalties.commitment import codebook_loss, commitment_loss
 from ae_cli.autoencoder.training.penalties.penalty import Penalty
-from ae_cli.autoencoder.variational.divergence import kl
+from ae_cli.autoencoder.variational.divergence import kl, kl_terms
 from ae_cli.graph.family import Family
 from ae_cli.graph.formulas import Formula, added, stated
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import EXTENDED, Scalar
 from ae_cli.numeric.number import ZERO
@@ -29,8 +33,10 @@ def active_penalties(s: Scope) -> tuple[Penalty, ...]:
 
 def given_as_a_number(s: Scope) -> str | None:
     """The penalty that is given with nothing that it is made of, if there is one."""
-    if s.gives(kl) and not is_variational(s):
-        return kl.name
+    terms: list[Quantity[Any]] = [] if is_variational(s) else [kl, kl_terms]
+    terms += [] if is_quantised(s) else [codebook_loss, commitment_loss]
+    if term := next(filter(s.gives, terms), None):
+        return term.name
     if not s.gives(penalty) or is_variational(s) or is_quantised(s):
         return None
     return None if s.gives(*(each.weight for each in PENALTIES)) else penalty.name

@@ -53,7 +53,7 @@ kl_weight.add_slips(
 
 @kl_weight.validated
 def require_a_kl_term(s: Scope) -> None:
-    if not s.anywhere(mu, mu_head, kl) and not s.is_mentioned("optimum"):
+    if not s.anywhere(mu, mu_head, kl, kl_terms) and not s.is_mentioned("optimum"):
         raise Unsuited("`kl_weight` has no KL term to multiply", hint="add `mu` or `mu_head`, or leave it out")
 
 

@@ -44,3 +44,14 @@ def test_each_spelling_of_the_spread_gives_one_answer(solve, spread):
 def test_one_spread_may_stand_for_every_point(solve):
     results = solve({"given": {"mu": [[0, 1], [2, 3], [4, 5]], "sigma": 2, "epsilon": [1, -1]}, "find": ["sample"]})
     assert results["sample"]["exact"] == [["2", "-1"], ["4", "1"], ["6", "3"]]
+
+
+@pytest.mark.parametrize("spread", [{"variance": [1, 4]}, {"sigma": [1, 2]}, {"log_variance": [0, "ln(4)"]}])
+def test_a_flat_spread_is_by_unit_even_if_the_points_are_as_many(solve, spread):
+    given = {"mu": [[0, 1], [0, 1]], "prior": {"mu": [0, 1], "variance": [1, 4]}} | spread
+    assert solve({"given": given, "find": ["kl"]})["kl"]["exact"] == "0"
+
+
+def test_a_given_output_of_the_decoder_is_that_of_a_draw(solve):
+    given = {"data": [1], "mu": 1, "sigma": 2, "D": 1, "layers[1].out": 3}
+    assert solve({"given": given, "find": ["loss"]})["loss"]["exact"] == "4"

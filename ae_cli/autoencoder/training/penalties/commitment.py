@@ -103,7 +103,7 @@ class Commitment(Penalty):
         return "codebook"
 
     def is_on(self, s: Scope) -> bool:
-        if is_on := is_quantised(s):
+        if is_on := is_quantised(s) or s.gives(codebook_loss, commitment_loss):
             s.require(unit_weight)  # So that a page defines the objective, even for a gradient.
         return is_on
 

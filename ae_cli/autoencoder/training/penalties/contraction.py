@@ -185,6 +185,8 @@ def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
 
 
 def _is_contracted(s: Scope, this: Node) -> bool:
+    if is_variational(s):
+        s.require(jacobian)  # It says why there is none.
     return any(each.name == this.name for each in encoder_nodes(s))
 
 

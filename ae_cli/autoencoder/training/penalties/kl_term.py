@@ -15,7 +15,7 @@ from ae_cli.autoencoder.model.sampling import (
     variance,
 )
 from ae_cli.autoencoder.training.penalties.penalty import Amount, Penalty
-from ae_cli.autoencoder.variational.divergence import kl, kl_weight, the_prior
+from ae_cli.autoencoder.variational.divergence import kl, kl_terms, kl_weight, the_prior
 from ae_cli.autoencoder.variational.prior import prior
 from ae_cli.graph.formulas import Formula
 from ae_cli.graph.scope import Scope
@@ -30,7 +30,7 @@ class KLTerm(Penalty):
         return "mu" if is_variational(s) else "kl"
 
     def is_on(self, s: Scope) -> bool:
-        if is_on := is_variational(s) or s.gives(kl):
+        if is_on := is_variational(s) or s.gives(kl, kl_terms):
             s.require(kl_weight)  # So that a page defines the objective, even for a gradient that has no KL term.
         return is_on
 
