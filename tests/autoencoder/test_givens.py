@@ -260,6 +260,7 @@ WITH_HEADS = {"data": 1, "mu_head": {"W": 2}, "log_variance_head": {"W": 0}, "D"
         ({"data": 0.5, "E": 1, "D": 1, "noise": 1}, "absolute", "layers[1].grad_out", "closed form"),
         (AT_A_SPREAD | {"noise": 5}, "squared", "grad_D", "this one is variational"),
         (WITH_HEADS | {"contraction": 1}, "squared", "mu_head.grad_W", "no Jacobian"),
+        (WITH_HEADS | {"contraction": 1}, "squared", "grad_mu", "no Jacobian"),
         ({"data": 1, "E": 1, "D": 2, "codebook_loss": 2}, "squared", "grad_E", "needs a codebook"),
         (AT_A_SPREAD, "absolute", "grad_sigma", "needs `epsilon`"),
         (AT_A_SPREAD, "bce", "grad_log_variance", "needs `epsilon`"),

@@ -1,5 +1,7 @@
 """The contraction penalty: the squared entries of the code's Jacobian."""
 
+from collections.abc import Sequence
+
 from ae_cli.autoencoder.data.noise import corrupted
 from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
@@ -185,8 +187,6 @@ def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
 
 
 def _is_contracted(s: Scope, this: Node) -> bool:
-    if is_variational(s):
-        s.require(jacobian)  # It says why there is none.
     return any(each.name == this.name for each in encoder_nodes(s))
 
 
@@ -197,6 +197,11 @@ class Contraction(Penalty):
 
     def amount(self, s: Scope) -> Amount:
         return Amount("sum_of(jacobian^2)", total(each.squared_norm() for each in jacobian(s)), len(jacobian(s)))
+
+    def inputs(self, s: Scope) -> Sequence[Name]:
+        if is_variational(s):
+            s.require(jacobian)  # It says why there is none, and so no gradient.
+        return ()
 
     def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
         """It reaches the pre-activations through the slopes that they set."""
