@@ -262,6 +262,8 @@ WITH_HEADS = {"data": 1, "mu_head": {"W": 2}, "log_variance_head": {"W": 0}, "D"
         (WITH_HEADS | {"contraction": 1}, "squared", "mu_head.grad_W", "no Jacobian"),
         (WITH_HEADS | {"contraction": 1}, "squared", "grad_mu", "no Jacobian"),
         ({"data": 1, "E": 1, "D": 2, "codebook_loss": 2}, "squared", "grad_E", "needs a codebook"),
+        (AT_A_SPREAD | {"layers[1].grad_out": [2, 2]}, "squared", "grad_sigma", "that of one draw"),
+        (AT_A_SPREAD | {"layers[1].grad_out": [2, 2]}, "squared", "grad_D", "that of one draw"),
         (AT_A_SPREAD, "absolute", "grad_sigma", "needs `epsilon`"),
         (AT_A_SPREAD, "bce", "grad_log_variance", "needs `epsilon`"),
         (AT_A_SPREAD | {"mask": [1, 0]}, "squared", "grad_sigma", "beside a `mask`"),
@@ -279,3 +281,21 @@ def test_the_objective_has_the_terms_that_are_given(solve, terms):
 def test_there_is_no_best_bias_where_there_is_no_best_model(refusal):
     given = {"data": [[1, 2], [3, 4]], "d_z": 1, "target": [[10, 10], [20, 20]]}
     assert "has a `target`" in refusal({"format": 2, "given": given, "find": ["optimum.layers[2].b"]})
+
+
+def test_the_given_jacobians_of_one_unit_are_one_for_each_point(solve):
+    """Their squared lengths are 2 and 8."""
+    given = {"data": [[1, 2], [3, 1]], "d_z": 1, "contraction": 1, "jacobian": [[1, -1], [2, 2]]}
+    assert solve({"given": given, "find": ["penalty"]})["penalty"]["exact"] == "5"
+
+
+@pytest.mark.parametrize("sizes", [{"singular_values": [1, 4]}, {"explained": [0.2, 0.8]}])
+def test_given_eigenvectors_are_put_in_order_with_their_sizes(solve, sizes):
+    given = sizes | {"eigenvectors": [[1, 0], [0, 1]], "d_z": 1, "new_data": [3, 5]}
+    assert solve({"given": given, "find": ["new.scores"]})["new.scores"]["exact"] == "5"
+
+
+@pytest.mark.parametrize(("covariance", "cause"), [(2, "the code has width 2"), ([2, 3], "square")])
+def test_a_given_posterior_must_fit_the_code(refusal, covariance, cause):
+    given = {"mu": [1, 1], "variance": 1, "posterior.mu": [3, 1], "posterior.covariance": covariance}
+    assert cause in refusal({"given": given, "find": ["elbo_gap"]})

@@ -202,8 +202,9 @@ def _of_length_one(vector: Matrix) -> Matrix:
 
 
 def _order_given(s: Scope) -> list[int]:
-    """Where each eigenvalue stands among those that the file lists, from the largest down."""
-    listed = flat(s.evaluate(s.written(eigenvalues))).cells
+    """Where each direction stands among those whose sizes the file lists, from the largest down."""
+    sizes = filter(None, map(s.graph.catalogue.quantity, ("eigenvalues", "singular_values", "explained")))
+    listed = next((flat(s.evaluate(s.written(each))).cells for each in sizes if s.gives(each)), [])
     return sorted(range(len(listed)), key=listed.__getitem__, reverse=True)
 
 
@@ -212,9 +213,9 @@ class _Eigenvectors(Grid):
 
     def read(self, node: Node, s: Any) -> Matrix:
         rows = super().read(node, s).each_row()
-        if s.gives(eigenvalues) and (order := _order_given(s)) != sorted(order):
+        if (order := _order_given(s)) != sorted(order):
             if len(rows) != len(order):
-                raise Misfit("must have a row for each of the `eigenvalues`, unless those are listed largest first")
+                raise Misfit("must have a row for each value of the spectrum, unless those are listed largest first")
             rows = [rows[at] for at in order]
         return Matrix.stack([*map(_of_length_one, rows)])
 
@@ -321,7 +322,8 @@ def _is_as_given(s: Scope) -> bool:
 def _explain_a_given_one(s: Scope, i: int) -> Working:
     if not _is_as_given(s):
         given = as_matrix(s.evaluate(s.written(eigenvectors))).each_row()
-        vector = given[_order_given(s)[i - 1] if s.gives(eigenvalues) else i - 1]
+        order = _order_given(s)
+        vector = given[order[i - 1] if i <= len(order) else i - 1]
         yield Idea("Put the given eigenvectors in the order of falling eigenvalues, and scale each to length 1.")
         if linalg.equal(vector, eigenvector(s, i)):
             yield line.state(f"eigenvectors[{i}]", vector)

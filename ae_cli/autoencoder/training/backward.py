@@ -155,6 +155,13 @@ class SampledCode(Reader):
         )
 
 
+def require_the_expected_error(s: Scope) -> None:
+    """For the slope of what the code's spread adds to it."""
+    require_a_closed_form(s, error_kind(s))
+    if has_an_upstream_gradient(s):
+        raise Missing("it needs `epsilon`, as a given `grad_out` is that of one draw", hint="add that under `given`")
+
+
 class ExpectedCode(SampledCode):
     """With no draw, the decoder reads μ, and each unit's variance adds to the expected squared error."""
 
@@ -162,7 +169,7 @@ class ExpectedCode(SampledCode):
         if name == MU_HEAD:
             return Formula("back[p]", "The mean code is {mu} itself.", back=Term(by(s, "bar(codes)[p]"), grad_codes(s)))
         require_independent_units(s, "a gradient by the spread")
-        require_a_closed_form(s, error_kind(s))
+        require_the_expected_error(s)
         sentence = Idea(
             "The error is an expectation over the code. A unit's variance {variance = exp(log_variance)} adds to it, "
             "times the squared length {c} of its decoder column."

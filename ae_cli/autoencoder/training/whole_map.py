@@ -9,7 +9,7 @@ from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Name, Node, decoder_nodes, every_node, require_linear
 from ae_cli.autoencoder.model.sampling import covariance_at, mu
 from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, whole_map
-from ae_cli.autoencoder.training.backward import error_weight
+from ae_cli.autoencoder.training.backward import error_weight, require_the_expected_error
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
 from ae_cli.graph.formulas import Formula
@@ -63,6 +63,7 @@ class CodeSpread(Reader):
     def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         if not averages_over_the_code(s) or this.name not in [each.name for each in decoder_nodes(s)]:
             return None
+        require_the_expected_error(s)
         sentence = (
             "The code's spread adds {omega * trace(map * C * transpose(map))} to the loss, where {map} is the "
             "decoder's matrix, {C} the sum of the codes' covariances, and {omega} what an entry's error counts for."

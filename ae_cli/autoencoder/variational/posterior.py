@@ -2,9 +2,11 @@
 
 from typing import NamedTuple
 
+from ae_cli.autoencoder.data.moments import as_a_covariance
 from ae_cli.autoencoder.data.points import mean, n
 from ae_cli.autoencoder.data.standardising import centres, seen_points
 from ae_cli.autoencoder.losses.loss import require_squared
+from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.expectation import averages_over_the_code, decoder_map
 from ae_cli.autoencoder.model.network import decoder_nodes, require_comparable
 from ae_cli.autoencoder.variational.bound import elbo, gaussian_variance
@@ -24,6 +26,7 @@ from ae_cli.graph.working import Idea, Operands, Term
 from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
+from ae_cli.support.errors import Unsuited
 
 POSTERIOR = Family("Variational", recomputed_on_override=True)
 
@@ -71,12 +74,21 @@ def _less_the_offset(s: Scope, point: str) -> str:
     return point if linalg.is_zero(model_of(s).offset) else f"({point} - b)"
 
 
-@POSTERIOR.formula("posterior.covariance", Grid(), "the covariance of the posterior", "code_covariance[post]")
+@POSTERIOR.formula(
+    "posterior.covariance", Grid(check=as_a_covariance), "the covariance of the posterior", "code_covariance[post]"
+)
 def posterior_covariance(s: Scope) -> Formula:
     """The covariance of p(z | x) for a linear Gaussian decoder. It is the same for every point."""
     precision = f"Lambda = {'inv(Pi)' if s.gives(prior) else 'I'} + transpose(D) * D / decoder_variance"
     sentence = f"{_setting(s)} Precisions add: the prior's, and what a point tells about its code."
     return Formula("inv(Lambda)", sentence, Lambda=Formula(precision, **_operands(s)))
+
+
+@posterior_covariance.validated
+def require_the_posterior_to_fit(s: Scope) -> None:
+    if posterior_covariance(s).cols != d_z(s):
+        cause = f"`posterior.covariance` is {posterior_covariance(s).size_in_words}, but the code has width {d_z(s)}"
+        raise Unsuited(cause, hint="make them agree")
 
 
 @posterior_covariance.satisfies("the posterior's covariance is the prior's, less what a point explains")

@@ -1,11 +1,13 @@
 """The contraction penalty: the squared entries of the code's Jacobian."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from ae_cli.autoencoder.data.noise import corrupted
 from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
 from ae_cli.autoencoder.losses.scale import over_points, point_weight
+from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.forward import (
     at_the_worked_point,
     codes,
@@ -29,7 +31,7 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     penalty_weight,
     share_symbol,
 )
-from ae_cli.formula.values import as_matrix
+from ae_cli.formula.values import Stack, Value, as_matrix
 from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
@@ -133,7 +135,16 @@ def title_jacobian(s: Scope, name: Name) -> str | None:
     return "the Jacobian of the code" if _is_last(s, node(s, name)) else None
 
 
-@REGULARISED.rule("jacobian", MatrixPerPoint(), "the Jacobian of the code", "G")
+class _Jacobians(MatrixPerPoint):
+    """Those of a code of one unit are written as a row for each point."""
+
+    def accept(self, value: Value, s: Any) -> Stack:
+        if isinstance(value, Matrix) and value.rows > 1 and s.has(d_z) and d_z(s) == 1:
+            return tuple(row.reshaped(1, value.cols) for row in value.each_row())
+        return super().accept(value, s)
+
+
+@REGULARISED.rule("jacobian", _Jacobians(), "the Jacobian of the code", "G")
 def jacobian(s: Scope) -> tuple[Matrix, ...]:
     """The derivative of the code by the input: d_z × d_x for each point."""
     if is_variational(s):
