@@ -126,7 +126,7 @@ def _about_the_givens(solution: Solution) -> list[tuple[Place, str]]:
 
 def check(solution: Solution, with_notes: bool = False) -> Report:
     """Without `with_notes`, the conventions and comments are found only if something fails."""
-    printed = [(solution.single(part, ask), node) for part in solution.problem.parts for ask, node in part.answers]
+    printed = solution.printed_answers()
     questions = [question for question, _ in printed]
     graph, found = solution.graph, []
     if isinstance(graph, FormGraph):

@@ -20,7 +20,8 @@ from ae_cli.support.text import quoted
 _MOST_ITEMS_QUOTED = 6
 # As in `is 3`, `is $3$` and `that $L_1 = 3$`, but not `at $x = 3$` or `that $2L = 3$`.
 _STATES_A_VALUE = re.compile(
-    r"(?:\b(?:is|equals) \$?|\b(?:is|that) \$(?:\\[a-z]+ ?)?\{?[A-Za-z]*\}?(?:_\w)? ?(?:=|≈|\\approx) ?)$"
+    r"(?:\b(?:is|equals) \$?|\b(?:is|that) \$(?:\\(?!sqrt|ln|log|exp)[a-z]+ ?)?\{?[A-Za-z]*\}?(?:_\w)?"
+    r" ?(?:=|≈|\\approx) ?)$"
 )
 
 

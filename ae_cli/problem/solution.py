@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeVar
 
 from ae_cli.autoencoder import CATALOGUE
 from ae_cli.formula import syntax, values
-from ae_cli.formula.syntax import Address
+from ae_cli.formula.syntax import Address, Node
 from ae_cli.formula.values import Nested, Value
 from ae_cli.graph.family import Group
 from ae_cli.graph.graph import Graph
@@ -167,6 +167,9 @@ class Solution:
 
     def to_show(self, part: Part) -> list[Question]:
         return [self.single(part, ask) for ask in part.shown]
+
+    def printed_answers(self) -> list[tuple[Question, Node]]:
+        return [(self.single(part, ask), node) for part in self.problem.parts for ask, node in part.answers]
 
     def offered(self, part: Part) -> list[Question]:
         """The values that a student has to find, to choose among options."""

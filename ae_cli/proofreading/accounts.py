@@ -87,7 +87,7 @@ class Accounts:
     def _targets(self) -> list[Target]:
         solution, parts = self._solution, self._solution.problem.parts
         questions = [each for part in parts for each in solution.questions(part, "members")]
-        questions += [solution.single(part, ask) for part in parts for ask, _ in part.answers]
+        questions += [question for question, _ in solution.printed_answers()]
         solution.work_out(questions)
         givens = [Target(key) for setup in self._graph.setups.values() for key in setup.shown]
         return [*(each.target for each in questions), *givens]

@@ -152,6 +152,7 @@ def test_versions_never_keep_an_answer_that_has_changed(ae, write, question, sta
         (r"Show that $\mathcal{L} \approx 5.1$.", False),
         ("Show that the loss is 4", False),
         ("Show that the loss is $L = 5.0$.", True),
+        (r"Show that $\sqrt{L} = 2.236$.", True),
         ("Show that $2L = 10$.", True),
         ("Show that the loss is less than 6.", True),
         ("Show that it is least at $w = 1$.", True),
