@@ -42,6 +42,11 @@ def target_symbol(s: Scope) -> str:
     return "target[p]" if s.gives(target) else seen_symbol(s)
 
 
+def with_its_target(s: Scope, sentence: str) -> str:
+    """For words about an error, which name the point as what is to be rebuilt."""
+    return sentence.replace(data.name, target_or_data(s).name)
+
+
 def require_plain_reconstruction(s: Scope, what: str) -> None:
     for each in (target, mask):
         if s.gives(each):

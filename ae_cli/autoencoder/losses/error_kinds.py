@@ -10,7 +10,15 @@ from ae_cli.autoencoder.conventions import clamp, factor, log_name, log_unit
 from ae_cli.autoencoder.data.noise import is_noisy
 from ae_cli.autoencoder.data.points import n
 from ae_cli.autoencoder.data.standardising import centres, standardise, standardises
-from ae_cli.autoencoder.data.targets import mask, masked, output_width, target_or_data, target_symbol, targets
+from ae_cli.autoencoder.data.targets import (
+    mask,
+    masked,
+    output_width,
+    target_or_data,
+    target_symbol,
+    targets,
+    with_its_target,
+)
 from ae_cli.autoencoder.losses import distributions
 from ae_cli.autoencoder.losses.residuals import is_an_expectation, output_variances, residuals
 from ae_cli.autoencoder.losses.scale import is_one
@@ -261,7 +269,7 @@ class Logarithmic(ErrorKind):
                 yield at(f"g[j] = {self.entry_slope(x)}", **_one_entry(s, "[j]", x, guess))
 
     def explain_entries(self, s: Scope, sentence: str) -> Working:
-        yield sentence
+        yield with_its_target(s, sentence)
         for j in range(min(output_width(s), _MOST_ENTRIES_WORKED)):
             x, guess = targets(s)[s.worked_point, j], reconstructions(s)[s.worked_point, j]
             if _is_clamped(s, guess):

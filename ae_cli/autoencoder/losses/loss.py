@@ -4,7 +4,7 @@ from ae_cli.autoencoder.conventions import CONVENTIONS, entries, factor, points
 from ae_cli.autoencoder.data.moments import S
 from ae_cli.autoencoder.data.noise import corrupted, is_noisy, noise
 from ae_cli.autoencoder.data.points import d_x, data, n
-from ae_cli.autoencoder.data.targets import mask, masked, require_plain_reconstruction
+from ae_cli.autoencoder.data.targets import mask, masked, require_plain_reconstruction, with_its_target
 from ae_cli.autoencoder.losses import scale
 from ae_cli.autoencoder.losses.error_kinds import ERROR_KINDS, SQUARED, ErrorKind
 from ae_cli.autoencoder.losses.residuals import ERRORS, is_an_expectation, residuals
@@ -70,10 +70,11 @@ def costs(s: Scope, kind: ErrorKind) -> Matrix:
 @costs.worked
 def explain_costs(s: Scope, kind: ErrorKind) -> Working:
     if s.gives(mask):
-        yield Idea(f"Take the {kind.noun} of each entry that counts, and 0 for the others.")
+        yield Idea(f"Take the {with_its_target(s, kind.noun)} of each entry that counts, and 0 for the others.")
         if kind.is_quadratic:
             counted = kind.formula(s).extended("hadamard(mask[p], {})")
         else:
+            s.require(reconstructions)
             counted = stated(s.worked_row(costs(s, kind)))
         yield counted.line(s.at_the_point(n(s)), "entry_errors[p]")
     else:

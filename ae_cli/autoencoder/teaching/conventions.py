@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ae_cli.autoencoder.conventions import entries, factor, points
+from ae_cli.autoencoder.data.targets import with_its_target
 from ae_cli.autoencoder.losses.loss import error, error_kind
 from ae_cli.autoencoder.training.objective import penalty_names
 from ae_cli.graph.quantity import Convention
@@ -29,4 +30,4 @@ def stated_briefly(s: Scope, conventions: Sequence[Convention[Any]]) -> list[str
         for each, what in ((entries, "entries"), (points, "points"))
         if each in of_the_loss
     ]
-    return [f"Use {scale}the {error_kind(s).noun}{', ' if over else ''}{listed(over)}.", *others]
+    return [f"Use {scale}the {with_its_target(s, error_kind(s).noun)}{', ' if over else ''}{listed(over)}.", *others]

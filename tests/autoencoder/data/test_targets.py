@@ -52,3 +52,12 @@ def test_a_flat_mask_is_every_points_even_if_they_are_as_many_as_its_entries(sol
     """The second entries are missed by 2 and by 1."""
     given = {"data": [[2, 0], [0, 1]], "E": [1, 0], "D": [1, 1], "mask": [0, 1]}
     assert solve({"format": 2, "given": given, "find": ["loss"]})["loss"]["exact"] == "5/2"
+
+
+def test_a_masked_cross_entropy_is_told_after_the_forward_pass_and_of_the_target(ae, write):
+    given = {"data": 1, "target": [1, 0], "mask": [1, 1], "E": 1}
+    given |= {"decoder": [{"W": [[0], [1]], "activation": "softmax"}]}
+    problem = {"format": 2, "conventions": {"error": "cross_entropy"}, "given": given, "find": ["loss"]}
+    told = ae("solve", write(problem), "--explain").out
+    assert "cross-entropy −y log" in told
+    assert told.index("Code:") < told.index("Take the cross-entropy")
