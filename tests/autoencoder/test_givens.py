@@ -299,3 +299,8 @@ def test_given_eigenvectors_are_put_in_order_with_their_sizes(solve, sizes):
 def test_a_given_posterior_must_fit_the_code(refusal, covariance, cause):
     given = {"mu": [1, 1], "variance": 1, "posterior.mu": [3, 1], "posterior.covariance": covariance}
     assert cause in refusal({"given": given, "find": ["elbo_gap"]})
+
+
+def test_a_list_for_a_layer_of_one_unit_is_of_several_points(solve):
+    given = {"E": [1, 1], "l1": 1, "layers[1].out": [1, 2, 3]}
+    assert solve({"given": given, "find": ["penalty"]})["penalty"]["exact"] == "2"

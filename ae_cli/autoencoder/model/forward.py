@@ -308,13 +308,20 @@ def log_variance_from_its_head(s: Scope) -> Matrix:
     return out(s, LOG_VARIANCE_HEAD)
 
 
+def _encoders_output(s: Scope) -> Matrix:
+    """A list that is given for a layer of one unit has an entry for each point."""
+    last = last_encoder_node(s)
+    rows = out(s, last.name)
+    return rows.T if rows.rows == 1 < rows.cols and last.layer.output_size == 1 else rows
+
+
 @FORWARD.rule("codes", PerPoint(), "the code[s]", "z", heading="code {codes}", is_an_input=has_no_encoder)
 def codes(s: Scope) -> Matrix:
     """z = E x, or the encoder's last output; in a variational model, `sample`."""
     if is_variational(s):
         return sample(s)
     if not s.gives(sample):
-        return chosen_entries(s) if is_quantised(s) else out(s, last_encoder_node(s).name)
+        return chosen_entries(s) if is_quantised(s) else _encoders_output(s)
     if encoder_nodes(s):
         hint = "add `mu_head`, or leave one out"
         raise Unsuited("`sample` and the encoder both give the code", s.place(sample), hint)
