@@ -92,6 +92,8 @@ def _is_right(leaf: Tree, x: Number) -> bool:
 def _once(solution: Solution) -> tuple[str, list[str]]:
     text, edits, said = solution.problem.text, list[_Edit](), []
     failing = {each.address for each in check(solution).findings if not each.holds}
+    if not failing:
+        return text, []
     setups = solution.graph.setups
     in_numbers = [each for each in solution.printed_answers() if not setups[each[0].target.key.part].has_matrices]
     true_value = true_values(solution.graph, in_numbers)

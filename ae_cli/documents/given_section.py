@@ -290,7 +290,7 @@ def _points(author: Author, key: Key, symbol: Notation, node: Node) -> list[Bloc
 def _in_words(author: Author, key: Key, statement: Statement) -> Inline:
     """As the author wrote it, if the words would have the value of something that students are to find."""
     s, spans = author.graph.scope(key.part), list[Span]()
-    read = [target.key for node in statement.settings.values() for target in named_in(s, node)]
+    read = (target.key for node in statement.settings.values() for target in named_in(s, node))
     if not (author.for_students and any(map(author.is_an_answer, read))):
         return author.with_symbols(statement.words)
     for name, node in statement.settings.items():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache, partial
 
-from ae_cli.explain.calculations import formula_for, is_a_calculation, is_typed_out, reads
+from ae_cli.explain.calculations import is_a_calculation, is_typed_out, reads
 from ae_cli.explain.equations import chain_of, formula_of
 from ae_cli.explain.in_matrix_form import written
 from ae_cli.explain.numerals import Shown, as_given, as_list, as_sizes, in_a_format, in_a_sentence, in_a_table
@@ -284,7 +284,7 @@ class Author:
                 phrase = proved(self.described, target).removesuffix(f" {{{target.key.quantity.name}}}")
                 words = f" stands for {phrase}. {target.key.quantity.choice}".rstrip()
                 symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
-        nodes = [node for key in shown if (node := formula_for(self.graph, key))]
+        nodes = [node for key in shown if (node := self.graph.written(key))]
         for call in (each for node in nodes for each in syntax.walk(node) if isinstance(each, Call)):
             if call.function in _DEVIATIONS:
                 sign, divisor = _DEVIATIONS[call.function]

@@ -25,13 +25,8 @@ def is_typed_out(node: Node) -> bool:
 
 def reads(graph: Graph, key: Key) -> list[Target]:
     """The quantities that the author's formula for this key names."""
-    node = formula_for(graph, key)
+    node = graph.written(key)
     return named_in(graph.scope(key.part), node) if node and not isinstance(key.quantity.shape, Word) else []
-
-
-def formula_for(graph: Graph, key: Key) -> Node | None:
-    given = graph.setups[key.part].givens.get(key)
-    return given.node if given else key.quantity.formula
 
 
 def named_in(s: Scope, node: Node) -> list[Target]:

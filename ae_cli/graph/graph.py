@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 from flint import ctx
 
 from ae_cli.formula import values
+from ae_cli.formula.syntax import Node
 from ae_cli.formula.values import Dims, Value
 from ae_cli.graph.catalogue import Catalogue
 from ae_cli.graph.quantity import Key
@@ -77,6 +78,11 @@ class Graph:
     def scope(self, part: str) -> Scope:
         """It is not kept, so that a graph is in no cycle and is freed at once. A class has many thousands."""
         return Scope(self, self.setups[part])
+
+    def written(self, key: Key) -> Node | None:
+        """The author's formula for it."""
+        given = self.setups[key.part].givens.get(key)
+        return given.node if given else key.quantity.formula
 
     def get(self, key: tuple[Any, ...]) -> Any:
         records = self.records

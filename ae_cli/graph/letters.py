@@ -90,9 +90,9 @@ class Letters:
         """The course's come first, then the author's, then those of the quantities that the problem names."""
         by_name = self._catalogue.by_bare_name
         topics = {each.family.name for name, each in by_name.items() if name.split(".")[0] in lettering.present}
-        absent = {name for name, each in by_name.items() if each.family.name in self._catalogue.subject.apart - topics}
+        absent = self._catalogue.subject.apart - topics
         for each in sorted(lettering.chosen):
-            if each.name not in PATTERNS and each.bare_name not in absent:
+            if each.name not in PATTERNS and by_name[each.bare_name].family.name not in absent:
                 self._owners.setdefault(to_text(read_maths(each.latex)), each.bare_name)
         for name, stands_for in lettering.authors:
             self._owners.setdefault(to_text(authors_name(name)), stands_for or _AUTHOR)

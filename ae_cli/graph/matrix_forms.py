@@ -71,11 +71,6 @@ class FormGraph(Graph):
         addresses = ((part, address) for part, node in nodes if node for address in syntax.addresses(node))
         return any(address.segments[0].name in self.setups[part].symbols for part, address in addresses)
 
-    def written(self, key: Key) -> Node | None:
-        """The author's formula for it."""
-        given = self.setups[key.part].givens.get(key)
-        return given.node if given else key.quantity.formula
-
     def step(self, key: Key) -> FormStep | None:
         if key not in self._steps:
             self._steps[key] = None

@@ -12,7 +12,6 @@ from ae_cli.graph.scope import Scope
 from ae_cli.numeric.number import Number
 from ae_cli.problem.parts import Discussion, Part, Posed, Problem
 from ae_cli.problem.prose import filled_in
-from ae_cli.problem.slots import Prose
 from ae_cli.problem.typed_numbers import numbers_in
 from ae_cli.support.errors import CannotTell, PartlyTrue, Place
 from ae_cli.support.text import quoted
@@ -87,8 +86,10 @@ def misstated_value(posed: Posed, value: Value) -> FalseClaim | None:
 
 def repeated_option(s: Scope, question: Discussion) -> FalseClaim | None:
     """Two options may come to be the same once their values are filled in."""
-    texts = [filled_in(s, each) for each in question.options if any(map(Prose.formulas, question.options))]
-    for option, text in zip(question.options, texts, strict=False):
+    if not any(option.formulas() for option in question.options):
+        return None
+    texts = [filled_in(s, option) for option in question.options]
+    for option, text in zip(question.options, texts, strict=True):
         if texts.count(text) > 1:
             return FalseClaim(option.place, f"two options of `{question.id}` are both {quoted(text)}")
     return None

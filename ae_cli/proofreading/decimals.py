@@ -29,9 +29,8 @@ def decimals_in(text: str, start: int, end: int) -> Iterator[tuple[int, list[Dig
     """Each after its offset, with the ways to read it: a percentage may be a share or a plain number."""
     for match in _DECIMAL.finditer(text, start, end):
         if match["decimal"] and not _ends_a_name(text, match.start()):
-            typed = match["decimal"].replace("{,}", "" if "." in match["decimal"] else ".") + (
-                "..." if match["cut"] else ""
-            )
+            comma = "" if "." in match["decimal"] else "."  # It parts thousands, or is itself the point.
+            typed = match["decimal"].replace("{,}", comma) + ("..." if match["cut"] else "")
             power = match["power"] or match["raised"]
             typed += f"e{power}" if power else ""
             spellings = [f"{typed}%", typed] if match["percent"] else [typed]

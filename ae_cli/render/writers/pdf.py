@@ -168,6 +168,8 @@ def _span(span: Span, tallest: str = _TALLEST) -> str:
 
 
 def _leads_into(block: Block, after: Block | None) -> bool:
+    if after is None:
+        return False
     if isinstance(block, Paragraph) and (block.is_aside or isinstance(after, (Equation, Table, Box))):
         return True
     return isinstance(after, (Listing, Solution, Question, Part))
@@ -184,7 +186,7 @@ class _Writer:
         lines, marks = [], question.marks if question else ""
         for at, block in enumerate(blocks):
             after = blocks[at + 1] if at + 1 < len(blocks) else None
-            is_sticky = bool(after or question.response) if question else bool(after) and _leads_into(block, after)
+            is_sticky = bool(after or question.response) if question else _leads_into(block, after)
             if isinstance(block, (Paragraph, Equation)):
                 lines.append(self._line(block, marks, is_sticky))
             elif marks or (self._labels and not isinstance(block, Question)):
