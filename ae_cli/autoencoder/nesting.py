@@ -1,9 +1,11 @@
 """The quantities that are images, or kernels, in a problem that has those. Each holds a flat row for each one."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from ae_cli.autoencoder import new_points
+from ae_cli.autoencoder.counting.widths import require_the_codes_width
 from ae_cli.autoencoder.data import noise, points, standardising, targets
 from ae_cli.autoencoder.losses import loss, residuals
 from ae_cli.autoencoder.model import forward, sampling, weights
@@ -12,6 +14,7 @@ from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import Name, code_dims, decoder_nodes, node
 from ae_cli.autoencoder.model.specs import has_images
 from ae_cli.autoencoder.training import backward, descent, gradients, moment_gradients
+from ae_cli.autoencoder.variational import divergence
 from ae_cli.formula.values import Dims
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
@@ -48,16 +51,17 @@ def _of_its_weights(s: Scope, *indices: Any) -> Dims | None:
     return node(s, indices[-1]).layer.weight_dims if has_images(s) else None
 
 
+_OF_THE_CODE = [forward.codes, backward.grad_codes, sampling.mu, sampling.sample, *moment_gradients.BY_MOMENTS]
+for _quantity in (*_OF_THE_CODE, divergence.kl_terms):
+    _quantity.validated(partial(require_the_codes_width, _quantity))
+
 _QUANTITIES: Mapping[Callable[..., Dims | None], Sequence[Quantity[Any]]] = {
     _of_the_input: [
         *(points.data, points.mean, standardising.deviations, standardising.centred, standardising.standardised),
         *(noise.corrupted, noise.corrupted_input, new_points.new_data, new_points.new_inputs),
     ],
     _of_a_target: [targets.target, targets.mask, residuals.residuals, loss.costs, loss.entry_errors],
-    _of_the_code: [
-        *(forward.codes, backward.grad_codes, new_points.new_codes),
-        *(sampling.mu, sampling.sample, *moment_gradients.BY_MOMENTS),
-    ],
+    _of_the_code: [*_OF_THE_CODE, new_points.new_codes],
     _of_the_output: [
         forward.reconstructions,
         forward.restored,

@@ -304,3 +304,20 @@ def test_a_given_posterior_must_fit_the_code(refusal, covariance, cause):
 def test_a_list_for_a_layer_of_one_unit_is_of_several_points(solve):
     given = {"E": [1, 1], "l1": 1, "layers[1].out": [1, 2, 3]}
     assert solve({"given": given, "find": ["penalty"]})["penalty"]["exact"] == "2"
+
+
+@pytest.mark.parametrize(
+    ("given", "asked"),
+    [
+        ({"kl_terms": [1, 2], "d_z": 1}, "kl"),
+        ({"kl_terms": [1, 2], "d_z": 2, "data": [[1, 2], [3, 4]]}, "kl"),
+        ({"scores": [1, 2], "d_z": 1, "S": [[2, 1], [1, 2]]}, "whitened"),
+        ({"grad_mu": [1, 2, 3], "mu": [1, 0]}, "grad_mu"),
+    ],
+)
+def test_a_flat_list_is_not_read_against_the_codes_width(refusal, given, asked):
+    assert "with a row for each point" in refusal({"format": 2, "given": given, "find": [asked]})
+
+
+def test_the_kl_terms_of_one_unit_are_averaged_over_their_rows(solve):
+    assert solve({"given": {"kl_terms": [[1], [2]], "d_z": 1}, "find": ["kl"]})["kl"]["exact"] == "3/2"

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from functools import partial
 from itertools import dropwhile, pairwise
 
 from ae_cli.autoencoder import slips
@@ -177,14 +176,12 @@ def d_z_from_widths(s: Scope) -> int:
     return as_count(s, _given_widths(s)[code_position(s)])
 
 
-def _require_width(code: Quantity[Matrix], s: Scope) -> None:
-    if code(s).cols != d_z(s):
-        cause = f"`{code.name}` has {counted(code(s).cols, 'entry', 'entries')} for a point"
-        raise Unsuited(f"{cause}, but the other givens make the code's width {d_z(s)}", hint="make them agree")
-
-
-for _code in (codes, mu, sample):
-    _code.validated(partial(_require_width, _code))
+def require_the_codes_width(quantity: Quantity[Matrix], s: Scope) -> None:
+    """For a given that has an entry for each unit of the code."""
+    if quantity(s).cols != d_z(s):
+        cause = f"`{quantity.name}` has {counted(quantity(s).cols, 'entry', 'entries')} for a point"
+        hint = "make them agree, with a row for each point"
+        raise Unsuited(f"{cause}, but the other givens make the code's width {d_z(s)}", hint=hint)
 
 
 def _past_the_plumbing(nodes: Sequence[Node]) -> Iterator[Node]:

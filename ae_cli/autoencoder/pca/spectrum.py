@@ -386,3 +386,10 @@ def scores_of(s: Scope, points: Term) -> Formula:
 def scores(s: Scope) -> Formula:
     """The points along the first `d_z` eigenvectors, or along all of them if there is no `d_z`."""
     return scores_of(s, Term(centred_symbol(s), centred(s)))
+
+
+@scores.validated
+def require_a_score_for_each_unit(s: Scope) -> None:
+    if s.has(d_z) and scores(s).cols != score_count(s):
+        cause = f"`scores` has {counted(scores(s).cols, 'entry', 'entries')} for a point, but `d_z` is {d_z(s)}"
+        raise Unsuited(cause, hint="make them agree, with a row for each point")
