@@ -40,6 +40,18 @@ def precision_in_words(precision: Precision | None) -> str:
     return counted(precision.digits, "significant figure" if precision.kind == "figures" else "decimal place")
 
 
+def _follows_a_step(question: Question) -> bool:
+    quantity = question.target.key.quantity
+    return quantity.is_update or quantity.rejects_initial_value
+
+
+def _places_asked(question: Question) -> int:
+    """A key with fewer would box an answer that is marked wrong."""
+    precision = question.part.strictness.precision
+    stated = precision.digits if precision and precision.kind == "decimals" else 0
+    return max(stated, spelling.PLACES if _follows_a_step(question) else 0)
+
+
 def marks_of(items: Iterable[Item]) -> str:
     marks = total(item.marks for item in items)
     return spelling.terminating(marks, 4) or spelling.exact(marks) or ""
@@ -50,7 +62,8 @@ class Section:
 
     def __init__(self, solution: Solution, for_students: bool, page: Page | None = None) -> None:
         self.solution, self.problem, self.for_students = solution, solution.problem, for_students
-        self.page = page or self.problem.page
+        page = page or self.problem.page
+        self.page = page._replace(places=max([page.places, *map(_places_asked, solution.all_questions)]))
         self.author = Author(solution, self.page.places, for_students)
         self.tasks, self.parts = self.author.tasks, asking_order(self.problem)
         self.items = [item for task in self.tasks for item in task.items]
@@ -94,8 +107,7 @@ class Section:
     def precision(self, among: Sequence["Section"] = ()) -> str:
         """One sentence may speak for all the problems `among` which it stands."""
         tasks = [task for section in among or [self] for task in section.tasks]
-        quantities = [question.target.key.quantity for task in tasks for question in task.questions]
-        has_steps = any(each.is_update or each.rejects_initial_value for each in quantities)
+        has_steps = any(_follows_a_step(question) for task in tasks for question in task.questions)
         exception = " (and values after a step of descent to six places)" if has_steps else ""
         return precision_in_words(self.problem.top.strictness.precision) + exception
 

@@ -95,3 +95,11 @@ def test_the_key_of_the_first_problem_takes_three_pages(ae):
 def test_a_worksheet_has_the_course_the_date_and_the_total(ae, write):
     sheet = document(ae, write(REPAIRS), "--worksheet", "--course", "ML 101", "--due", "3 March")
     assert all(each in sheet for each in ("ML 101", "3 March", "5 marks"))
+
+
+def test_a_key_has_the_places_that_its_paper_asks_for(ae, write):
+    """grad_D is (-1, 0), so D[1] becomes 0.5 + 0.00012."""
+    given = {"data": [1, 0], "E": [1, 0], "D": [0.5, 0], "learning_rate": 0.00012}
+    problem = {"format": 2, "page": {"places": 3}, "given": given, "find": ["descent[1].D"]}
+    assert "0.50012" in document(ae, write(problem))
+    assert "1.3699" in document(ae, write(f"{REPAIRS}\nprecision: 4 decimals"), "--places", 2)
