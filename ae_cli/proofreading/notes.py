@@ -20,34 +20,40 @@ from ae_cli.proofreading.pages import END, IGNORE, Page, blanked, read_page
 from ae_cli.render.maths.macros import gathered
 from ae_cli.support import limits
 from ae_cli.support.errors import InputError, Place, blaming
+from ae_cli.support.text import quoted
 
 _INPUT = re.compile(
     r"\\(?:(?P<package>usepackage)(?:\[[^\]\n]*\])?|input|include|subfile)\s*\{(?P<name>[^{}\n#\\]{1,500})\}"
     r"|\\(?:sub)?import\s*\{(?P<folder>[^{}\n#\\]{0,500})\}\s*\{(?P<file>[^{}\n#\\]{1,500})\}"
     r"|\\input +(?P<bare>[\w./-]+)"
 )
+_DRAWING = re.compile(r"\.(?:tikz|pgf|pdf_t|pdf_tex|pstex_t)$")
 
 
-def _inputs(page: Page, main: Path) -> Iterator[Path]:
-    """TeX looks beside the main file. One that is not there, or not the course's, is passed over."""
-    for match in _INPUT.finditer(page.text) if page.is_tex else ():
-        suffix = ".sty" if match["package"] else ".tex"
-        typed = match["name"] or match["bare"] or str(Path(match["folder"], match["file"]))
-        name = typed.strip().removesuffix(suffix) + suffix
-        for beside in (str(main), page.start.file):
-            with suppress(InputError):
-                yield confined(name, Place(beside), "a file of notes", (suffix,))
-                break
+def _input_file(name: str, suffix: str, page: Page, main: Path) -> Path:
+    """TeX looks beside the main file, and `\\import` beside the one that has it."""
+    with suppress(InputError):
+        return confined(name, Place(str(main)), "a file of notes", (suffix,))
+    return confined(name, Place(page.start.file), "a file of notes", (suffix,))
 
 
-def _pages(main: Path) -> list[Page]:
+def _pages(main: Path, proof: Proof) -> list[Page]:
+    """With a warning for each input that cannot be read, unless it is a package or a drawing."""
     pages, seen = [read_page(main)], {main.resolve()}
     for page in pages:
-        for path in _inputs(page, main):
-            if path.resolve() not in seen and len(seen) < limits.INPUTS.most:
-                seen.add(path.resolve())
-                with suppress(InputError):
+        for match in _INPUT.finditer(page.text) if page.is_tex else ():
+            suffix = ".sty" if match["package"] else ".tex"
+            typed = (match["name"] or match["bare"] or str(Path(match["folder"], match["file"]))).strip()
+            try:
+                path = _input_file(typed.removesuffix(suffix) + suffix, suffix, page, main)
+                if path.resolve() not in seen:
+                    seen.add(path.resolve())
+                    limits.INPUTS.enforce(len(seen))
                     pages.append(read_page(path))
+            except InputError as error:
+                is_notes = not match["package"] and not page.start.file.endswith(".sty") and not _DRAWING.search(typed)
+                if is_notes and (place := page.place(match.start())):
+                    proof.warnings.append((place, f"{quoted(typed)} is not checked: {error.cause}"))
     return pages
 
 
@@ -78,7 +84,8 @@ def _unaccounted(
 
 def proofread(path: Path, problem: Path | None = None) -> Proof:
     """`problem` is what the whole of it is about, if anything."""
-    pages, course, proof = _pages(path), course_of(path), Proof()
+    proof = Proof()
+    pages, course = _pages(path, proof), course_of(path)
     macros = gathered([page.text for page in pages], macros_in([course.settings] if course else []))
 
     @cache

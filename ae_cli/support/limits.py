@@ -19,7 +19,7 @@ class Limit(NamedTuple):
 
 PROBLEM_BYTES = Limit(1_000_000, "bytes in a problem file")
 NOTES_BYTES = Limit(50_000_000, "bytes in a file of notes")
-INPUTS = Limit(2_000, "files that one file of notes inputs; the rest are passed over")
+INPUTS = Limit(2_000, "files that one file of notes inputs")
 TABLE_BYTES = Limit(20_000_000, "bytes in a CSV file or a workbook")
 RESPONSE_BYTES = Limit(200_000_000, "bytes in a CSV file of responses")
 WORKBOOK_BYTES = Limit(50_000_000, "bytes in a workbook once it is unpacked")

@@ -150,6 +150,12 @@ def test_macros_and_inputs_are_followed(read, write):
     assert proof.links == 2
 
 
+def test_an_input_that_is_not_there_is_not_passed_over_in_silence(read):
+    [(place, said)] = read("\\usepackage{amsmath} \\input{plot.pgf}\n\\include{chapter2}").warnings
+    assert place.line == 2
+    assert "`chapter2` is not checked" in said
+
+
 def test_an_input_from_outside_the_course_is_not_read(read, tmp_path):
     (tmp_path / "private.tex").write_text("$1 + 1 = 3$")
     assert read(f"\\input{{../private}} \\input{{{tmp_path / 'private'}}}").links == 0
