@@ -46,7 +46,7 @@ def test_the_work_of_a_killed_worker_is_done_again():
 
 def test_a_class_is_the_same_on_one_core_and_on_several(ae, write, monkeypatch):
     """Few draws are possible here, so students who are drawn at once often want the same one."""
-    write(GIVEN + "  learning_rate: 0.1\nfind: ['descent[1].D']\nvary: {learning_rate: {from: 1, to: 60}}")
+    write(GIVEN + "  learning_rate: 0.1\nfind: ['descent[1].D']\nvary: {learning_rate: {from: 1%, to: 60%, step: 1%}}")
     folders = []
     for count in (1, 3):
         monkeypatch.setattr(drawing, "cores", lambda count=count: count)

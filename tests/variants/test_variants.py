@@ -178,3 +178,15 @@ def test_no_variant_has_givens_that_contradict_each_other(ae, variants):
         "vary": {"total_variance": {"from": 10, "to": 40}},
     }
     assert all(int(each["given"]["total_variance"]) >= 18 for each in variants(problem, 15))
+
+
+@pytest.mark.parametrize("asked", ["loss", "E"])
+def test_descent_that_settles_in_the_original_does_not_run_away_in_a_variant(variants, asked):
+    given = {"data": [[1, 2], [3, 1]], "E": [0.5, 0.25], "D": [1, 0.5], "learning_rate": 0.07}
+    for each in variants({"given": given, "find": [f"descent[3].{asked}"]}, 12):
+        X, E, D = np.array(each["given"]["data"], dtype=float), np.array(given["E"]), np.array(given["D"])
+        start = ((np.outer(X @ E, D) - X) ** 2).sum()
+        for _ in range(3):
+            missed = np.outer(X @ E, D) - X
+            E, D = E - 0.07 * (missed @ D) @ X, D - 0.07 * (X @ E) @ missed
+        assert ((np.outer(X @ E, D) - X) ** 2).sum() < start if asked == "loss" else abs(E).max() <= 10

@@ -36,6 +36,7 @@ from ae_cli.support.errors import Inapplicable, Unsuited
 DESCENT = Family("Learning")
 NOUNS = {WEIGHTS: "weights", BIAS: "bias"}
 _DIVERGED = 10**100
+_BLOWN_UP = 10
 _WIDEST_USEFUL_BALL = 2.0**-20
 
 
@@ -256,14 +257,29 @@ def _uphill(which: str, s: Scope, t: int, name: Name) -> Matrix | None:
     return STEPPED[which](s, t - 1, name) * 2 - STEPPED[which](s, t, name) if t else None
 
 
-def _trait_of_the_first_step(which: str, s: Scope, t: int, name: Name) -> Invariant | None:
-    is_its_own_first = t == 1 and which in node(s, name).own_parameters
-    return optimiser(s).variant_invariant(step_gradient(s, t, name, which)) if is_its_own_first else None
+def _invariant_of_a_step(which: str, s: Scope, t: int, name: Name) -> Invariant | None:
+    if not t or which not in node(s, name).own_parameters:
+        return None
+    if t == 1 and (of_the_optimiser := optimiser(s).variant_invariant(step_gradient(s, t, name, which))):
+        return of_the_optimiser
+    first, now = VALUE_OF[which](s, name), STEPPED[which](s, t, name)
+    if first.is_symbolic or now.is_symbolic:
+        return None
+    start, largest = (max(abs(float(cell)) for cell in each.cells) for each in (first, now))
+    return Invariant("whether descent makes a weight blow up", largest > _BLOWN_UP * max(start, 1))
 
 
 for _which, _quantity in STEPPED.items():
     _quantity.slip("went up the gradient: ascent for descent")(partial(_uphill, _which))
-    _quantity.teaches(partial(_trait_of_the_first_step, _which))
+    _quantity.teaches(partial(_invariant_of_a_step, _which))
+
+
+@descent_loss.teaches
+def invariant_of_the_loss(s: Scope, t: int) -> Invariant | None:
+    start, now = loss(s), descent_loss(s, t)
+    if start.is_symbolic or now.is_symbolic:
+        return None
+    return Invariant("whether descent lowers the loss", float(now) < float(start))
 
 
 def moving(s: Scope, t: int) -> list[Key]:
