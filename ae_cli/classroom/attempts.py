@@ -44,10 +44,10 @@ class Attempts:
         changed = (each for each in self._sittings if any(later.answers != each[0].answers for later in each))
         return max(map(len, changed), default=1)
 
-    def counted(self, merit: Callable[[HandIn], tuple[float, int]]) -> HandIn:
+    def counted(self, merit: Callable[[HandIn], tuple[float, float]]) -> HandIn:
         chosen = [each[0] if self.rule == "first" else each[-1] for each in self._sittings]
 
-        def merit_in_place(at: int, attempt: HandIn) -> tuple[float, int]:
+        def merit_in_place(at: int, attempt: HandIn) -> tuple[float, float]:
             return merit(together([*chosen[:at], attempt, *chosen[at + 1 :]]))
 
         for at, sitting in enumerate(self._sittings):

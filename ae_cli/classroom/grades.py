@@ -8,11 +8,11 @@ from fractions import Fraction
 from pathlib import Path
 from typing import NamedTuple
 
-from ae_cli.classroom import unsealed
+from ae_cli.classroom import amounts, unsealed
 from ae_cli.classroom.columns_of_marks import ADJUST, CODES, KEPT, OUT_OF, SCORE, TO_REVIEW, TOTALS
 from ae_cli.classroom.homework import Homework
 from ae_cli.classroom.marks_file import MarksRow, read_marks, require_a_marks_file
-from ae_cli.classroom.record import BY_HAND
+from ae_cli.classroom.record import BY_HAND, Record
 from ae_cli.lms.exports import Export
 from ae_cli.lms.gradebooks import GradeColumn
 from ae_cli.lms.people import Directory, Person, weak_matches
@@ -74,7 +74,8 @@ def _refuse_a_changed_homework(rows: Sequence[MarksRow], folder: Path) -> None:
             raise InputError(f"{folder / path} has changed since these marks", row.place, "run `ae mark` again")
 
 
-def _marked_students(request: Request) -> dict[Person, MarksRow]:
+def _marked_students(request: Request) -> tuple[dict[Person, MarksRow], list[Record]]:
+    """With the records of those who have no score."""
     place = Place(str(request.marks))
     if request.marks.suffix.lower() == ".xlsx":
         raise InputError("a marks file is CSV", place, "save it as CSV UTF-8, and run `ae mark` again")
@@ -91,7 +92,7 @@ def _marked_students(request: Request) -> dict[Person, MarksRow]:
             place,
             "mark them and run `ae mark` again, or give `--force` to send them as they stand",
         )
-    return marked
+    return marked, [row.record for row in rows if not _has_marks(row)]
 
 
 def _named(words: str, people: list[Person]) -> Iterator[str]:
@@ -100,7 +101,7 @@ def _named(words: str, people: list[Person]) -> Iterator[str]:
 
 
 def upload(request: Request) -> Upload:
-    records = _marked_students(request)
+    records, unscored = _marked_students(request)
     export = Export(read_sheet(request.gradebook), request.id_title)
     column = GradeColumn(export, request.column)
     export.refuse_repeats("remove one, or tell them apart with `--id`")
@@ -123,7 +124,12 @@ def upload(request: Request) -> Upload:
         notices += _other_points(column, Fraction(str(request.points)))
     notices += _named("Their grade is replaced", [each for each in scores if column.has_a_grade(rows[each])])
     notices += _named("Excused in the gradebook, so left as they are", excused)
-    absent = [person for person in rows if person not in scores and person not in excused]
+    let_off = [each.person for each in unscored if each.texts(ADJUST) == [amounts.EXCUSED]]
+    notices += _named("Excused in the marks file, so excuse them in the gradebook too", let_off)
+    unknown = [each.person for each in unscored if each.hand_ins and each.person not in let_off]
+    notices += _named("Their answers are not marked, as `flags` explains", unknown)
+    spoken_of = {*scores, *excused, *(match.person for match in Directory(rows).matches(let_off).values())}
+    absent = [person for person in rows if person not in spoken_of]
     notices += _named("Marked, but not in the gradebook", [person for person in records if person not in matches])
     notices += _named("No marks, so left out", [each for each in absent if not column.has_a_grade(rows[each])])
     notices += _named("No marks, so their grade stays", [each for each in absent if column.has_a_grade(rows[each])])

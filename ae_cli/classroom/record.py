@@ -4,8 +4,10 @@ Two copies of a record merge by taking each other's entries, so to take an entry
 """
 
 import hashlib
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
 from typing import NamedTuple, Self
 
 from ae_cli.classroom.spreadsheets import is_same_cell
@@ -25,7 +27,7 @@ class HandIn:
     is_whole: bool = False
     """Whether its blanks count, as those of a system's attempt do."""
     moment: str = ""
-    """When it was submitted, or its number, in a form that sorts; empty if the sheet leaves that in doubt."""
+    """Its number, or when it was submitted, in a form that sorts. A date such as 10/1/2026 has both its readings."""
     stamp: str = ""
     """What tells it from another attempt with the same answers."""
     drawn: Mapping[str, str] = field(default_factory=dict)
@@ -41,7 +43,7 @@ class HandIn:
         """Whether the other says nothing that this did not."""
         # Where this is a row as it came, the same row has the same blanks.
         stated = {name: text for name, text in other.answers.items() if text or other.is_whole or self.first_seen}
-        is_another_attempt = self.stamp and other.stamp and self.stamp != other.stamp
+        is_another_attempt = self.stamp and other.stamp and _in_any_zone(self.stamp) != _in_any_zone(other.stamp)
         if is_another_attempt or not other.drawn.items() <= self.drawn.items():
             return False
         return all(is_same_cell(self.answers.get(name, ""), text) for name, text in stated.items())
@@ -156,6 +158,13 @@ class Record:
         )
 
 
+def _in_any_zone(stamp: str) -> str:
+    """Less its hour, which a system writes in the time zone of whoever downloads it."""
+    return re.sub(" [0-9]+:", " ", stamp)
+
+
 def _is_later(one: HandIn, other: HandIn) -> bool:
-    """A time cannot be set against an attempt's number, which has another length."""
-    return len(one.moment) == len(other.moment) and one.moment > other.moment
+    """However their dates are read. A time cannot be set against an attempt's number, which has another length."""
+    mine, theirs = one.moment.split(" "), other.moment.split(" ")
+    pairs = zip(mine, theirs, strict=True) if len(mine) == len(theirs) else product(mine, theirs)
+    return all(len(first) == len(second) and first > second for first, second in pairs)

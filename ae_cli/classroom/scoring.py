@@ -39,10 +39,15 @@ class Marked(NamedTuple):
         return self.out_of if self.judgement.verdict.earns_marks else ZERO
 
     @property
+    def is_unsure(self) -> bool:
+        """Whether it has no mark by hand, and only the instructor can say what it earns."""
+        needs_a_person = self.judgement.verdict in (Verdict.unreadable, Verdict.manual) or self.judgement.needs_review
+        return needs_a_person and not self.is_by_hand
+
+    @property
     def waits(self) -> bool:
         """For the instructor to look at it."""
-        is_unsure = self.judgement.verdict in (Verdict.unreadable, Verdict.manual) or self.judgement.needs_review
-        is_open = is_unsure or self.by_hand is not None or self.is_disputed
+        is_open = self.is_unsure or self.by_hand is not None or self.is_disputed
         return is_open and not self.is_by_hand and not self.out_of.is_plain_zero
 
 
@@ -105,14 +110,18 @@ def scored(record: Record, homework: Homework, attempt: str) -> Student:
             tried.append(_marked(record, hand_in, homework))
         return known[0] if known else tried[-1]
 
-    def merit(hand_in: HandIn) -> tuple[float, int]:
-        """Of two that score alike, one that awaits review may yet score more."""
-        return float(marked(hand_in).score), len(marked(hand_in).to_review)
+    def merit(hand_in: HandIn) -> tuple[float, float]:
+        """What it may yet score comes first, so that no attempt is passed over for an answer that nobody has read."""
+        answers = marked(hand_in).answers.values()
+        most = total(each.out_of if each.is_unsure else each.score for each in answers)
+        return float(most), float(total(each.score for each in answers))
 
     attempts = Attempts(record.hand_ins, attempt)
     student = marked(attempts.counted(merit))
     if attempts.most > 1:
         student.flags.append(f"There are {attempts.most} submissions, and the {attempt} is marked.")
+        if attempt != "last" and student.adjustment < 0:
+            student.flags.append(f"`{ADJUST}` counts whichever that is: empty it if it was for a later one.")
     if record.is_unfinished and not record.hand_ins:
         student.flags.append("An attempt was never finished, and is not marked.")
     if clashes := _other_clashes(record, student.answers):

@@ -72,15 +72,17 @@ def own_sheet(export: Export, homework: Homework, allows_repeats: bool) -> Batch
             )
         hand_in = HandIn({name: unguarded(row.cell(at)) for at, name in answers.items()})
         with blaming(row.place):
-            typed = {
-                column: _read(column, unguarded(row.cell(at)), names) for at, column in others.items() if row.cell(at)
-            }
+            typed = typed_in(row, others, names)
             if homework.versions and VERSION in typed and not homework.version_in(typed[VERSION]):
                 hint = f"write {listed(list(homework.versions), 'or')}"
                 raise InputError(f"there is no version {quoted(typed[VERSION])}", hint=hint)
         submissions.append(Submission(person, row.place, hand_in if any(hand_in.answers.values()) else None, typed))
     questions = {column.removesuffix(BY_HAND) for column in matched.values()}
     return Batch(header, submissions, questions, notices=notices, columns=[*others.values()])
+
+
+def typed_in(row: Row, columns: Mapping[int, str], questions: set[str]) -> dict[str, str]:
+    return {column: _read(column, unguarded(row.cell(at)), questions) for at, column in columns.items() if row.cell(at)}
 
 
 def _read(column: str, cell: str, questions: set[str]) -> str:

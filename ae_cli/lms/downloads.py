@@ -1,7 +1,7 @@
 """The attempts in a download of responses, oldest first."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Attempt(NamedTuple):
     slots: list[Slot]
     is_finished: bool
     moment: str = ""
-    """Its number or its time, in a form that sorts; empty if the file leaves that in doubt."""
+    """Its number, or each reading of its time, in a form that sorts; empty if the file has neither."""
     stamp: str = ""
     """Its number or its time of day, which is the same however the file spells its dates."""
 
@@ -50,9 +50,10 @@ def _slots(export: Export, answers: Answers, row: Row, columns: dict[int, int | 
             yield Slot(at, title, wording, unguarded(row.cell(at)))
 
 
-def _answer_columns(export: Export, answers: Answers) -> dict[int, int | None]:
+def answer_columns(export: Export) -> dict[int, int | None]:
     """Each with the column of its wording."""
-    columns = {}
+    answers, columns = export.layout.answers, {}
+    assert answers
     for at, title in enumerate(export.headings):
         is_in_its_place = not answers.follows or (at > 0 and export.headings[at - 1] == answers.follows)
         if is_in_its_place and at not in export.identity_columns and (match := re.fullmatch(answers.column, title)):
@@ -86,21 +87,20 @@ def _oldest_first(export: Export, attempts: list[Attempt], answers: Answers) -> 
     readings = [] if timed is None else list(_moments([each.row.cell(timed) for each in attempts]))
     if not readings:
         return attempts
-    is_sure = all(moments == readings[0] for moments in readings)
     attempts = [
-        each._replace(moment=moment.isoformat() if is_sure else "", stamp=_in_either_reading(moment))
-        for each, moment in zip(attempts, readings[0], strict=True)
+        each._replace(moment=" ".join(map(datetime.isoformat, moments)), stamp=_in_either_reading(moments[0]))
+        for each, *moments in zip(attempts, *readings, strict=True)
     ]
     if any(moments == sorted(moments) for moments in readings):
         return attempts
     return [attempts[at] for at in sorted(range(len(attempts)), key=readings[0].__getitem__)]
 
 
-def attempts_in(export: Export) -> list[Attempt]:
+def attempts_in(export: Export, other_columns: Collection[int] = ()) -> list[Attempt]:
     """Those that are not finished come last. Somebody who never started has none."""
     answers = export.layout.answers
     assert answers
-    if not (columns := _answer_columns(export, answers)):
+    if not (columns := {at: wording for at, wording in answer_columns(export).items() if at not in other_columns}):
         hint = "download the responses (in Moodle, Results > Responses), not the grades"
         raise InputError("there are no answers in this file", export.header.place, hint)
     state, attempts = export.column(export.layout.heading_for("state")), []

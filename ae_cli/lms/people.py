@@ -85,6 +85,13 @@ def _is_known_by(identifier: str, person: Person, known: Person) -> bool:
     return fits and not differ(person, known)
 
 
+def _is_only_its_canvas_id(person: Person, known: Person) -> bool:
+    if person.canvas_id or not known.canvas_id or person.id == known.id:
+        return False
+    mine, theirs = ({_plainly(getattr(each, field)) for field in IDENTIFIERS[:-1]} - {""} for each in (person, known))
+    return _plainly(person.id) == known.canvas_id and theirs.isdisjoint({_plainly(person.id), *mine})
+
+
 def _have_ids_of_one_kind(*pair: Person) -> bool:
     """Then two ids are two students, however alike their names."""
     are_addresses = all("@" in each.id for each in pair)
@@ -156,9 +163,21 @@ class Directory:
                 return Match(found[0], by)
         return None
 
+    def _by_their_identifiers(self, people: Sequence[Person]) -> dict[Person, Match]:
+        """Canvas's own ids are numbers too. A list has those or student numbers, whichever fits more of it."""
+        found = {person: Match(known) for person in people if (known := self.find(person))}
+        usual = {person: match for person, match in found.items() if not _is_only_its_canvas_id(person, match.person)}
+        owners = {known.canvas_id: known for known in self if known.canvas_id}
+        by_canvas = {
+            person: Match(owners[person.id], "Canvas's own id")
+            for person in people
+            if not person.canvas_id and person.id in owners and not differ(person, owners[person.id])
+        }
+        return usual | by_canvas if len(by_canvas) > len(usual) else usual
+
     def matches(self, people: Sequence[Person]) -> dict[Person, Match]:
         """A login within an address, or a name, counts only where nobody else could be meant, on either side."""
-        found = {person: Match(known) for person in people if (known := self.find(person))}
+        found = self._by_their_identifiers(people)
         guesses = {person: guess for person in people if person not in found and (guess := self._resembling(person))}
         claimants: dict[str, set[str]] = {}
         for person, match in (*found.items(), *guesses.items()):

@@ -1,5 +1,6 @@
 """A sheet of an Excel workbook, as a table of text."""
 
+import re
 import warnings
 import zipfile
 from pathlib import Path
@@ -15,6 +16,7 @@ from ae_cli.support.text import listed, quoted
 # Excel keeps fifteen figures, so 0.1 + 0.2 is shown, and meant, as 0.3.
 _FIGURES = 15
 _UNCALCULATED = "#FORMULA WITH NO SAVED VALUE!"
+_LITERAL_IN_A_FORMAT = re.compile(r'"[^"]*"|\\.')
 
 
 class _SeveralSheets(InputError):
@@ -76,6 +78,8 @@ def _text(cell: Any, as_typed: Any) -> str:
     # A program that writes a formula saves no value for it. Read as empty, its row would vanish.
     if value is None and as_typed.data_type == "f" and cell.data_type == "n":
         return _UNCALCULATED
+    if type(value) in (int, float) and "%" in _LITERAL_IN_A_FORMAT.sub("", cell.number_format):
+        return f"{value * 100:.{_FIGURES}g}%"  # As it was typed: -50% in `adjust` is not half a mark.
     if isinstance(value, float):
         return f"{value:.{_FIGURES}g}"
     return "" if value is None else as_a_cell(str(value))

@@ -256,3 +256,90 @@ def test_an_attempt_on_another_day_is_another_attempt(ae, write):
         download = write(MOODLE.replace("Started on", "Started on,Completed") + completed, f"{day}.csv")
         found = marks_of(ae, write(PROBLEM), download, "-o", "m.csv")
     assert found["41"]["score"] == 3
+
+
+def test_an_attempt_downloaded_in_another_time_zone_is_the_same_attempt(ae, write):
+    def download(hour):
+        completed = IDA_WRONG.replace("Finished,-", f"Finished,-,1 October 2026  {hour}:05 AM")
+        return write(MOODLE.replace("Started on", "Started on,Completed") + completed, f"{hour}.csv")
+
+    for sheet in (download(9), write('student,1,2,3\n41,2.08,"1, 0.493",1.37\n', "late.csv"), download(10)):
+        found = marks_of(ae, write(PROBLEM), sheet, "-o", "m.csv")
+    assert found["41"]["score"] == 3
+
+
+FORM = "Timestamp,Email Address,Find the loss.,Find the best decoder.,Find the loss after repair 1."
+
+
+@pytest.mark.parametrize("newer", ["10/2/2026", "10/25/2026"])
+def test_an_older_download_undoes_nothing_though_its_date_has_two_readings(ae, write, newer):
+    for day, answers in ((newer, '2.08,"1, 0.493",1.37'), ("10/1/2026", "7,,")):
+        download = write(f"{FORM}\n{day} 18:02:11,ida@example.org,{answers}\n", "r.csv")
+        found = marks_of(ae, write(PROBLEM), download, "-o", "m.csv")
+    assert found["ida@example.org"]["score"] == 3
+
+
+def test_a_markers_columns_count_in_a_download(ae, write):
+    """Ida has 0.5 + 1 + 1, less half of 3. Jon never finished."""
+    jon = "Señal,Jon,42,jon@example.org,In progress,-,-,-,-,excused,,\n"
+    rows = MOODLE.replace("\n", ",Adjust,loss.marks,Comments\n") + IDA_RIGHT.replace("\n", ",-50%,0.5,Late.\n") + jon
+    run = ae("mark", write(PROBLEM), write(rows, "r.csv"), "-o", "m.csv", "--format", "json")
+    assert json.loads(run.out)["students"]["41"]["score"] == 1
+    assert json.loads(run.out)["excused"] == ["42"]
+    assert "Late." in Path("m.csv").read_text("utf-8-sig")
+
+
+def test_a_forms_own_comments_are_not_a_markers(ae, write):
+    row = '10/25/2026 18:02:11,ida@example.org,2.08,"1, 0.493",1.37,Too hard.,-1'
+    form = "Timestamp,Email Address,1. Loss,2. Decoder,3. Loss again,Comments,adjust"
+    assert (
+        marks_of(ae, write(PROBLEM), write(f"{form}\n{row}\n", "r.csv"), "-o", "m.csv")["ida@example.org"]["score"] == 2
+    )
+    assert "Too hard." not in Path("m.csv").read_text("utf-8-sig")
+
+
+@pytest.mark.parametrize(("shown_as", "score"), [("0%", 1.5), ("0.0", 2.5), ('0.0"%"', 2.5)])
+def test_a_percentage_in_a_workbook_is_read_as_it_was_typed(ae, write, shown_as, score):
+    book = openpyxl.load_workbook(
+        workbook([["student", 1, 2, 3, "adjust"], ["ida", 2.08, "1, 0.493", 1.37, -0.5]], "r.xlsx")
+    )
+    book.active["E2"].number_format = shown_as
+    book.save("r.xlsx")
+    assert marks_of(ae, write(PROBLEM), "r.xlsx")["ida"]["score"] == score
+
+
+@pytest.mark.parametrize(("mark", "score"), [(5, 6), (0, 2)])
+def test_the_best_attempt_is_not_chosen_until_each_essay_is_read(ae, write, mark, score):
+    problem = write(PROBLEM + "discuss: [{id: why, ask: Why so, answer: Because.}]\nmarks: {why: 5}")
+    attempts = IDA_WRONG.replace("7,-,-", "2.08,-,-,An essay.") + IDA_RIGHT.replace("1.37", "-,-")
+    sheet = write(MOODLE.replace("\n", ",Response 4\n") + attempts, "r.csv")
+    assert marks_of(ae, problem, sheet, "--attempt", "best", "-o", "m.csv")["41"]["to_review"] == ["why"]
+    with Path("m.csv").open(encoding="utf-8-sig") as file:
+        [row] = csv.DictReader(file)
+    with Path("m.csv").open("w", encoding="utf-8-sig", newline="") as file:
+        csv.writer(file).writerows([row, (row | {"why.marks": mark}).values()])
+    assert marks_of(ae, problem, "-o", "m.csv")["41"]["score"] == score
+
+
+CANVAS = [Person("1777", "Wei", "1777", canvas_id="1002"), Person("1002", "Bo", "1002", canvas_id="6")]
+CANVAS += [Person("1004", "Al", "1004", canvas_id="7"), Person("1005", "Io", "1005", canvas_id="8")]
+
+
+@pytest.mark.parametrize(
+    ("ids", "names"),
+    [
+        (["1004", "1005", "6"], ["Al", "Io"]),
+        (["7", "8", "1002"], ["Al", "Io", "Wei"]),
+        (["1004", "1002"], ["Al", "Bo"]),
+        (["006", "007"], []),
+    ],
+)
+def test_a_list_has_student_numbers_or_canvas_ids_but_not_both(ids, names):
+    assert sorted(match.person.name for match in Directory(CANVAS).matches([*map(Person, ids)]).values()) == names
+
+
+def test_an_upload_says_who_is_excused(ae, write):
+    marks_of(ae, write(PROBLEM), write("student,1,2,3,adjust\n41,2.08,,,\n42,,,,excused\n", "r.csv"), "-o", "m.csv")
+    run = ae("grades", "m.csv", write(lines(ROSTERS["canvas"]), "g.csv"), "--column", "HW 1", "-o", "up.csv")
+    assert "Excused in the marks file" in run.out + run.err
+    assert "No marks" not in run.out + run.err
