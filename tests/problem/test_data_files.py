@@ -20,6 +20,7 @@ def problem(file="d.csv", **more):
         "3/2,4/2\n3,-4",
         "\ufeffa,b\r\n1.5,2\r\n3,-4\r\n",
         "Measurements\n\na,b\n1.5 , 2\n,\n3,-4\n\n",
+        "Measurements\n1.5,2\n3,–4\n",
         "a;b\n1,5;2\n3;-4\n",
         "a\tb\n1.5\t2\n3\t−4\n",
         '"a","b",\n"1.5","2",\n"3","-4",\n',
@@ -48,6 +49,10 @@ def test_columns_go_by_name_or_number(solve, write, columns):
         ('a,b\n"1,234",2\n', 2, "thousands"),
         ('a,b\n1,"2\n3,4\n', 2, "never closes"),
         ("a,b\n", 1, "no rows"),
+        ("a\n1,5\n2,5\n3,7\n", 1, "mark decimals"),
+        ("a,b\n1,5,2,5\n3,5,4,25\n", 1, "mark decimals"),
+        ("a,b\n<0.1,<0.2\n3,4\n5,7\n", 2, "not a number"),
+        ("a,b\nTRUE,FALSE\n3,4\n5,7\n", 2, "not a number"),
     ],
 )
 def test_nothing_is_dropped_or_guessed(refusal, write, text, line, cause):
@@ -193,3 +198,13 @@ def test_a_row_of_formulas_that_were_never_calculated_does_not_vanish(refusal, r
     rows.insert(row, ["=1+1", "=2+2"])
     workbook(first=[["u", "v"], *rows])
     assert refusal(problem("d.xlsx")).startswith(f"d.xlsx:{row + 2}:")
+
+
+def test_a_first_row_with_dashes_for_minus_signs_is_a_point(solve, write):
+    write("–1,–2\n3,4\n5,7\n".encode(), "d.csv")
+    assert solve(problem())["data"]["exact"] == [["-1", "-2"], ["3", "4"], ["5", "7"]]
+
+
+def test_a_title_over_two_columns_of_whole_numbers_is_said_to_be_one(solve, write):
+    write("Points\n1,5\n4,2\n", "d.csv")
+    assert solve(problem(header=False))["data"]["exact"] == [["1", "5"], ["4", "2"]]

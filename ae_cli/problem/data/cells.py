@@ -10,7 +10,7 @@ from ae_cli.support.errors import InputError
 
 _OTHER_MARK = {",": ".", ".": ","}
 _SPACERS = " '’\u00a0\u2009\u202f"
-_GROUPED = re.compile(rf"[-+−]?[1-9][0-9]{{0,2}}([,.{_SPACERS}])[0-9]{{3}}((?:\1[0-9]{{3}})*)((?!\1)[,.][0-9]+)?")
+_GROUPED = re.compile(rf"[-+−–]?[1-9][0-9]{{0,2}}([,.{_SPACERS}])[0-9]{{3}}((?:\1[0-9]{{3}})*)((?!\1)[,.][0-9]+)?")
 
 
 def _separator(text: str) -> str | None:
@@ -27,7 +27,7 @@ def _value(text: str) -> fmpq | None:
     """With any mark that may be a decimal one taken as that."""
     if separator := _separator(text):
         text = text.replace(separator, "")
-    top, slash, bottom = text.replace(",", ".").partition("/")
+    top, slash, bottom = text.replace(",", ".").replace("–", "-").partition("/")
     above, below = read_digits(top.strip()), read_digits(bottom.strip() if slash else "1")
     if not above or not below or below.value.is_plain_zero:
         return None

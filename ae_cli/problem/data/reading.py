@@ -95,7 +95,19 @@ def _under_header(table: Table, wanted: list[Text], read: NumberReader, stated: 
         rows.header, rows.points = table.under(names)
     else:
         rows.take_header(stated)
+        if table.delimiter == "," and not rows.header and stated is None:
+            _refuse_decimal_commas(table.rows[: len(table.rows) - len(rows.points)], rows.points)
     return rows
+
+
+def _refuse_decimal_commas(above: list[Row], points: list[Row]) -> None:
+    """Words over too few columns may be a title, or a header over numbers that their own commas have cut."""
+    if not above or any(map(is_number, above[-1].cells)) or not points:
+        return
+    headings = len(above[-1].cells)
+    if all(len(row.cells) <= 2 * headings and not any("." in cell for cell in row.cells) for row in points):
+        hint = "write decimals with a point, or `header: false` beside `file` if this is a title"
+        raise InputError("the commas below this could part columns or mark decimals", above[-1].place, hint)
 
 
 def _refuse_long_rows(rows: Rows) -> None:

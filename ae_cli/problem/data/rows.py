@@ -17,6 +17,7 @@ from ae_cli.support.text import quoted
 Column: TypeAlias = list[float]
 
 _MISSING = re.compile(r"(?i)n/?a|nan|null|none|#.*[!?]|#n/a|[-–?.]*")
+_NO_HEADING = re.compile(r"(?i)true|false|[<>≤≥$€£] ?-?[0-9.,]+")
 _UNNAMED = re.compile(r"(?i)|unnamed: ?[0-9.]+|\.\.\.1")
 _COUNTER = re.compile(
     r"(?i)#|idx|index|level_0|(.*[ _])?id|(row|obs|case|sample|point|s|sl|sr)[ _.]*(no|nr|num|number)\.?"
@@ -194,8 +195,9 @@ class Rows:
 
 
 def _is_like_a_point(row: Row) -> bool:
-    """A point whose values are all missing must not pass for the header."""
-    return any(map(is_number, row.cells)) or all(map(_MISSING.fullmatch, row.cells))
+    """A point whose values are all missing, or cannot be read, must not pass for the header."""
+    is_unread = all(_MISSING.fullmatch(cell) or _NO_HEADING.fullmatch(cell) for cell in row.cells)
+    return is_unread or any(map(is_number, row.cells))
 
 
 def _summary_word(row: Row) -> str:
