@@ -19,6 +19,7 @@ from ae_cli.graph.scope import Scope, Target
 from ae_cli.graph.teaching import FormStep
 from ae_cli.graph.trials import Trials
 from ae_cli.numeric import spelling
+from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.precision import proved
 from ae_cli.support import limits
 from ae_cli.support.errors import Inapplicable, NoValue, PastLimit
@@ -85,9 +86,13 @@ class FormGraph(Graph):
         return self.trials.counterexample(*sides)
 
     def counterexample_to(self, target: Target, claimed: Node) -> str | None:
-        return self.trials.counterexample(
-            lambda graph: graph.value(target), partial(_evaluated, target.key.part, claimed)
-        )
+        def true(graph: Graph) -> Value:
+            """That of a lone point is a list, which may be written as a row or a column."""
+            value = graph.value(target)
+            is_of_one_point = target.shape.has_a_row_for_each_point and isinstance(value, Matrix) and value.rows == 1
+            return values.flat(value) if is_of_one_point else value
+
+        return self.trials.counterexample(true, partial(_evaluated, target.key.part, claimed))
 
     def form_of(self, part: str, node: Node) -> Value:
         """Of a formula of the author's. A comparison is true if no trial tells against it."""

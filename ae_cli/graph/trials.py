@@ -1,6 +1,6 @@
 """Testing a claim about matrices in symbols, at several unequal sizes and with exact entries. That is no proof."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from itertools import chain, combinations, compress, cycle, islice
 from typing import TypeAlias
@@ -20,7 +20,7 @@ from ae_cli.support.errors import CannotTell, InputError, PastLimit, Undefined
 Side: TypeAlias = Callable[[Graph], Value]
 
 _TRIALS, _FEWEST_THAT_COUNT = 5, 3
-_MOST_TAMINGS = 24
+_MOST_TAMINGS, _MOST_SIZINGS = 24, 15
 _MOST_SMALL_TRIALS = 120
 _MOST_ITEMS_QUOTED = 4
 
@@ -42,7 +42,7 @@ class Trials:
             name: kind for each in setups.values() if each.has_matrices for name, kind in each.symbols.items()
         }
         limits.SIZE_LETTERS.enforce(len(size_letters(self._symbols)), setups[""].place)
-        self._sizes = list(islice(unequal_sizes(self._symbols), _TRIALS))
+        self._sizes = list(islice(unequal_sizes(self._symbols), _MOST_SIZINGS))
         if not self._sizes:
             cause = "these shapes leave no room for orthonormal columns"
             raise InputError(cause, setups[""].place, "give a matrix at least as many rows as columns")
@@ -83,13 +83,16 @@ class Trials:
         with forms.left_out():
             return proved(self._difference, true, claimed, trial)
 
-    def counterexample(self, true: Side, claimed: Side) -> str | None:
-        """In words. Raises CannotTell if there are too few instances at which both sides have a value."""
+    def _rounds(self) -> Iterator[list[Trial]]:
+        """Each is for a claim that has no value in those before: with more symbols tamed, and then at other sizes."""
         tamings = chain.from_iterable(combinations(self._symbols, size) for size in range(len(self._symbols)))
         for tamed in (*islice(tamings, _MOST_TAMINGS), tuple(self._symbols)):
-            trials = [
-                Trial(sizes, tamed, seed=seed) for seed, sizes in zip(range(_TRIALS), cycle(self._sizes), strict=False)
-            ]
+            yield [Trial(sizes, tamed, seed=seed) for seed, sizes in enumerate(islice(cycle(self._sizes), _TRIALS))]
+        yield [Trial(sizes, seed=seed) for seed, sizes in enumerate(self._sizes)]
+
+    def counterexample(self, true: Side, claimed: Side) -> str | None:
+        """In words. Raises CannotTell if there are too few instances at which both sides have a value."""
+        for trials in self._rounds():
             found = [self._tried(true, claimed, trial) for trial in trials]
             if any(found):
                 return self._smallest(true, claimed, next(compress(trials, found)))

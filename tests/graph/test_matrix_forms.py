@@ -173,3 +173,19 @@ def test_a_minimiser_is_found_only_where_there_is_just_one(ae, write, formula, l
         f"format: 2\nsymbols: {{x: real, a: positive, b: real}}\nanswers:\n  minimiser({formula}, x): {least or 0}"
     )
     assert ae("check", write(problem)).status == (0 if least else 2)
+
+
+@pytest.mark.parametrize(
+    ("shape", "point", "column"), [("[P, 1]", "transpose(x)", "x"), ("[1, P]", "x", "transpose(x)")]
+)
+def test_one_point_that_is_given_as_a_row_is_multiplied_as_a_column(solve, marked, shape, point, column):
+    problem = f"symbols: {{x: {shape}, U: [K, P], V: [P, K]}}\ngiven: {{data: {point}, E: U, D: V}}\nfind: [codes]"
+    assert solve(problem)["codes"]["text"] == f"U*{column}"
+    assert marked(problem, {"codes": f"U*{column}"})["codes"]["verdict"] == "correct"
+    assert marked(problem, {"codes": f"2*U*{column}"})["codes"]["verdict"] != "correct"
+
+
+def test_a_form_that_has_a_value_at_only_some_sizes_is_tried_at_those(ae, write):
+    problem = LINEAR.replace("{points: sum}", "{centre: false}") + "answers: {best_encoder: pinv(V)}"
+    assert ae("check", write(problem)).status == 0
+    assert ae("check", write(problem.replace("pinv", "transpose"))).status == 1

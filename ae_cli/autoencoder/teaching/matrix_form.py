@@ -95,11 +95,19 @@ class _Forms:
         symbol = symbol.removesuffix("[p]")
         return f"stacked({symbol})" if self.has_rows and isinstance(parse(symbol), Address) else symbol
 
-    def value(self, name: Name) -> Key:
+    def points(self, quantity: Quantity[Any]) -> Key | Node:
+        """One point is a column here, though it may be given as a row."""
         s = self.s
-        if name == INPUT:
-            return s.key(corrupted) if s.gives(corrupted) else s.key(centred if centres(s) else data)
-        return s.key(codes) if name == CODE else s.key(out, name)
+        if self.has_rows or not s.gives(quantity) or values.as_matrix(s.evaluate(s.written(quantity))).flat:
+            return s.key(quantity)
+        return Call("transpose", (s.written(quantity),))
+
+    def value(self, name: Name) -> Key | Node:
+        s = self.s
+        if name != INPUT:
+            return s.key(codes) if name == CODE else s.key(out, name)
+        clean = centred if centres(s) else data
+        return self.points(corrupted if s.gives(corrupted) else clean)
 
     def field(self, name: Name, key: str) -> Node:
         s = self.s
@@ -137,7 +145,7 @@ class _Forms:
         return f"{formula} / {self.size(n(self.s))}" if is_a_mean else formula
 
     def compared(self) -> Terms:
-        return {"t": self.s.key(target_or_data(self.s)), "y": self.s.key(reconstructions)}
+        return {"t": self.points(target_or_data(self.s)), "y": self.s.key(reconstructions)}
 
     def of_the_activation(self, name: Name) -> Terms:
         s, activation = self.s, node(self.s, name).activation
