@@ -24,6 +24,7 @@ from ae_cli.marking.in_matrix_form import judged_in_matrix_form
 from ae_cli.marking.rounding import (
     MOST_DRIFT,
     could_be_rounding,
+    has_rounded_coefficients,
     is_in_the_rounded_working,
     is_within_their_drift,
     looks_rounded,
@@ -209,6 +210,8 @@ class _Paper:
             return Judgement(Verdict.wrong, "it has too few figures", needs_review=is_near)
         if is_near:
             return Judgement(Verdict.wrong, "it is within 2% of the right value", needs_review=True)
+        if "." in self.responses[address] and has_rounded_coefficients(written.value, true):
+            return Judgement(Verdict.wrong, "it is near the right expression, with rounded numbers", needs_review=True)
         follows_an_error = self._upstream(
             address, [each for each in self._answered() if not self.verdicts[each].earns_marks]
         )

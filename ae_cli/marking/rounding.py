@@ -12,6 +12,7 @@ from ae_cli.graph.on_paper import habits, writing_with
 from ae_cli.graph.quantity import Key
 from ae_cli.graph.scope import Scope, Target
 from ae_cli.judging.tolerance import Precision, Standard
+from ae_cli.numeric import symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support.errors import InputError
@@ -33,6 +34,15 @@ def relative_miss(stated: Numeric, true: Numeric) -> float:
     if not ours or not theirs or len(ours) != len(theirs) or not any(ours):
         return float("inf")
     return max(abs(a - b) for a, b in zip(ours, theirs, strict=True)) / max(map(abs, ours))
+
+
+def has_rounded_coefficients(stated: Numeric, true: Numeric) -> bool:
+    """Whether expressions in symbols come near the right ones, wherever they are tried."""
+    pairs = list(zip(values.cells(stated), values.cells(true), strict=True))
+    found = [each for pair in pairs for each in symbolic.sampled(*pair)]
+    if not found or not any(ours.is_symbolic for _, ours in pairs):
+        return False
+    return relative_miss(*map(Matrix.vector, zip(*found, strict=True))) <= MOST_DRIFT
 
 
 def _figures(written: Written) -> int:

@@ -40,8 +40,14 @@ def plainly_differ(left: Number, right: Number) -> bool:
     """Whether their values, or for expressions those at a few points, show that they do."""
     if not (left.is_symbolic or right.is_symbolic):
         return left.is_infinite != right.is_infinite or (not left.is_infinite and _are_apart(left, right))
+    return any(_are_apart(*pair) for pair in sampled(left, right))
+
+
+def sampled(left: Number, right: Number) -> list[tuple[Number, Number]]:
+    """Their values at those of a few points where both have one."""
     symbols = symbols_of([x.form for x in (left, right) if x.is_symbolic])
-    return _differ_somewhere(left, right, scattered(symbols, _NEAR))
+    found = ((value_at(left, point), value_at(right, point)) for point in scattered(symbols, _NEAR))
+    return [(first, second) for first, second in found if first and second]
 
 
 def equal(left: Number, right: Number) -> bool:

@@ -167,3 +167,15 @@ def test_marking_does_not_work_out_the_conditions_that_a_check_tests(write, monk
     )
     # With z = 3 the residual is (-2, -1), so the gradient is 6 x. This is neither that nor the true (-2, -4).
     assert marker.mark({"codes": "3", "layers[1].grad_W": "(5, 7)"})["layers[1].grad_W"].verdict is Verdict.wrong
+
+
+@pytest.mark.parametrize(("typed", "is_reviewed"), [("0.5m^2 + 0.318", True), ("0.5m^2 + 0.818", False)])
+def test_an_expression_with_a_rounded_number_in_it_is_looked_at(marked, typed, is_reviewed):
+    """It is m²/2 + ln 2 − 3/8."""
+    answer = marked("symbols: [m]\ngiven: {mu: m, sigma: 0.5}\nfind: [kl]", {"kl": typed})["kl"]
+    assert ("rounded numbers" in answer["note"]) == is_reviewed
+
+
+def test_an_exponent_without_brackets_is_not_taken_the_wrong_way(marked):
+    problem = "symbols: [w, x]\ngiven: {data: [x], encoder: [{W: w, activation: sigmoid}], D: 1}\nfind: [codes]"
+    assert marked(problem, {"codes": "1/(1+e^-wx)"})["codes"]["verdict"] == "unreadable"
