@@ -19,7 +19,7 @@ from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Count, Scalar, Weights, Word
 from ae_cli.graph.working import Derivation, Idea, Series, Term, Working
-from ae_cli.numeric import forms, linalg
+from ae_cli.numeric import forms, linalg, symbolic
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number
 from ae_cli.support import limits
@@ -131,9 +131,15 @@ def _encoder_for(kept: Term, known_rank: int | None = None) -> Formula:
     return best if rank == D.cols < D.rows else best.known_to_be(linalg.pseudo_inverse(D, rank))
 
 
+def _where_it_holds(name: str, inverted: Matrix) -> str | None:
+    """What is divided by may cancel, and leave no trace in the answer."""
+    may_be_singular = inverted.is_symbolic and symbolic.resolved(linalg.determinant(inverted)).is_symbolic
+    return f"This is for those values of the symbols at which {name} has an inverse." if may_be_singular else None
+
+
 def _decoder_comment(s: Scope, E: Matrix) -> str | None:
-    if not _is_singular(E @ S(s) @ E.T):
-        return None
+    if not _is_singular(moments := E @ S(s) @ E.T):
+        return _where_it_holds(_SPACED_MOMENT, moments)
     return f"{_SPACED_MOMENT} is singular, so the best decoder is not unique; the pseudo-inverse is used."
 
 
@@ -142,7 +148,7 @@ def _encoder_comment(s: Scope, D: Matrix) -> str | None:
         return f"{slot(_GRAM)} is singular, so the best encoder is not unique; the pseudo-inverse is used."
     if s.gives(data, S, scatter) and _spans_less(s):
         return "{S} is singular, so the best encoder is not unique; the pseudo-inverse is used."
-    return None
+    return _where_it_holds(slot(_GRAM), D.T @ D)
 
 
 def _spans_less(s: Scope) -> bool:

@@ -155,3 +155,10 @@ def test_a_start_is_not_stationary_while_one_half_can_improve(solve, E, D):
     """In the first E is D⁺, and in the second D is S Eᵀ / E S Eᵀ. Neither lies along an eigenvector."""
     results = solve({"given": {"S": [[2, 1], [1, 2]], "E": E, "D": D}, "find": ["stationary"]})
     assert results["stationary"]["text"] == "none"
+
+
+def test_a_repair_in_symbols_says_where_it_holds(ae, write):
+    """At a = 1 the two units are one, and half of the variance is lost."""
+    problem = "symbols: [a]\ngiven: {S: [[1, 0], [0, 1]], E: [[1, a], [a, 1]]}\nfind: ['repairs[1].loss']"
+    assert "has an inverse" in " ".join(ae("solve", write(problem)).out.split())
+    assert "has an inverse" not in " ".join(ae("solve", write(problem.replace("[a, 1]", "[0, 1]"))).out.split())
