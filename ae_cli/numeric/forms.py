@@ -16,6 +16,7 @@ SHORT_FORM = 60
 SHORT_BITS = 128
 SHORT_ARGUMENT = 24
 """SymPy is not asked to evaluate a function of anything longer, since its time has no bound."""
+_HIGHEST_ROOT = 1_000
 
 
 are_wanted: ContextVar[bool] = ContextVar("are_wanted", default=True)
@@ -67,10 +68,11 @@ def square_root(form: Form) -> Form:
 
 
 def exponential(form: Form) -> Form:
-    """SymPy takes long to find that there is nothing to cancel."""
-    factors = (factor for term in sympy.Add.make_args(form) for factor in sympy.Mul.make_args(term))
+    """SymPy takes long to find that there is nothing to cancel, and for ever to tidy 12^(123457/1018081)."""
+    factors = [factor for term in sympy.Add.make_args(form) for factor in sympy.Mul.make_args(term)]
     has_a_logarithm = size(form) <= SHORT_ARGUMENT and any(isinstance(factor, sympy.log) for factor in factors)
-    return sympy.exp(form, evaluate=form.is_Atom or has_a_logarithm)
+    is_a_high_root = any(factor.is_Rational and factor.q > _HIGHEST_ROOT for factor in factors)
+    return sympy.exp(form, evaluate=form.is_Atom or (has_a_logarithm and not is_a_high_root))
 
 
 def logarithm(form: Form) -> Form:

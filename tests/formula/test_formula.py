@@ -114,3 +114,8 @@ def test_bad_formulas_are_refused_with_their_line(refusal, formula, cause):
     message = refusal(f'title: t\nfind:\n  - v: "{formula}"\n')
     assert message.startswith("p.yaml:3:")
     assert cause in message
+
+
+def test_a_high_root_of_a_number_with_a_square_in_it_is_not_tidied_for_ever(solve):
+    found = solve({"format": 2, "find": [{"a": "exp(123457/1018081 * ln(12))"}]})["a"]["decimal"]
+    assert found == f"{12 ** (123457 / 1018081):.6f}"
