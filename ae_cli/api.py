@@ -4,6 +4,7 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import partial
+from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -57,16 +58,16 @@ class Answer:
         return self._shown()
 
 
-def _as_typed(value: Any, symbols: dict[str, str]) -> Any:
+def _as_typed(value: Any, symbols: dict[str, "sympy.Symbol"]) -> Any:
     """As a file would have it. A float is the decimal that Python prints for it. SymPy's symbols go into `symbols`."""
     if value is None or isinstance(value, str):
         return value
     if isinstance(value, Mapping):
         return {str(key): _as_typed(item, symbols) for key, item in value.items()}
     if hasattr(value, "free_symbols") and not hasattr(value, "tolist"):
-        for symbol in sorted(value.free_symbols, key=str):
-            symbols[symbol.name] = next(word for word in ("whole", "positive", "real") if _is_of_kind(symbol, word))
+        symbols |= {symbol.name: symbol for symbol in sorted(value.free_symbols, key=str)}
         return forms.printed(value)
+    value = value.getA() if hasattr(value, "getA") else value  # A row of np.matrix is a matrix again.
     if getattr(value, "ndim", 0) or (isinstance(value, Iterable) and not hasattr(value, "tolist")):
         return [_as_typed(item, symbols) for item in value]
     if hasattr(value, "free_symbols"):
@@ -74,8 +75,9 @@ def _as_typed(value: Any, symbols: dict[str, str]) -> Any:
     return str(value).lower()
 
 
-def _is_of_kind(symbol: Any, word: str) -> bool:
-    return word == "real" or all(getattr(symbol, f"is_{each}") for each in SYMBOL_KINDS[word])
+def _kind_of(symbol: "sympy.Symbol") -> str:
+    kinds = (word for word in ("whole", "positive") if all(getattr(symbol, f"is_{it}") for it in SYMBOL_KINDS[word]))
+    return next(kinds, "real")
 
 
 def _as_markdown(
@@ -91,16 +93,16 @@ class Problem:
     """Takes a file's keys, with lists, fractions, and NumPy or SymPy values. Bad input raises InputError."""
 
     def __init__(self, **keys: Any) -> None:
-        symbols: dict[str, str] = {}
-        fields = {"format": str(FORMAT), **_as_typed(keys, symbols)}
-        if symbols:
-            fields.setdefault("symbols", symbols)
+        self._symbols: dict[str, sympy.Symbol] = {}
+        fields = {"format": str(FORMAT), **_as_typed(keys, self._symbols)}
+        if self._symbols:
+            fields.setdefault("symbols", {name: _kind_of(symbol) for name, symbol in self._symbols.items()})
         self._problem = read_problem(json.dumps(fields, ensure_ascii=False, indent=1), _UNSAVED)
 
     @classmethod
     def from_file(cls, path: Path) -> Self:
         problem = cls.__new__(cls)
-        problem._problem = load(path)
+        problem._problem, problem._symbols = load(path), {}
         return problem
 
     @property
@@ -108,14 +110,16 @@ class Problem:
         return self._problem.id
 
     def _asking(self, address: str) -> tuple[Solution, Question]:
+        if not isinstance(address, str):
+            raise InputError("an address is one text, such as `loss`")
         asking = read_problem(self._problem.text, self._problem.path, [address])
         solution = Solution(asking)
         return solution, solution.single(asking.top, asking.top.find[0])
 
     def find(self, address: str, places: int = spelling.PLACES) -> Answer:
         """The value at an address, such as `saddle.limit.loss`, or of a formula."""
-        if places < 0:
-            raise InputError("`places` cannot be negative")
+        if not isinstance(places, Integral) or places < 0:
+            raise InputError("`places` must be a whole number, 0 or more")
         limits.PLACES.enforce(places)
         solution, question = self._asking(address)
         shown = partial(_as_markdown, lambda section: [section.value_of(question)], solution, Page(places=places))
@@ -126,9 +130,16 @@ class Problem:
 
             if word := values.word(value):
                 return Answer(word, _shown=shown)
-            return Answer(None, each(_exact), each(lambda x: spelling.decimal(x, places)), shown)
+            return Answer(None, each(self._exact), each(lambda x: spelling.decimal(x, places)), shown)
 
         return solution.find(question, answer)
+
+    def _exact(self, x: Number) -> "sympy.Expr | None":
+        """In the caller's own symbols, since SymPy tells two of one name apart by what is assumed of them."""
+        x = spelling.recognised(x)
+        if x.is_symbolic:
+            return x.form.xreplace({each: self._symbols.get(each.name, each) for each in x.form.free_symbols})
+        return x.expression if x.is_rational or x.is_infinite else x.form
 
     def explain(self, address: str, detail: str = "normal") -> Shown:
         """The working of that value, in `brief`, `normal` or `full` detail."""
@@ -147,8 +158,3 @@ class Problem:
         return _as_markdown(
             lambda section: [section.heading(), *worksheet(section)], solution, self._problem.page, True
         )
-
-
-def _exact(x: Number) -> "sympy.Expr | None":
-    x = spelling.recognised(x)
-    return x.expression if x.is_rational or x.is_infinite else x.form

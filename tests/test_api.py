@@ -24,10 +24,22 @@ def test_a_problem_is_built_from_python_s_values(given):
     assert ae_cli.Problem(given=given, conventions={"entries": "mean"}).find("loss").exact == sympy.Rational(5, 2)
 
 
-def test_sympy_s_symbols_come_back_as_themselves():
-    t = sympy.Symbol("t", real=True)
+@pytest.mark.parametrize("assumed", [{}, {"real": True}, {"nonnegative": True}])
+def test_sympy_s_symbols_come_back_as_themselves(assumed):
+    t = sympy.Symbol("t", **assumed)
     loss = ae_cli.Problem(given={"data": DATA, "E": [t, 0], "D": [1, 0]}).find("loss").exact
     assert sympy.expand(loss - (5 * (1 - t) ** 2 + 10) / 2) == 0
+
+
+@pytest.mark.filterwarnings("ignore:the matrix subclass")
+def test_numpy_s_matrix_is_an_array():
+    assert ae_cli.Problem(given={"data": np.matrix(DATA)}).find("data").exact == DATA
+
+
+@pytest.mark.parametrize("arguments", [(["data"],), ("data", None), ("data", 2.5)])
+def test_an_argument_of_the_wrong_type_is_bad_input(arguments):
+    with pytest.raises(ae_cli.InputError):
+        ae_cli.Problem(given={"data": DATA}).find(*arguments)
 
 
 def test_a_notebook_is_given_mathematics():
