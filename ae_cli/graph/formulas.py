@@ -218,6 +218,16 @@ def added(terms: Iterable[Formula | None], /, *says: Said) -> Formula:
     return Formula(text, *says, *(said for term in present for said in term.says), **operands)
 
 
+def product(*factors: Formula) -> Formula:
+    """Of matrices. One with no text is the identity."""
+    operands = {name: operand for each in factors for name, operand in each.operands.items()}
+    return Formula(" * ".join(each.text for each in factors if each.text), **operands)
+
+
+def transposed(factor: Formula) -> Formula:
+    return factor.extended("transpose({})") if factor.text else factor
+
+
 def sum_of_terms(terms: Mapping[str, Operand], /, *says: Said) -> Formula:
     return Formula(" + ".join(terms), *says, **terms)
 

@@ -43,6 +43,8 @@ class Activation:
     backward_formula: ClassVar[Formula] = Formula(
         "hadamard(g, s)", "Multiply by the activation's slope, entry by entry."
     )
+    jacobian_formula: ClassVar[str] = "diag({})"
+    """For one point, with a place for its slopes."""
     curvature_formula: ClassVar[str] = ""
     """For the slope of the slope, unless that is 0."""
     through_jacobian_formula: ClassVar[str] = "hadamard(c, diag(C))"
@@ -67,17 +69,6 @@ class Activation:
     def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
         return self._by(self.backward_formula.text, gradient, g=gradient, s=slopes)
 
-    def jacobian(self, slopes: Matrix) -> Matrix:
-        """For one point."""
-        return Matrix.diagonal(slopes.cells)
-
-    def jacobian_formula(self, slopes: str) -> str:
-        return f"diag({slopes})"
-
-    def through_jacobian(self, a: Matrix, h: Matrix, by_jacobian: Matrix) -> Matrix:
-        curvature = self._by(self.curvature_formula, a, h=h, s=self.slopes(a, h))
-        return self._by(self.through_jacobian_formula, a, c=curvature, h=h, C=by_jacobian)
-
     def is_at_a_kink(self, a: Matrix) -> bool:
         return False
 
@@ -100,9 +91,6 @@ class Linear(Activation):
     is_linear = True
     slope_formula = None
     forward_slips = backward_slips = ()
-
-    def slopes(self, a: Matrix, h: Matrix) -> Matrix:
-        return a.map(lambda x: ONE)
 
     def forward(self, a: Matrix) -> Matrix:
         return a
@@ -260,6 +248,7 @@ class Softmax(Activation):
         "hadamard(h, g - dot(g, h))",
         "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
     )
+    jacobian_formula = "(diag({0}) - {0} * transpose({0}))"
     curvature_formula = "h"
     through_jacobian_formula = "(diag(h) - h * transpose(h)) * (diag(C) - (C + transpose(C)) * h)"
     forward_slips = (
@@ -283,12 +272,6 @@ class Softmax(Activation):
 
     def backward(self, slopes: Matrix, gradient: Matrix) -> Matrix:
         return slopes.map_rows(lambda h, g: self._by(self.backward_formula.text, g, g=g, h=h), gradient)
-
-    def jacobian(self, slopes: Matrix) -> Matrix:
-        return Matrix.diagonal(slopes.cells) - slopes.T @ slopes
-
-    def jacobian_formula(self, slopes: str) -> str:
-        return f"(diag({slopes}) - {slopes} * transpose({slopes}))"
 
 
 def _mask_of_largest(row: Matrix, count: int) -> Matrix:

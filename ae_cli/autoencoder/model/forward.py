@@ -266,9 +266,12 @@ def output_term(s: Scope, name: Name) -> Term:
     return s.at_the_point(out(s, name).rows).term(value_symbol(s, name), s.worked_row(out(s, name)))
 
 
+def slopes_symbol(s: Scope, name: Name) -> str:
+    return f"s[layer({name}), p]" if node(s, name).activation.slope_formula else value_symbol(s, name)
+
+
 def slopes_term(s: Scope, name: Name) -> Term:
-    symbol = f"s[layer({name}), p]" if node(s, name).activation.slope_formula else value_symbol(s, name)
-    return s.at_the_point(slopes(s, name).rows).term(symbol, s.worked_row(slopes(s, name)))
+    return s.at_the_point(slopes(s, name).rows).term(slopes_symbol(s, name), s.worked_row(slopes(s, name)))
 
 
 @slopes.worked

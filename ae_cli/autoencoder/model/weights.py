@@ -21,11 +21,11 @@ from ae_cli.autoencoder.model.network import (
     require_values,
 )
 from ae_cli.autoencoder.model.specs import MODEL, Half, decoder, encoder, tied, written_layers
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, product
 from ae_cli.graph.quantity import NamedIndex, Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import Grid, Vector, Weights
-from ae_cli.graph.working import Operands, Stated, Statement, Term, Working, line
+from ae_cli.graph.working import Stated, Statement, Term, Working, line
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable, Missing
 from ae_cli.support.text import listed
@@ -123,12 +123,7 @@ VALUE_OF = {WEIGHTS: layer_W, BIAS: layer_b}
 
 
 def product_of_layers(s: Scope, nodes: Sequence[Node]) -> Formula:
-    factors, operands = [], Operands()
-    for each in reversed(nodes):
-        factor, named = each.layer.as_factor(weight_symbols(s, each.name))
-        factors.append(factor)
-        operands |= named
-    return Formula(" * ".join(factors), **operands)
+    return product(*(each.layer.as_factor(weight_symbols(s, each.name)) for each in reversed(nodes)))
 
 
 @MODEL.formula("map", Grid("d_x", "d_x"), "the matrix of the whole model", "M")
@@ -136,8 +131,8 @@ def whole_map(s: Scope) -> Formula:
     """D E, or for a deeper linear model the product of all its weights."""
     require_linear(s, "one matrix for the whole model")
     has_both_halves = encoder_nodes(s) and decoder_nodes(s)
-    product = product_of_layers(s, list(every_node(s).values())) if has_both_halves else Formula("D * E")
-    return product.adding("Encoding and then decoding is one matrix, the product of the weights in turn.")
+    weights = product_of_layers(s, list(every_node(s).values())) if has_both_halves else Formula("D * E")
+    return weights.adding("Encoding and then decoding is one matrix, the product of the weights in turn.")
 
 
 def _listed(half: Half, s: Scope) -> Iterator[Statement]:

@@ -12,7 +12,7 @@ from ae_cli.autoencoder.model.weights import product_of_layers, weight_symbols, 
 from ae_cli.autoencoder.training.backward import error_weight, require_the_expected_error
 from ae_cli.autoencoder.training.penalties.penalty import share_symbol
 from ae_cli.autoencoder.training.reader import Reader
-from ae_cli.graph.formulas import Formula
+from ae_cli.graph.formulas import Formula, product, transposed
 from ae_cli.graph.references import slot
 from ae_cli.graph.scope import Scope
 from ae_cli.numeric.matrix import Matrix
@@ -28,9 +28,8 @@ def _around(s: Scope, name: Name) -> tuple[Formula, Formula]:
 def _by_weights(s: Scope, this: Node, by_map: Formula) -> Formula:
     """A gradient by the map, as one by this layer's weights."""
     earlier, later = s.remembered(_around, this.name)
-    factors = [later.text and f"transpose({later.text})", "{}", earlier.text and f"transpose({earlier.text})"]
     whole = decoder_map(s) if averages_over_the_code(s) else whole_map(s)
-    by_matrix = by_map.extended(" * ".join(filter(None, factors)), map=whole, **earlier.operands | later.operands)
+    by_matrix = product(transposed(later), by_map, transposed(earlier)).adding(map=whole)
     symbols = weight_symbols(s, this.name)
     if text := this.layer.formula_from_matrix(symbols, by_matrix.text):
         return by_matrix.extended(text)

@@ -78,9 +78,6 @@ class Dense(Layer):
     def matrix(self) -> Matrix:
         return self.for_a_column(self.parameters[WEIGHTS])
 
-    def jacobian(self, point: Matrix) -> Matrix:
-        return self.matrix()
-
     def mirrored(self, weights: Matrix) -> Matrix:
         return weights.T
 
@@ -120,9 +117,9 @@ class Dense(Layer):
         name, weights = f"weights{symbols.label}", self.shown(WEIGHTS, symbols, self.parameters[WEIGHTS])
         return name, {name: Term(symbols.parameter(WEIGHTS), weights)}
 
-    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> tuple[str, Operands]:
+    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> Formula:
         name, operands = self._weights(symbols)
-        return f"transpose({name})" if self._stands_on_the_right(symbols) else name, operands
+        return Formula(f"transpose({name})" if self._stands_on_the_right(symbols) else name, **operands)
 
     def formula_from_matrix(self, symbols: LayerSymbols, by_matrix: str) -> str:
         return f"transpose({by_matrix})" if self._stands_on_the_right(symbols) else by_matrix

@@ -14,7 +14,7 @@ from ae_cli.graph.formulas import Formula, stated
 from ae_cli.graph.quantity import Slip
 from ae_cli.graph.shapes import Shape
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Idea, Item, Lines, Operands, Term, Working, line, unnamed
+from ae_cli.graph.working import Idea, Item, Lines, Term, Working, line, unnamed
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.support.errors import Inapplicable, Missing, Unsuited
 
@@ -176,11 +176,11 @@ class Layer(Sized, ABC):
         """A gradient by `matrix()`, as one by the weights."""
         return self.gradient(WEIGHTS, Matrix.identity(self.input_size), by_matrix.T)
 
-    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> tuple[str, Operands]:
+    def as_factor(self, symbols: LayerSymbols, point: Matrix | None = None) -> Formula:
         """Its matrix, or its Jacobian at a point, in a formula that acts on a column."""
         symbol = f"matrix_of_layer[{symbols.label}]"
         name = f"matrix{symbols.label}"
-        return name, {name: Term(symbol, self.matrix() if point is None else self.jacobian(point))}
+        return Formula(name, **{name: Term(symbol, self.matrix() if point is None else self.jacobian(point))})
 
     def formula_from_matrix(self, symbols: LayerSymbols, by_matrix: str) -> str | None:
         """`gradient_from_matrix` as a formula, if it has one."""

@@ -1,23 +1,23 @@
 """The contraction penalty: the squared entries of the code's Jacobian."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from ae_cli.autoencoder.data.noise import corrupted
 from ae_cli.autoencoder.data.points import d_x, n
 from ae_cli.autoencoder.data.standardising import centred
-from ae_cli.autoencoder.losses.scale import over_points, point_weight
+from ae_cli.autoencoder.losses.scale import over_points
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.forward import (
-    at_the_worked_point,
     codes,
     is_at_a_kink,
     layer_input,
     out,
-    output_term,
     pre,
+    pre_symbol,
     slopes,
-    slopes_term,
+    slopes_symbol,
+    value_symbol,
 )
 from ae_cli.autoencoder.model.layers.sized import WEIGHTS
 from ae_cli.autoencoder.model.network import INPUT, Name, Node, encoder_nodes, last_encoder_node, node
@@ -31,11 +31,13 @@ from ae_cli.autoencoder.training.penalties.penalty import (
     penalty_weight,
     share_symbol,
 )
+from ae_cli.formula.compiled import row_for
 from ae_cli.formula.values import Stack, Value, as_matrix
-from ae_cli.graph.formulas import Formula, stated
+from ae_cli.graph.formulas import Formula, product, stated, transposed
+from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Scope
 from ae_cli.graph.shapes import MatrixPerPoint
-from ae_cli.graph.working import Idea, Item, Operands, Term, Working, for_each_point
+from ae_cli.graph.working import Idea, Term, Working, for_each_point
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import Number, total
 from ae_cli.support import limits
@@ -52,27 +54,73 @@ contraction = penalty_weight(
 )
 
 
-def _activation_jacobians(s: Scope, this: Node) -> list[Matrix]:
-    return [this.activation.jacobian(row) for row in slopes(s, this.name).each_row()]
+class _Chain:
+    """The chain rule through one layer at one point. Its factors come first, and then their products."""
+
+    def __init__(self, s: Scope, name: Name, point: int) -> None:
+        self.s, self.this, self.point = s, node(s, name), point
+
+    def _row(self, quantity: Quantity[Matrix], symbol: Callable[[Scope, Name], str]) -> Term:
+        return Term(self.s.remembered(symbol, self.this.name), row_for(self.point, quantity(self.s, self.this.name)))
+
+    def _of_the_activation(self) -> Formula:
+        activation, name = self.this.activation, f"slopes{self.this.name}"
+        if activation.is_linear:
+            return Formula("")
+        return Formula(activation.jacobian_formula.format(name), **{name: self._row(slopes, slopes_symbol)})
+
+    def _of_the_layer(self) -> Formula:
+        inputs = row_for(self.point, layer_input(self.s, self.this.name))
+        return self.this.layer.as_factor(weight_symbols(self.s, self.this.name), inputs)
+
+    def _of_those_before(self) -> Formula:
+        if (before := self.this.input) == INPUT:
+            return Formula("")
+        return Formula(
+            "before", before=Term(f"jacobian[layer({before}), p]", jacobian_up_to(self.s, before)[self.point])
+        )
+
+    def _gradient(self) -> Formula:
+        name = self.this.name
+        return Formula("B", B=Term(f"B[layer({name}), p]", gradient_by_jacobian(self.s, name)[self.point]))
+
+    def jacobian(self) -> Formula:
+        return product(self._of_the_activation(), self._of_the_layer(), self._of_those_before())
+
+    def gradient_before(self) -> Formula:
+        """By the Jacobian of its input. That of an activation is symmetric."""
+        return product(transposed(self._of_the_layer()), self._of_the_activation(), self._gradient())
+
+    def gradient_by_matrix(self) -> Formula:
+        return product(self._of_the_activation(), self._gradient(), transposed(self._of_those_before()))
+
+    def gradient_by_pre(self) -> Formula:
+        """The pre-activations set the slopes."""
+        activation = self.this.activation
+        after = transposed(product(self._of_the_layer(), self._of_those_before()))
+        by_activation = product(self._gradient(), after).extended("C = {}")
+        sentence = (
+            "The contraction term depends on the activation's Jacobian too, with the gradient {C}. That Jacobian moves "
+            "with the pre-activations, which adds a share {g}."
+        )
+        a, h = self._row(pre, pre_symbol), self._row(out, value_symbol)
+        share = Formula(activation.through_jacobian_formula, sentence, by_activation, C=by_activation, h=h)
+        if not activation.slope_formula:
+            return share
+        known = {"a": a, "h": h, "s": self._row(slopes, slopes_symbol), **activation.operands(as_matrix(a.value))}
+        curvature = Formula(f"s[prime] = {activation.curvature_formula}", **known)
+        return share.adding("Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature, c=curvature)
 
 
-def _layer_jacobians(s: Scope, this: Node) -> list[Matrix]:
-    return [this.layer.jacobian(point) for point in layer_input(s, this.name).each_row()]
-
-
-def _pre_jacobians(s: Scope, this: Node) -> list[Matrix]:
-    """For each point, the derivative of the layer's pre-activations by the input."""
-    if this.input == INPUT:
-        return _layer_jacobians(s, this)
-    return [*map(Matrix.__matmul__, _layer_jacobians(s, this), jacobian_up_to(s, this.input))]
+def _at_every_point(s: Scope, name: Name, formula: Callable[[_Chain], Formula]) -> tuple[Matrix, ...]:
+    return tuple(formula(_Chain(s, name, point)).matrix() for point in range(out(s, name).rows))
 
 
 @REGULARISED.intermediate("the Jacobian of {layer i}'s output", "i")
 def jacobian_up_to(s: Scope, name: Name) -> tuple[Matrix, ...]:
     """For each point, the derivative of the layer's output by the input."""
     limits.ENTRIES.enforce(len(out(s, name)) * encoder_nodes(s)[0].layer.input_size)
-    this = node(s, name)
-    return tuple(map(Matrix.__matmul__, _activation_jacobians(s, this), _pre_jacobians(s, this)))
+    return _at_every_point(s, name, _Chain.jacobian)
 
 
 @jacobian_up_to.defined
@@ -84,49 +132,14 @@ def _is_last(s: Scope, this: Node) -> bool:
     return this.name == last_encoder_node(s).name
 
 
-class _Product:
-    """A product of the first point's matrices, as a formula."""
-
-    def __init__(self, s: Scope) -> None:
-        self.s, self.operands = s, Operands()
-
-    def of(self, *factors: str) -> str:
-        return " * ".join(filter(None, factors))
-
-    def activation(self, this: Node) -> str:
-        if this.activation.is_linear:
-            return ""
-        self.operands[name := f"slopes{this.name}"] = slopes_term(self.s, this.name)
-        return this.activation.jacobian_formula(name)
-
-    def layer(self, this: Node) -> str:
-        factor, named = this.layer.as_factor(
-            weight_symbols(self.s, this.name), self.s.worked_row(layer_input(self.s, this.name))
-        )
-        self.operands |= named
-        return factor
-
-    def before(self, this: Node) -> str:
-        if this.input == INPUT:
-            return ""
-        symbol, name = f"jacobian[layer({this.input}), p]", f"jacobian{this.input}"
-        self.operands[name] = Term(symbol, jacobian_up_to(self.s, this.input)[self.s.worked_point])
-        return name
-
-    def gradient(self, this: Node) -> str:
-        symbol, name = f"B[layer({this.name}), p]", f"by_jacobian{this.name}"
-        self.operands[name] = Term(symbol, gradient_by_jacobian(self.s, this.name)[self.s.worked_point])
-        return name
-
-
 @jacobian_up_to.worked
 def explain_jacobian(s: Scope, name: Name) -> Working:
     yield "By the chain rule, each layer contributes its weights, with each row scaled by that unit's slope."
-    this, product, every = node(s, name), _Product(s), jacobian_up_to(s, name)
-    formula = product.of(product.activation(this), product.layer(this), product.before(this))
-    symbol = "jacobian[p]" if _is_last(s, this) else f"jacobian[layer({name}), p]"
-    yield s.at_the_point(len(every))(f"{symbol} = {formula}", **product.operands).held_to(every[s.worked_point])
-    if _is_last(s, this):
+    is_last, every = _is_last(s, node(s, name)), jacobian_up_to(s, name)
+    symbol = "jacobian[p]" if is_last else f"jacobian[layer({name}), p]"
+    formula = _Chain(s, name, s.worked_point).jacobian()
+    yield formula.line(s.at_the_point(len(every)), symbol).held_to(every[s.worked_point])
+    if is_last:
         yield from for_each_point("norm(jacobian)^2", Matrix.vector(each.squared_norm() for each in every).T)
 
 
@@ -163,42 +176,35 @@ def jacobian_agrees_with_differences(s: Scope) -> bool | None:
     return ((above - below) / _NUDGE / 2 - ours).map(lambda miss: Number(miss.ball)).is_negligible()
 
 
-def _next(s: Scope, this: Node) -> Node:
-    return next(each for each in encoder_nodes(s) if each.input == this.name)
+def _gradient_by_jacobian(s: Scope, name: Name, point: int) -> Formula:
+    if not _is_last(s, node(s, name)):
+        later = next(each for each in encoder_nodes(s) if each.input == name)
+        sentence = "It goes back through each layer as the other gradients do."
+        return _Chain(s, later.name, point).gradient_before().adding(sentence)
+    sentence = "The contraction term is a sum of squares, so its gradient {B} by the Jacobian is a multiple of that."
+    doubled = Formula("2 * contraction * own", sentence, own=Term("jacobian[p]", jacobian(s)[point]))
+    return over_points(s, doubled, n(s))
 
 
 @REGULARISED.intermediate("the contraction's gradient at {layer i}", "i")
 def gradient_by_jacobian(s: Scope, name: Name) -> tuple[Matrix, ...]:
     """For each point, the gradient of the penalty by the Jacobian of the layer's output."""
-    if _is_last(s, node(s, name)):
-        return tuple(each * (contraction(s) * point_weight(s, n(s)) * 2) for each in jacobian(s))
-    later = _next(s, node(s, name))
-    return tuple(layer.T @ each for layer, each in zip(_layer_jacobians(s, later), _by_pre(s, later), strict=True))
-
-
-def _by_pre(s: Scope, this: Node) -> list[Matrix]:
-    """The same by the Jacobian of its pre-activations."""
-    pairs = zip(_activation_jacobians(s, this), gradient_by_jacobian(s, this.name), strict=True)
-    return [activation.T @ each for activation, each in pairs]
+    return tuple(_gradient_by_jacobian(s, name, point).matrix(s) for point in range(len(jacobian(s))))
 
 
 @gradient_by_jacobian.worked
 def explain_gradient_by_jacobian(s: Scope, name: Name) -> Working:
-    at, this, product = s.at_the_point(n(s)), node(s, name), _Product(s)
-    found = s.quote(gradient_by_jacobian, name)[s.worked_point]
-    if _is_last(s, this):
-        yield "The contraction term is a sum of squares, so its gradient {B} by the Jacobian is a multiple of that."
-        doubled = Formula("2 * contraction * own", own=Term("jacobian[p]", jacobian(s)[s.worked_point]))
-        yield over_points(s, doubled, n(s)).line(at, f"B[layer({name}), p]").held_to(found)
-        return
-    yield "It goes back through each layer as the other gradients do."
-    later = _next(s, this)
-    formula = product.of(f"transpose({product.layer(later)})", product.activation(later), product.gradient(later))
-    yield at(f"B[layer({name}), p] = {formula}", **product.operands).held_to(found)
+    formula = _gradient_by_jacobian(s, name, s.worked_point)
+    *says, line = formula.steps(s.at_the_point(n(s)), f"B[layer({name}), p]")
+    yield from (*says, line.held_to(s.quote(gradient_by_jacobian, name)[s.worked_point]))
 
 
 def _is_contracted(s: Scope, this: Node) -> bool:
     return any(each.name == this.name for each in encoder_nodes(s))
+
+
+def _has_curvature(s: Scope, this: Node) -> bool:
+    return _is_contracted(s, this) and bool(this.activation.curvature_formula)
 
 
 class Contraction(Penalty):
@@ -215,65 +221,37 @@ class Contraction(Penalty):
         return ()
 
     def share_at_pre(self, s: Scope, this: Node) -> Matrix | None:
-        """It reaches the pre-activations through the slopes that they set."""
-        if not _is_contracted(s, this) or not this.activation.curvature_formula:
-            return None
-        rows = zip(pre(s, this.name).each_row(), out(s, this.name).each_row(), strict=True)
-        pairs = zip(gradient_by_jacobian(s, this.name), _pre_jacobians(s, this), strict=True)
-        by_activation = [gradient @ before.T for gradient, before in pairs]
-        shares = [
-            this.activation.through_jacobian(a, h, each) for (a, h), each in zip(rows, by_activation, strict=True)
-        ]
-        return Matrix.stack(shares)
+        return Matrix.stack(_at_every_point(s, this.name, _Chain.gradient_by_pre)) if _has_curvature(s, this) else None
 
     def explain_share_at_pre(self, s: Scope, this: Node) -> Formula | None:
-        if not _is_contracted(s, this) or not this.activation.curvature_formula:
+        if not _has_curvature(s, this):
             return None
-        at, product, activation = s.at_the_point(n(s)), _Product(s), this.activation
-        before = product.of(product.layer(this), product.before(this))
-        by_activation = at(f"C = {product.gradient(this)} * transpose({before})", **product.operands)
-        working: list[Item] = [
-            "The contraction term depends on the activation's Jacobian too, with the gradient {C}. That Jacobian moves "
-            "with the pre-activations, which adds a share {g}.",
-            by_activation,
-        ]
-        operands = {"C": by_activation.as_term(), "h": output_term(s, this.name)}
-        if activation.slope_formula:
-            terms = {"h": operands["h"], "s": slopes_term(s, this.name)}
-            curvature = at_the_worked_point(s, this.name, Formula(activation.curvature_formula), **terms).line(
-                at, "s[prime]"
-            )
-            working += ["Here {s[prime]} is the slope of {s}, and diag takes the diagonal.", curvature]
-            operands["c"] = curvature.as_term()
-        return Formula(activation.through_jacobian_formula, *working, **operands).on_its_own_line("g", "by_contraction")
+        return _Chain(s, this.name, s.worked_point).gradient_by_pre().on_its_own_line("g", "by_contraction")
 
     def share_of_weights(self, s: Scope, this: Node) -> Matrix | None:
         if not _is_contracted(s, this):
             return None
-        shares = _by_pre(s, this)
-        if this.input != INPUT:
-            shares = [each @ before.T for each, before in zip(shares, jacobian_up_to(s, this.input), strict=True)]
-        return this.layer.gradient_from_matrix(sum(shares[1:], shares[0]))
+        first, *rest = _at_every_point(s, this.name, _Chain.gradient_by_matrix)
+        return this.layer.gradient_from_matrix(sum(rest, first))
 
     def formula_at_weights(self, s: Scope, this: Node) -> Formula | None:
         with s.aside():
             share = self.share_of_weights(s, this)
         if share is None:
             return None
-        at, product, symbols = s.at_the_point(n(s)), _Product(s), weight_symbols(s, this.name)
-        symbol, whole = share_symbol("contraction"), this.layer.shown(WEIGHTS, symbols, share)
+        symbols, symbol = weight_symbols(s, this.name), share_symbol("contraction")
+        whole = this.layer.shown(WEIGHTS, symbols, share)
         reason = "The contraction adds the gradient of its term, since the weights are a factor of the Jacobian."
-        before = product.before(this)
-        by_matrix = product.of(product.activation(this), product.gradient(this), before and f"transpose({before})")
-        formula = this.layer.formula_from_matrix(symbols, by_matrix)
-        if formula is None:
+        by_matrix = _Chain(s, this.name, s.worked_point).gradient_by_matrix()
+        text = this.layer.formula_from_matrix(symbols, by_matrix.text)
+        if text is None:
             return stated(whole, reason).on_its_own_line(symbol, "by_contraction")
-        first = Formula(formula, reason, **product.operands)
+        first = by_matrix.extended(text, reason)
         if n(s) > 1:
-            others = Term("sum_of(g[i], others)", as_matrix(whole) - as_matrix(first.value(s)))
+            others = Term("sum_of(g[i], others)", as_matrix(whole) - first.matrix())
             more = Idea(
                 "One point's share is written out. Each other point adds its own, {g[i]}, found in the same way."
             )
             first = first.extended("{} + others", more, others=others)
-        *says, last = first.steps(at, symbol)
+        *says, last = first.steps(s.at_the_point(n(s)), symbol)
         return Formula("by_contraction", *says, last, by_contraction=last.as_term())
