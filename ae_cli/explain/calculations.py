@@ -35,7 +35,7 @@ def named_in(s: Scope, node: Node) -> list[Target]:
         if address.segments[0].name not in s.setup.symbols:
             with suppress(InputError):
                 targets.append(proved(s.target, address))
-    return targets
+    return list(dict.fromkeys(targets))
 
 
 def is_a_calculation(graph: Graph, key: Key) -> bool:

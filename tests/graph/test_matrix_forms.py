@@ -189,3 +189,8 @@ def test_a_form_that_has_a_value_at_only_some_sizes_is_tried_at_those(ae, write)
     problem = LINEAR.replace("{points: sum}", "{centre: false}") + "answers: {best_encoder: pinv(V)}"
     assert ae("check", write(problem)).status == 0
     assert ae("check", write(problem.replace("pinv", "transpose"))).status == 1
+
+
+def test_a_proof_works_each_quantity_once(ae, write):
+    key = document(ae, write(LINEAR + "questions: [{show: 'loss == sum(hadamard(residuals, residuals))'}]"))
+    assert key.count("boxed") == 2
