@@ -78,7 +78,7 @@ def changes_to(
                         "this file is in the way of a variant", Place(str(path)), "move it, or use another folder"
                     )
                 changes.added[path] = text.encode()
-            changes.notes += _shared_answers(drawing)
+            changes.notes += [*_shared_answers(drawing), *_unheld_options(drawing)]
     changes.notes += _left_behind(handed_out, originals, students)
     return changes
 
@@ -114,6 +114,22 @@ def _shared_answers(drawing: Drawing) -> Iterator[str]:
     for address, most, size in shared:
         if most < size:
             yield f"In {name}, {quoted(address)} has the same answer for {most:,} of the {size:,} students."
+
+
+def _unheld_options(drawing: Drawing) -> Iterator[str]:
+    """Nothing can tell from its words whether an option is right because of the numbers."""
+    parts = drawing.problem.parts
+    fixed = [
+        quoted(part.prefixed(question.id))
+        for part in parts
+        for question in part.discuss
+        if question.right and not any(question.options[at].formulas() for at in question.right)
+    ]
+    if fixed and drawing.varied and not any(part.require for part in parts):
+        yield (
+            f"In {drawing.problem.id}, the right option of {listed(fixed)} stays as it is. "
+            "If that depends on the numbers, hold it with `require`."
+        )
 
 
 def _under_their_first_ids(roster: Sequence[Person], known: Directory, changes: Changes) -> list[Person]:

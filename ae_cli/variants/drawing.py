@@ -258,10 +258,11 @@ class Drawing:
     def _refusal(self, failures: Counter[Failure]) -> InputError:
         (condition, place), count = failures.most_common(1)[0]
         loosen = ", or loosen `require`" if any(part.require for part in self.problem.parts) else ""
+        other_way = "ask for more values" if condition == _DIFFER else "write what must follow a change as a formula"
         made = f"after {counted(len(self._signatures), 'variant')}, " if self._signatures else ""
         percent = round(100 * count / failures.total())
         return InputError(
             f"{made}no further one can be drawn: {percent}% of the draws fail to {condition}",
             place or self.varied[0].place,
-            hint=f"let more change under `vary`{loosen}",
+            hint=f"let more change under `vary`, or {other_way}{loosen}",
         )

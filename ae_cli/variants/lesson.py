@@ -123,7 +123,8 @@ class Lesson:
     def _require_the_characters(self, graph: Graph) -> None:
         for question, character in zip(self.questions, self.characters, strict=True):
             if not _keeps(character, _character(graph, question)):
-                kept = f"`{character}`" if isinstance(character, str) else "zero or infinite just where the original is"
+                special = "zero or infinite" if "infinite" in str(character) else "zero"
+                kept = f"`{character}`" if isinstance(character, str) else f"{special} just where the original is"
                 raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
 
     def screen(self, graph: Graph) -> None:

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ae_cli.formula import syntax, values
+from ae_cli.formula.syntax import Digits
 from ae_cli.formula.values import Value
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.own import OWN
@@ -117,6 +118,22 @@ def _written_values(graph: Graph, target: Target) -> list[Value]:
     return [s.evaluate(node) for name, node in fields if name in target.shape.drawn_fields]
 
 
+def _is_a_long_decimal(digits: Digits | None) -> bool:
+    return digits is not None and not digits.is_whole and digits.significant > 1
+
+
+def _is_a_telling_entry(option: Prose, value: Value) -> bool:
+    """Whatever words are round it, as in `about 86%`."""
+    typed = [each for each in numbers_in(option.text) if _is_a_long_decimal(each.entry.digits)]
+    cells = [] if values.word(value) else [x for x in values.cells(values.numeric(value)) if x.value is not None]
+    return any(each.is_among(cells, exactly=False) for each in typed)
+
+
+def _types_out(option: Prose, changing: Changing) -> bool:
+    is_whole = _is_a_number(option) and _offset_of(option, changing, True) is not None
+    return is_whole or _is_a_telling_entry(option, changing.value)
+
+
 def _meant_by(graph: Graph, part: Part, option: Prose, question: str) -> list[Target]:
     """The quantities that have the option's value, and of those any that the question names."""
     found = []
@@ -125,16 +142,16 @@ def _meant_by(graph: Graph, part: Part, option: Prose, question: str) -> list[Ta
         if quantity.shape and quantity.shape.is_value:
             with suppress(InputError):
                 value = Changing(quantity.name, proved(graph.value, target), False, target.shape.is_count)
-                found += [target] if proved(_offset_of, option, value, True) is not None else []
+                found += [target] if proved(_types_out, option, value) else []
     return [each for each in found if each.key.quantity.name in re.findall(r"\w+", question)] or found
 
 
 def _typed_options(original: Solution) -> Iterator[tuple[list[Target], InputError]]:
-    """Each right option that is a number, with what it may be the value of. No question need ask for that."""
+    """Each right option with a number in it, with what it may be the value of. No question need ask for that."""
     for part in original.problem.parts:
         for posed in part.posed:
             right = [posed.discussion.options[at] for at in posed.discussion.right] if posed.discussion else []
-            for option in filter(_is_a_number, right):
+            for option in (each for each in right if any(numbers_in(each.text))):
                 if meant := _meant_by(original.graph.numeric, part, option, posed.words.text if posed.words else ""):
                     name = meant[0].key.local_address
                     cause = f"this option types out the value of `{name}` ({option.text}), which is to change"
