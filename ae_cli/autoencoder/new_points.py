@@ -22,6 +22,7 @@ from ae_cli.graph.formulas import Formula
 from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Counts, Grid, PerPoint, Scalar, Vector
+from ae_cli.graph.traits import Invariant
 from ae_cli.graph.working import Series, Term, Working, line, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
@@ -205,6 +206,11 @@ def _with_equals_flagged(of: Quantity[Matrix], s: Scope) -> Matrix:
     return of(s).map(lambda error: ONE if error >= threshold(s) else ZERO)
 
 
+def _invariant_of_flags(of: Quantity[Matrix], s: Scope) -> Invariant:
+    is_a_tie = any(error.compare(threshold(s)) == 0 for error in of(s).cells)
+    return Invariant("whether an error equals the threshold", is_a_tie)
+
+
 def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str, symbol: str) -> Quantity[Matrix]:
     doc = f"1 for each of `{of.name}` that is strictly above `threshold`, and 0 for the rest."
     quantity: Quantity[Matrix] = NEW.given(
@@ -218,6 +224,7 @@ def _anomalies(name: str, of: Quantity[Matrix], length: str | None, phrase: str,
     )
     quantity.worked(partial(_explain_flags, of, name))
     quantity.defined(lambda s: "An anomaly has an error strictly above the threshold, and is flagged 1; others get 0.")
+    quantity.teaches(partial(_invariant_of_flags, of))
     quantity.slip("flagged an error that only equals the threshold")(partial(_with_equals_flagged, of))
     return quantity
 

@@ -190,3 +190,49 @@ def test_descent_that_settles_in_the_original_does_not_run_away_in_a_variant(var
             missed = np.outer(X @ E, D) - X
             E, D = E - 0.07 * (missed @ D) @ X, D - 0.07 * (X @ E) @ missed
         assert ((np.outer(X @ E, D) - X) ** 2).sum() < start if asked == "loss" else abs(E).max() <= 10
+
+
+def test_measurements_stay_near_their_size(variants):
+    heights = [[170, 65], [160, 55], [180, 80], [175, 70], [165, 60]]
+    for each in variants({"conventions": {"centre": True}, "given": {"data": heights}, "find": ["mean", "S"]}, 20):
+        X = np.array(each["given"]["data"], dtype=float)
+        assert (X.min(axis=0) > [150, 45]).all()
+        assert (X.max(axis=0) < [215, 110]).all()
+
+
+def test_correlations_stay_correlations(variants):
+    problem = {"given": {"S": [[1, -0.6], [-0.6, 1]]}, "vary": {"S": "friendly"}, "find": ["eigenvalues"]}
+    for each in variants(problem, 20):
+        S = np.array(each["given"]["S"], dtype=float)
+        assert (np.diag(S) == 1).all()
+        assert -1 < S[0, 1] == S[1, 0] < 0
+
+
+def test_a_small_target_stays_small(variants):
+    given = {"codes": [[0.1, 0.8], [0.3, 0.6]], "sparsity_target": 0.05, "sparsity_weight": 3}
+    drawn = variants({"given": given, "vary": {"sparsity_target": "friendly"}, "find": ["penalty"]}, 12)
+    assert max(float(each["given"]["sparsity_target"]) for each in drawn) < 0.25
+
+
+def test_no_error_lands_on_a_threshold_that_the_original_s_are_clear_of(variants):
+    given = {"new_data": [[3, 3.2], [2, -1]], "E": [0.5, 0.5], "D": [1, 1], "threshold": 0.5}
+    for each in variants(
+        {"given": given, "vary": {"new_data": "friendly"}, "find": ["new.errors", "new.anomalies"]}, 12
+    ):
+        assert not any(np.isclose((a - b) ** 2 / 2, 0.5) for a, b in np.array(each["given"]["new_data"], dtype=float))
+
+
+CHOICE = "given: {S: [[5, 2], [2, 2]]}\nvary: {S: friendly}\nfind: [eigenvalues]\n"
+CHOICE += "discuss: [{id: share, ask: The first explains, options: [less than half, most], answer: most}]\n"
+
+
+def test_a_right_option_that_rounds_a_changing_value_is_refused(refusal):
+    """The first eigenvalue is 6 of 7."""
+    message = refusal(CHOICE.replace("most", "about 86%"), "variants", "-n", 4, "--seed", 1, "-o", "class")
+    assert "this option types out the value" in message
+
+
+@pytest.mark.parametrize(("held", "is_said"), [("", True), ("require: ['explained[1] > 0.5']", False)])
+def test_a_right_option_that_nothing_holds_is_pointed_out(ae, write, held, is_said):
+    run = ae("variants", write(CHOICE + held), "-n", 4, "--seed", 1, "-o", "class")
+    assert ("the right option of `share`" in run.out) == is_said

@@ -23,7 +23,11 @@ from ae_cli.autoencoder.new_points import new_data
 from ae_cli.autoencoder.pca.components import explained
 from ae_cli.autoencoder.teaching.variation.images import other_image, other_sides
 from ae_cli.autoencoder.teaching.variation.kinds import (
+    above,
+    floors_of,
     is_a_slanted_unit_vector,
+    is_of_correlations,
+    other_correlations,
     other_distributions,
     other_unit_vector,
     other_widths,
@@ -118,6 +122,10 @@ def friendly(s: Scope, quantity: Quantity[Any], original: Matrix) -> MatrixDrawe
         return partial(other_unit_vector, original)
     if quantity is data and has_images(s):
         return partial(other_image, Friendly(original.flattened()).draw, original)
+    if quantity is S and is_of_correlations(original):
+        return partial(other_correlations, original)
+    if quantity is data and is_shifted(s) and not original.is_symbolic and (floors := floors_of(original)):
+        return partial(above, floors, Friendly(original - floors.repeated(original.rows), True, centre=True).draw)
     return Friendly(original, quantity is data, is_shifted(s), quantity in (S, code_covariance)).draw
 
 
@@ -163,7 +171,9 @@ class Friendly:
         if self.is_binary:
             unit, bound = 1, 1
         elif self.is_probability:
-            bound = unit - 1
+            # A lone rate or target of 0.05 must not become 0.9.
+            lone = max(int(self.entries[0] * tier.growth * unit), 2) if len(self.entries) == 1 else unit
+            bound = min(lone, unit - 1)
         for _ in range(_TRIES if bound else 0):
             rows = self._candidate(draw, tier, bound)
             cells = [entry for row in rows or () for entry in row]

@@ -1,4 +1,4 @@
-"""Other numbers for givens whose kind is more than their signs: probabilities of classes, and widths."""
+"""Other numbers for givens whose kind is more than their signs, such as probabilities, measurements or widths."""
 
 import math
 import random
@@ -6,9 +6,13 @@ from itertools import pairwise
 
 from ae_cli.autoencoder.teaching.variation.lattice import rotation
 from ae_cli.formula import values
-from ae_cli.graph.teaching import Tier
+from ae_cli.graph.teaching import MatrixDrawer, Tier
+from ae_cli.numeric import linalg
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ZERO, Number
+
+_FAR_FROM_ZERO = 2
+_MOST_GROWTH_OF_A_SPREAD = 2
 
 
 def other_distributions(original: Matrix, draw: random.Random, tier: Tier) -> Matrix | None:
@@ -45,3 +49,34 @@ def other_unit_vector(original: Matrix, draw: random.Random, tier: Tier) -> Matr
     row = next(filter(all, rotation(draw, len(original), 2 + math.ceil(tier.growth))))
     length = math.isqrt(sum(entry * entry for entry in row))
     return values.as_matrix(values.with_cells(original, [Number.of(entry, length) for entry in row]))
+
+
+def is_of_correlations(original: Matrix) -> bool:
+    """The identity may as well be a covariance."""
+    if original.rational is None or linalg.is_diagonal(original):
+        return False
+    return all(cell.value == 1 for cell in linalg.diagonal_of(original).cells)
+
+
+def other_correlations(original: Matrix, draw: random.Random, tier: Tier) -> Matrix:
+    """Equal ones stay equal, and each keeps its sign."""
+    unit = 10 ** max(tier.decimals, 1)
+    new = {size: Number.of(draw.randrange(1, unit), unit) for size in sorted({abs(x.value) for x in original.cells})}
+    return original.map(lambda x: x if abs(x.value) in (0, 1) else new[abs(x.value)] * x.sign())
+
+
+def floors_of(points: Matrix) -> Matrix | None:
+    """For measurements such as heights, which lie far from 0 for their spread: a whole number just under each column.
+
+    That of any other column is 0.
+    """
+    floors = []
+    for column in points.T.each_row():
+        least, most = (float(choose(column.cells, key=float)) for choose in (min, max))
+        floors.append(math.ceil(least) - 1 if least > _FAR_FROM_ZERO * (most - least) > 0 else 0)
+    return Matrix.vector(map(Number.of, floors)) if any(floors) else None
+
+
+def above(floors: Matrix, drawer: MatrixDrawer, draw: random.Random, tier: Tier) -> Matrix | None:
+    drawn = drawer(draw, tier._replace(growth=min(tier.growth, _MOST_GROWTH_OF_A_SPREAD)))
+    return drawn and drawn + floors.repeated(drawn.rows)
