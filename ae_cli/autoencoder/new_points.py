@@ -23,7 +23,7 @@ from ae_cli.graph.quantity import Quantity
 from ae_cli.graph.scope import Replacements, Scope
 from ae_cli.graph.shapes import EXTENDED, Counts, Grid, PerPoint, Scalar, Vector
 from ae_cli.graph.traits import Invariant
-from ae_cli.graph.working import Series, Term, Working, line, say
+from ae_cli.graph.working import Idea, Series, Term, Working, line, say
 from ae_cli.numeric.matrix import Matrix
 from ae_cli.numeric.number import ONE, ZERO, Number
 from ae_cli.support.errors import Inapplicable
@@ -31,6 +31,7 @@ from ae_cli.support.errors import Inapplicable
 _NEW_POINTS = Series("new point", counts_points=True)
 NEW = Family("New points", points=_NEW_POINTS)
 _MOST_POINTS_NAMED = 8
+_OF_NEW_POINTS = Idea("In the working for the new points, each letter and number is a new point's.")
 
 new_data: Quantity[Matrix] = NEW.given(
     "new_data",
@@ -56,9 +57,12 @@ def _centres(s: Scope) -> bool:
 def new_inputs(s: Scope) -> Formula | Matrix:
     if standardising.standardises(s):
         sentence = "A new point gets the mean and the deviations of the old ones."
-        return standardising.in_standard_units(Term("data[p]", new_data(s)), sentence)
+        return standardising.in_standard_units(Term("data[p]", new_data(s)), _OF_NEW_POINTS, sentence)
     sentence = "A new point is centred on the mean of the old ones."
-    return Formula("data[p] - mean", sentence, data=new_data(s)) if _centres(s) else new_data(s)
+    return Formula("data[p] - mean", _OF_NEW_POINTS, sentence, data=new_data(s)) if _centres(s) else new_data(s)
+
+
+new_inputs.titled(lambda s: "the standardised new points" if standardising.standardises(s) else None)
 
 
 @new_inputs.defined
@@ -125,6 +129,7 @@ def define_new_codes(s: Scope) -> str:
 @new_codes.worked
 def explain_new_codes(s: Scope) -> Working:
     now = _with_new_points(s)
+    yield _OF_NEW_POINTS
     yield "Pass the new points through the " + ("same encoder." if has_a_model(s) else "best linear encoder, {E}.")
     for each in encoder_nodes(now):
         yield from inline_layer_working(now, _NEW_POINTS, each.name)
@@ -139,6 +144,7 @@ def new_reconstructions(s: Scope) -> Matrix:
 @new_reconstructions.worked
 def explain_new_reconstructions(s: Scope) -> Working:
     now = _with_new_points(s, (codes, new_codes(s)))
+    yield _OF_NEW_POINTS
     yield "Pass their codes through the " + ("same decoder." if has_a_model(s) else "best linear decoder, {D}.")
     for each in decoder_nodes(now):
         yield from inline_layer_working(now, _NEW_POINTS, each.name)

@@ -10,14 +10,14 @@ from ae_cli.explain.walk import if_possible
 from ae_cli.formula import values
 from ae_cli.graph.graph import Graph
 from ae_cli.graph.quantity import Key
-from ae_cli.graph.scope import Target
+from ae_cli.graph.scope import TOP, Target
 from ae_cli.judging.mistakes import Mistake, Mistakes
 from ae_cli.problem.parts import Discussion
 from ae_cli.problem.questions import Item
 from ae_cli.problem.solution import Question
 from ae_cli.render import document
 from ae_cli.render.document import Block, InlineMaths, Listing, Paragraph, Run, plain
-from ae_cli.support.text import elided
+from ae_cli.support.text import elided, listed
 
 _MOST_ANSWERS = 36
 _LEFT_OUT = [Run("Some are left out for length; "), Run("ae solve --format json", code=True), Run(" gives them.")]
@@ -83,6 +83,16 @@ def _entry(section: Section, mistakes: Mistakes, item: Item) -> Iterator[Block]:
         yield Listing(slips)
 
 
+def _comments(section: Section) -> Iterator[str]:
+    """One that is not true of every part says which it is for."""
+    asked = {part.name: [each for task in section.of(part) for each in task.questions] for part in section.parts}
+    by_part = {name: section.solution.comments(questions) for name, questions in asked.items() if questions}
+    for comment in dict.fromkeys(each for comments in by_part.values() for each in comments):
+        names = [name for name, comments in by_part.items() if comment in comments]
+        letters = [f"({section.author.letters.parts[name or TOP]})" for name in names]
+        yield comment if len(names) == len(by_part) else f"In {listed(letters)}: {comment}"
+
+
 def markers_sheet(section: Section) -> Iterator[Block]:
     solution, mistakes = section.solution, Mistakes(section.solution.graph)
     blocks: list[Block] = []
@@ -90,6 +100,6 @@ def markers_sheet(section: Section) -> Iterator[Block]:
         for item in elided(task.items, _MOST_ANSWERS):
             blocks += _entry(section, mistakes, item) if item else [Paragraph(_LEFT_OUT)]
     questions = [question for task in section.tasks for question in task.questions]
-    if said := [*solution.conventions(questions), *solution.comments(questions)]:
+    if said := [*solution.conventions(questions, section.author.letters.parts), *_comments(section)]:
         blocks.append(Paragraph(plain(" ".join(said)), is_aside=True))
     yield document.Solution(blocks)

@@ -97,7 +97,7 @@ class Solutions:
         key = item.question.target.key
         before = self.section.items[: [each.address for each in self.section.items].index(item.address)]
         earlier = [each.question.target.key for each in before if isinstance(each.question, Question)]
-        self._walk.steps_to(each for each in earlier if key not in self.graph.closure([each]))
+        self._walk.take_as_known(each for each in earlier if key not in self.graph.closure([each]))
         return self._working(item.part, item.question.target)
 
     def derived(self, question: Question) -> list[Block]:

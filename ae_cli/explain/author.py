@@ -41,6 +41,7 @@ from ae_cli.support.text import capitalised, elided
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth")
 _MOST_POINTS_IN_PROSE = 12
 _DEVIATIONS = {"std": ("std", "the count"), "sample_std": ("sd", "one less than the count")}
+_NAMED_IN_A_PHRASE = re.compile(r"(?<= of )\{(\w+)\}")
 _FOR_THE_PROOFREADER = re.compile(r"[ \t]*<!-- *ae: *ignore *-->")
 
 
@@ -279,9 +280,12 @@ class Author:
         shown = [key for key in keys if not (self.for_students and key in self._worded)]
         shown = [key for key in shown if not self.is_hidden(key) or (key in self._asked and key.quantity.family is OWN)]
         for target in (target for key in shown for target in self.reads(key)):
-            is_listed = self.graph.is_given(target.key) and target.key not in self.unlisted
+            given = self.graph.setups[target.key.part].givens.get(target.key)
+            where_given = target.key._replace(part="") if given and given.inherited else target.key
+            is_listed = given and where_given not in self.unlisted
             if not (is_listed or (target.key in keys and not target.picks)):
                 phrase = proved(self.described, target).removesuffix(f" {{{target.key.quantity.name}}}")
+                phrase = _NAMED_IN_A_PHRASE.sub(partial(self._introduced, target.key.part), phrase)
                 words = f" stands for {phrase}. {target.key.quantity.choice}".rstrip()
                 symbols.setdefault(words, proved(self.symbol, self.graph.scope(target.key.part), target))
         nodes = [node for key in shown if (node := self.graph.written(key))]
@@ -290,6 +294,13 @@ class Author:
                 sign, divisor = _DEVIATIONS[call.function]
                 symbols[f" is the standard deviation, dividing by {divisor}."] = InlineMaths(building.text(sign))
         return symbols
+
+    def _introduced(self, part: str, named: re.Match[str]) -> str:
+        """As in `the eigenvalues of the covariance matrix S`, for a quantity that the page does not give."""
+        quantity = self.graph.catalogue.quantity(named[1])
+        if quantity is None or self.graph.is_given(key := Key(part, quantity)) or key in self._asked:
+            return named[0]
+        return proved(self.described, Target(key)).removesuffix(f" {named[0]}") + f" {named[0]}"
 
     def definitions(self, keys: Iterable[Key]) -> list[str]:
         """What a student must be told to find these as we do, in Markdown."""

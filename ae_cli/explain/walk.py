@@ -100,6 +100,10 @@ class Walk:
         """`telling` gives the scope that a part's working is written in."""
         self.graph, self._telling, self._seen = graph.numeric, telling or graph.numeric.scope, set[Key]()
 
+    def take_as_known(self, keys: Iterable[Key]) -> None:
+        """The walk stops at these, but still works a step towards one that something else needs."""
+        self._seen.update(known for key in keys for known in (key, *self.graph.aliases(key)))
+
     def steps_to(self, keys: Iterable[Key]) -> list[Step]:
         steps: list[Step] = []
         pending: list[Key | Step] = [*reversed(list(keys))]

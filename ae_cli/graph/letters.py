@@ -93,7 +93,10 @@ class Letters:
         absent = self._catalogue.subject.apart - topics
         for each in sorted(lettering.chosen):
             if each.name not in PATTERNS and by_name[each.bare_name].family.name not in absent:
-                self._owners.setdefault(to_text(read_maths(each.latex)), each.bare_name)
+                self._owners.setdefault(spelling := to_text(read_maths(each.latex)), each.bare_name)
+                # A σ² of the course's takes σ too, unless it is by nature the square of another quantity.
+                if each.name in lettering.present and _head(by_name[each.name], self._catalogue):
+                    self._owners.setdefault(spelling.removesuffix("²"), each.name)
         for name, stands_for in lettering.authors:
             self._owners.setdefault(to_text(authors_name(name)), stands_for or _AUTHOR)
         for name, quantity in by_name.items():

@@ -221,8 +221,8 @@ class Solution:
     def assumes_an_equality(self, keys: Sequence[Key]) -> bool:
         return self.graph.records.assumed_equal(keys) or not self._assumed.isdisjoint(keys)
 
-    def conventions(self, questions: Iterable[Question]) -> list[str]:
-        """The conventions that these answers depend on, in words."""
+    def conventions(self, questions: Iterable[Question], labels: Mapping[str, str] = {}) -> list[str]:
+        """The conventions that these answers depend on, in words. A part goes by its name, if it has no label."""
         used = set(self.needed_by(questions))
         sentences = {
             key: self.graph.scope(part).in_words(proved(convention.in_words, proved(self.graph.get, key)))
@@ -233,7 +233,8 @@ class Solution:
         stated: dict[str, None] = {}
         for key, sentence in sentences.items():
             differs = any(other.quantity is key.quantity and said != sentence for other, said in sentences.items())
-            stated[f"In ({key.part or TOP}): {sentence}" if differs and sentence else sentence] = None
+            part = labels.get(key.part or TOP) or key.part or TOP
+            stated[f"In ({part}): {sentence}" if differs and sentence else sentence] = None
         return [*filter(None, stated), *self._set_elsewhere(sentences)]
 
     def _set_elsewhere(self, conventions: Iterable[Key]) -> Iterator[str]:

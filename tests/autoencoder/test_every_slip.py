@@ -78,7 +78,7 @@ SLIPS = {
     ("data: [1, 2], mu: 1, sigma: 3, epsilon: 1, D: [1, 1]", ""): [
         ("grad_mu", "grad_mu", "KL term", 10),
         ("grad_log_variance", "grad_log_variance", "KL term", 15),
-        ("grad_log_variance", "grad_log_variance", "gave the gradient", 38 / 3),
+        ("grad_log_variance", "grad_log_variance", "took the gradient", 38 / 3),
         ("grad_sigma", "grad_sigma", "gave the gradient", 19),
     ],
     ("data: [1, 2], mu: 1, sigma: 3, D: [1, 1]", ""): [("loss", "passed_spread", "only the mean", 1)],

@@ -227,3 +227,38 @@ def test_a_formula_in_the_statement_has_its_symbols_explained_and_not_its_value(
 def test_a_half_that_a_part_replaces_is_not_said_to_be_left_out(worksheet):
     part = {"given": {"decoder": [{"W": [[1], [1]], "activation": "relu"}], "D": None}, "find": ["loss"]}
     assert "Leaveout" not in worksheet({"given": LINEAR, "parts": {"a": part}})
+
+
+def test_a_letter_in_a_legend_is_introduced(worksheet):
+    given = GIVEN | {"E": "eigenvectors[1]"}
+    assert "eigenvectorofthesecond-momentmatrix$S$" in worksheet({"given": given, "find": ["loss"]})
+
+
+def test_a_part_says_what_stands_for_points_that_only_the_statement_shows(worksheet):
+    part = {"given": {"corrupted": "data * diag(1, 0)"}, "find": ["loss"]}
+    assert "$X$standsforthepoints" in worksheet({"statement": "Take {{data}}.", "given": GIVEN, "parts": {"a": part}})
+
+
+def test_a_course_s_sigma_squared_is_not_also_the_code_s(worksheet):
+    given = {"data": [3, 1], "D": [2, 1], "decoder_variance": 1, "mu": 1, "variance": 0.25}
+    sheet = worksheet({"notation": {"decoder_variance": "\\sigma^2"}, "given": given, "find": ["elbo"]})
+    assert "\\sigma^2=1" in sheet
+    assert "\\sigma^2=0.25" not in sheet
+
+
+def test_a_markers_sheet_says_which_part_a_note_is_for(ae, write):
+    """The second eigenvalue is 1, which a weight of 4 on the KL term makes not worth keeping."""
+    parts = {
+        name: {"given": {"kl_weight": weight}, "find": ["optimum.kl"]} for name, weight in (("light", 1), ("heavy", 4))
+    }
+    problem = {"format": 2, "given": {"S": [[5, 4], [4, 5]], "d_z": 2}, "parts": parts}
+    assert ae("key", write(problem), "--answers-only", "-o", "k.md").status == 0
+    assert "collapse" not in Path("k.md").read_text("utf-8").split("In (b):")[0]
+    assert "collapse" in Path("k.md").read_text("utf-8")
+
+
+def test_feedback_works_the_steps_that_no_earlier_answer_gives(ae, write):
+    problem = write({"format": 2, "given": GIVEN, "find": ["loss", "grad_D"]})
+    assert ae("mark", problem, write('student,loss,grad_D\nida,5,"7, 9"\n', "r.csv"), "-o", "m.csv").status == 0
+    assert ae("feedback", problem, "m.csv", "-o", "out/f.md").status == 0
+    assert "Codes" in Path("out/f-ida.md").read_text("utf-8")

@@ -66,6 +66,8 @@ def test_the_contraction_gradient_has_a_formula_at_any_depth(ae, write, product,
         "find: ['layers[1].grad_W', 'layers[2].grad_W', grad_D, loss]",
         "conventions: {centre: true}\n"
         "given: {data: [[1, 2], [3, 0]], corrupted: [[1, 0], [3, 0]], E: [1, 1], D: [1, 0]}\nfind: [loss, grad_E]",
+        "given: {S: [[2, 1, 0], [1, 3, 1], [0, 1, 5]], E: [[1, 0, 0], [0, 1, 0]], D: [[1, 0], [0, 1], [0, 0]]}\n"
+        "find: ['repairs[2].loss', 'repairs[1].loss']",
         "conventions: {factor: 1/2, centre: false}\ngiven: {data: 3, E: 1, D: 1/3}\nfind: [loss, grad_E, repairs]",
     ],
 )

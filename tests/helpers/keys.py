@@ -7,7 +7,7 @@ import pytest
 
 from ae_cli.autoencoder import CATALOGUE
 from ae_cli.explain.equations import numbers_put_in
-from ae_cli.explain.truth import verdicts
+from ae_cli.explain.truth import coincide, verdicts
 from ae_cli.explain.walk import UNWORKED, Walk
 from ae_cli.formula import syntax, values
 from ae_cli.formula.evaluate import among, evaluate
@@ -36,6 +36,14 @@ def as_floats(value):
     return [float(cell) for cell in values.cells(value)]
 
 
+def _is_misnamed(term, step):
+    """Whether it stands under the letter of a half or of S, and is another matrix than the problem's."""
+    s, name = step.graph.scope(step.key.part), notation_of(term.symbol).name
+    if name not in ("E", "D", "S") or not s.gives(quantity := CATALOGUE.quantity(name)):
+        return False
+    return coincide(term.value, quantity(s)) is False
+
+
 def assert_steps_are_true(path):
     """Returns how many lines had numbers put in."""
     solution, count = Solution(load(path)), 0
@@ -59,6 +67,7 @@ def assert_steps_are_true(path):
         if step.key.quantity.name != "batch_gradients[t]" and step.key.quantity.family is not OWN:
             said = list(step.working())
             assert not [line for line, is_true in verdicts(said, step.found) if line.formula and not is_true]
+            assert not [term for line in lines for term in line.terms.values() if _is_misnamed(term, step)]
     return count
 
 

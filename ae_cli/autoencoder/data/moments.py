@@ -98,7 +98,8 @@ def _gram(s: Scope) -> Matrix:
 
 
 def _introduce_the_points(s: Scope) -> Working:
-    yield Idea(f"The rows of {{stacked(data)}} are the {'centred ' if is_shifted(s) else ''}points.")
+    shifted = "standardised " if standardises(s) else "centred "
+    yield Idea(f"The rows of {{stacked(data)}} are the {shifted if is_shifted(s) else ''}points.")
     yield "Entry {(j, k)} of {transpose(stacked(data)) * stacked(data)} adds up coordinate {j} times coordinate {k}."
     s.require(centred)
     if standardises(s):

@@ -64,7 +64,7 @@ ppca_variance.add_slips(Formula("(d_x - d_z) * right", "summed the dropped varia
     "ppca.D",
     Weights("d_x", None, upright=True),
     "the decoder of probabilistic PCA",
-    "D[best]",
+    "D[literal(ML)]",
     choice="Take its columns along the unit eigenvectors, each with its first entry of largest size positive.",
 )
 def ppca_D(s: Scope) -> Formula:

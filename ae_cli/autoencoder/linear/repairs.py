@@ -326,7 +326,9 @@ REPAIRS.tabulates(repair_loss)
 def _total_less_what_is_kept(s: Scope, t: int) -> Formula:
     encoder, decoder = repair_E(s, t), repair_D(s, t)
     if encoder.rows > 1 or linalg.is_zero(decoder @ encoder @ S(s)):
-        return Formula("total_variance - kept", kept=Formula("kept = trace(E * S * D)", E=encoder, D=decoder))
+        held, moved = _kept_at(s, t), _kept_at(s, t + 1)
+        halves = {"E": held, "D": moved} if moves_decoder(s, t) else {"E": moved, "D": held}
+        return Formula("total_variance - kept", kept=Formula("kept = trace(E * S * D)", **halves))
     name = _kept_at(s, t).symbol
     if moves_decoder(s, t):
         cross = Term(f"S * transpose({name})", (S(s) @ encoder.T).flattened())

@@ -76,7 +76,7 @@ def grad_sigma(s: Scope) -> Formula:
 
 
 grad_sigma.slip("gave the gradient by {ln(variance)}, not by {sigma}")(grad_log_variance)
-grad_log_variance.slip("gave the gradient by {sigma}, not by {ln(variance)}")(grad_sigma)
+grad_log_variance.slip("took the gradient by {sigma} for that by {ln(variance)}")(grad_sigma)
 
 
 def _without_the_kl_term(name: Name, quantity: Quantity[Matrix], s: Scope) -> Matrix:
