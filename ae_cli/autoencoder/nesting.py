@@ -1,4 +1,4 @@
-"""The quantities that are images, or kernels, in a problem that has those. Each holds a flat row for each one."""
+"""What a row of each quantity is shaped like: the input, the code or a layer. An image or a kernel is held flat."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial

@@ -38,11 +38,12 @@ def relative_miss(stated: Numeric, true: Numeric) -> float:
 
 def has_rounded_coefficients(stated: Numeric, true: Numeric) -> bool:
     """Whether expressions in symbols come near the right ones, wherever they are tried."""
-    pairs = list(zip(values.cells(stated), values.cells(true), strict=True))
-    found = [each for pair in pairs for each in symbolic.sampled(*pair)]
-    if not found or not any(ours.is_symbolic for _, ours in pairs):
+    if not any(cell.is_symbolic for cell in values.cells(true)):
         return False
-    return relative_miss(*map(Matrix.vector, zip(*found, strict=True))) <= MOST_DRIFT
+    entries = zip(values.cells(stated), values.cells(true), strict=True)
+    found = [pair for entry in entries for pair in symbolic.sampled(*entry)]
+    theirs, ours = (Matrix.vector(pair[side] for pair in found) for side in (0, 1))
+    return relative_miss(theirs, ours) <= MOST_DRIFT
 
 
 def _figures(written: Written) -> int:

@@ -60,8 +60,7 @@ def in_plain_signs(text: str, log_base: str) -> str:
 
 
 def alternatives(text: str, is_one_number: bool) -> list[str]:
-    """The text, and what else it may mean: `ln 25/14` may be ln(25/14), `2 e-1` 2e-1, `e^1/2` a root, and `e^-wx`
-    exp(-wx)."""
+    """The text, and what else it may mean: `ln 25/14` may be ln(25/14), `2 e-1` 2e-1, and `e^-wx` exp(-wx)."""
 
     def where_it_is_no_product(match: re.Match[str]) -> str:
         is_decimal = match[1] in ("0", "1") or match[2][0] == "0" or len(match[2]) > 2
@@ -72,7 +71,7 @@ def alternatives(text: str, is_one_number: bool) -> list[str]:
     reaching = re.sub(_BARE_FUNCTION + r"([0-9]*\.?[0-9]+(?: ?/ ?[0-9.]+|[^\W\d]\w*))", r"\1(\2)", text)
     joined = re.sub(r"(?<=[0-9]) +([eE]) ?([-+]?) ?(?=[0-9])|(?<=[0-9])([eE]) ([-+]?) ?(?=[0-9])", r"\1\2\3\4", text)
     rooted = re.sub(r"\^ ?(-?1 ?/ ?[0-9]+)(?![0-9.])", r"^(\1)", text)
-    raised = re.sub(r"(?<=e\^)-?\w+", r"(\g<0>)", text)
+    raised = re.sub(r"(?<=e\^)-?[0-9.]*[^\W\d]\w*", r"(\g<0>)", text)
     others = [reaching, joined, rooted, raised, _MIXED.sub(r"(\1+\2)", text), _RAISED_POINT.sub(r"\1.\2", text)]
     return list(dict.fromkeys([text, *others]))
 

@@ -143,7 +143,7 @@ class _Builder:
         elif event.style in ("|", ">"):
             place = place._replace(line=place.line + 1)
         if not text.isprintable():
-            text = printable(text.translate(_SHOW))
+            text = printable(text if text.isascii() else text.translate(_SHOW))
         self.grow(1 + len(text) // 20, depth)
         shared = sys.intern(text.strip())  # A class's variants repeat nearly all of their text.
         return Text(place, mark.index, end, mark.column, False, shared, not event.style and text in NULLS)

@@ -123,7 +123,7 @@ class Lesson:
     def _require_the_characters(self, graph: Graph) -> None:
         for question, character in zip(self.questions, self.characters, strict=True):
             if not _keeps(character, _character(graph, question)):
-                special = "zero or infinite" if "infinite" in str(character) else "zero"
+                special = "zero" if question.target.shape.is_count else "zero or infinite"
                 kept = f"`{character}`" if isinstance(character, str) else f"{special} just where the original is"
                 raise Unmet(f"keep `{question.full_address}` {kept}", question.place)
 

@@ -343,3 +343,10 @@ def test_an_upload_says_who_is_excused(ae, write):
     run = ae("grades", "m.csv", write(lines(ROSTERS["canvas"]), "g.csv"), "--column", "HW 1", "-o", "up.csv")
     assert "Excused in the marks file" in run.out + run.err
     assert "No marks" not in run.out + run.err
+
+
+@pytest.mark.parametrize(("attempt", "is_said"), [("best", True), ("last", False)])
+def test_a_penalty_that_may_be_for_another_attempt_is_pointed_out(ae, write, attempt, is_said):
+    sheet = write("student,1,2,3,adjust\nida,2.08,,,\nida,7,,,-50%\n", "r.csv")
+    flags = marks_of(ae, write(PROBLEM), sheet, "--attempt", attempt)["ida"]["flags"]
+    assert any("`adjust` counts" in flag for flag in flags) == is_said

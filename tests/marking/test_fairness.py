@@ -179,3 +179,8 @@ def test_an_expression_with_a_rounded_number_in_it_is_looked_at(marked, typed, i
 def test_an_exponent_without_brackets_is_not_taken_the_wrong_way(marked):
     problem = "symbols: [w, x]\ngiven: {data: [x], encoder: [{W: w, activation: sigmoid}], D: 1}\nfind: [codes]"
     assert marked(problem, {"codes": "1/(1+e^-wx)"})["codes"]["verdict"] == "unreadable"
+
+
+def test_a_decimal_exponent_has_one_reading(marked):
+    problem = "given: {mu: 0, log_variance: -0.5}\nfind: [variance]"
+    assert marked(problem, {"variance": "e^-0.5"})["variance"]["verdict"] == "correct"
