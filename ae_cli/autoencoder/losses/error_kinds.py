@@ -57,6 +57,9 @@ class ErrorKind(ABC):
     """Whether S settles the loss of a linear model, and noise has a closed form."""
     is_a_surprise: ClassVar[bool] = False
     """Whether it is the log-probability of the entry, negated."""
+    total_at_any_size: ClassVar[str]
+    slope_at_any_size: ClassVar[str]
+    """For matrices in symbols, in the targets `t` and the outputs `y`."""
     slips: ClassVar[tuple[Slip, ...]] = ()
     slope_slips: ClassVar[tuple[Slip, ...]] = ()
     """Their functions take the scope and the right gradient at the output."""
@@ -130,6 +133,7 @@ class Squared(ErrorKind):
     means = ("mse", "rmse")
     confusions: ClassVar = {"bce": "used the cross-entropy, not the squared error"}
     is_quadratic = True
+    total_at_any_size, slope_at_any_size = "norm(t - y)^2", "2 * (y - t)"
     slips = (Slip("did not square the residuals", lambda s: residuals(s).map(abs)),)
     slope_slips = (Slip("lost the factor 2 of the squared error", _slope_without_the_two),)
 
@@ -158,6 +162,7 @@ class Absolute(ErrorKind):
     phrase = "the absolute error of each entry"
     definition = "The slope of {abs(residuals)} is {sign(residuals)}, with {sign(0) = 0}."
     means = ("mae",)
+    total_at_any_size, slope_at_any_size = "sum(abs(t - y))", "sign(y - t)"
     confusions: ClassVar = {"squared": "used the squared error, not the absolute one"}
     slips = (Slip("did not take the absolute values", residuals),)
 
@@ -307,6 +312,8 @@ class BinaryCrossEntropy(Logarithmic):
     confusions: ClassVar = {"squared": "used the squared error, not the cross-entropy"}
     slips = (_negated(name), Slip("left out the (1 − {data}) term of the cross-entropy", _hits_only))
     activation = Sigmoid
+    total_at_any_size = "-sum(hadamard(t, ln(y)) + hadamard(1 - t, ln(1 - y)))"
+    slope_at_any_size = "divide(1 - t, 1 - y) - divide(t, y)"
 
     def entry_cost(self, x: Number, log: str) -> str:
         if symbolic.is_zero(x):
@@ -355,6 +362,7 @@ class CrossEntropy(Logarithmic):
     }
     slips = (_negated(name),)
     activation = Softmax
+    total_at_any_size, slope_at_any_size = "-sum(hadamard(t, ln(y)))", "-divide(t, y)"
 
     def entry_cost(self, x: Number, log: str) -> str:
         return "0" if symbolic.is_zero(x) else f"-x * {log}(guess)"

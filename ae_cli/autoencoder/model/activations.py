@@ -43,6 +43,9 @@ class Activation:
     backward_formula: ClassVar[Formula] = Formula(
         "hadamard(g, s)", "Multiply by the activation's slope, entry by entry."
     )
+    formula_at_any_size: ClassVar[str] = ""
+    slope_at_any_size: ClassVar[str] = ""
+    """For matrices in symbols, where the formulas above will not do."""
     jacobian_formula: ClassVar[str] = "diag({})"
     """For one point, with a place for its slopes."""
     curvature_formula: ClassVar[str] = ""
@@ -115,6 +118,7 @@ class ReLU(Rectifier):
     slope_formula = Formula(
         "", "ReLU has slope 1 where its input was positive, and 0 elsewhere: a silent unit passes nothing back."
     )
+    slope_at_any_size = "heaviside(a)"
 
     def slopes(self, a: Matrix, h: Matrix) -> Matrix:
         return h.map(lambda x: ONE if x > 0 else ZERO)
@@ -132,6 +136,7 @@ class LeakyReLU(Rectifier):
         "relu(a) - alpha * relu(-a)", "The leaky ReLU keeps what is positive, and scales the rest by its slope {alpha}."
     )
     slope_formula = Formula("", "The leaky ReLU has slope 1 where its input was positive, and {alpha} elsewhere.")
+    slope_at_any_size = "alpha + (1 - alpha) * heaviside(a)"
     forward_slips = (LEFT_OUT, Slip("used a plain ReLU, with no leak", lambda own, a: ReLU().forward(a)))
     backward_slips = (
         SLOPE_LEFT_OUT,
@@ -248,6 +253,7 @@ class Softmax(Activation):
         "hadamard(h, g - dot(g, h))",
         "Each output of a softmax depends on every input, so subtract the gradient's mean under those outputs.",
     )
+    formula_at_any_size = "softmax(a)"
     jacobian_formula = "(diag({0}) - {0} * transpose({0}))"
     curvature_formula = "h"
     through_jacobian_formula = "(diag(h) - h * transpose(h)) * (diag(C) - (C + transpose(C)) * h)"

@@ -14,10 +14,9 @@ from ae_cli.autoencoder.data.points import d_x, data, mean, n
 from ae_cli.autoencoder.data.standardising import centred, centres
 from ae_cli.autoencoder.data.targets import output_width, target, target_or_data
 from ae_cli.autoencoder.linear.repairs import best_decoder, best_encoder
-from ae_cli.autoencoder.losses.error_kinds import Absolute, BinaryCrossEntropy, CrossEntropy, Squared
 from ae_cli.autoencoder.losses.loss import error_kind, loss
 from ae_cli.autoencoder.losses.residuals import residuals
-from ae_cli.autoencoder.model.activations import Activation, LeakyReLU, ReLU, Sigmoid, Softmax
+from ae_cli.autoencoder.model.activations import Sigmoid
 from ae_cli.autoencoder.model.dimensions import d_z
 from ae_cli.autoencoder.model.forward import codes, out, pre, pre_symbol, reconstructions, value_symbol
 from ae_cli.autoencoder.model.layers.sized import BIAS, WEIGHTS
@@ -56,21 +55,6 @@ from ae_cli.numeric import spelling
 from ae_cli.support.errors import Inapplicable
 
 Terms: TypeAlias = dict[str, Key | Node]
-
-_FORWARD: dict[type[Activation], str] = {Softmax: "softmax(a)"}
-_SLOPES = {ReLU: "heaviside(a)", LeakyReLU: "(alpha + (1 - alpha) * heaviside(a))"}
-_COSTS = {
-    Squared: "norm(t - y)^2",
-    Absolute: "sum(abs(t - y))",
-    BinaryCrossEntropy: "-sum(hadamard(t, ln(y)) + hadamard(1 - t, ln(1 - y)))",
-    CrossEntropy: "-sum(hadamard(t, ln(y)))",
-}
-_ERROR_SLOPES = {
-    Squared: "2 * (y - t)",
-    Absolute: "sign(y - t)",
-    BinaryCrossEntropy: "(divide(1 - t, 1 - y) - divide(t, y))",
-    CrossEntropy: "-divide(t, y)",
-}
 
 
 class _Forms:
@@ -150,7 +134,7 @@ class _Forms:
     def of_the_activation(self, name: Name) -> Terms:
         s, activation = self.s, node(self.s, name).activation
         terms: Terms = {"a": s.key(pre, name), "h": s.key(out, name)}
-        return terms | ({"alpha": self.field(name, "slope")} if isinstance(activation, LeakyReLU) else {})
+        return terms | ({"alpha": self.field(name, "slope")} if "slope" in activation.options else {})
 
     def pre(self, name: Name) -> FormStep:
         this, formula = node(self.s, name), "x * transpose(W)" if self.has_rows else "W * x"
@@ -162,7 +146,7 @@ class _Forms:
 
     def out(self, name: Name) -> FormStep:
         activation = node(self.s, name).activation
-        formula = "a" if activation.is_linear else _FORWARD.get(type(activation), activation.formula.text)
+        formula = "a" if activation.is_linear else activation.formula_at_any_size or activation.formula.text
         return self.step(formula, self.stacked(value_symbol(self.s, name)), True, **self.of_the_activation(name))
 
     def codes(self) -> FormStep:
@@ -199,7 +183,7 @@ class _Forms:
     def loss(self) -> FormStep:
         if not self.s.gives(data):
             return self._from_S("c * trace((identity(P) - M) * S * transpose(identity(P) - M))")
-        return self.step(f"c * ({_COSTS[type(error_kind(self.s))]})", c=self.weight(), **self.compared())
+        return self.step(f"c * ({error_kind(self.s).total_at_any_size})", c=self.weight(), **self.compared())
 
     def best_decoder(self) -> FormStep:
         return self._from_S("S * transpose(E) * inv(E * S * transpose(E))")
@@ -224,7 +208,7 @@ class _Forms:
     def grad_out(self, name: Name) -> FormStep:
         s, symbol = self.s, by(self.s, self.stacked(value_symbol(self.s, name)))
         if name == output_node(s).name:
-            return self.step(f"c * ({_ERROR_SLOPES[type(error_kind(s))]})", symbol, c=self.weight(), **self.compared())
+            return self.step(f"c * ({error_kind(s).slope_at_any_size})", symbol, c=self.weight(), **self.compared())
         assert isinstance(name, int)
         formula = "g * W" if self.has_rows else "transpose(W) * g"
         formula += " + c * l1 * sign(z)" if s.gives(l1) and name == len(encoder_nodes(s)) else ""
@@ -241,7 +225,7 @@ class _Forms:
                 "c * (y - t)" if isinstance(activation, Sigmoid) else f"c * (hadamard(y, {totals.format('t')}) - t)"
             )
         elif activation.slope_formula:
-            formula = f"hadamard(g, {_SLOPES.get(type(activation), activation.slope_formula.text) or 0})"
+            formula = f"hadamard(g, {activation.slope_at_any_size or activation.slope_formula.text or 0})"
         else:
             formula = f"hadamard(h, g - {totals.format('hadamard(g, h)')})"
         terms: Terms = {"g": s.key(grad_out, name), **self.of_the_activation(name), **self.compared()}
