@@ -148,7 +148,7 @@ class Matrix:
         for other in others:
             if other.shape != self.shape:
                 raise InputError(f"the shapes do not fit: {self.size_in_words} beside {other.size_in_words}")
-        cells = map(function, self.cells, *(other.cells for other in others))
+        cells = map(function, self.cells, *[other.cells for other in others])
         if len(self) > _MOST_ENTRIES_WITH_FORMS:
             cells = map(Number.bare, cells)
         return Matrix(self.rows, self.cols, list(cells), self.flat)
@@ -219,7 +219,8 @@ class Matrix:
 
     def _as_bare(self) -> _Bare:
         if self._bare is None:
-            values, fineness, has_forms = list[Any](), 0, False
+            values: list[Any] = []
+            fineness, has_forms = 0, False
             for cell in self.cells:
                 value = cell.value
                 bits = value.height_bits() if type(value) is fmpq else cell.depth
@@ -239,10 +240,11 @@ class Matrix:
         left, right = self._as_bare().values, other._as_bare().values
         columns, cells = [right[j :: other.cols] for j in range(other.cols)], []
         for start in range(0, len(left), width):
+            row = [(at, a) for at, a in enumerate(left[start : start + width]) if a is not None]
             for column in columns:
                 entry: Any = None
-                for a, b in zip(left[start : start + width], column, strict=True):
-                    if a is not None and b is not None:
+                for at, a in row:
+                    if (b := column[at]) is not None:
                         entry = product_of(a, b) if entry is None else entry + product_of(a, b)
                 cells.append(ZERO if entry is None else Number(entry, None, 0 if type(entry) is fmpq else depth))
         return Matrix(self.rows, other.cols, cells)

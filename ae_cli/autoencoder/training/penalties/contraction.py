@@ -76,9 +76,7 @@ class _Chain:
     def _of_those_before(self) -> Formula:
         if (before := self.this.input) == INPUT:
             return Formula("")
-        return Formula(
-            "before", before=Term(f"jacobian[layer({before}), p]", jacobian_up_to(self.s, before)[self.point])
-        )
+        return Formula("G", G=Term(f"jacobian[layer({before}), p]", jacobian_up_to(self.s, before)[self.point]))
 
     def _gradient(self) -> Formula:
         name = self.this.name
