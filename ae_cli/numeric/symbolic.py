@@ -32,8 +32,15 @@ def _are_apart(first: Number | None, second: Number | None) -> bool:
     return bool(first.value < second.value or first.value > second.value)
 
 
+def _values_at(left: Number, right: Number, points: Iterable[Mapping[Form, fmpq]]) -> Iterator[tuple[Number, Number]]:
+    for point in points:
+        first, second = value_at(left, point), value_at(right, point)
+        if first is not None and second is not None:
+            yield first, second
+
+
 def _differ_somewhere(left: Number, right: Number, points: Iterable[Mapping[Form, fmpq]]) -> bool:
-    return any(_are_apart(value_at(left, point), value_at(right, point)) for point in points)
+    return any(_are_apart(*pair) for pair in _values_at(left, right, points))
 
 
 def plainly_differ(left: Number, right: Number) -> bool:
@@ -43,11 +50,10 @@ def plainly_differ(left: Number, right: Number) -> bool:
     return any(_are_apart(*pair) for pair in sampled(left, right))
 
 
-def sampled(left: Number, right: Number) -> list[tuple[Number, Number]]:
+def sampled(left: Number, right: Number) -> Iterator[tuple[Number, Number]]:
     """Their values at those of a few points where both have one."""
     symbols = symbols_of([x.form for x in (left, right) if x.is_symbolic])
-    found = ((value_at(left, point), value_at(right, point)) for point in scattered(symbols, _NEAR))
-    return [(first, second) for first, second in found if first and second]
+    return _values_at(left, right, scattered(symbols, _NEAR))
 
 
 def equal(left: Number, right: Number) -> bool:
