@@ -106,7 +106,8 @@ def upload(request: Request) -> Upload:
     column = GradeColumn(export, request.column)
     export.refuse_repeats("remove one, or tell them apart with `--id`")
     rows, points = dict(export.students), Fraction(str(request.points)) if request.points else column.points()
-    matches = Directory(rows).matches(list(records))
+    directory = Directory(rows)
+    matches = directory.matches(list(records))
     if not matches:
         cause = f"none of the {counted(len(records), 'student')} in {request.marks} is here"
         raise InputError(cause, export.header.place, "name the column that has their ids with `--id`")
@@ -128,7 +129,7 @@ def upload(request: Request) -> Upload:
     notices += _named("Excused in the marks file, so excuse them in the gradebook too", let_off)
     unknown = [each.person for each in unscored if each.hand_ins and each.person not in let_off]
     notices += _named("Their answers are not marked, as `flags` explains", unknown)
-    spoken_of = {*scores, *excused, *(match.person for match in Directory(rows).matches(let_off).values())}
+    spoken_of = {*scores, *excused, *(match.person for match in directory.matches(let_off).values())}
     absent = [person for person in rows if person not in spoken_of]
     notices += _named("Marked, but not in the gradebook", [person for person in records if person not in matches])
     notices += _named("No marks, so left out", [each for each in absent if not column.has_a_grade(rows[each])])

@@ -144,11 +144,12 @@ def _decoder_comment(s: Scope, E: Matrix) -> str | None:
 
 
 def _encoder_comment(s: Scope, D: Matrix) -> str | None:
-    if _is_singular(D.T @ D):
+    gram = D.T @ D
+    if _is_singular(gram):
         return f"{slot(_GRAM)} is singular, so the best encoder is not unique; the pseudo-inverse is used."
     if s.gives(data, S, scatter) and _spans_less(s):
         return "{S} is singular, so the best encoder is not unique; the pseudo-inverse is used."
-    return _where_it_holds(slot(_GRAM), D.T @ D)
+    return _where_it_holds(slot(_GRAM), gram)
 
 
 def _spans_less(s: Scope) -> bool:
