@@ -55,7 +55,7 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
     # A step of descent may only show in the last places.
     is_a_step = standard.before is not None or standard.start is not None
     places = section.author.places if is_a_step else min(section.author.places, _MOST_PLACES)
-    seen, listed = [true], list[list[Block]]()
+    seen, entries = [true], list[list[Block]]()
     known = mistakes.behind(target.key)
     for mistake in _each_kind_first(known, graph):
         outcome = mistakes.outcome(target, mistake)
@@ -63,10 +63,10 @@ def _slips(section: Section, mistakes: Mistakes, question: Question) -> list[lis
             seen.append(outcome)
             shown = InlineMaths(approximate(as_list(outcome), places).marked())
             words = _located(section, mistake, known, target.key)
-            listed.append([Paragraph([shown, Run(f": {words}.")], is_aside=True)])
-        if len(listed) == _MOST_SLIPS:
+            entries.append([Paragraph([shown, Run(f": {words}.")], is_aside=True)])
+        if len(entries) == _MOST_SLIPS:
             break
-    return listed
+    return entries
 
 
 def _entry(section: Section, mistakes: Mistakes, item: Item) -> Iterator[Block]:

@@ -292,17 +292,15 @@ def test_a_markers_columns_count_in_a_download(ae, write):
 def test_a_forms_own_comments_are_not_a_markers(ae, write):
     row = '10/25/2026 18:02:11,ida@example.org,2.08,"1, 0.493",1.37,Too hard.,-1'
     form = "Timestamp,Email Address,1. Loss,2. Decoder,3. Loss again,Comments,adjust"
-    assert (
-        marks_of(ae, write(PROBLEM), write(f"{form}\n{row}\n", "r.csv"), "-o", "m.csv")["ida@example.org"]["score"] == 2
-    )
+    marks = marks_of(ae, write(PROBLEM), write(f"{form}\n{row}\n", "r.csv"), "-o", "m.csv")
+    assert marks["ida@example.org"]["score"] == 2
     assert "Too hard." not in Path("m.csv").read_text("utf-8-sig")
 
 
 @pytest.mark.parametrize(("shown_as", "score"), [("0%", 1.5), ("0.0", 2.5), ('0.0"%"', 2.5)])
 def test_a_percentage_in_a_workbook_is_read_as_it_was_typed(ae, write, shown_as, score):
-    book = openpyxl.load_workbook(
-        workbook([["student", 1, 2, 3, "adjust"], ["ida", 2.08, "1, 0.493", 1.37, -0.5]], "r.xlsx")
-    )
+    rows = [["student", 1, 2, 3, "adjust"], ["ida", 2.08, "1, 0.493", 1.37, -0.5]]
+    book = openpyxl.load_workbook(workbook(rows, "r.xlsx"))
     book.active["E2"].number_format = shown_as
     book.save("r.xlsx")
     assert marks_of(ae, write(PROBLEM), "r.xlsx")["ida"]["score"] == score

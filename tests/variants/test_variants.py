@@ -216,9 +216,8 @@ def test_a_small_target_stays_small(variants):
 
 def test_no_error_lands_on_a_threshold_that_the_original_s_are_clear_of(variants):
     given = {"new_data": [[3, 3.2], [2, -1]], "E": [0.5, 0.5], "D": [1, 1], "threshold": 0.5}
-    for each in variants(
-        {"given": given, "vary": {"new_data": "friendly"}, "find": ["new.errors", "new.anomalies"]}, 12
-    ):
+    problem = {"given": given, "vary": {"new_data": "friendly"}, "find": ["new.errors", "new.anomalies"]}
+    for each in variants(problem, 12):
         assert not any(np.isclose((a - b) ** 2 / 2, 0.5) for a, b in np.array(each["given"]["new_data"], dtype=float))
 
 

@@ -208,7 +208,7 @@ for _values in (pre, out):
     _values.validated(partial(require_to_fit_its_layer, _values))
 
 
-def at_the_worked_point(s: Scope, name: Name, formula: Formula, /, **more: Term) -> Formula:
+def _at_the_worked_point(s: Scope, name: Name, formula: Formula, /, **more: Term) -> Formula:
     """One of the formulas of the layer's activation, with its operands."""
     inputs = s.worked_row(pre(s, name))
     a = s.at_the_point(pre(s, name).rows).term(pre_symbol(s, name), inputs)
@@ -222,7 +222,7 @@ def explain_out(s: Scope, name: Name) -> Working:
         yield from _layer_working(s, name)
         return
     at = s.at_the_point(pre(s, name).rows)
-    yield from at_the_worked_point(s, name, activation.formula).steps(at, value_symbol(s, name))
+    yield from _at_the_worked_point(s, name, activation.formula).steps(at, value_symbol(s, name))
     yield from for_each_point(value_symbol(s, name), out(s, name))
 
 
@@ -279,7 +279,7 @@ def explain_slopes(s: Scope, name: Name) -> Working:
     formula, symbol = node(s, name).activation.slope_formula, f"s[layer({name}), p]"
     if formula is None:
         return
-    formula = at_the_worked_point(s, name, formula, h=output_term(s, name))
+    formula = _at_the_worked_point(s, name, formula, h=output_term(s, name))
     if not formula.text:
         formula = stated(s.worked_row(slopes(s, name)), *formula.says)
     yield from formula.steps(s.at_the_point(pre(s, name).rows), symbol)
